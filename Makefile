@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: install demo test lint typecheck docs
+
+install: $(VENV)/.installed
+
+$(VENV)/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --constraint constraints.txt --editable ".[train,dev]"
+	touch $@
+
+demo: install
+	$(BIN)/python train.py combat --seed 0 --out runs/demo --resume
+	$(BIN)/python evaluate.py combat runs/demo heuristic random --games 100000 --seed 0
+
+test: install
+	$(BIN)/python -m pytest -n 2 --dist loadgroup
+
+lint: install typecheck
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy cannot follow the folders that install under other names, so it reads a tree of links.
+typecheck: install
+	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && mkdir "$$tree/cardclash" \
+	&& ln -s "$(CURDIR)"/src/cardclash/* "$(CURDIR)"/envs "$(CURDIR)"/agents \
+		"$(CURDIR)"/checkpoints "$$tree/cardclash" \
+	&& cd "$$tree" && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" \
+		--cache-dir "$(CURDIR)/.mypy_cache" -p cardclash
+
+docs: install
+	$(BIN)/python docs/generate.py

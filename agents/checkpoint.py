@@ -1,0 +1,102 @@
+"""The checkpoint format: one `.safetensors` file, which plays with NumPy alone."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ValidationError
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ..envs.errors import CardclashError
+from ..envs.storage import check_format, write_file
+from .mlp import MLP
+
+CHECKPOINT_FORMAT = 1
+METADATA_KEY = "cardclash"
+POLICY_FILE = "policy.safetensors"
+
+
+class _Shape(BaseModel):
+    kind: str
+    activation: str
+    sizes: list[int]
+
+
+class _Metadata(BaseModel):
+    format_version: int
+    game: str
+    game_version: int
+    options: dict[str, Any]
+    network: _Shape
+    training: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    game: str
+    game_version: int
+    options: dict[str, Any]
+    network: MLP
+    #: How it was made: command, seed, steps, settings and library versions.
+    training: dict[str, Any] = field(default_factory=dict)
+
+    def write(self, path: Path) -> None:
+        network = self.network
+        metadata = _Metadata(
+            format_version=CHECKPOINT_FORMAT,
+            game=self.game,
+            game_version=self.game_version,
+            options=self.options,
+            network=_Shape(kind="mlp", activation=network.activation, sizes=network.sizes),
+            training=self.training,
+        )
+        tensors: dict[str, NDArray[np.float32]] = {}
+        for index, (weight, bias) in enumerate(network.layers):
+            tensors |= {f"layers.{index}.weight": weight, f"layers.{index}.bias": bias}
+        write_file(path, save(tensors, {METADATA_KEY: metadata.model_dump_json()}))
+
+    @classmethod
+    def read(cls, path: Path) -> "Checkpoint":
+        try:
+            with safe_open(path, "np") as file:
+                metadata = _read_metadata(path, file.metadata() or {})
+                layers = [
+                    (file.get_tensor(f"layers.{i}.weight"), file.get_tensor(f"layers.{i}.bias"))
+                    for i in range(len(metadata.network.sizes) - 1)
+                ]
+        except (SafetensorError, OSError) as error:
+            raise CardclashError(
+                f"{path} is truncated, or is not a checkpoint ({error}); an agent's file is a "
+                "Cardclash .safetensors checkpoint or a Stable-Baselines3 .zip"
+            ) from error
+        network = MLP.checked(layers, metadata.network.activation, path)
+        return cls(
+            metadata.game, metadata.game_version, metadata.options, network, metadata.training
+        )
+
+
+def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:
+    if METADATA_KEY not in header:
+        raise CardclashError(
+            f"{path} is a safetensors file but no Cardclash checkpoint; "
+            f"use the {POLICY_FILE} that `cardclash train` writes"
+        )
+    try:
+        fields = dict(json.loads(header[METADATA_KEY]))
+        check_format(path, fields.get("format_version"), CHECKPOINT_FORMAT)
+        metadata = _Metadata.model_validate(fields)
+    except (json.JSONDecodeError, TypeError, ValidationError) as error:
+        raise CardclashError(f"{path} is damaged: its metadata cannot be read") from error
+    if metadata.network.kind != "mlp":
+        raise CardclashError(f"{path} holds a {metadata.network.kind!r} network: upgrade Cardclash")
+    return metadata
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,55 @@
+"""A fully connected network in NumPy."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs.errors import CardclashError
+
+Floats = NDArray[np.float32]
+
+ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
+    "tanh": lambda values: np.tanh(values, out=values),
+    "relu": lambda values: np.maximum(values, 0, out=values),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class MLP:
+    #: Weights are outputs by inputs, as in torch. The last layer has no activation.
+    layers: Sequence[tuple[Floats, Floats]]
+    activation: str
+
+    @classmethod
+    def checked(cls, layers: Sequence[tuple[Any, Any]], activation: str, source: Path) -> "MLP":
+        if activation not in ACTIVATIONS:
+            raise CardclashError(
+                f"{source} uses the activation {activation}; only {' and '.join(ACTIVATIONS)} play"
+            )
+        width = None
+        for weight, bias in layers:
+            fits = weight.ndim == 2 and bias.shape == weight.shape[:1]
+            if not fits or width not in (None, weight.shape[1]):
+                raise CardclashError(f"{source} is damaged: its layers do not fit together")
+            if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+                raise CardclashError(f"{source} is damaged: some weights are not finite")
+            width = len(bias)
+        if width is None:
+            raise CardclashError(f"{source} is damaged: it has no layers")
+        return cls([(w.astype(np.float32), b.astype(np.float32)) for w, b in layers], activation)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
+
+    def __call__(self, values: Floats) -> Floats:
+        for index, (weight, bias) in enumerate(self.layers):
+            if index:
+                values = ACTIVATIONS[self.activation](values)
+            values = values @ weight.T
+            values += bias
+        return values

@@ -1,0 +1,63 @@
+"""Agents that draw their moves from a distribution."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs.engine.actions import sample_legal
+from ..envs.engine.seeds import checked_seed
+from ..envs.engine.view import View
+from ..envs.protocol import Agent
+
+
+class SeededAgent(Agent):
+    """An agent with luck of its own and no memory."""
+
+    sees_forced_moves = False
+
+    def __init__(self, seed: int | None = None) -> None:
+        self.seed(seed)
+
+    def seed(self, seed: int | None) -> None:
+        self.generator = np.random.default_rng(checked_seed(seed))
+
+
+class StochasticAgent(SeededAgent):
+    @abstractmethod
+    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+        """A weight for each game and action: 0 where illegal, else in proportion to its chance."""
+
+    def probabilities(self, view: View) -> Any:
+        """One number per action id. They sum to 1, or are all 0 for a seat that is not to move."""
+        weights = self.weigh(view).astype(np.float64)
+        totals = weights.sum(axis=1, keepdims=True)
+        return view.shaped(weights / np.where(totals > 0, totals, 1))
+
+    def choose(self, views: View) -> NDArray[np.int64]:
+        cumulative = self.weigh(views).cumsum(axis=1, dtype=np.float64)
+        # In (0, total], so that an action of weight 0 is never the first to reach it.
+        targets = (1 - self.generator.random((len(views), 1))) * cumulative[:, -1:]
+        chosen: NDArray[np.int64] = (cumulative >= targets).argmax(axis=1)
+        return chosen
+
+
+class RandomAgent(StochasticAgent):
+    """Uniform over the legal actions."""
+
+    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+        return views.masks.astype(np.float64)
+
+    def choose(self, views: View) -> NDArray[np.int64]:
+        return sample_legal(views.masks, self.generator)
+
+
+class DeterministicAgent(Agent):
+    """An agent whose `choose` depends on the view alone."""
+
+    sees_forced_moves = False
+
+    def probabilities(self, view: View) -> Any:
+        certain = np.eye(view.masks.shape[1])[self.choose(view)]
+        return view.shaped(certain * view.masks)

@@ -1,0 +1,1 @@
+"""The folder of shipped opponents, as `<game>/<level>.safetensors`."""

@@ -1,0 +1,1 @@
+"""The game contract, the engine, the adapters, and one folder per game."""

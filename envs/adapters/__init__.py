@@ -1,0 +1,1 @@
+"""The faces that every game shows to PettingZoo, Gymnasium and Stable-Baselines3."""

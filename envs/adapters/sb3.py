@@ -1,0 +1,110 @@
+"""The natively batched Stable-Baselines3 VecEnv. Importing this needs the `train` extra."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+
+from ..engine.setup import Setup
+from ..engine.view import View
+from .base import Described
+from .seated import Outcome, SeatedGames
+
+
+class SB3VecEnv(Described, VecEnv):
+    """Restarts games as `DummyVecEnv` does, and reports episodes as `Monitor` does."""
+
+    render_mode = None
+
+    def __init__(
+        self,
+        setup: Setup,
+        num_envs: int,
+        opponent: Any,
+        seed: int | None = None,
+        seat: int | str | None = None,
+        on_illegal: str = "lose",
+    ) -> None:
+        self.setup = setup
+        self._seated = SeatedGames(setup, num_envs, opponent, seat, on_illegal, seed)
+        self._lengths = np.zeros(num_envs, np.int64)
+        super().__init__(num_envs, setup.observation_space(), setup.action_space())
+
+    def reset(self) -> NDArray[np.float32]:
+        self._seated.reset(self._seeds[0])
+        self._reset_seeds()
+        self._reset_options()
+        self._lengths[:] = 0
+        observations = self._seated.observe()
+        self.reset_infos = self._infos()
+        return observations
+
+    def step_async(self, actions: NDArray[Any]) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
+        seated = self._seated
+        outcome = seated.step(self._actions)
+        self._lengths += 1
+        endings = self._endings(outcome)
+        seated.restart(outcome.ended)
+        observations = seated.observe()
+        infos = self._infos()
+        for row, ending in endings.items():
+            self.reset_infos[row] = infos[row]
+            infos[row] = infos[row] | ending
+        return observations, outcome.rewards, outcome.terminated | outcome.truncated, infos
+
+    def _infos(self) -> list[dict[str, Any]]:
+        """`action_mask` always goes with the observation returned, so with a new game's."""
+        return [
+            {"action_mask": mask, "seat": seat, "TimeLimit.truncated": False}
+            for mask, seat in zip(
+                self._seated.masks.copy(), self._seated.seats.tolist(), strict=True
+            )
+        ]
+
+    def _endings(self, outcome: Outcome) -> dict[int, dict[str, Any]]:
+        rows = outcome.ended
+        endings = {}
+        for row, final in zip(rows.tolist(), self._seated.final_observations(rows), strict=True):
+            endings[row] = {
+                "terminal_observation": final,
+                "TimeLimit.truncated": outcome.truncated.item(row),
+                "seat": self._seated.seats.item(row),
+                "episode": {"r": outcome.rewards.item(row), "l": self._lengths.item(row)},
+            }
+            if outcome.illegal[row]:
+                endings[row]["illegal_action"] = True
+        self._lengths[rows] = 0
+        return endings
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return self._seated.action_masks()
+
+    def view(self) -> View:
+        """The learner's view of every game."""
+        return self._seated.games.view(self._seated.games.rows, self._seated.seats)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(list(self._get_indices(indices))) != self.num_envs:
+            raise ValueError("the games of this VecEnv share their attributes: set all or none")
+        setattr(self, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name != "action_masks":
+            raise AttributeError(f"only action_masks can be called by game, not {method_name}")
+        masks = self.action_masks()
+        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False] * len(list(self._get_indices(indices)))

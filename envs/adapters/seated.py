@@ -1,0 +1,173 @@
+"""One learner against an opponent in every other seat: the core of the single-agent envs."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.actions import as_actions, find_illegal
+from ..engine.games import Games, Numbers
+from ..engine.memory import check_room
+from ..engine.seeds import checked_seed, derived_seed, next_seeds, spread_seeds
+from ..engine.setup import Setup
+from ..errors import CardclashError, unknown
+from ..protocol import as_agent
+from .base import not_reset
+from .rendering import seat_number
+
+ON_ILLEGAL = ("lose", "raise")
+OPPONENT_SEEDS = 1
+MAX_FALSE_STARTS = 100
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What one step did to the learner, by game. The arrays are the caller's to keep."""
+
+    rewards: NDArray[np.float32]
+    terminated: NDArray[np.bool_]
+    truncated: NDArray[np.bool_]
+    illegal: NDArray[np.bool_]
+
+    @property
+    def ended(self) -> Numbers:
+        return np.flatnonzero(self.terminated | self.truncated)
+
+
+class SeatedGames:
+    """Between calls, every game waits for the learner or is over for the learner."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        count: int,
+        opponent: Any,
+        seat: int | str | None = None,
+        on_illegal: str = "lose",
+        seed: int | None = None,
+        recording: bool = False,
+    ) -> None:
+        if on_illegal not in ON_ILLEGAL:
+            raise unknown("on_illegal", on_illegal, ON_ILLEGAL)
+        self.setup, self.on_illegal = setup, on_illegal
+        self.games = Games(setup, check_room(setup, count), recording)
+        self.seats = np.zeros(count, np.int64)
+        self.masks = self.games.buffers(count)[1]
+        self.started = False
+        self._first_seed = checked_seed(seed)
+        self._fixed_seat = None if seat is None else seat_number(setup, seat)
+        # An opponent that follows the game gets a copy for each seat, or it would know two hands.
+        self.opponents = [as_agent(opponent)]
+        if self.opponents[0].sees_forced_moves:
+            self.opponents += [copy.deepcopy(self.opponents[0]) for _ in range(setup.players - 2)]
+
+    def reset(self, seed: int | None = None, seeds: Numbers | None = None) -> None:
+        """Begin all games anew. `seed` decides the opponent's luck and, by default, `seeds`."""
+        games = self.games
+        if seed is None and self.started:
+            self.restart(games.rows)
+            return
+        seed = self._first_seed if seed is None else checked_seed(seed)
+        for index, opponent in enumerate(self.opponents):
+            opponent.seed(derived_seed(seed, OPPONENT_SEEDS, index))
+        self._begin(games.rows, spread_seeds(seed, len(games.rows)) if seeds is None else seeds)
+        self.started = True
+
+    def restart(self, rows: Numbers) -> None:
+        if len(rows):
+            self._begin(rows, next_seeds(self.games.seeds[rows]))
+
+    def _begin(self, rows: Numbers, seeds: Numbers) -> None:
+        games = self.games
+        for _ in range(MAX_FALSE_STARTS):
+            games.start(rows, seeds)
+            games.clear_results(rows)
+            self.seats[rows] = self._draw_seats(seeds)
+            games.automatic[rows] = self._opponents_automatic(rows)
+            beginning = np.zeros(len(games.rows), np.bool_)
+            beginning[rows] = True
+            for opponent in self.opponents:
+                opponent.reset(beginning)
+            self._play_opponents(rows)
+            games.automatic[rows] |= (1 << self.seats[rows]).astype(np.uint8)
+            # `reset` has no way to report a game that ended before the learner's first turn.
+            rows = rows[games.out[rows, self.seats[rows]]]
+            if not len(rows):
+                return
+            seeds = next_seeds(games.seeds[rows])
+        raise CardclashError("the games end before the learner's first turn: raise max_steps")
+
+    def _draw_seats(self, seeds: Numbers) -> Numbers | int:
+        if self._fixed_seat is not None:
+            return self._fixed_seat
+        mixed = seeds.astype(np.uint64)
+        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+            mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(multiplier)
+        return (mixed >> np.uint64(32)).astype(np.int64) % self.setup.players
+
+    def _opponents_automatic(self, rows: Numbers) -> Numbers | int:
+        return 0 if self.opponents[0].sees_forced_moves else 0xFF ^ 1 << self.seats[rows]
+
+    def step(self, actions: Any, excused: NDArray[np.bool_] | None = None) -> Outcome:
+        """Play the learner's actions and the replies. `excused` games sit this step out."""
+        if not self.started:
+            raise not_reset()
+        games = self.games
+        numbers = as_actions(self.setup, actions, len(games.rows))
+        illegal = np.zeros(len(games.rows), np.bool_)
+        illegal[find_illegal(self.masks, numbers, excused)] = True
+        if self.on_illegal == "raise" and illegal.any():
+            row = int(illegal.argmax())
+            where = f" in game {row}" if len(illegal) > 1 else ""
+            raise self.setup.illegal(
+                np.ravel(actions)[row : row + 1].item(), self.masks[row], where
+            )
+        playing = ~illegal if excused is None else ~illegal & ~excused
+        rows = games.rows[playing]
+        games.advance(rows, numbers[rows])
+        self._play_opponents(rows)
+
+        left = games.out[games.rows, self.seats] & playing
+        rewards = np.where(left, games.rewards[games.rows, self.seats], np.float32(0))
+        truncated = left & games.truncated & (rewards >= 0)
+        rewards[illegal] = -1 / (self.setup.players - 1)
+        return Outcome(rewards, left & ~truncated | illegal, truncated, illegal)
+
+    def _play_opponents(self, rows: Numbers) -> None:
+        games = self.games
+        while len(rows):
+            games.settle(rows)
+            seats = self.seats[rows]
+            rows = rows[(games.player[rows] != seats) & ~games.out[rows, seats]]
+            if len(self.opponents) == 1:
+                self._play(self.opponents[0].choose, rows)
+                continue
+            places = (games.player[rows] - self.seats[rows] - 1) % self.setup.players
+            for place, opponent in enumerate(self.opponents):
+                self._play(opponent.choose, rows[places == place])
+
+    def _play(self, choose: Callable[..., Numbers], rows: Numbers) -> None:
+        if not len(rows):
+            return
+        views = self.games.view(rows, self.games.player[rows])
+        masks = views.masks.copy()
+        actions = as_actions(self.setup, choose(views), len(rows))
+        for place in find_illegal(masks, actions):
+            raise self.setup.illegal(int(actions[place]), masks[place], " by the opponent")
+        self.games.advance(rows, actions)
+
+    def observe(self) -> NDArray[np.float32]:
+        """The learner's observations, in a new array. This also brings `masks` up to date."""
+        observations, self.masks = self.games.observe(self.games.rows, self.seats)
+        return observations
+
+    def final_observations(self, rows: Numbers) -> NDArray[np.float32]:
+        return self.games.observe(rows, self.seats[rows])[0]
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        if not self.started:
+            raise not_reset()
+        return self.masks.astype(np.bool_)

@@ -1,0 +1,27 @@
+"""Combat: hidden hands of attacks and defences. The first to take three hits loses."""
+
+from ..contract import Game, action_names
+from . import checks, observation, rules, text
+from .options import CombatOptions, build_table
+from .state import Action, State
+
+COMBAT = Game(
+    name="combat",
+    summary="Strike, block and dodge from a hidden hand; three hits lose",
+    actions=action_names(Action),
+    options=CombatOptions,
+    table=build_table,
+    state=State,
+    observation=observation.CombatObservation,
+    reset=rules.reset,
+    legal=rules.legal,
+    apply=rules.apply,
+    observe=observation.observe,
+    redact=observation.redact,
+    redeal=observation.redeal,
+    render=text.render,
+    narrate=text.narrate,
+    hidden=("hand", "stock"),
+    cards=checks.cards,
+    audit=checks.audit,
+)

@@ -1,0 +1,34 @@
+"""What must hold in every state of Combat, for the conformance suite."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..contract import Cells, Log
+from .options import Table
+from .rules import apply, legal
+from .state import ACTIONS, Action, Card, State
+
+
+def cards(state: State, table: Table) -> Counter[str]:
+    piles = [state.stock, *state.hand, *state.played]
+    return Counter({card.name: sum(pile[card] for pile in piles) for card in Card})
+
+
+def audit(state: State, table: Table) -> Iterator[str]:
+    """Give the played cards back, and see whether the round could have gone as recorded."""
+    dealt = np.add(state.hand, state.played)
+    if min(np.min(state.stock), np.min(state.hand)) < 0:
+        yield "a pile holds fewer than no cards"
+    if (dealt.sum(axis=1) != table.hand_size).any():
+        yield "a player was not dealt hand_size cards"
+    replay = State.blank()
+    replay.hand[:], replay.player = dealt, state.leader
+    for action in state.history[: state.history_length]:
+        mask = Cells(np.zeros(ACTIONS, np.int8))
+        legal(replay, table, mask)
+        if not mask[action]:
+            yield f"with these hands, {Action(action).name.lower()} would have been illegal"
+            return
+        apply(replay, table, action, Log.blank())

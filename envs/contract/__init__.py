@@ -1,0 +1,44 @@
+"""Everything that a game is written with. `docs/new-games.md` is the guide."""
+
+from .chance import below, draw_from, flip, open_stream, roll, shuffle
+from .events import Event, Log, emit, whisper
+from .game import Game, action_names
+from .observation import Feature, Observation
+from .options import Options
+from .records import Array, Bool, Cells, Float, Int, Nested, Record, Records
+from .rule import rule
+from .state import GameState, GameTable, end_game, has_lost, is_over, lose, seat_name
+
+__all__ = [
+    "Array",
+    "Bool",
+    "Cells",
+    "Event",
+    "Feature",
+    "Float",
+    "Game",
+    "GameState",
+    "GameTable",
+    "Int",
+    "Log",
+    "Nested",
+    "Observation",
+    "Options",
+    "Record",
+    "Records",
+    "action_names",
+    "below",
+    "draw_from",
+    "emit",
+    "end_game",
+    "flip",
+    "has_lost",
+    "is_over",
+    "lose",
+    "open_stream",
+    "roll",
+    "rule",
+    "seat_name",
+    "shuffle",
+    "whisper",
+]

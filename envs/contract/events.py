@@ -1,0 +1,53 @@
+"""What happened during a move, and who may know it."""
+
+import numpy as np
+
+from .records import Bool, Int, Record, Records
+from .rule import rule
+
+EVERYONE = 0xFF
+MAX_EVENTS_PER_MOVE = 256
+
+
+class Event(Record):
+    """`kind` is the game's own enum, which also says what the four numbers mean."""
+
+    kind = Int()
+    seat = Int()
+    audience = Int(np.uint8)
+    a = Int(np.int32)
+    b = Int(np.int32)
+    c = Int(np.int32)
+    d = Int(np.int32)
+
+
+class Log(Record):
+    """Batches pass a log that is not recording, so an event costs them one predicted branch."""
+
+    recording = Bool()
+    count = Int(np.int32)
+    events = Records(Event, 2 * MAX_EVENTS_PER_MOVE)
+
+
+@rule
+def _record(log: Log, audience: int, kind: int, seat: int, a: int, b: int, c: int, d: int) -> None:
+    if log.count < len(log.events):
+        event = log.events[log.count]
+        event.kind, event.seat, event.audience = kind, seat, audience
+        event.a, event.b, event.c, event.d = a, b, c, d
+    log.count += 1
+
+
+@rule
+def emit(log: Log, kind: int, seat: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
+    """Record an event about `seat` that everyone sees."""
+    if log.recording:
+        # Adding 0 widens every kind of integer, so that `_record` is compiled once.
+        _record(log, EVERYONE, kind + 0, seat + 0, a + 0, b + 0, c + 0, d + 0)
+
+
+@rule
+def whisper(log: Log, kind: int, seat: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
+    """Record an event that only `seat` sees."""
+    if log.recording:
+        _record(log, 1 << seat, kind + 0, seat + 0, a + 0, b + 0, c + 0, d + 0)

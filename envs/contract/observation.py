@@ -1,0 +1,64 @@
+"""Observation fields, declared once. Spaces, names and the docs' tables all come from here."""
+
+import math
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .records import Record, Slot
+
+
+class Feature(Slot[Any]):
+    """A block of floats in the observation.
+
+    Rules write natural numbers between `low` and `high` (70 for 70 HP). The vector that networks
+    read holds them divided by `unit`, so that all inputs are of a similar size. Each of the three
+    is one number, or one for each column of the last axis.
+    """
+
+    def __init__(
+        self,
+        *shape: int,
+        doc: str,
+        high: ArrayLike = 1,
+        low: ArrayLike = 0,
+        unit: ArrayLike = 1,
+    ) -> None:
+        super().__init__(np.float32, *shape)
+        self.doc, self.low, self.high, self.unit = doc, low, high, unit
+        self.size = math.prod(shape)
+
+
+class Observation(Record):
+    """Subclass this and list `Feature`s. The record is all zeros when `observe` gets it."""
+
+
+class Layout:
+    """An `Observation` class seen as one flat vector."""
+
+    def __init__(self, record: type[Observation]) -> None:
+        self.record = record
+        self.features = cast(dict[str, Feature], record.slots)
+        self.slices: dict[str, slice] = {}
+        self.size = 0
+        for name, feature in self.features.items():
+            self.slices[name] = slice(self.size, self.size + feature.size)
+            self.size += feature.size
+        self.units = self._flat("unit")
+        self.scale = 1 / self.units
+        self.low = self._flat("low") * self.scale
+        self.high = self._flat("high") * self.scale
+
+    def _flat(self, attribute: str) -> NDArray[np.float32]:
+        blocks = [
+            np.broadcast_to(getattr(feature, attribute), feature.shape).ravel()
+            for feature in self.features.values()
+        ]
+        return np.concatenate(blocks).astype(np.float32)
+
+    def read(self, observation: NDArray[np.float32], name: str) -> Any:
+        """One field in its own shape and natural numbers, keeping any leading axis."""
+        where = self.slices[name]
+        natural = (observation[..., where] * self.units[where]).round(3)
+        return natural.reshape(observation.shape[:-1] + self.features[name].shape)[()]

@@ -1,0 +1,61 @@
+"""A game's options, and one-line errors for wrong ones."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from ..errors import CardclashError, unknown
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class Options(BaseModel):
+    """Subclass this. Validators read any files, so that the model holds cards and never paths."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    max_steps: int = Field(
+        default=10_000,
+        ge=1,
+        le=1_000_000_000,
+        description="Actions of all players after which the game is cut short as a draw",
+    )
+
+
+def allowed_values(field: FieldInfo) -> str | None:
+    """The range or the choices of a field, in words."""
+    if field.annotation is bool:
+        return "true or false"
+    if get_origin(field.annotation) is Literal:
+        *others, last = map(str, get_args(field.annotation))
+        return f"{', '.join(others)} or {last}" if others else last
+    bounds = {
+        name: getattr(constraint, name)
+        for constraint in field.metadata
+        for name in ("ge", "le")
+        if hasattr(constraint, name)
+    }
+    if len(bounds) == 2:
+        kind = "a whole number" if field.annotation is int else "a number"
+        return f"{kind} from {bounds['ge']:,} to {bounds['le']:,}"
+    return None
+
+
+def validate(model: type[Model], values: Mapping[str, Any], kind: str) -> Model:
+    """Build `model`, or raise a one-line error about the first wrong `kind` of value."""
+    try:
+        return model.model_validate(dict(values))
+    except ValidationError as invalid:
+        problem = invalid.errors()[0]
+    cause = problem.get("ctx", {}).get("error")
+    if isinstance(cause, CardclashError):
+        raise cause
+    path = problem["loc"]
+    if len(path) == 1 and problem["type"] == "extra_forbidden":
+        raise unknown(kind, path[0], model.model_fields)
+    where = f"{kind} {'.'.join(map(str, path))}".strip()
+    if len(path) == 1 and (allowed := allowed_values(model.model_fields[str(path[0])])):
+        raise CardclashError(f"{where} must be {allowed}, not {problem['input']!r}")
+    raise CardclashError(f"{where}: {cause or problem['msg']}")

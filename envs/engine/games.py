@@ -1,0 +1,117 @@
+"""Any number of games in progress. Every adapter is a thin layer over this."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contract.events import MAX_EVENTS_PER_MOVE
+from .history import History
+from .setup import Setup
+from .view import View
+
+Numbers = NDArray[np.int64]
+
+
+class Games:
+    """The true states, and what is known about how each game stands.
+
+    Methods take `rows`, the games to work on, and trust their callers to pass legal actions.
+    Threads may call them at once on different rows.
+    """
+
+    def __init__(self, setup: Setup, count: int, recording: bool = False) -> None:
+        self.setup = setup
+        self.rows = np.arange(count, dtype=np.int64)
+        self.states = np.zeros(count, setup.game.state.dtype)
+        self.seeds = np.zeros(count, np.int64)
+        self.player = np.zeros(count, np.int64)
+        self.rewards = np.zeros((count, setup.players), np.float32)
+        self.out = np.zeros((count, setup.players), np.bool_)
+        self.terminated = np.zeros(count, np.bool_)
+        self.truncated = np.zeros(count, np.bool_)
+        #: For each game, the seats whose forced moves are played without asking, as bits.
+        self.automatic = np.zeros(count, np.uint8)
+        self.history = History(recording)
+        self._blank = np.zeros(1, setup.game.state.dtype)
+        layout = setup.layout
+        self._scale = layout.scale if (layout.units != 1).any() else layout.scale[:0]
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved)
+        # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
+        dtype = self.setup.game.state.dtype
+        self.states, self._blank = self.states.view(dtype), self._blank.view(dtype)
+
+    def start(self, rows: Numbers, seeds: Numbers) -> None:
+        """Begin new games. The old ones' results stand until `clear_results`."""
+        if self.history.recording:
+            self.history.clear()
+        self.seeds[rows] = seeds
+        self.setup.kernels.start.run(
+            self.states, self.setup.tables, self.history.logs, self._blank, self.player, rows, seeds
+        )
+
+    def clear_results(self, rows: Numbers) -> None:
+        self.rewards[rows] = 0
+        self.out[rows] = self.terminated[rows] = self.truncated[rows] = False
+
+    def advance(self, rows: Numbers, actions: Numbers) -> int:
+        """Make a move in each game. Returns in how many of them somebody left the game."""
+        setup, history = self.setup, self.history
+        spare_mask = np.empty(len(setup.action_names), np.int8)
+        settled: int = setup.kernels.advance.run(
+            self.states,
+            setup.tables,
+            history.logs,
+            self.player,
+            rows,
+            actions,
+            self.automatic,
+            spare_mask,
+        )
+        if history.recording:
+            history.collect(above=MAX_EVENTS_PER_MOVE)
+        return settled
+
+    def settle(self, rows: Numbers) -> None:
+        """Bring the results up to date. `rewards` gets what was won or lost since the last call."""
+        results = (self.rewards, self.out, self.terminated, self.truncated)
+        self.setup.kernels.settle.run(self.states, self.setup.tables, rows, *results)
+
+    def buffers(self, count: int) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        """Room for observations and masks."""
+        return (
+            np.empty((count, self.setup.layout.size), np.float32),
+            np.empty((count, len(self.setup.action_names)), np.int8),
+        )
+
+    def look(
+        self,
+        rows: Numbers,
+        seats: Numbers,
+        observations: NDArray[np.float32],
+        masks: NDArray[np.int8],
+    ) -> None:
+        setup = self.setup
+        fields = np.frombuffer(observations, setup.layout.record.dtype)
+        setup.kernels.look.run(
+            self.states, setup.tables, self._scale, rows, seats, fields, observations, masks
+        )
+
+    def observe(
+        self, rows: Numbers, seats: Numbers
+    ) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        observations, masks = self.buffers(len(rows))
+        self.look(rows, seats, observations, masks)
+        return observations, masks
+
+    def redacted(self, rows: Numbers, seats: Numbers) -> NDArray[np.void]:
+        states = self.states.take(rows)
+        self.setup.kernels.redact.run(states, self.setup.tables, seats)
+        return states
+
+    def view(self, rows: Numbers, seats: Numbers, batched: bool = True) -> View:
+        """Copies, so that nothing an agent does can reach the games."""
+        seen = (*self.observe(rows, seats), self.redacted(rows, seats))
+        return View(self.setup, rows.copy(), seats.copy(), *seen, batched)

@@ -1,0 +1,80 @@
+"""A game with its options chosen."""
+
+import operator
+from functools import cached_property
+from typing import Any, Self
+
+import numba
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from ..contract import Game, Options
+from ..contract.observation import Layout
+from ..contract.options import validate
+from ..contract.state import MAX_PLAYERS
+from ..errors import IllegalActionError, whole_number
+from .kernels import kernels_of
+from .moves import moves_of
+
+
+class Setup:
+    """All that is the same in every game played with these options. It never changes."""
+
+    def __init__(self, game: Game, options: Options, compiled: bool = True) -> None:
+        self.game, self.options = game, options
+        self.compiled = compiled and not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+        self.players = whole_number("players", game.players(options), 2, MAX_PLAYERS)
+        self.action_names = tuple(game.actions)
+        self.action_ids = {name: action for action, name in enumerate(self.action_names)}
+        declared = game.observation
+        self.layout = Layout(declared if isinstance(declared, type) else declared(options))
+        self.table = game.table(options)
+        self.table.players, self.table.max_steps = self.players, options.max_steps
+        self.tables = self.table.to_array()
+        self.moves = moves_of(game)
+        records: tuple[Any, ...] = (game.state, type(self.table), self.layout.record)
+        self.kernels = kernels_of(self.moves, game.name, self.compiled, *records)
+
+    @classmethod
+    def of(cls, game: Game, compiled: bool = True, **options: Any) -> Self:
+        chosen = validate(game.options, {**game.defaults, **options}, f"{game.name} option")
+        return cls(game, chosen, compiled)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.game, self.options, self.compiled)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        return self
+
+    @cached_property
+    def options_json(self) -> dict[str, Any]:
+        return self.options.model_dump(mode="json")
+
+    def observation_space(self) -> "spaces.Box[np.float32]":
+        return spaces.Box(self.layout.low, self.layout.high, dtype=np.float32)
+
+    def action_space(self) -> "spaces.Discrete[np.int64]":
+        return spaces.Discrete(len(self.action_names))
+
+    def action_id(self, action: Any) -> int | None:
+        """The id of an action given by id or by name, or None if there is no such action."""
+        if isinstance(action, str):
+            return self.action_ids.get(action)
+        try:
+            number = operator.index(action)
+        except TypeError:
+            return None
+        return number if 0 <= number < len(self.action_names) else None
+
+    def legal_action(self, action: Any, mask: NDArray[np.int8]) -> int:
+        number = self.action_id(action)
+        if number is None or not mask[number]:
+            raise self.illegal(action, mask)
+        return number
+
+    def illegal(self, action: Any, mask: NDArray[np.int8], where: str = "") -> IllegalActionError:
+        number = self.action_id(action)
+        given = repr(action) if number is None else f"{number} ({self.action_names[number]})"
+        legal = ", ".join(f"{each} ({self.action_names[each]})" for each in np.flatnonzero(mask))
+        return IllegalActionError(f"illegal action {given}{where}; the legal ones are: {legal}")

@@ -1,0 +1,54 @@
+"""What Cardclash tells a user about their input."""
+
+import operator
+import warnings
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib.util import find_spec
+from typing import Any
+
+
+class CardclashError(ValueError):
+    """Bad input. The message is one line that names the cause and the way out."""
+
+
+class IllegalActionError(CardclashError):
+    """An action that the rules do not allow now."""
+
+
+class MissingExtraError(CardclashError, ImportError):
+    """A feature whose optional dependencies are not installed."""
+
+
+class CardclashNote(UserWarning):
+    """Something was read or played in a way that the user should know about."""
+
+
+def note(message: str) -> None:
+    warnings.warn(message, CardclashNote, stacklevel=2)
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> CardclashError:
+    choices = list(choices)
+    nearest = get_close_matches(str(name).lower(), choices, n=1)
+    hint = f" (did you mean {nearest[0]!r}?)" if nearest else ""
+    return CardclashError(f"unknown {kind} {name!r}{hint}; choose from: {', '.join(choices)}")
+
+
+def whole_number(name: str, value: Any, low: int, high: int | None = None) -> int:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or number < low or (high is not None and number > high):
+        allowed = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
+        raise CardclashError(f"{name} must be a whole number {allowed}, not {value!r}")
+    return number
+
+
+def require_extra(extra: str, purpose: str, *modules: str) -> None:
+    if any(find_spec(module) is None for module in modules):
+        raise MissingExtraError(
+            f"{purpose} needs the '{extra}' extra: "
+            f'run pip install ".[{extra}]" in a clone of Cardclash'
+        )

@@ -1,0 +1,29 @@
+"""Fast reinforcement-learning environments for five hobbyist card and dice games."""
+
+from importlib.metadata import version
+
+from .agents import Agent, load_agent
+from .envs.contract import Game
+from .envs.engine.view import View
+from .envs.errors import CardclashError, CardclashNote, IllegalActionError
+from .envs.registry import games, register
+from .factories import make, make_batch, make_sb3_vec, make_single, make_vector
+
+__version__ = version("cardclash")
+
+__all__ = [
+    "Agent",
+    "CardclashError",
+    "CardclashNote",
+    "Game",
+    "IllegalActionError",
+    "View",
+    "games",
+    "load_agent",
+    "make",
+    "make_batch",
+    "make_sb3_vec",
+    "make_single",
+    "make_vector",
+    "register",
+]

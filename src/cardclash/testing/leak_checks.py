@@ -1,0 +1,71 @@
+"""Checks that nothing a seat is shown depends on what it may not know."""
+
+from typing import Any
+
+import numpy as np
+
+from ..envs.adapters.rendering import narration, picture
+from ..envs.engine.setup import Setup
+from .rules_checks import check_state
+from .support import differing_fields, games_of, random_positions, require, same
+
+GAMES, SLOW_SAMPLES = 24, 150
+
+
+def check_no_leak(setup: Setup) -> None:
+    """A redeal changes the secrets and respects the history, and the seat cannot tell."""
+    generator = np.random.default_rng(0)
+    true = np.concatenate([games.states.copy() for games in random_positions(setup, GAMES)])
+    true = true[np.unique(true[["seed", "steps"]], return_index=True)[1]]
+    for seat in range(setup.players):
+        seats = np.full(len(true), seat)
+        games = games_of(setup, true)
+        redacted = games.redacted(games.rows, seats)
+        redealt, again = (_redeal(setup, redacted, seats, generator) for _ in range(2))
+        for name in setup.game.hidden:
+            require(
+                not same(redealt[name], again[name]),
+                f"a redeal never changes the hidden field {name} for seat {seat}",
+            )
+        _check_same_to_seat(setup, true, redacted, seats, "redacting")
+        _check_same_to_seat(setup, true, redealt, seats, "redealing")
+        for row in generator.permutation(len(true))[:SLOW_SAMPLES]:
+            _check_one_redeal(setup, true[row : row + 1], redealt[row : row + 1], seat)
+
+
+def _redeal(setup: Setup, redacted: Any, seats: Any, generator: np.random.Generator) -> Any:
+    states = redacted.copy()
+    seeds = generator.integers(2**62, size=len(states))
+    setup.kernels.redeal.run(states, setup.tables, seats, seeds)
+    return states
+
+
+def _check_same_to_seat(setup: Setup, true: Any, other: Any, seats: Any, change: str) -> None:
+    rows = np.arange(len(true))
+    before, after = (games_of(setup, states).view(rows, seats) for states in (true, other))
+    for name, where in setup.layout.slices.items():
+        unchanged = same(before.observations[:, where], after.observations[:, where])
+        require(unchanged, f"the observation field {name} leaks: {change} changes it")
+    require(same(before.masks, after.masks), f"the action mask leaks: {change} changes it")
+    fields = differing_fields(before.states, after.states)
+    require(not fields, f"the redacted state leaks: {change} changes {', '.join(fields)}")
+
+
+def _check_one_redeal(setup: Setup, true: Any, redealt: Any, seat: int) -> None:
+    cards = setup.game.cards(setup.game.state(true[0]), setup.table)
+    check_state(setup, redealt[0], cards, "after a redeal")
+    worlds = [games_of(setup, states, recording=True) for states in (true, redealt)]
+    require(len({picture(world, 0, seat) for world in worlds}) == 1, "the render leaks")
+
+    # With the same dice and the same move, worlds that still look alike must be told alike.
+    for name in ("seed", "generator", "steps"):
+        worlds[1].states[name] = true[name]
+    masks = [world.observe(world.rows, world.player)[1][0] for world in worlds]
+    shared = np.flatnonzero(masks[0] & masks[1])
+    if not len(shared):
+        return
+    for world in worlds:
+        world.advance(world.rows, shared[-1:].copy())
+    if same(*(world.redacted(world.rows, np.array([seat])) for world in worlds)):
+        told, told_otherwise = (set(narration(world, seat)) for world in worlds)
+        require(told == told_otherwise, f"an event leaks to seat {seat}: {told ^ told_otherwise}")

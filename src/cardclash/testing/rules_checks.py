@@ -1,0 +1,95 @@
+"""Checks of the rules themselves, under random play."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from ..envs.engine.actions import sample_legal
+from ..envs.engine.setup import Setup
+from ..factories import make, make_batch
+from .support import play_out, random_positions, require, same, with_options
+
+AUDITED_STATES = 400
+
+
+def check_declarations(setup: Setup) -> None:
+    """Actions have distinct names, and the options survive JSON, as checkpoints need."""
+    require(len(setup.action_ids) == len(setup.action_names), "two actions share a name")
+    unknown = set(setup.game.hidden) - set(setup.game.state.slots)
+    require(not unknown, f"`hidden` names no field of the state: {unknown}")
+    reread = Setup.of(setup.game, **json.loads(json.dumps(setup.options_json)))
+    require(same(reread.tables, setup.tables), "the options change on their way through JSON")
+
+
+def check_observations(setup: Setup) -> None:
+    """Every seat's observation stays in bounds, and only the mover has legal actions."""
+    layout, tables = setup.layout, setup.tables.copy()
+    for games in random_positions(setup, 64):
+        before = games.states.copy()
+        for seat in range(setup.players):
+            observations, masks = games.observe(games.rows, np.full(len(games.rows), seat))
+            inside: Any = ((layout.low <= observations) & (observations <= layout.high)).all(axis=0)
+            for name, where in layout.slices.items():
+                require(inside[where].all(), f"the observation field {name} leaves its bounds")
+            to_move = (games.player == seat) & (games.states["status"] == 0)
+            require(same(masks.any(axis=1), to_move), "only the mover may have legal actions")
+            require(np.isin(masks, (0, 1)).all(), "a mask holds more than zeros and ones")
+        require(same(before, games.states), "`observe` or `legal` changes the state")
+        put_out = games.states["losers"] >> games.player & 1
+        require(not (put_out & (games.states["status"] == 0)).any(), "a loser is asked to move")
+    require(same(tables, setup.tables), "a rule changes the table")
+
+
+def check_state(setup: Setup, record: Any, cards: Any, when: str) -> None:
+    state = setup.game.state(record)
+    require(setup.game.cards(state, setup.table) == cards, f"cards are not conserved {when}")
+    for problem in setup.game.audit(state, setup.table):
+        require(False, f"{when}, {problem}")
+
+
+def check_cards_conserved(setup: Setup) -> None:
+    """No move makes or loses a card, or fails the game's own audit."""
+    positions = np.stack([games.states.copy() for games in random_positions(setup, 4)])
+    stride = positions.size // AUDITED_STATES + 1
+    for game in positions.T:
+        cards = setup.game.cards(setup.game.state(game[0]), setup.table)
+        for record in [*game[::stride], game[-1]]:
+            check_state(setup, record, cards, f"after {record['steps']} moves")
+
+
+def check_zero_sum(setup: Setup) -> None:
+    """Each seat is paid once, as it leaves, and a game's rewards sum to zero."""
+    batch, generator = make_batch(setup, 256, seed=0, auto_reset=False), np.random.default_rng(0)
+    turn = batch.reset()
+    totals = np.zeros_like(turn.rewards)
+    while not turn.out.all():
+        was_out = turn.out.copy()
+        turn = batch.step(sample_legal(turn.action_mask, generator))
+        require(not turn.rewards[was_out | ~turn.out].any(), "a seat is paid out of turn")
+        totals += turn.rewards
+    require(np.allclose(totals.sum(axis=1), 0, atol=1e-6), "rewards do not sum to zero")
+
+
+def check_truncation(setup: Setup) -> None:
+    """`max_steps` cuts a game short as a draw."""
+    env = make(with_options(setup, max_steps=1))
+    env.reset(seed=0)
+    env.step(env.view().legal_actions[0])
+    require(all(env.truncations.values()) or all(env.terminations.values()), "max_steps is ignored")
+    rewards = play_out(env)[1]
+    require(abs(sum(rewards.values())) < 1e-6, "a truncated game is not zero-sum")
+
+
+def check_text(setup: Setup) -> None:
+    """Every position can be rendered and every event narrated, and views convert to JSON."""
+    for seed in range(3):
+        env = make(setup, render_mode="ansi", render_seat="all" if seed else None)
+        env.reset(seed=seed)
+        while env.agents:
+            require(env.render(), "the render is empty")
+            require(env.state() in env.state_space, "state() leaves its space")
+            play_out(env, limit=1 + 3 * seed)
+        json.dumps(env.view(0).to_json())
+        lines = env.narrate("all")
+        require(lines and all(isinstance(line, str) and line for line in lines), "no narration")

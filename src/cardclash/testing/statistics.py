@@ -1,0 +1,33 @@
+"""Random-play statistics, to hold against known values."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs.engine.actions import sample_legal
+from ..envs.engine.games import Games
+from ..envs.engine.seeds import spread_seeds
+from ..envs.registry import set_up
+from ..factories import AnyGame
+
+
+@dataclass(frozen=True)
+class RandomPlay:
+    """One entry per game."""
+
+    rewards: NDArray[np.float32]
+    decisions: NDArray[np.int32]
+    final_states: NDArray[np.void]
+
+
+def random_play(game: AnyGame, count: int, seed: int = 0, **options: Any) -> RandomPlay:
+    """Play `count` games to their ends with uniformly random legal moves."""
+    games, generator = Games(set_up(game, **options), count), np.random.default_rng(seed)
+    games.start(games.rows, spread_seeds(seed, count))
+    for rows in np.array_split(games.rows, -(-count // 4096)):
+        while len(rows := rows[games.states["status"][rows] == 0]):
+            games.advance(rows, sample_legal(games.observe(rows, games.player[rows])[1], generator))
+    games.settle(games.rows)
+    return RandomPlay(games.rewards, games.states["steps"], games.states)

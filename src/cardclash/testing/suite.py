@@ -1,0 +1,55 @@
+"""The list of checks."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ..envs.engine.setup import Setup
+from ..envs.errors import note
+from ..envs.registry import set_up
+from ..factories import AnyGame
+from . import adapter_checks, leak_checks, library_checks, rules_checks
+from .playthrough import check_playthrough
+
+#: Every check by name. Each takes a `Setup` (any env's `.setup`) and raises `AssertionError`.
+CHECKS: dict[str, Callable[[Setup], None]] = {
+    check.__name__.removeprefix("check_"): check
+    for check in (
+        rules_checks.check_declarations,
+        rules_checks.check_observations,
+        rules_checks.check_cards_conserved,
+        rules_checks.check_zero_sum,
+        rules_checks.check_truncation,
+        rules_checks.check_text,
+        leak_checks.check_no_leak,
+        library_checks.check_pettingzoo,
+        library_checks.check_gymnasium,
+        library_checks.check_sb3,
+        adapter_checks.check_uncompiled,
+        adapter_checks.check_batch,
+        adapter_checks.check_single_agent,
+        adapter_checks.check_gymnasium_vector,
+        adapter_checks.check_sb3_vector,
+        adapter_checks.check_copies,
+        adapter_checks.check_returned_arrays,
+        adapter_checks.check_illegal_actions,
+        adapter_checks.check_other_process,
+    )
+}
+
+
+def check_game(game: AnyGame, *, golden: str | Path | None = None, **options: Any) -> None:
+    """Run every check, and compare with the playthrough in the file `golden` if one is given."""
+    setup = set_up(game, **options)
+    for name, check in CHECKS.items():
+        if "sb3" in name and find_spec("sb3_contrib") is None:
+            note(f"the check {name} was skipped: it needs the 'train' extra")
+            continue
+        try:
+            check(setup)
+        except Exception as error:
+            error.add_note(f"{setup.game.id} failed the conformance check {name!r}")
+            raise
+    if golden is not None:
+        check_playthrough(setup, golden)
