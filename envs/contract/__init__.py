@@ -2,7 +2,7 @@
 
 from .chance import below, draw_from, flip, open_stream, roll, shuffle
 from .events import Event, Log, emit, whisper
-from .game import Game, action_names
+from .game import Components, Game, action_names
 from .observation import Feature, Observation
 from .options import Options
 from .records import Array, Bool, Cells, Float, Int, Nested, Record, Records
@@ -13,6 +13,7 @@ __all__ = [
     "Array",
     "Bool",
     "Cells",
+    "Components",
     "Event",
     "Feature",
     "Float",

@@ -6,11 +6,16 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .events import Event, Log
 from .observation import Observation
 from .options import Options
 from .records import Cells
 from .state import GameState, GameTable
+
+Components = Mapping[str, tuple[Sequence[str], NDArray[np.bool_]]]
 
 
 def action_names(actions: type[IntEnum]) -> tuple[str, ...]:
@@ -19,6 +24,10 @@ def action_names(actions: type[IntEnum]) -> tuple[str, ...]:
 
 def two_players(options: Options) -> int:
     return 2
+
+
+def no_components(states: NDArray[np.void], options: Options) -> Components:
+    return {}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -58,6 +67,10 @@ class Game:
     render: Callable[[Any, Any, int | None], str]
     #: `(event, options)`: one sentence.
     narrate: Callable[[Event, Any], str]
+
+    #: `(final_states, options)`: for each kind of thing that a designer balances, its names and
+    #: which seat had which, as flags by game, seat and name.
+    components: Callable[[Any, Any], Components] = no_components
 
     # Plain Python, for the conformance suite.
     #: The state fields that hold secrets. Each must vary when a view is redealt.
