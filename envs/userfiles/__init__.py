@@ -1,0 +1,38 @@
+"""Reading the files that people type, export and save, and saying where one is wrong."""
+
+from .documents import parse_json, parse_toml, read_json, read_toml
+from .names import NameIndex, fold
+from .numbers import parse_number, parse_whole
+from .place import FilePath, Place, quoted
+from .sources import split_sources, two_sources
+from .spreadsheets import as_text_cell, csv_text, write_csv
+from .tables import Row, csv_rows, find_header, parse_table, read_table
+from .text import MAX_BYTES, check_format_line, numbered_lines, read_text
+
+__all__ = [
+    "MAX_BYTES",
+    "FilePath",
+    "NameIndex",
+    "Place",
+    "Row",
+    "as_text_cell",
+    "check_format_line",
+    "csv_rows",
+    "csv_text",
+    "find_header",
+    "fold",
+    "numbered_lines",
+    "parse_json",
+    "parse_number",
+    "parse_table",
+    "parse_toml",
+    "parse_whole",
+    "quoted",
+    "read_json",
+    "read_table",
+    "read_text",
+    "read_toml",
+    "split_sources",
+    "two_sources",
+    "write_csv",
+]

@@ -1,0 +1,42 @@
+"""Options that name several files or decks, from Python or as one string from a command line."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ..errors import CardclashError
+
+
+def split_sources(value: Any) -> list[Any]:
+    """`"a.txt,b.txt"` is two sources, and a list is its items. A file's name may hold commas."""
+    if isinstance(value, str):
+        return _split_names(value)
+    if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
+        return list(value)
+    return [value]
+
+
+def _split_names(text: str) -> list[str]:
+    parts, names = text.split(","), []
+    while parts:
+        files = (n for n in range(min(len(parts), 8), 1, -1) if _is_file(",".join(parts[:n])))
+        taken = next(files, 1)
+        names.append(",".join(parts[:taken]).strip())
+        del parts[:taken]
+    return [name for name in names if name]
+
+
+def _is_file(name: str) -> bool:
+    # `Path` raises for a name that is too long or has an unknown home folder.
+    return os.path.isfile(os.path.expanduser(name.strip()))  # noqa: PTH111, PTH113
+
+
+def two_sources(value: Any, option: str) -> tuple[Any, Any]:
+    """One source for each seat."""
+    sources = split_sources(value)
+    if len(sources) != 2:
+        raise CardclashError(
+            f"option {option} takes two, one for each player, as in {option}=a.txt,b.txt; "
+            f"got {len(sources)}"
+        )
+    return sources[0], sources[1]

@@ -1,0 +1,175 @@
+"""The reader that all games use for users' files."""
+
+import csv
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cardclash.envs import userfiles
+from cardclash.envs.errors import CardclashError, CardclashNote
+from cardclash.envs.userfiles import NameIndex, Place, fold
+
+COLUMNS = {"name": ["Pokémon"], "level": ["lv"], "held item": []}
+CLEAN = "name,level\nFarfetch’d,25\nFlabébé,7\n"
+HERE = Place("team.csv", 3)
+
+
+def levels(text, **limits):
+    rows = userfiles.parse_table(text, "team.csv", COLUMNS, ["name", "level"], **limits)
+    return [(row["name"], row.whole("level", 1, 100)) for row in rows]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.parametrize(
+    "encoding",
+    ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "cp1252"],
+)
+def test_every_encoding_and_line_end_gives_the_same_text(tmp_path, encoding, line_end):
+    path = tmp_path / "team.csv"
+    path.write_bytes(CLEAN.replace("\n", line_end).encode(encoding))
+    assert userfiles.read_text(path) == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"PK\x03\x04rest", "workbook"),
+        (b"{\\rtf1 Pikachu}", "rich text"),
+        (b"abcd\x00\x01", "not a text file"),
+        (b"\xff\xfea\x00b", "known encoding"),
+    ],
+)
+def test_files_that_are_not_text_are_refused(tmp_path, content, cause):
+    (tmp_path / "team.csv").write_bytes(content)
+    with pytest.raises(CardclashError, match=f"team.csv: .*{cause}"):
+        userfiles.read_text(tmp_path / "team.csv")
+
+
+def test_missing_files_folders_and_huge_files_are_refused(tmp_path):
+    with (tmp_path / "huge").open("wb") as huge:
+        huge.truncate(userfiles.MAX_BYTES + 1)
+    for name, cause in [
+        ("none", "no such"),
+        (".", "folder"),
+        ("huge", "20 MB"),
+        ("x" * 999, "read"),
+    ]:
+        with pytest.raises(CardclashError, match=cause):
+            userfiles.read_text(tmp_path / name)
+
+
+def test_lines_keep_their_numbers_and_lose_their_comments():
+    text = "# deck\n\n 4 Charmander #46 # the best\n// none\n2 Abra // why\n"
+    lines = [(place.line, line) for place, line in userfiles.numbered_lines(text, "deck.txt")]
+    assert lines == [(3, "4 Charmander #46"), (5, "2 Abra")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name;level\nFarfetch’d;25,0\nFlabébé;7,0\n",
+        "sep=:\nname:level\nFarfetch’d:25\nFlabébé:7",
+        "LV.\t Pokemon \n'25\tFarfetch’d\n7.00\tFlabébé\n",
+        'My team; the best\n,,\nformat,1\n\nName, Level,,\n"Farfetch’d", "25",,\n# x\nFlabébé,7\n',
+        ",name,level\n0,Farfetch’d,25\n,name,level\n1,Flabébé,7\n",
+    ],
+)
+def test_untidy_tables_read_like_the_clean_one(text):
+    assert levels(text) == levels(CLEAN) == [("Farfetch’d", 25), ("Flabébé", 7)]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Abra,5\n", "team.csv: no header row with the columns name, level"),
+        ("Title\nname,lvel\nAbra,5\n", "line 2: the header has no column level"),
+        ("name,level,lv\n", "line 1: the header has more than one column for level"),
+        ("name,level\n\nAbra,5,6\n", "line 3: this row has 3 cells and the header 2"),
+        ('name,level\n"Abra,5\nMew,6\n', "line 2: a quotation mark here is never closed"),
+        ('name,level\n"A\nB",5\nMew,6.5\n', "line 4: level must be a whole number from 1 to 100"),
+        ("name,level\nAbra,1.000\n", "line 2: level '1.000' could mean thousands or decimals"),
+        ("name,level\nAbra\n", "line 2: level must be a whole number from 1 to 100, not ''"),
+        ("format,2\nname,level\n", "line 1: the file has format version 2"),
+        ("name,level\n" + "Abra,5\n" * 4, "line 5: the table has more than the limit of 3 rows"),
+    ],
+)
+def test_a_wrong_table_is_refused_with_its_line(text, message):
+    with pytest.raises(CardclashError, match=re.escape(message)):
+        levels(text, max_rows=3)
+
+
+def test_an_unknown_column_gets_a_note():
+    with pytest.warns(CardclashNote, match="line 1: ignored '#', 'held itme'"):
+        assert levels("#,name,level,held itme\n#63,Abra,5,x\n") == [("Abra", 5)]
+
+
+@pytest.mark.parametrize("value", [True, None, "nan", "inf", float("nan"), "1_0", "2 5", 10**400])
+def test_only_numbers_are_numbers(value):
+    with pytest.raises(CardclashError, match="line 3: level must be a number"):
+        userfiles.parse_number(value, "level", HERE, 0, 100)
+
+
+def test_decimals_take_a_point_or_a_comma():
+    read = [userfiles.parse_number(text, "odds", HERE, -1, 1) for text in ("0,125", ".5", "−1")]
+    assert read == [0.125, 0.5, -1]
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ["Nidoran♂", "Nidoran ♂", "nidoran-m", "NIDORAN (Male)", "Nidoran♂\ufe0f"],
+        ["Nidoran♀", "Nidoran F", "nidoran female"],
+        ["Farfetch'd", "Farfetch’d", "farfetchd", "Farfetch\u02bcd"],
+        ["Mr. Mime", "mr-mime", "MR\xa0MIME"],
+        ["Flabébé", "flabebe", "Flabe\u0301be\u0301"],
+    ],
+)
+def test_spellings_of_a_name_fold_alike(spellings):
+    assert len(set(map(fold, spellings))) == 1
+
+
+def test_an_index_finds_names_and_suggests_the_nearest():
+    index = NameIndex("card", [("Pikachu", 1), ("Nidoran♂", 2), ("Nidoran♀", 3), ("Pikachu", 4)])
+    assert (index.find("nidoran f", HERE), index.matches("PIKACHU")) == (3, [1, 4])
+    message = "team.csv, line 3: unknown card 'Nidoran?'; the nearest are Nidoran♂, Nidoran♀"
+    with pytest.raises(CardclashError, match=re.escape(message)):
+        index.find("Nidoran?", HERE)
+
+
+@pytest.mark.parametrize(
+    ("parse", "text", "message"),
+    [
+        (userfiles.parse_json, '{\n"a": }', "f, line 2: this is not valid JSON"),
+        (userfiles.parse_json, '{"a": 1, "a": 2}', "f: an object has the key 'a' more than once"),
+        (userfiles.parse_json, "[" * 200_000, "f: the JSON is nested too deeply"),
+        (userfiles.parse_toml, "a = 1\nb = \nc = 2", "f, line 2: this is not valid TOML"),
+    ],
+    ids=["json", "repeated key", "deep", "toml"],
+)
+def test_a_wrong_document_is_refused(parse, text, message):
+    with pytest.raises(CardclashError, match=message):
+        parse(text, "f")
+
+
+def test_an_option_splits_at_commas_that_are_not_in_a_file_name(tmp_path):
+    odd = tmp_path / "red, blue.txt"
+    odd.touch()
+    assert userfiles.two_sources(f"{odd}, b.txt", "decks") == (str(odd), "b.txt")
+    assert userfiles.two_sources([odd, ["Abra"]], "decks") == (odd, ["Abra"])
+    with pytest.raises(CardclashError, match=r"option decks takes two.*got 1"):
+        userfiles.two_sources(odd, "decks")
+
+
+def test_written_text_is_never_a_formula(tmp_path):
+    userfiles.write_csv(tmp_path / "out.csv", [["=1+1", "@x", " -y", "é", -0.5]])
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
+        assert list(csv.reader(file)) == [["'=1+1", "'@x", "' -y", "é", "-0.5"]]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(st.text("'=+-@a, \"", min_size=1).filter(lambda text: text == text.strip()))
+def test_written_text_reads_back_unchanged(text):
+    [(_, cells)] = userfiles.csv_rows(userfiles.csv_text([["name", text]]), "out.csv")
+    assert cells == ["name", text]
