@@ -15,6 +15,8 @@ from .checkpoint import POLICY_FILE
 from .heuristics import HeuristicAgent, find_heuristic
 from .network import NetworkAgent, check_fit, read_network
 from .sb3_zip import read_sb3_zip
+from .search import SearchAgent
+from .solvers import is_solved, solver_for
 from .stochastic import RandomAgent
 from .user_code import import_user_agent
 
@@ -52,9 +54,9 @@ def split_label(spec: str) -> tuple[str | None, str]:
 
 
 def built_in_agents(game: Game) -> list[str]:
-    names = ["random"]
-    if find_heuristic(game):
-        names.append("heuristic")
+    names = ["random", "heuristic", "search"] if find_heuristic(game) else ["random", "search"]
+    if is_solved(game):
+        names.append("optimal")
     return names + [level for level in LEVELS if _shipped(game, level).is_file()]
 
 
@@ -84,6 +86,13 @@ def _from_text(spec: str, setup: Setup) -> Agent:
         return RandomAgent()
     if spec == "heuristic" and (heuristic := find_heuristic(setup.game)):
         return HeuristicAgent(heuristic)
+    if spec == "search":
+        return SearchAgent()
+    if spec.startswith("search@"):
+        count: Any = spec.removeprefix("search@")
+        return SearchAgent(int(count) if count.isdecimal() else count)
+    if spec == "optimal":
+        return solver_for(setup).agent(setup)
     if re.fullmatch(r".+:[\w.]+", spec):
         return as_agent(import_user_agent(spec))
     raise unknown("agent", spec, [*built_in_agents(setup.game), *OTHER_SPECS])

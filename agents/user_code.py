@@ -9,6 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import cloudpickle
+
 from ..envs.errors import CardclashError, unknown
 
 
@@ -57,4 +59,6 @@ def _import_file(path: Path) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
+        # Worker processes cannot import it under this name, so it travels with its agents.
+        cloudpickle.register_pickle_by_value(sys.modules[name])
     return sys.modules[name]

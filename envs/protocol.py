@@ -23,6 +23,8 @@ class Agent(ABC):
     batched: ClassVar[bool] = True
     #: Whether the agent must be shown the turns on which only one action is legal.
     sees_forced_moves = True
+    #: Whether each game costs so much time or memory that tournaments should play few at once.
+    slow = False
 
     @abstractmethod
     def choose(self, views: View) -> NDArray[np.int64]:
@@ -49,7 +51,8 @@ class UserAgent(Agent):
     def __init__(self, agent: Any) -> None:
         self.agent = agent
         self.sees_forced_moves = getattr(agent, "sees_forced_moves", True)
-        self._takes_batches = bool(getattr(agent, "batched", False))
+        self.takes_batches = bool(getattr(agent, "batched", False))
+        self.slow = getattr(agent, "slow", hasattr(agent, "reset") and not self.takes_batches)
         self._copies = {0: agent}
 
     def __getattr__(self, name: str) -> Callable[[View], Any]:
@@ -66,7 +69,7 @@ class UserAgent(Agent):
         return self._copies[row]
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        if self._takes_batches:
+        if self.takes_batches:
             answer = _act(self.agent)(views.select(slice(None)))
             return as_actions(views.setup, answer, len(views))
         actions = np.zeros(len(views), np.int64)
@@ -80,7 +83,7 @@ class UserAgent(Agent):
         return views.setup.legal_action(answer, mask)
 
     def _probabilities(self, views: View) -> Any:
-        if self._takes_batches:
+        if self.takes_batches:
             return views.shaped(np.asarray(self.agent.probabilities(views.select(slice(None)))))
         chances = np.zeros(views.masks.shape)
         for place in np.flatnonzero(views.masks.any(axis=1)).tolist():
@@ -91,7 +94,7 @@ class UserAgent(Agent):
     def reset(self, which: NDArray[np.bool_] | None = None) -> None:
         if not hasattr(self.agent, "reset"):
             return
-        if self._takes_batches:
+        if self.takes_batches:
             _reset(self.agent, which)
             return
         for row in self._copies if which is None else np.flatnonzero(which).tolist():

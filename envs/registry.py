@@ -16,6 +16,13 @@ from .errors import CardclashError, note, unknown
 # By import path, so that a game costs nothing until it is used.
 BUILT_IN = {
     "combat-v0": "cardclash.envs.combat:COMBAT",
+    "warriors-v0": "cardclash.envs.warriors:WARRIORS",
+    "warriors_tactical-v0": "cardclash.envs.warriors:WARRIORS_TACTICAL",
+    "dice_duel-v0": "cardclash.envs.dice_duel:DICE_DUEL",
+    "dice_duel_tactical-v0": "cardclash.envs.dice_duel:DICE_DUEL_TACTICAL",
+    "pokewar-v0": "cardclash.envs.pokewar:POKEWAR",
+    "pokewar_tactical-v0": "cardclash.envs.pokewar:POKEWAR_TACTICAL",
+    "podmobs-v0": "cardclash.envs.podmobs:PODMOBS",
 }
 
 _games: dict[str, Game | str] = {}

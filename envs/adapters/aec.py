@@ -1,5 +1,7 @@
 """The PettingZoo environment."""
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ..contract import Event, has_lost, seat_name
+from ..contract.state import Status
 from ..engine.games import Games
 from ..engine.seeds import checked_seed, next_seeds
 from ..engine.setup import Setup
@@ -47,6 +50,14 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         self._actions = np.zeros(1, np.int64)
         self._mover: str | None = None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The stepper is tied to this env's arrays, so a copy makes its own."""
+        return {name: value for name, value in vars(self).items() if name != "_play"}
+
+    @cached_property
+    def _play(self) -> Callable[[], int]:
+        return self._games.stepper(self._actions, self._observations, self._masks)
+
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
 
@@ -59,7 +70,8 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         follows = seed is None and self._mover is not None
         seeds = next_seeds(games.seeds) if follows else np.array([checked_seed(seed)], np.int64)
         games.start(games.rows, seeds)
-        games.clear_results(games.rows)
+        games.out.fill(False)
+        games.look(games.rows, games.player, self._observations, self._masks)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -79,9 +91,8 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        games = self._games
         self._actions[0] = self.setup.legal_action(action, self._masks[0])
-        somebody_left = games.advance(games.rows, self._actions)
+        somebody_left = self._play()
         self._begin_turn()
         if somebody_left:
             self._pay_leavers()
@@ -89,9 +100,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             self.render()
 
     def _begin_turn(self) -> None:
-        games = self._games
-        games.look(games.rows, games.player, self._observations, self._masks)
-        self.agent_selection = self._mover = self.possible_agents[games.player.item()]
+        self.agent_selection = self._mover = self.possible_agents[self._games.player.item()]
 
     def _pay_leavers(self) -> None:
         """A seat's only reward comes as it leaves, and its dead step clears `rewards` again."""
@@ -101,7 +110,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         for seat, agent in enumerate(self.possible_agents):
             if agent in self.agents and games.out[0, seat]:
                 self.rewards[agent] = self._cumulative_rewards[agent] = games.rewards.item(seat)
-                cut_short = games.truncated.item() and not has_lost(state, seat)
+                cut_short = state.status == Status.TRUNCATED and not has_lost(state, seat)
                 self.truncations[agent], self.terminations[agent] = cut_short, not cut_short
         self._deads_step_first()
 

@@ -1,13 +1,14 @@
 """Many games at once, every seat played by the caller. This is the fastest path."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.actions import as_actions, find_illegal
-from ..engine.games import Games
+from ..engine.actions import as_actions, find_illegal, sample_legal
+from ..engine.games import Games, Numbers
 from ..engine.memory import check_room
 from ..engine.seeds import checked_seed, next_seeds, spread_seeds
 from ..engine.setup import Setup
@@ -18,7 +19,8 @@ from .base import Described, not_reset
 from .rendering import seat_number
 
 # Fewer games than this do not repay waking a thread; more would leave the cache between kernels.
-SMALLEST_SLICE, LARGEST_SLICE = 1024, 16384
+SMALLEST_SLICE, LARGEST_SLICE = 1024, 8192
+SAMPLER_SEEDS = 1
 
 
 @dataclass(frozen=True)
@@ -63,16 +65,72 @@ def chosen_seeds(seed: Any, count: int) -> NDArray[np.int64]:
     return seeds.astype(np.int64)
 
 
-class Batch(Described):
-    def __init__(
-        self, setup: Setup, num_envs: int, seed: int | None = None, auto_reset: bool = True
-    ) -> None:
-        self.setup, self.auto_reset = setup, auto_reset
-        self.num_envs = check_room(setup, num_envs)
-        self._first_seed: int | None = checked_seed(seed)
-        self._games = Games(setup, num_envs)
-        self._observations, self._masks = self._games.buffers(num_envs)
-        self._illegal = np.zeros(num_envs, np.bool_)
+class BaseBatch(Described, ABC):
+    """What the batches on the CPU and on the GPU share."""
+
+    def __init__(self, setup: Setup, num_envs: int, seed: int | None, auto_reset: bool) -> None:
+        self.setup, self.num_envs, self.auto_reset = setup, num_envs, auto_reset
+        self._first_seed, self._started = checked_seed(seed), False
+        self._sampler = np.random.default_rng([self._first_seed, SAMPLER_SEEDS])
+
+    @property
+    @abstractmethod
+    def turn(self) -> Turn:
+        """What `reset` or `step` last returned."""
+
+    @abstractmethod
+    def step(self, actions: Any) -> Turn:
+        """Make one move in every game. The actions for games that stand finished are ignored."""
+
+    @abstractmethod
+    def sample_actions(self) -> Any:
+        """A uniformly random legal action for each game, from the batch's own seed."""
+
+    @abstractmethod
+    def _seeds(self) -> Numbers: ...
+
+    @abstractmethod
+    def _start(self, rows: Numbers, seeds: Numbers) -> None: ...
+
+    @abstractmethod
+    def _host_games(self) -> Games: ...
+
+    def _require_reset(self) -> None:
+        if not self._started:
+            raise not_reset()
+
+    def reset(self, which: Any = None, *, seed: Any = None) -> Turn:
+        """Begin new games: all, or those in `which` (flags or indices).
+
+        `seed` is one number to derive their seeds from, or the seed of each.
+        """
+        rows = chosen_rows(which, self.num_envs)
+        if len(rows) < self.num_envs:
+            self._require_reset()
+        if seed is None and self._started:
+            self._start(rows, next_seeds(self._seeds()[rows]))
+        else:
+            self._start(rows, chosen_seeds(self._first_seed if seed is None else seed, len(rows)))
+        self._started = True
+        return self.turn
+
+    def view(self, seat: int | str | None = None) -> View:
+        """Every game from one seat's side; each game's acting seat by default."""
+        self._require_reset()
+        games = self._host_games()
+        if seat is None:
+            return games.view(games.rows, games.player)
+        return games.view(games.rows, np.full(self.num_envs, seat_number(self.setup, seat)))
+
+
+class Batch(BaseBatch):
+    """If any action of a step is illegal, it raises and changes nothing."""
+
+    def __init__(self, setup: Setup, num_envs: int, seed: int | None, auto_reset: bool) -> None:
+        super().__init__(setup, check_room(setup, num_envs), seed, auto_reset)
+        self._games = Games(setup, self.num_envs)
+        self._observations, self._masks = self._games.buffers(self.num_envs)
+        self._illegal = np.zeros(self.num_envs, np.bool_)
 
     @property
     def turn(self) -> Turn:
@@ -81,55 +139,39 @@ class Batch(Described):
         results = (games.terminated, games.truncated, games.rewards, games.out)
         return Turn(*now, *results, self._illegal)
 
-    def reset(self, which: Any = None, *, seed: Any = None) -> Turn:
-        """Begin new games: all, or those in `which` (flags or indices).
+    def _seeds(self) -> Numbers:
+        return self._games.seeds
 
-        `seed` is one number to derive their seeds from, or the seed of each.
-        """
-        games, rows = self._games, chosen_rows(which, self.num_envs)
-        if self._first_seed is not None and len(rows) < self.num_envs:
-            raise not_reset()
-        seed = self._first_seed if seed is None else seed
-        seeds = next_seeds(games.seeds[rows]) if seed is None else chosen_seeds(seed, len(rows))
+    def _host_games(self) -> Games:
+        return self._games
+
+    def _start(self, rows: Numbers, seeds: Numbers) -> None:
+        games = self._games
         games.start(rows, seeds)
         games.clear_results(rows)
-        self._observations[rows], self._masks[rows] = games.observe(rows, games.player[rows])
-        self._first_seed = None
-        return self.turn
+        for start in range(0, len(rows), LARGEST_SLICE):
+            some = rows[start : start + LARGEST_SLICE]
+            self._observations[some], self._masks[some] = games.observe(some, games.player[some])
 
     def step(self, actions: Any) -> Turn:
-        """Make one move in every game. If any action is illegal, raise and change nothing.
-
-        The actions for games that stand finished are ignored.
-        """
-        if self._first_seed is not None:
-            raise not_reset()
+        self._require_reset()
         games = self._games
         numbers = as_actions(self.setup, actions, self.num_envs)
         finished = None if self.auto_reset else games.terminated | games.truncated
         for row in find_illegal(self._masks, numbers, finished):
             given = np.ravel(actions)[row : row + 1].item()
             raise self.setup.illegal(given, self._masks[row], f" in game {row}")
+        conclude = games.renew if self.auto_reset else games.settle
 
         def step_slice(part: slice) -> None:
             rows = games.rows[part]
-            if self.auto_reset:
-                games.out[rows[games.terminated[part] | games.truncated[part]]] = False
-            somebody_left = games.advance(rows, numbers[part])
-            games.settle(rows)
-            if somebody_left and self.auto_reset:
-                ended = rows[games.terminated[part] | games.truncated[part]]
-                games.start(ended, next_seeds(games.seeds[ended]))
+            games.advance(rows, numbers[part])
+            conclude(rows)
             games.look(rows, games.player[part], self._observations[part], self._masks[part])
 
         in_parallel(step_slice, self.num_envs, SMALLEST_SLICE, LARGEST_SLICE)
         return self.turn
 
-    def view(self, seat: int | str | None = None) -> View:
-        """Every game from one seat's side; each game's acting seat by default."""
-        if self._first_seed is not None:
-            raise not_reset()
-        games = self._games
-        if seat is None:
-            return games.view(games.rows, games.player)
-        return games.view(games.rows, np.full(self.num_envs, seat_number(self.setup, seat)))
+    def sample_actions(self) -> Numbers:
+        self._require_reset()
+        return sample_legal(self._masks, self._sampler)

@@ -48,8 +48,8 @@ def observe(state: State, table: Table, seat: int, out: CombatObservation) -> No
     out.alternate_lead = table.alternate_lead
     out.seat = seat
     out.led = state.leader == seat
-    for place in range(MAX_ROUND):
-        out.history[place] = state.history[place] + (place < state.history_length)
+    for place in range(state.history_length):
+        out.history[place] = state.history[place] + 1
 
 
 @rule

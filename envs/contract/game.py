@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -71,6 +72,11 @@ class Game:
     #: `(final_states, options)`: for each kind of thing that a designer balances, its names and
     #: which seat had which, as flags by game, seat and name.
     components: Callable[[Any, Any], Components] = no_components
+    #: `(folder)`: write the shipped cards there as files to edit, and return their paths.
+    write_cards: Callable[[Path], list[Path]] | None = None
+    #: `(states)`: flags for the states in which components are being picked. Balance studies make
+    #: those moves at random.
+    drafting: Callable[[Any], NDArray[np.bool_]] | None = None
 
     # Plain Python, for the conformance suite.
     #: The state fields that hold secrets. Each must vary when a view is redealt.

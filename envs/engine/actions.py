@@ -1,16 +1,19 @@
 """Checking and sampling batches of actions."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..contract import Cells, rule
+from ..contract.chance import GOLDEN_GAMMA, scramble, uint64
 from ..errors import CardclashError
 from .jit import Kernel
 from .setup import Setup
 from .threads import in_parallel
 
-SMALLEST_SAMPLE = 65_536  # Mask entries that repay waking a thread.
+SMALLEST_SAMPLE = 131_072  # Mask entries that repay waking a thread.
 
 
 def as_actions(setup: Setup, actions: Any, count: int) -> NDArray[np.int64]:
@@ -51,32 +54,46 @@ def find_illegal(
     return np.empty(0, np.int64)
 
 
-def _pick_legal(masks: Any, uniforms: Any, actions: Any) -> None:
-    for place in range(len(masks)):
-        mask = masks[place]
-        count = 0
-        for action in range(len(mask)):
-            count += mask[action]
-        # The pick is the action before which exactly `skip` legal ones lie. Counting instead of
-        # searching leaves no branch to mispredict.
-        skip = int(uniforms[place] * count)
-        passed = pick = 0
-        for action in range(len(mask) - 1):
-            passed += mask[action]
-            pick += passed <= skip
-        actions[place] = pick if count else 0
+@rule
+def pick_legal(mask: Cells, width: int, key: int, place: int) -> int:
+    """One of the legal actions, as `key` and `place` decide, or 0 if there is none."""
+    count = 0
+    for action in range(width):
+        count += mask[action]
+    bits = scramble(uint64(uint64(key) + uint64(place) * uint64(GOLDEN_GAMMA)))
+    skip = int(np.int64((bits >> uint64(32)) * uint64(count) >> uint64(32)))
+    # The pick has exactly `skip` legal actions before it. Counting instead of searching leaves no
+    # branch to mispredict.
+    passed = pick = 0
+    for action in range(width - 1):
+        passed += mask[action]
+        pick += passed <= skip
+    return pick if count else 0
 
 
-_PICK_LEGAL = Kernel(_pick_legal)
+@cache
+def _sampler(width: int) -> Kernel:
+    """A width that is known while compiling makes the loops several times faster."""
+
+    def sample(masks: Any, key: int, first: int, actions: Any) -> None:
+        for place in range(len(masks)):
+            actions[place] = pick_legal(masks[place], width, key, first + place)
+
+    return Kernel(sample)
+
+
+def sampling_key(generator: np.random.Generator) -> int:
+    return generator.bit_generator.random_raw() >> 1
 
 
 def sample_legal(masks: NDArray[np.int8], generator: np.random.Generator) -> NDArray[np.int64]:
     """A uniformly random legal action for each row of masks, or 0 where there is none."""
-    masks = np.require(masks, np.int8, ["C", "W"])
-    uniforms, actions = generator.random(len(masks)), np.empty(len(masks), np.int64)
+    masks = np.ascontiguousarray(masks, np.int8)
+    kernel, actions = _sampler(masks.shape[1]), np.empty(len(masks), np.int64)
+    key = sampling_key(generator)
 
-    def pick_slice(part: slice) -> None:
-        _PICK_LEGAL.run(masks[part], uniforms[part], actions[part])
+    def sample_slice(part: slice) -> None:
+        kernel.run(masks[part], key, part.start, actions[part])
 
-    in_parallel(pick_slice, len(masks), SMALLEST_SAMPLE // masks.shape[1] + 1, len(masks))
+    in_parallel(sample_slice, len(masks), SMALLEST_SAMPLE // masks.shape[1] + 1, len(masks))
     return actions

@@ -1,5 +1,6 @@
 """Any number of games in progress. Every adapter is a thin layer over this."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,8 +35,14 @@ class Games:
         self.automatic = np.zeros(count, np.uint8)
         self.history = History(recording)
         self._blank = np.zeros(1, setup.game.state.dtype)
-        layout = setup.layout
-        self._scale = layout.scale if (layout.units != 1).any() else layout.scale[:0]
+
+    @classmethod
+    def holding(cls, setup: Setup, states: NDArray[np.void], recording: bool = False) -> "Games":
+        """Games that go on from copies of these states."""
+        games = cls(setup, len(states), recording)
+        games.states.view(np.uint8)[:] = np.ascontiguousarray(states).view(np.uint8)
+        games.player[:] = states["player"]
+        return games
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
@@ -58,26 +65,47 @@ class Games:
 
     def advance(self, rows: Numbers, actions: Numbers) -> int:
         """Make a move in each game. Returns in how many of them somebody left the game."""
-        setup, history = self.setup, self.history
-        spare_mask = np.empty(len(setup.action_names), np.int8)
-        settled: int = setup.kernels.advance.run(
-            self.states,
-            setup.tables,
-            history.logs,
-            self.player,
+        settled: int = self.setup.kernels.advance.run(*self._to_advance(rows, actions))
+        if self.history.recording:
+            self.history.collect(above=MAX_EVENTS_PER_MOVE)
+        return settled
+
+    def _to_advance(self, rows: Numbers, actions: Numbers) -> tuple[Any, ...]:
+        fixed = (self.states, self.setup.tables, self.history.logs, self.player)
+        return (
+            *fixed,
             rows,
             actions,
             self.automatic,
-            spare_mask,
+            np.empty(len(self.setup.action_names), np.int8),
         )
-        if history.recording:
-            history.collect(above=MAX_EVENTS_PER_MOVE)
-        return settled
+
+    def stepper(
+        self, actions: Numbers, observations: NDArray[np.float32], masks: NDArray[np.int8]
+    ) -> Callable[[], int]:
+        """`advance` and then `look` on all games, without their overhead, for these buffers."""
+        kernels, collect = self.setup.kernels, self.history.collect
+        advance = kernels.advance.bind(*self._to_advance(self.rows, actions))
+        look = kernels.look.bind(*self._to_look(self.rows, self.player, observations, masks))
+
+        def step() -> int:
+            settled: int = advance()
+            look()
+            collect(MAX_EVENTS_PER_MOVE)
+            return settled
+
+        return step
 
     def settle(self, rows: Numbers) -> None:
         """Bring the results up to date. `rewards` gets what was won or lost since the last call."""
         results = (self.rewards, self.out, self.terminated, self.truncated)
-        self.setup.kernels.settle.run(self.states, self.setup.tables, rows, *results)
+        self.setup.kernels.settle.run(self.states, self.setup.tables, rows, results)
+
+    def renew(self, rows: Numbers) -> None:
+        """Settle, then start the next game in place of each finished one, whose results stand."""
+        results = (self.rewards, self.out, self.terminated, self.truncated)
+        fixed = (self.setup.tables, self.history.logs, self._blank)
+        self.setup.kernels.renew.run(self.states, *fixed, self.player, self.seeds, rows, results)
 
     def buffers(self, count: int) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """Room for observations and masks."""
@@ -93,11 +121,11 @@ class Games:
         observations: NDArray[np.float32],
         masks: NDArray[np.int8],
     ) -> None:
-        setup = self.setup
-        fields = np.frombuffer(observations, setup.layout.record.dtype)
-        setup.kernels.look.run(
-            self.states, setup.tables, self._scale, rows, seats, fields, observations, masks
-        )
+        self.setup.kernels.look.run(*self._to_look(rows, seats, observations, masks))
+
+    def _to_look(self, rows: Numbers, seats: Numbers, observations: Any, masks: Any) -> Any:
+        fields = np.frombuffer(observations, self.setup.layout.record.dtype)
+        return self.states, self.setup.tables, rows, seats, fields, observations, masks
 
     def observe(
         self, rows: Numbers, seats: Numbers

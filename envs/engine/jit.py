@@ -5,8 +5,9 @@ import os
 import secrets
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -45,10 +46,20 @@ class Kernel:
         self._function, self._about = function, about
         self.run: Callable[..., Any] = self._compile_and_run
 
-    def _compile_and_run(self, *arguments: Any) -> Any:
+    def bind(self, *arguments: Any) -> Callable[[], Any]:
+        """A call with these arguments. Their types are checked now, and not again on each call."""
+        self._prepare(arguments)
+        if compiled := getattr(self.run, "overloads", None):
+            return partial(compiled[tuple(map(numba.typeof, arguments))].entry_point, *arguments)
+        return partial(self.run, *arguments)
+
+    def _prepare(self, arguments: tuple[Any, ...]) -> None:
         with _compiling:
             if self.run == self._compile_and_run:
                 self.run = self._compile(arguments)
+
+    def _compile_and_run(self, *arguments: Any) -> Any:
+        self._prepare(arguments)
         return self.run(*arguments)
 
     def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
@@ -73,13 +84,18 @@ class UncompiledKernel(Kernel):
 
     def __init__(self, function: Callable[..., Any], *records: type[Record]) -> None:
         super().__init__(function)
-        self._records = {record.dtype: record for record in records}
-        self.run = lambda *arguments: function(*map(self._stand_in, arguments))
+        self.run = lambda *arguments: function(*stand_in(arguments, records))
 
-    def _stand_in(self, value: Any) -> Any:
-        if not isinstance(value, np.ndarray):
-            return value
-        return RecordCells(value, self._records[value.dtype]) if value.dtype.names else Cells(value)
+
+def stand_in(value: Any, records: Sequence[type[Record]]) -> Any:
+    """What uncompiled code gets in place of an array, or of a tuple of them."""
+    if isinstance(value, tuple):
+        return tuple(stand_in(each, records) for each in value)
+    if not isinstance(value, np.ndarray):
+        return value
+    if not value.dtype.names:
+        return Cells(value)
+    return RecordCells(value, next(kind for kind in records if kind.dtype == value.dtype))
 
 
 class _Announcer(event.Listener):

@@ -5,23 +5,25 @@ that belong to one call are indexed by the place in `rows`.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from ..contract import Cells, Log, Record, has_lost, is_over
+from ..contract import Cells, Log, Observation, is_over
 from ..contract.records import RecordCells
-from ..contract.state import Status, payoff
 from .jit import Kernel, UncompiledKernel
-from .moves import NO_ACTION, Moves, only_action
+from .moves import NO_ACTION, Moves, Results, forget_restarted, only_action, pay_leavers, showing
+from .seeds import next_seed
 
 States = RecordCells[Any]
 Tables = RecordCells[Any]
 
 
 class Kernels:
-    def __init__(self, moves: Moves, build: Callable[[Callable[..., Any]], Kernel]) -> None:
+    def __init__(
+        self, moves: Moves, observation: type[Observation], build: Callable[..., Kernel]
+    ) -> None:
         begin, mark_legal, play = moves.begin, moves.mark_legal, moves.play
-        observe, conceal, imagine = moves.observe, moves.conceal, moves.imagine
+        show, conceal, imagine = showing(moves, observation), moves.conceal, moves.imagine
 
         def start(
             states: States,
@@ -70,31 +72,32 @@ class Kernels:
                 settled += state.losers != losers or is_over(state)
             return settled
 
-        def settle(
+        def settle(states: States, tables: Tables, rows: Cells, results: Results) -> None:
+            for row in rows:
+                pay_leavers(states[row], tables[0], row, results)
+
+        def renew(
             states: States,
             tables: Tables,
+            logs: RecordCells[Log],
+            blank: States,
+            player: Cells,
+            seeds: Cells,
             rows: Cells,
-            rewards: Cells,
-            out: Cells,
-            terminated: Cells,
-            truncated: Cells,
+            results: Results,
         ) -> None:
-            """Pay each seat that has left its game and is not yet marked in `out`."""
-            table = tables[0]
             for row in rows:
-                state = states[row]
-                terminated[row] = state.status == Status.FINISHED
-                truncated[row] = state.status == Status.TRUNCATED
-                for seat in range(table.players):
-                    leaves = is_over(state) or has_lost(state, seat)
-                    paid = out[row, seat]
-                    rewards[row, seat] = payoff(state, table, seat) if leaves and not paid else 0
-                    out[row, seat] = leaves
+                forget_restarted(row, results)
+                pay_leavers(states[row], tables[0], row, results)
+                if is_over(states[row]):
+                    seeds[row] = next_seed(seeds[row])
+                    states[row] = blank[0]
+                    begin(states[row], tables[0], seeds[row], logs[0])
+                    player[row] = states[row].player
 
         def look(
             states: States,
             tables: Tables,
-            scale: Cells,
             rows: Cells,
             seats: Cells,
             fields: RecordCells[Any],
@@ -104,12 +107,8 @@ class Kernels:
             """`fields` and `observations` are the same memory, by name and by position."""
             table = tables[0]
             for place in range(len(rows)):
-                state, seat, observation = states[rows[place]], seats[place], observations[place]
-                for column in range(len(observation)):
-                    observation[column] = 0
-                observe(state, table, seat, fields[place])
-                for column in range(len(scale)):
-                    observation[column] *= scale[column]
+                state, seat = states[rows[place]], seats[place]
+                show(state, table, seat, fields[place], observations[place])
                 mark_legal(state, table, seat, masks[place])
 
         def redact(states: States, tables: Tables, seats: Cells) -> None:
@@ -121,11 +120,13 @@ class Kernels:
                 imagine(states[row], tables[0], seats[row], seeds[row])
 
         self.start, self.advance, self.settle = build(start), build(advance), build(settle)
+        self.renew = build(renew)
         self.look, self.redact, self.redeal = build(look), build(redact), build(redeal)
 
 
 @cache
-def kernels_of(moves: Moves, name: str, compiled: bool, *records: type[Record]) -> Kernels:
+def kernels_of(moves: Moves, name: str, compiled: bool, *records: Any) -> Kernels:
+    """`records` are the classes of the observation, the state and the table."""
     if compiled:
-        return Kernels(moves, lambda loop: Kernel(loop, about=f"the rules of {name}"))
-    return Kernels(moves, lambda loop: UncompiledKernel(loop, Log, *records))
+        return Kernels(moves, records[0], partial(Kernel, about=f"the rules of {name}"))
+    return Kernels(moves, records[0], lambda loop: UncompiledKernel(loop, Log, *records))

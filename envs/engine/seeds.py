@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..contract import rule
 from ..errors import whole_number
 
 SEED_MASK = 2**63 - 1
@@ -27,6 +28,12 @@ def derived_seed(seed: int, *purpose: int) -> int:
     return int(spread_seeds(seed, 1, *purpose)[0])
 
 
-def next_seeds(seeds: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The seeds of the games that follow these."""
-    return (seeds + SEED_STEP) & SEED_MASK
+@rule
+def next_seed(seed: int) -> int:
+    return (seed + SEED_STEP) & SEED_MASK
+
+
+def next_seeds(seeds: NDArray[np.int64], skip: Any = 1) -> NDArray[np.int64]:
+    """The seeds of the games that follow these, or that come `skip` games later."""
+    later: NDArray[np.int64] = (seeds + skip * SEED_STEP) & SEED_MASK
+    return later

@@ -33,7 +33,7 @@ class Setup:
         self.table.players, self.table.max_steps = self.players, options.max_steps
         self.tables = self.table.to_array()
         self.moves = moves_of(game)
-        records: tuple[Any, ...] = (game.state, type(self.table), self.layout.record)
+        records: tuple[Any, ...] = (self.layout.record, game.state, type(self.table))
         self.kernels = kernels_of(self.moves, game.name, self.compiled, *records)
 
     @classmethod

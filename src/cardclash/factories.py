@@ -1,15 +1,17 @@
 """The functions that make environments. Further keywords are the game's options."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from gymnasium.vector import AutoresetMode
 
 from .agents import load_agent
 from .envs.adapters.aec import CardclashEnv
-from .envs.adapters.batch import Batch
+from .envs.adapters.batch import BaseBatch, Batch
 from .envs.adapters.single import SingleAgentEnv
 from .envs.adapters.vector import GymnasiumVectorEnv
 from .envs.contract import Game
+from .envs.cuda.device import open_device
 from .envs.engine.setup import Setup
 from .envs.errors import require_extra, unknown
 from .envs.registry import set_up
@@ -39,11 +41,17 @@ def make_batch(
     device: str = "cpu",
     auto_reset: bool = True,
     **options: Any,
-) -> Batch:
+) -> BaseBatch:
     """Many games at once, with every seat played by the caller."""
-    if device != "cpu":
-        raise unknown("device", device, ["cpu"])
-    return Batch(set_up(game, **options), num_envs, seed, auto_reset)
+    setup = set_up(game, **options)
+    if str(device) == "cpu":
+        return Batch(setup, num_envs, seed, auto_reset)
+    if not re.fullmatch(r"cuda(:\d+)?", str(device)):
+        raise unknown("device", device, ["cpu", "cuda", "cuda:N"])
+    gpu = open_device(str(device))
+    from .envs.cuda.batch import CudaBatch
+
+    return CudaBatch(setup, num_envs, seed, auto_reset, gpu)
 
 
 def make_single(

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..envs.adapters.rendering import narration, picture
+from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from .rules_checks import check_state
-from .support import differing_fields, games_of, random_positions, require, same
+from .support import differing_fields, random_positions, require, same
 
 GAMES, SLOW_SAMPLES = 24, 150
 
@@ -19,7 +20,7 @@ def check_no_leak(setup: Setup) -> None:
     true = true[np.unique(true[["seed", "steps"]], return_index=True)[1]]
     for seat in range(setup.players):
         seats = np.full(len(true), seat)
-        games = games_of(setup, true)
+        games = Games.holding(setup, true)
         redacted = games.redacted(games.rows, seats)
         redealt, again = (_redeal(setup, redacted, seats, generator) for _ in range(2))
         for name in setup.game.hidden:
@@ -42,7 +43,7 @@ def _redeal(setup: Setup, redacted: Any, seats: Any, generator: np.random.Genera
 
 def _check_same_to_seat(setup: Setup, true: Any, other: Any, seats: Any, change: str) -> None:
     rows = np.arange(len(true))
-    before, after = (games_of(setup, states).view(rows, seats) for states in (true, other))
+    before, after = (Games.holding(setup, states).view(rows, seats) for states in (true, other))
     for name, where in setup.layout.slices.items():
         unchanged = same(before.observations[:, where], after.observations[:, where])
         require(unchanged, f"the observation field {name} leaks: {change} changes it")
@@ -54,7 +55,7 @@ def _check_same_to_seat(setup: Setup, true: Any, other: Any, seats: Any, change:
 def _check_one_redeal(setup: Setup, true: Any, redealt: Any, seat: int) -> None:
     cards = setup.game.cards(setup.game.state(true[0]), setup.table)
     check_state(setup, redealt[0], cards, "after a redeal")
-    worlds = [games_of(setup, states, recording=True) for states in (true, redealt)]
+    worlds = [Games.holding(setup, states, recording=True) for states in (true, redealt)]
     require(len({picture(world, 0, seat) for world in worlds}) == 1, "the render leaks")
 
     # With the same dice and the same move, worlds that still look alike must be told alike.

@@ -69,10 +69,3 @@ def random_positions(setup: Setup, count: int) -> Iterator[Games]:
         stuck = ~masks.any(axis=1) & (games.states["status"] == 0)
         require(not stuck.any(), "a player is to move but has no legal action")
         games.advance(games.rows, sample_legal(masks, generator))
-
-
-def games_of(setup: Setup, states: Any, recording: bool = False) -> Games:
-    games = Games(setup, len(states), recording)
-    games.states[:] = states
-    games.player[:] = states["player"]
-    return games

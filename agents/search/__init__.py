@@ -1,0 +1,5 @@
+"""Information-set Monte Carlo tree search, for any game."""
+
+from .agent import DEFAULT_SIMULATIONS, MAX_SIMULATIONS, SearchAgent
+
+__all__ = ["DEFAULT_SIMULATIONS", "MAX_SIMULATIONS", "SearchAgent"]

@@ -1,0 +1,82 @@
+"""Speed of self-play training, and where its time goes: `python benchmarks/training.py [GAME...]`.
+
+Each id trains with its defaults. Timing starts once the pool has two checkpoints.
+"""
+
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+from unittest.mock import patch
+
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+
+import cardclash
+from cardclash.agents.network import NetworkAgent
+
+TIMED_STEPS = 200_000
+#: Time counts for the innermost of these that is running.
+PARTS = [
+    (MaskablePPO, "collect_rollouts", "games"),
+    (MaskablePPO, "train", "networks"),
+    (MaskableActorCriticPolicy, "forward", "networks"),
+    (MaskableActorCriticPolicy, "predict_values", "networks"),
+    (NetworkAgent, "weigh", "networks"),
+]
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.seconds: Counter[str] = Counter()
+        self.running, self.since = ["rest"], time.perf_counter()
+
+    def lap(self) -> None:
+        now = time.perf_counter()
+        self.seconds[self.running[-1]] += now - self.since
+        self.since = now
+
+    def timed(self, function, part: str):
+        def call(*arguments, **keywords):
+            self.lap()
+            self.running.append(part)
+            try:
+                return function(*arguments, **keywords)
+            finally:
+                self.lap()
+                self.running.pop()
+
+        return call
+
+
+def profile(game: str) -> tuple[float, dict[str, float]]:
+    watch, marks = Stopwatch(), []
+
+    def progress(steps: int, run) -> None:
+        if len(run.pool) > 1:
+            watch.lap()
+            marks.append((steps, watch.seconds.copy()))
+            if steps - marks[0][0] >= TIMED_STEPS:
+                raise KeyboardInterrupt
+
+    with ExitStack() as stack, suppress(KeyboardInterrupt):
+        for owner, name, part in PARTS:
+            stack.enter_context(patch.object(owner, name, watch.timed(getattr(owner, name), part)))
+        cardclash.train(game, stack.enter_context(tempfile.TemporaryDirectory()), progress=progress)
+    (first, before), (last, after) = marks[0], marks[-1]
+    spent = after - before
+    return (last - first) / spent.total(), {part: spent[part] / spent.total() for part in spent}
+
+
+def main() -> None:
+    print("| Game | Learner steps/s | Games and bookkeeping | Networks | Scoring and saving |")
+    print("| --- | ---: | ---: | ---: | ---: |")
+    for game in sys.argv[1:] or cardclash.games():
+        rate, shares = profile(game)
+        cells = " | ".join(f"{shares[part]:.1%}" for part in ("games", "networks", "rest"))
+        print(f"| `{game}` | {round(rate, -2):,.0f} | {cells} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+"""Asking an agent for its moves, and catching the games in which it fails."""
+
+import copy
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agents import Agent
+from ..envs.engine.actions import as_actions, find_illegal
+from ..envs.engine.view import View
+from ..envs.protocol import UserAgent
+
+AGENT_ERRORS = (Exception, SystemExit)
+
+
+def is_users(agent: Agent) -> bool:
+    """Users' agents forfeit when they fail. A failure of our own is a bug, and must be loud."""
+    return isinstance(agent, UserAgent) or not type(agent).__module__.startswith("cardclash.")
+
+
+@contextmanager
+def seeded_globals(seed: int) -> Iterator[None]:
+    """Make agents that call `random` or `numpy.random` repeatable, and put both back after."""
+    python_state, numpy_state = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    try:
+        yield
+    finally:
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+def describe_error(error: BaseException) -> str:
+    return " ".join(f"{type(error).__name__}: {error}".split())
+
+
+class Player:
+    """A private copy of an agent, so that nothing carries over between seats or blocks."""
+
+    def __init__(self, agent: Agent, seed: int, games: int) -> None:
+        self.is_users = is_users(agent)
+        self._broken: str | None = None
+        try:
+            self.agent = copy.deepcopy(agent) if self.is_users else copy.copy(agent)
+        except AGENT_ERRORS:  # It holds a lock or a connection, say.
+            self.agent = agent
+        try:
+            self.agent.seed(seed)
+            self.agent.reset(np.ones(games, np.bool_))
+        except AGENT_ERRORS as error:
+            self._broken = describe_error(error)
+
+    def ask(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
+        """The actions, and what went wrong at each place where there is none."""
+        if not self.is_users:
+            return self.agent.choose(views), {}
+        actions, errors = np.zeros(len(views), np.int64), {}
+        if self._broken:
+            return actions, dict.fromkeys(range(len(views)), self._broken)
+        if isinstance(self.agent, UserAgent) and not self.agent.takes_batches:
+            for place in range(len(views)):
+                try:
+                    actions[place] = self.agent.choose_one(views, place)
+                except AGENT_ERRORS as error:
+                    errors[place] = describe_error(error)
+            return actions, errors
+        return self._ask_batch(views)
+
+    def _ask_batch(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
+        try:
+            answer = self.agent.choose(views.select(np.arange(len(views))))
+            actions = as_actions(views.setup, answer, len(views))
+        except AGENT_ERRORS as error:
+            if len(views) == 1:
+                return np.zeros(1, np.int64), {0: describe_error(error)}
+            # Only the games that cause the error are forfeited: ask about each alone.
+            answers = [self._ask_batch(views.select([place])) for place in range(len(views))]
+            errors = {place: failed[0] for place, (_, failed) in enumerate(answers) if failed}
+            return np.concatenate([action for action, _ in answers]), errors
+        return actions, {
+            place: describe_error(views.setup.illegal(int(actions[place]), views.masks[place]))
+            for place in find_illegal(views.masks, actions).tolist()
+        }

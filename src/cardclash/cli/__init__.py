@@ -1,0 +1,5 @@
+"""The `cardclash` command."""
+
+from .main import main
+
+__all__ = ["main"]

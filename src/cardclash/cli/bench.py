@@ -1,0 +1,72 @@
+"""`cardclash bench`."""
+
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Annotated, Any
+
+import typer
+
+from .. import speed
+from ..arena.reports.text import table
+from ..envs import registry
+from ..envs.errors import CardclashError, unknown
+from . import arguments
+from .progress import bar
+
+BENCH_FORMAT = 1
+MAX_SECONDS = 3600
+
+
+def bench(
+    games: Annotated[
+        list[str] | None, typer.Argument(metavar="[GAME]...", help="The ids; all by default.")
+    ] = None,
+    path: Annotated[
+        list[str] | None, typer.Option(help="batch, aec, vector or single. [default: batch, aec]")
+    ] = None,
+    num_envs: Annotated[
+        int | None, typer.Option(help="Games in the batch. [default: 32768; a million on cuda]")
+    ] = None,
+    device: Annotated[str, typer.Option(help="Where the batch runs: cpu or cuda.")] = "cpu",
+    seconds: Annotated[float, typer.Option(help="Time for each row.")] = 2.0,
+    option: arguments.GameOptions = None,
+    json_file: arguments.JsonFile = None,
+) -> None:
+    """Measure decisions per second under random play, with observations and masks."""
+    if not 0 < seconds <= MAX_SECONDS:
+        raise CardclashError(f"--seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}")
+    wanted = path or ["batch", "aec"]
+    for name in set(wanted) - speed.PATHS.keys():
+        raise unknown("path", name, speed.PATHS)
+    arguments.check_outputs(json_file)
+    setups = [
+        registry.set_up(game, **arguments.game_options(game, option))
+        for game in games or registry.games()
+    ]
+    if num_envs is None:
+        num_envs = speed.CPU_GAMES if device == "cpu" else speed.GPU_GAMES
+    rows: list[dict[str, Any]] = []
+    with bar(transient=True) as progress:
+        for setup, name in progress.track(
+            [(s, name) for s in setups for name in wanted], description=""
+        ):
+            unit, prepare = speed.PATHS[name]
+            measured = speed.measure(prepare(setup, num_envs, device), seconds)
+            about = {"game": setup.game.name, "path": name, "unit": unit}
+            rows.append({**about, "observation": setup.layout.size, **asdict(measured)})
+    run = {"version": version("cardclash"), "device": device, "num_envs": num_envs, "rows": rows}
+    arguments.write_json(json_file, {"format_version": BENCH_FORMAT, **run})
+    header = ["game", "path", "unit", "per second", "range of 5", "floats", "cores"]
+    body = [
+        [
+            row["game"],
+            row["path"],
+            row["unit"],
+            f"{row['per_second']:,.0f}",
+            f"{row['low']:,.0f} to {row['high']:,.0f}",
+            str(row["observation"]),
+            f"{row['cores']:.1f}",
+        ]
+        for row in rows
+    ]
+    print(table([header, *body], text_columns=3))

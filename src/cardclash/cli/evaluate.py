@@ -1,0 +1,90 @@
+"""`cardclash evaluate`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..agents import load_agent
+from ..arena import tournament
+from ..arena.reports.text import printable
+from ..envs.errors import CardclashError, whole_number
+from ..envs.registry import set_up
+from ..envs.storage import write_file
+from ..training.exploit import exploit as train_best_response
+from ..training.start import require_training
+from . import arguments
+from .progress import games_progress, training_progress
+
+AGENTS_HELP = (
+    "Two or more of: random, heuristic, search[@N], optimal, a checkpoint, a run folder, "
+    "a Stable-Baselines3 zip, file.py:name or module:name. LABEL=AGENT names one."
+)
+
+
+def evaluate(
+    context: typer.Context,
+    game: arguments.GameName,
+    agents: Annotated[list[str], typer.Argument(metavar="AGENT...", help=AGENTS_HELP)],
+    games: Annotated[
+        int | None, typer.Option(help="Games per pair. [default: 10000; 1000 with --precision]")
+    ] = None,
+    seed: arguments.Seed = 0,
+    precision: Annotated[
+        float | None, typer.Option(help="Play on until every score is known to ± this much.")
+    ] = None,
+    option: arguments.GameOptions = None,
+    json_file: arguments.JsonFile = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report here.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the pairs here.")] = None,
+    exact: Annotated[
+        bool, typer.Option(help="Work out exploitability or regret where the game is solved.")
+    ] = True,
+    exploit: Annotated[
+        bool,
+        typer.Option("--exploit", help="Train a response to the first agent, as a lower bound."),
+    ] = False,
+    exploit_steps: Annotated[
+        int | None, typer.Option(help="Steps to train it for. [default: as in train]")
+    ] = None,
+    workers: arguments.Workers = 1,
+    ray: arguments.Ray = None,
+) -> None:
+    """Play a round robin, every deal from every seat, and print the table."""
+    setup = set_up(game, **arguments.game_options(game, option))
+    arguments.check_outputs(json_file, html, csv)
+    if exploit_steps is not None:
+        whole_number("--exploit-steps", exploit_steps, 1)
+        if not exploit:
+            raise CardclashError("--exploit-steps needs --exploit")
+    if exploit:
+        require_training("--exploit")
+        agents = agents if len(agents) > 1 else [*agents, "random"]
+    with games_progress() as progress:
+        result = tournament.evaluate(
+            setup,
+            agents,
+            games,
+            seed,
+            precision=precision,
+            exact=exact,
+            workers=workers,
+            ray=ray,
+            progress=progress,
+        )
+    try:
+        if exploit:
+            first = result.agents[0]
+            print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)
+            with training_progress() as shown:
+                first["exploitability_lower_bound"] = train_best_response(
+                    setup, load_agent(agents[0], setup), exploit_steps, result.games, seed, shown
+                )
+    finally:  # The tournament is worth keeping even if that training fails or is stopped.
+        arguments.write_json(json_file, result.to_dict())
+        if html:
+            write_file(html, result.to_html(arguments.typed_command(context)))
+        if csv:
+            write_file(csv, result.to_csv().encode("utf-8-sig"))
+        print(result)

@@ -1,0 +1,53 @@
+"""Progress bars. They go to standard error, and become plain lines when that is not a terminal."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from ..arena.reports.text import printable
+from ..training.run_folder import Run
+
+
+def bar(transient: bool) -> Progress:
+    console = Console(stderr=True)
+    return Progress(
+        BarColumn(bar_width=20),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=transient,
+        disable=not console.is_terminal,
+        refresh_per_second=4,
+    )
+
+
+@contextmanager
+def games_progress() -> Iterator[Callable[[int, int], None]]:
+    with bar(transient=True) as shown:
+        task = shown.add_task("", total=None)
+        yield lambda played, planned: shown.update(
+            task, completed=played, total=planned, description=f"{played:,} of {planned:,} games"
+        )
+
+
+def scores_in_words(scores: dict[str, float]) -> str:
+    return printable(", ".join(f"{score:.3f} vs {name}" for name, score in scores.items()))
+
+
+@contextmanager
+def training_progress() -> Iterator[Callable[[int, Run], None]]:
+    with bar(transient=False) as shown:
+        task, reported = shown.add_task("starting", total=None, visible=False), set()
+
+        def show(steps: int, run: Run) -> None:
+            total = run.settings["steps"]
+            text = f"{steps:,} steps: {scores_in_words(run.pool[-1].scores)}"
+            shown.update(task, completed=steps, total=total, description=text, visible=True)
+            if shown.disable and run.steps not in reported:
+                reported.add(run.steps)
+                shown.console.out(f"{min(steps / total, 1):4.0%} {text}", highlight=False)
+
+        yield show

@@ -1,0 +1,1 @@
+"""Self-play training with MaskablePPO. Only `learner` and `trainer` import torch."""

@@ -1,0 +1,108 @@
+"""MaskablePPO, and its state without pickles."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecEnv
+
+from ..agents.mlp import MLP
+from ..agents.sb3_zip import policy_layers
+from ..envs.errors import CardclashError, unknown
+from ..envs.storage import replacing, write_file
+from .settings import Settings
+
+STATE_FORMAT = 1
+
+
+def check_device(device: str) -> None:
+    if device.partition(":")[0] not in ("cpu", "cuda", "mps"):
+        raise unknown("device", device, ["cpu", "cuda", "cuda:N", "mps"])
+    try:
+        torch.zeros(1, device=device)
+    except (AssertionError, RuntimeError) as error:
+        raise CardclashError(f"torch cannot use {device} on this machine; use cpu") from error
+
+
+class _AfterStep(BaseCallback):
+    def __init__(self, report: Callable[[Any, Any], None]) -> None:
+        super().__init__()
+        self._report = report
+
+    def _on_step(self) -> bool:
+        self._report(self.locals["dones"], self.locals["rewards"])
+        return True
+
+
+class Learner:
+    def __init__(self, env: VecEnv, settings: Settings, seed: int, device: str) -> None:
+        self.settings = settings
+        self.model = MaskablePPO(
+            "MlpPolicy",
+            env,
+            n_steps=settings.rollout,
+            batch_size=min(settings.batch_size, settings.rollout * settings.num_envs),
+            n_epochs=settings.epochs,
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
+            clip_range=settings.clip_range,
+            policy_kwargs={
+                "net_arch": list(settings.hidden),
+                "activation_fn": torch.nn.ReLU,
+                "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+            },
+            seed=seed % 2**32,
+            device=device,
+        )
+
+    @property
+    def steps(self) -> int:
+        return self.model.num_timesteps
+
+    def improve(self, report: Callable[[Any, Any], None]) -> None:
+        """Collect one rollout and learn from it. `report` gets each step's endings and rewards."""
+        settings, model = self.settings, self.model
+        done = self.steps / settings.steps
+        rate = (1 - done) * settings.learning_rate + done * settings.final_learning_rate
+        model.learning_rate, model.lr_schedule = rate, ConstantSchedule(rate)
+        model.ent_coef = (1 - done) * settings.entropy + done * settings.final_entropy
+        model.learn(1, _AfterStep(report), log_interval=1, reset_num_timesteps=False)
+
+    def network(self) -> MLP:
+        """A NumPy copy of the policy as it is now."""
+        return MLP(policy_layers(self.model.policy.state_dict()), "relu")
+
+    def write_zip(self, path: Path) -> None:
+        with replacing(path) as temporary, temporary.open("wb") as file:
+            self.model.save(file)
+
+    def write_state(self, path: Path) -> None:
+        policy = self.model.policy
+        tensors = {f"policy.{name}": tensor for name, tensor in policy.state_dict().items()}
+        for index, moments in policy.optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer.{index}.{name}": tensor for name, tensor in moments.items()}
+        tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+        write_file(path, save(tensors, {"format_version": str(STATE_FORMAT)}))
+
+    def read_state(self, path: Path, steps: int) -> None:
+        policy = self.model.policy
+        weights, optimizer = {}, policy.optimizer.state_dict()
+        try:
+            for key, tensor in load_file(path).items():
+                part, name = key.split(".", 1)
+                if part == "policy":
+                    weights[name] = tensor
+                else:
+                    index, moment = name.split(".")
+                    optimizer["state"].setdefault(int(index), {})[moment] = tensor
+            policy.load_state_dict(weights)
+        except (SafetensorError, RuntimeError, ValueError) as error:
+            raise CardclashError(f"{path} is damaged, so the run cannot be resumed") from error
+        policy.optimizer.load_state_dict(optimizer)
+        self.model.num_timesteps = steps

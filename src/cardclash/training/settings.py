@@ -1,0 +1,51 @@
+"""Every hyperparameter, with its default."""
+
+import tomllib
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..envs.contract import Game
+from ..envs.contract.options import validate
+
+Width = Annotated[int, Field(ge=1, le=4096)]
+
+
+def _setting(default: float, low: float, high: float, meaning: str) -> Any:
+    return Field(default=default, ge=low, le=high, description=meaning)
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    steps: int = _setting(2_000_000, 1, 10**12, "Learner decisions to train for")
+    save_every: int = _setting(100_000, 1, 10**12, "Steps between saves, each joining the pool")
+    score_games: int = _setting(4_000, 2, 10**7, "Games against each baseline at a save")
+
+    hidden: list[Width] = Field(
+        default=[128, 128], max_length=8, description="Layer widths of the actor and of the critic"
+    )
+    num_envs: int = _setting(1024, 2, 2**20, "Games played at once")
+    rollout: int = _setting(16, 1, 4096, "Steps of each game between updates")
+    batch_size: int = _setting(2048, 2, 2**24, "Samples in a gradient step")
+    epochs: int = _setting(2, 1, 100, "Passes over each rollout")
+    learning_rate: float = _setting(2e-3, 0, 1, "At the start; it falls linearly")
+    final_learning_rate: float = _setting(1e-4, 0, 1, "At the last step")
+    entropy: float = _setting(0.03, 0, 10, "Entropy coefficient at the start; it falls linearly")
+    final_entropy: float = _setting(0.002, 0, 10, "At the last step")
+    gamma: float = _setting(1.0, 0, 1, "Discount")
+    gae_lambda: float = _setting(0.9, 0, 1, "Bias against variance in the advantages")
+    clip_range: float = _setting(0.2, 0, 10, "PPO's clipping")
+
+    latest_share: float = _setting(0.4, 0, 1, "Games against the learner's latest weights")
+    baseline_share: float = _setting(
+        0.2, 0, 1, "Games against the baselines; the pool gets the rest"
+    )
+    rivals: int = _setting(3, 1, 64, "Checkpoints of the pool that are in play at a time")
+
+
+def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
+    by_game = tomllib.loads(files(__package__).joinpath("defaults.toml").read_text("utf-8"))
+    return validate(Settings, {**by_game.get(game.name, {}), **overrides}, "training setting")

@@ -1,0 +1,127 @@
+"""Starting or resuming a run. All that a user can get wrong is checked before torch is loaded."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..agents.loading import built_in_agents
+from ..arena.entries import Entry, load_entries
+from ..envs.contract import Game
+from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError, require_extra, whole_number
+from ..envs.registry import find_game, set_up
+from .run_folder import Run, check_unused, locked
+from .settings import settings_for
+
+BASELINES = ("random", "heuristic")
+#: The saved weights and optimiser fit only these as they were.
+FIXED_SETTINGS = ("hidden",)
+
+
+def require_training(purpose: str = "training") -> None:
+    require_extra("train", purpose, "torch", "stable_baselines3", "sb3_contrib", "tensorboard")
+
+
+def train(
+    game: str | Game,
+    out: str | Path,
+    steps: int | None = None,
+    seed: int | None = None,
+    *,
+    resume: bool = False,
+    opponents: Sequence[Any] = (),
+    settings: Mapping[str, Any] | None = None,
+    device: str = "cpu",
+    command: str | None = None,
+    progress: Callable[[int, Run], None] | None = None,
+    **options: Any,
+) -> Run:
+    """Train in self-play, or against fixed `opponents`, and return the record of the run.
+
+    With `resume`, whatever is not given stays as it was; more `steps` extend the run.
+    """
+    game, folder = find_game(game), Path(out).expanduser()
+    overrides = dict(settings or {}) | ({} if steps is None else {"steps": steps})
+    seed = None if seed is None else whole_number("seed", seed, 0)
+    command = command or f"cardclash.train({game.name!r}, {str(out)!r}, {steps=}, {seed=})"
+
+    def plan() -> tuple[Setup, Run, list[Entry]]:
+        if resume:
+            return _resumed(Run.read(folder), game, seed, opponents, overrides, options)
+        check_unused(folder)
+        return _fresh(game, seed or 0, opponents, overrides, options)
+
+    setup, run, baselines = plan()
+    require_training()
+    from .learner import check_device
+    from .trainer import Trainer
+
+    check_device(device)
+    with locked(folder):
+        # Another process may have used the folder while torch was loading.
+        if not resume:
+            check_unused(folder)
+        elif Run.read(folder).steps != run.steps:
+            setup, run, baselines = plan()
+        if run.steps < run.settings["steps"]:
+            run.commands.append(command)
+            trainer = Trainer(setup, run, folder, baselines, device)
+            run.write(folder)
+            trainer.train(progress or (lambda steps, run: None))
+    return run
+
+
+def _baselines(setup: Setup, opponents: Sequence[Any]) -> list[Entry]:
+    usual = [name for name in BASELINES if name in built_in_agents(setup.game)]
+    return load_entries(opponents or usual, setup)
+
+
+def _fresh(
+    game: Game,
+    seed: int,
+    opponents: Sequence[Any],
+    overrides: dict[str, Any],
+    options: dict[str, Any],
+) -> tuple[Setup, Run, list[Entry]]:
+    setup = set_up(game, **options)
+    baselines = _baselines(setup, opponents)
+    run = Run(
+        game=game.name,
+        game_version=game.version,
+        options=setup.options_json,
+        seed=seed,
+        settings=settings_for(game, overrides).model_dump(),
+        opponents=[entry.spec for entry in baselines] if opponents else [],
+    )
+    return setup, run, baselines
+
+
+def _resumed(
+    run: Run,
+    game: Game,
+    seed: int | None,
+    opponents: Sequence[Any],
+    overrides: dict[str, Any],
+    options: dict[str, Any],
+) -> tuple[Setup, Run, list[Entry]]:
+    def require_same(name: str, asked: Any, recorded: Any) -> None:
+        if asked != recorded:
+            shown = f"{name} {recorded}" if len(str(recorded)) < 60 else f"other {name}"
+            raise CardclashError(
+                f"this run was started with {shown}, which cannot change on --resume; "
+                "keep that, or start a new run with another --out"
+            )
+
+    require_same("the game", game.name, run.game)
+    require_same("seed", run.seed if seed is None else seed, run.seed)
+    setup = set_up(find_game(f"{run.game}-v{run.game_version}"), **(run.options | options))
+    for name in options:
+        require_same(name, setup.options_json[name], run.options.get(name))
+    settings = settings_for(game, run.settings | overrides).model_dump()
+    for name in FIXED_SETTINGS:
+        require_same(name, settings[name], run.settings[name])
+    run.settings = settings
+    baselines = _baselines(setup, opponents or run.opponents)
+    if opponents:
+        require_same("the opponents", [entry.spec for entry in baselines], run.opponents)
+    return setup, run, baselines

@@ -1,0 +1,58 @@
+"""Play the same games on `cuda` and `cpu`. A script, as the simulator is chosen at import."""
+
+import copy
+import sys
+
+import numpy as np
+import torch
+
+import cardclash
+
+FIELDS = (
+    "observation",
+    "action_mask",
+    "player",
+    "seed",
+    "terminated",
+    "truncated",
+    "rewards",
+    "out",
+)
+
+
+def assert_same(gpu_turn, cpu_turn):
+    for name in FIELDS:
+        tensor = getattr(gpu_turn, name)
+        assert torch.is_tensor(tensor)
+        assert np.array_equal(tensor.cpu().numpy(), getattr(cpu_turn, name)), name
+
+
+def compare(game, games, steps, **options):
+    gpu, cpu = (cardclash.make_batch(game, games, 3, device=d, **options) for d in ("cuda", "cpu"))
+    assert_same(gpu.reset(), cpu.reset())
+    endings = 0
+    for step in range(steps):
+        if step == steps // 2:
+            gpu = copy.deepcopy(gpu)
+        actions = gpu.sample_actions()
+        assert np.array_equal(actions.cpu().numpy(), cpu.sample_actions())
+        assert_same(gpu.step(actions), cpu.step(actions.cpu().numpy()))
+        endings += cpu.turn.out.all(axis=1).sum()
+    assert endings, f"no game of {game} ended, so restarts were not compared"
+    assert np.array_equal(gpu.view().states, cpu.view().states)
+    assert_same(gpu.reset([0]), cpu.reset([0]))
+
+    mover, actions = int(gpu.turn.player[0]), gpu.sample_actions()
+    actions[0] = -5
+    turn = gpu.step(actions)
+    assert turn.illegal.tolist() == [True] + [False] * (games - 1)
+    assert turn.terminated[0] and turn.rewards[0, mover] < 0
+    assert abs(float(turn.rewards[0].sum())) < 1e-6
+
+
+if __name__ == "__main__":
+    games, steps = map(int, sys.argv[1:])
+    for game in cardclash.games():
+        compare(game, games, steps, max_steps=steps - 5)
+    compare("combat", games, steps, auto_reset=False, hits_to_lose=1)
+    print("identical")
