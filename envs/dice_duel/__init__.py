@@ -1,0 +1,38 @@
+"""Dice Duel: two trainers call a Pokémon each, and a die decides every attack."""
+
+from dataclasses import replace
+
+from ..contract import Game, action_names
+from . import balance, checks, observation, rules, text
+from .options import DiceDuelOptions
+from .state import Action, State
+from .table import build_table
+
+DICE_DUEL = Game(
+    name="dice_duel",
+    summary="Call a Pokémon first or answer with a better match-up, then roll to hit",
+    actions=action_names(Action),
+    options=DiceDuelOptions,
+    table=build_table,
+    state=State,
+    observation=observation.DiceDuelObservation,
+    reset=rules.reset,
+    legal=rules.legal,
+    apply=rules.apply,
+    observe=observation.observe,
+    redact=observation.nothing_is_hidden,
+    redeal=observation.nothing_is_hidden,
+    render=text.render,
+    narrate=text.narrate,
+    components=balance.components,
+    hidden=(),
+    cards=checks.cards,
+    audit=checks.audit,
+)
+
+DICE_DUEL_TACTICAL = replace(
+    DICE_DUEL,
+    name="dice_duel_tactical",
+    summary="Dice Duel as a series of five, in which each Pokémon fights once",
+    defaults={"duels": 5},
+)

@@ -1,0 +1,25 @@
+"""The exact chances of a duel that is rolled to its end."""
+
+from functools import cache
+
+from ..errors import whole_number
+
+FULL_HP, MAX_DAMAGE = 10, 4
+
+
+@cache
+def race_chance(own_hits: int, other_hits: int) -> float:
+    """The chance of landing `own_hits` before the other lands `other_hits`, rolling first."""
+    if own_hits == 0 or other_hits == 0:
+        return float(own_hits == 0)
+    after_own_hit = 1 - race_chance(other_hits, own_hits - 1)
+    after_other_hit = race_chance(own_hits, other_hits - 1)
+    # Two misses change nothing. Of the other rolls, two in three bring one's own hit first.
+    return (2 * after_own_hit + after_other_hit) / 3
+
+
+def first_attacker_wins(own_damage: int, other_damage: int) -> float:
+    """The chance of winning a duel from full HP, for the Pokémon that was called first."""
+    own = whole_number("own_damage", own_damage, 1, MAX_DAMAGE)
+    other = whole_number("other_damage", other_damage, 1, MAX_DAMAGE)
+    return race_chance(-(-FULL_HP // own), -(-FULL_HP // other))

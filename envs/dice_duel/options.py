@@ -1,0 +1,54 @@
+"""Dice Duel's options."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ..contract import Options
+from ..errors import CardclashError
+from ..userfiles import two_sources
+from .species import Species, all_species
+from .teams import Team, read_team
+
+MAX_DUELS = 5
+
+
+class DiceDuelOptions(Options):
+    duels: Literal[1, 3, 5] = Field(
+        default=1,
+        description="The length of the series, at most the smaller team's size; "
+        "5 in `dice_duel_tactical`",
+    )
+    teams: tuple[Team, Team] | None = Field(
+        default=None,
+        description="Two teams, as lists or files; without them, every game deals new ones",
+    )
+    give_up: bool = Field(default=False, description="Whether a trainer may give up a duel")
+
+    @field_validator("duels", mode="before")
+    @classmethod
+    def _read_duels(cls, value: Any) -> Any:
+        return int(value) if isinstance(value, str) and value.strip() in ("1", "3", "5") else value
+
+    @field_validator("teams", mode="before")
+    @classmethod
+    def _read_teams(cls, value: Any) -> Any:
+        if value is None:
+            return None
+        first, second = two_sources(value, "teams")
+        return read_team(first, "team 1"), read_team(second, "team 2")
+
+    @model_validator(mode="after")
+    def _check_team_sizes(self) -> Self:
+        if self.teams and (smaller := min(map(len, self.teams))) < self.duels:
+            raise CardclashError(
+                f"duels={self.duels} needs {self.duels} Pokémon in each team, and one has "
+                f"{smaller}: add Pokémon, or set duels to {3 if smaller >= 3 else 1}"
+            )
+        return self
+
+    def roster(self) -> tuple[Species, ...]:
+        """What a state's species numbers stand for: the 151, or the given teams' members."""
+        if self.teams is None:
+            return all_species()
+        return tuple(Species(each.name, each.types) for team in self.teams for each in team)

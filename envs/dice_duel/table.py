@@ -1,0 +1,52 @@
+"""The table that Dice Duel's rules read: the options, the species and the odds."""
+
+from collections.abc import Iterable
+from itertools import product
+
+import numpy as np
+
+from ..contract import Array, Bool, GameTable, Int, Record, Records
+from .odds import MAX_DAMAGE, first_attacker_wins
+from .options import DiceDuelOptions
+from .species import SPECIES, type_names, weaknesses
+from .teams import TEAM_SIZE
+
+
+class Kind(Record):
+    """A species. A set of types is a number with a bit for each."""
+
+    types = Int(np.int32)
+    weak_to = Int(np.int32)
+    #: The types' places in the chart, counted from 1; 0 for no second type.
+    type_numbers = Array(np.int8, 2)
+
+
+class Table(GameTable):
+    duels = Int()
+    may_give_up = Bool()
+    team_size = Array(np.int8, 2)
+    #: The levels of the users' own teams, or zeros when teams are dealt.
+    given_level = Array(np.int8, 2, TEAM_SIZE)
+    roster = Records(Kind, SPECIES)
+    #: The first attacker's chance of winning a duel, by its damage and the other's.
+    first_wins = Array(np.float64, MAX_DAMAGE + 1, MAX_DAMAGE + 1)
+
+
+def build_table(options: DiceDuelOptions) -> Table:
+    table = Table.blank()
+    table.duels, table.may_give_up = options.duels, options.give_up
+    table.team_size[:] = TEAM_SIZE
+    for seat, team in enumerate(options.teams or ()):
+        table.team_size[seat] = len(team)
+        table.given_level[seat, : len(team)] = [pokemon.level for pokemon in team]
+    chart = type_names()
+
+    def as_set(types: Iterable[str]) -> int:
+        return sum(1 << chart.index(name) for name in types)
+
+    for kind, species in zip(table.roster, options.roster(), strict=False):
+        kind.types, kind.weak_to = as_set(species.types), as_set(weaknesses(species.types))
+        kind.type_numbers[: len(species.types)] = [chart.index(name) + 1 for name in species.types]
+    for own, other in product(range(1, MAX_DAMAGE + 1), repeat=2):
+        table.first_wins[own, other] = first_attacker_wins(own, other)
+    return table

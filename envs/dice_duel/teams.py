@@ -1,0 +1,188 @@
+"""Users' teams, from Python lists, CSV files and typed text."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+from ..userfiles import (
+    FilePath,
+    NameIndex,
+    Place,
+    check_format_line,
+    csv_rows,
+    find_header,
+    fold,
+    numbered_lines,
+    parse_table,
+    parse_whole,
+    quoted,
+    read_text,
+)
+from ..userfiles.tables import MAX_TITLE_ROWS
+from .species import Species, all_species, type_names
+
+TEAM_SIZE, MAX_LEVEL = 6, 100
+LONGEST_NAME, LONGEST_LINE = 40, 200
+
+COLUMNS = {
+    "name": ("species", "pokemon", "pokemon name", "species name"),
+    "level": ("lv", "lvl"),
+    "types": ("type", "type 1", "primary type"),
+    "type 2": ("second type", "secondary type"),
+}
+REQUIRED = ("name", "level")
+
+GAP = r"(?:[\s,;:|(]|[-–—]\s)"
+LEVEL_WORD = r"(?:level|lvl?|l)[.:\s]*"
+LEVEL = r"(?P<level>'?[+-]?\d+(?:[.,]\d+)?)"
+ENTRY_FORMS = (
+    re.compile(rf"{LEVEL_WORD}{LEVEL}{GAP}+(?P<name>\D+?)(?P<types>)", re.IGNORECASE),
+    re.compile(
+        rf"(?P<name>.+?){GAP}+(?:{LEVEL_WORD})?{LEVEL}\)?(?:{GAP}+(?P<types>.*))?", re.IGNORECASE
+    ),
+)
+# Quotation marks, a bullet or a place in the team, and the empty cells around a spreadsheet's row.
+DECORATION = re.compile(r'["“”]|^[\s,;|]*(?:[-*•]|\d[.)]\s)?|[\s,;|]+$')
+TITLE_WORD = re.compile(r"\b(?:team|party|trainer|player)\b", re.IGNORECASE)
+WORD = re.compile(r"\w+")
+NO_TYPE = {"none", "null", "na"}
+
+
+@dataclass(frozen=True)
+class Pokemon:
+    name: str
+    level: int
+    types: tuple[str, ...]
+
+
+Team = tuple[Pokemon, ...]
+Entries = Iterator[tuple[Place, Pokemon]]
+
+
+def read_team(source: Any, label: str) -> Team:
+    """`source` is a file, or a list in which each entry is a line of text, a tuple or a dict."""
+    if isinstance(source, str | PathLike):
+        label, entries = str(source), _from_text(read_text(source), source)
+    elif isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
+        entries = _from_list(source, label)
+    else:
+        raise Place(label).error(f"a team is a file or a list of Pokémon, not {quoted(source)}")
+    team = list(islice(entries, TEAM_SIZE + 1))
+    if not team:
+        raise Place(label).error("the team has no Pokémon; list one to six, like 'Pikachu, 25'")
+    if len(team) > TEAM_SIZE:
+        raise team[-1][0].error(f"a team has at most {TEAM_SIZE} Pokémon, and this is one more")
+    return tuple(pokemon for _, pokemon in team)
+
+
+def _from_list(entries: Iterable[Any], label: str) -> Entries:
+    for number, entry in enumerate(entries, 1):
+        place = Place(f"{label}, entry {number}")
+        match entry:
+            case str():
+                yield place, _from_line(DECORATION.sub("", entry[: LONGEST_LINE + 9]), place)
+            case Pokemon(name, level, types):
+                yield place, _pokemon(name, level, types, place)
+            case [name, level, *types]:
+                yield place, _pokemon(name, level, types, place)
+            case Mapping():
+                yield place, _from_mapping(entry, place)
+            case _:
+                raise place.error(f"expected something like ('Pikachu', 25), not {quoted(entry)}")
+
+
+def _from_mapping(entry: Mapping[Any, Any], place: Place) -> Pokemon:
+    header = find_header([str(key) for key in entry], COLUMNS, REQUIRED)
+    if header is None or None in header or len(set(header)) < len(header):
+        raise place.error(f"the keys are name, level and maybe types, not {quoted(list(entry))}")
+    fields = dict(zip(header, entry.values(), strict=True))
+    types = [fields.get("types"), fields.get("type 2")]
+    return _pokemon(fields["name"], fields["level"], types, place)
+
+
+def _from_text(text: str, file: FilePath) -> Entries:
+    first_rows = islice(csv_rows(text, file), MAX_TITLE_ROWS)
+    if any(find_header(cells, COLUMNS, REQUIRED) for _, cells in first_rows):
+        for row in parse_table(text, file, COLUMNS, REQUIRED):
+            types = [row["types"], row["type 2"]]
+            yield row.place, _pokemon(row["name"], row["level"], types, row.place)
+        return
+    titles_allowed = MAX_TITLE_ROWS
+    for place, written in numbered_lines(text, file):
+        line = DECORATION.sub("", written[: LONGEST_LINE + 9]).strip()
+        if not WORD.search(line) or line.startswith("sep=") or check_format_line(line, place):
+            continue
+        if titles_allowed and _is_title(line):
+            titles_allowed -= 1
+            place.note(f"skipped {quoted(line)} as a title")
+        else:
+            titles_allowed = 0
+            yield place, _from_line(line, place)
+
+
+def _split_entry(line: str) -> re.Match[str] | None:
+    if len(line) > LONGEST_LINE:
+        return None
+    return next(filter(None, (form.fullmatch(line.strip()) for form in ENTRY_FORMS)), None)
+
+
+def _is_title(line: str) -> bool:
+    """A line that could be a Pokémon with a mistake in it is never taken for a title."""
+    entry = _split_entry(line)
+    if TITLE_WORD.search(line):
+        return not (entry and entry["name"] in _species_index())
+    if entry and not re.search(r"\d", entry["types"] or "") and len(entry["level"]) <= 3:
+        return False
+    names = [fold(species.name) for species in all_species()]
+    words = (fold(word) for word in [line, *WORD.findall(line)])
+    return not any(get_close_matches(word, names, n=1, cutoff=0.8) for word in words)
+
+
+def _from_line(line: str, place: Place) -> Pokemon:
+    entry = _split_entry(line)
+    if entry is None:
+        raise place.error(
+            f"expected a Pokémon and its level, like 'Pikachu, 25', not {quoted(line.strip())}"
+        )
+    return _pokemon(entry["name"], entry["level"], [entry["types"]], place)
+
+
+@cache
+def _species_index() -> NameIndex[Species]:
+    return NameIndex("species", ((species.name, species) for species in all_species()))
+
+
+def _pokemon(name: Any, level: Any, written_types: Sequence[Any], place: Place) -> Pokemon:
+    """A name that is not among the 151 needs its types."""
+    tidy = " ".join(name.split()) if isinstance(name, str) else ""
+    if not (0 < len(tidy) <= LONGEST_NAME and tidy.isprintable()):
+        raise place.error(f"a name is text of 1 to {LONGEST_NAME} characters, not {quoted(name)}")
+    level = parse_whole(level, "level", place, 1, MAX_LEVEL)
+    types = _types(written_types, place)
+    if types and tidy not in _species_index():
+        return Pokemon(tidy, level, types)
+    species = _species_index().find(tidy, place)
+    if types and set(types) != set(species.types):
+        usual = "/".join(species.types)
+        place.note(f"{species.name} plays as {'/'.join(types)}, as given, instead of {usual}")
+        return Pokemon(species.name, level, types)
+    return Pokemon(species.name, level, species.types)
+
+
+def _types(written: Sequence[Any], place: Place) -> tuple[str, ...]:
+    index = NameIndex("type", ((name, name) for name in type_names()))
+    parts = (
+        part for item in written for part in (item if isinstance(item, list | tuple) else [item])
+    )
+    words = (
+        word for part in parts if fold(str(part)) not in NO_TYPE for word in WORD.findall(str(part))
+    )
+    types = tuple(dict.fromkeys(index.find(word, place) for word in words))
+    if len(types) > 2:
+        raise place.error(f"a Pokémon has one or two types, not {'/'.join(types)}")
+    return types

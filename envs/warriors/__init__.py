@@ -1,0 +1,38 @@
+"""Warriors: seven battles, each between two hidden line-ups of four cards."""
+
+from dataclasses import replace
+
+from ..contract import Game
+from . import balance, checks, hidden, observation, rules, text
+from .options import WarriorsOptions
+from .state import ACTION_NAMES, State
+from .table import build_table
+
+WARRIORS = Game(
+    name="warriors",
+    summary="Seven battles of four hidden cards, with Shape Shifters and the Spell Dice",
+    actions=ACTION_NAMES,
+    options=WarriorsOptions,
+    table=build_table,
+    state=State,
+    observation=observation.WarriorsObservation,
+    reset=rules.reset,
+    legal=rules.legal,
+    apply=rules.apply,
+    observe=observation.observe,
+    redact=hidden.redact,
+    redeal=hidden.redeal,
+    render=text.render,
+    narrate=text.narrate,
+    components=balance.components,
+    hidden=("hand", "pile"),
+    cards=checks.cards,
+    audit=checks.audit,
+)
+
+WARRIORS_TACTICAL = replace(
+    WARRIORS,
+    name="warriors_tactical",
+    summary="Warriors, choosing each line-up from three cards of every suit",
+    defaults={"hand_size": 3},
+)

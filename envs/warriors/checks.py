@@ -1,0 +1,40 @@
+"""What must hold in every state of Warriors, for the conformance suite."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from .cards import SHAPE_SHIFTER, SUITS, numbers_in
+from .rules import cards_drawn, may_cast, next_choice
+from .state import BRONZE, SILVER, State, Step
+from .table import Table
+
+
+def cards(state: State, table: Table) -> Counter[tuple[int, int]]:
+    places = [state.pile, *state.hand, *state.set_aside]
+    return Counter(
+        (suit, number)
+        for place in places
+        for suit in range(SUITS)
+        for number in numbers_in(place[suit])
+    )
+
+
+def audit(state: State, table: Table) -> Iterator[str]:
+    held = cards_drawn(table, state.fought) - state.fought
+    for seat in range(2):
+        if any(cards.bit_count() != held for cards in state.hand[seat]):
+            yield f"a hand does not have {held} cards of each suit"
+        if any(cards.bit_count() != state.fought for cards in state.set_aside[seat]):
+            yield "a player has not set aside one card of each suit for each battle"
+        for suit in range(state.committed[seat]):
+            card = state.cards[seat, suit]
+            if card not in numbers_in(state.hand[seat, suit]):
+                yield "a committed card is not held"
+            if card not in (SHAPE_SHIFTER, state.numbers[seat, suit]):
+                yield "a card other than a Shape Shifter has changed its number"
+        if state.casting[seat] and not may_cast(state, seat):
+            yield "a spell is cast without the Spell Dice or without a 1, 12 or 13"
+    if held and state.player == BRONZE and next_choice(state, SILVER)[0] != Step.FIGHTING:
+        yield "Bronze is to move before Silver has chosen"
+    if state.discs.sum() > state.fought:
+        yield "there are more discs than battles"

@@ -1,0 +1,105 @@
+"""What a Warriors player sees."""
+
+from ..contract import Feature, Observation, rule
+from .cards import NUMBERS, SHAPE_SHIFTER, SUITS
+from .options import BATTLES
+from .outlook import best_value, unseen, value_of_naming
+from .rules import cards_drawn, next_choice, numbers_on_offer
+from .scoring import HIGHEST_TOTAL
+from .state import State, Step
+from .table import Table
+
+
+class WarriorsObservation(Observation):
+    hand = Feature(SUITS, NUMBERS, doc="Own cards by suit and number, committed ones included")
+    set_aside = Feature(SUITS, NUMBERS, doc="Cards of past battles; a Shape Shifter is number 0")
+    committed = Feature(SUITS, doc="1 for each suit whose card is in the line-up")
+    line_up = Feature(
+        SUITS, high=NUMBERS - 1, unit=8, doc="What each committed card counts as; 0 until shifted"
+    )
+    shifters = Feature(SUITS, doc="1 where the committed card is a Shape Shifter")
+    casting = Feature(doc="1 after choosing `fight_with_spell`")
+    step = Feature(len(Step), doc="One's next choice: a commit, a shift, or how to fight")
+    suit = Feature(SUITS, doc="The suit of that commit or shift")
+    best_total = Feature(
+        high=HIGHEST_TOTAL,
+        unit=64,
+        doc="The highest total still within reach, a spell counting at the die's mean",
+    )
+    shortfall = Feature(
+        NUMBERS,
+        high=HIGHEST_TOTAL,
+        unit=16,
+        doc="For each number on offer, how much of `best_total` naming it gives up",
+    )
+    opposing_best = Feature(
+        high=HIGHEST_TOTAL,
+        unit=64,
+        doc="The opponent's `best_total` once the piles are empty and so tell their hand; else 0",
+    )
+    discs = Feature(2, high=BATTLES, unit=2, doc="Discs, own and opposing")
+    spell_dice = Feature(2, doc="Who holds the Spell Dice: oneself, the opponent")
+    battle = Feature(low=1, high=BATTLES, unit=4, doc="The battle's number")
+    hand_size = Feature(low=1, high=BATTLES, unit=4, doc="The option")
+    to_move = Feature(doc="1 on one's own turn")
+    seat = Feature(doc="0 for Silver, 1 for Bronze")
+
+
+@rule
+def observe(state: State, table: Table, seat: int, out: WarriorsObservation) -> None:
+    for suit in range(SUITS):
+        held, gone = state.hand[seat, suit], state.set_aside[0, suit] | state.set_aside[1, suit]
+        for number in range(NUMBERS):
+            out.hand[suit, number] = held >> number & 1
+            out.set_aside[suit, number] = gone >> number & 1
+        committed = suit < state.committed[seat]
+        out.committed[suit] = committed
+        out.line_up[suit] = state.numbers[seat, suit]
+        out.shifters[suit] = committed & (state.cards[seat, suit] == SHAPE_SHIFTER)
+    for side in range(2):
+        out.discs[side] = state.discs[seat ^ side]
+        out.spell_dice[side] = state.spell_holder == seat ^ side
+    out.casting = state.casting[seat]
+    out.battle = min(state.fought + 1, BATTLES)
+    out.hand_size = table.hand_size
+    out.to_move = state.player == seat
+    out.seat = seat
+    if state.fought < BATTLES:
+        observe_choice(state, table, seat, out)
+        if cards_drawn(table, state.fought) == BATTLES:
+            out.opposing_best = opposing_best(state, table, seat)
+
+
+@rule
+def observe_choice(state: State, table: Table, seat: int, out: WarriorsObservation) -> None:
+    step, suit = next_choice(state, seat)
+    expected = table.expected[int(state.spell_holder == seat)]
+    out.step[step] = 1
+    if step == Step.FIGHTING:
+        numbers = state.numbers[seat]
+        out.best_total = expected[numbers[0], numbers[1], numbers[2], numbers[3]]
+        return
+    out.suit[suit] = 1
+    offered = left = numbers_on_offer(state, seat, step, suit)
+    best = 0.0
+    while left:
+        number = table.lowest[left]
+        reach = value_of_naming(state, table, expected, seat, suit, number)
+        out.shortfall[number] = -reach
+        best = max(best, reach)
+        left &= left - 1
+    out.best_total = best
+    for number in range(NUMBERS):
+        out.shortfall[number] += best * (offered >> number & 1)
+
+
+@rule
+def opposing_best(state: State, table: Table, seat: int) -> float:
+    return best_value(
+        table,
+        table.expected[int(state.spell_holder == 1 - seat)],
+        unseen(state, seat, 0),
+        unseen(state, seat, 1),
+        unseen(state, seat, 2),
+        unseen(state, seat, 3),
+    )
