@@ -1,0 +1,40 @@
+"""Podmobs: a drafted skirmish for two to four players. The last player with mobs wins."""
+
+from ..contract import Game
+from . import actions, checks, observation, rules, text
+from .cardfiles import read_cards, shipped_cards, write_cards
+from .cards import CardSet, MobCard, SupportCard
+from .options import PodmobsOptions
+from .state import State
+from .table import build_table
+
+__all__ = ["PODMOBS", "CardSet", "MobCard", "SupportCard", "read_cards", "shipped_cards"]
+
+
+def players(options: PodmobsOptions) -> int:
+    return options.players
+
+
+PODMOBS = Game(
+    name="podmobs",
+    summary="Draft five mobs and fight with dice, abilities and items; two to four players",
+    actions=actions.NAMES,
+    options=PodmobsOptions,
+    players=players,
+    table=build_table,
+    state=State,
+    observation=observation.observation_of,
+    reset=rules.reset,
+    legal=rules.legal,
+    apply=rules.apply,
+    observe=observation.observe,
+    redact=observation.redact,
+    redeal=observation.redeal,
+    render=text.render,
+    narrate=text.narrate,
+    components=checks.components,
+    write_cards=write_cards,
+    hidden=("support", "pile"),
+    cards=checks.cards,
+    audit=checks.audit,
+)

@@ -1,0 +1,291 @@
+"""Card sets from TOML, JSON, CSV or Python, and the shipped set written out in those formats."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, fields, is_dataclass
+from enum import IntEnum
+from functools import cache
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from ..errors import CardclashError
+from ..storage import write_file
+from ..userfiles import (
+    FilePath,
+    NameIndex,
+    Place,
+    csv_text,
+    fold,
+    parse_json,
+    parse_table,
+    parse_toml,
+    parse_whole,
+    quoted,
+    read_text,
+)
+from .cards import (
+    MAX_ABILITIES,
+    MAX_ITEMS,
+    MAX_MOBS,
+    MOB_EFFECTS,
+    MOB_NUMBERS,
+    SUPPORT_NUMBERS,
+    TIMED_EFFECTS,
+    CardSet,
+    MobCard,
+    Region,
+    SupportCard,
+    Target,
+)
+
+FORMAT = 1
+LONGEST_NAME, LONGEST_TEXT = 60, 500
+PLURALS = {"mob": "mobs", "ability": "abilities", "item": "items"}
+LIMITS = {"mob": MAX_MOBS, "ability": MAX_ABILITIES, "item": MAX_ITEMS}
+COLUMNS = {
+    "kind": ("type", "card type"),
+    "name": ("card", "card name"),
+    "region": (),
+    "health": ("hp",),
+    "attack": ("atk",),
+    "defence": ("defense", "def"),
+    "mana": (),
+    "target": (),
+    "cost": ("mana cost",),
+    "roll": (),
+    "damage": (),
+    "heal": (),
+    "shield": ("temporary health",),
+    "turns": ("duration",),
+    "stun": (),
+    "ap": ("extra ap",),
+    "text": ("flavour", "flavor", "description"),
+}
+FIELDS = NameIndex("field", ((alias, name) for name in COLUMNS for alias in (name, *COLUMNS[name])))
+KINDS = NameIndex("kind", ((name, kind) for kind in PLURALS for name in (kind, PLURALS[kind])))
+NAME_KEY = re.compile(r"""\bname["']?\s*[:=]\s*("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""", re.IGNORECASE)
+
+#: A card's kind, where it stands, and its fields.
+Entry = tuple[str, Place, Mapping[str, Any]]
+
+
+@cache
+def shipped_cards() -> CardSet:
+    return read_cards(Path(__file__).with_name("cards.csv"))
+
+
+def read_cards(source: Any) -> CardSet:
+    """From a path, a `CardSet`, or a mapping like the one that a TOML or JSON file holds."""
+    if isinstance(source, str | PathLike):
+        return _build(_file_entries(source))
+    if isinstance(source, CardSet):
+        source = vars(source)
+    if not isinstance(source, Mapping):
+        raise CardclashError(f"option cards takes one file or a card set, not {quoted(source)}")
+    return _build(_document_entries(source, "cards", ""))
+
+
+def _file_entries(path: FilePath) -> Iterable[Entry]:
+    text, suffix = read_text(path), Path(path).suffix.lower()
+    unmarked = suffix not in (".json", ".toml", ".csv", ".tsv")
+    if suffix == ".json" or (unmarked and text.lstrip().startswith("{")):
+        return _document_entries(parse_json(text, path), path, text)
+    if suffix == ".toml" or (unmarked and re.search(r"^\[\[", text, re.MULTILINE)):
+        return _document_entries(parse_toml(text, path), path, text)
+    rows = parse_table(text, path, COLUMNS, ("kind", "name"), newest_format=FORMAT)
+    return ((_kind(row["kind"], row.place), row.place, row.cells) for row in rows)
+
+
+def _kind(name: object, place: Place) -> str:
+    if found := KINDS.matches(str(name)):
+        return found[0]
+    raise place.error(f"a card's kind is mob, ability or item, not {quoted(name)}")
+
+
+def _document_entries(document: Any, file: FilePath, text: str) -> Iterator[Entry]:
+    if not isinstance(document, Mapping):
+        raise Place(file).error("a card set is an object with the lists mobs, abilities and items")
+    lines = _name_lines(text)
+    versions = [key for key in document if fold(str(key)) in ("format", "formatversion")]
+    for key in versions:
+        if (version := parse_whole(document[key], key, Place(file), 1, 10**9)) > FORMAT:
+            raise Place(file).error(
+                f"the file has format version {version}, and this Cardclash reads up to {FORMAT}: "
+                "upgrade Cardclash"
+            )
+    for key, cards in document.items():
+        if key in versions:
+            continue
+        if str(key) not in KINDS:
+            Place(file).note(f"ignored {quoted(key)}; the lists are mobs, abilities and items")
+            continue
+        kind = _kind(key, Place(file))
+        if not isinstance(cards, list | tuple):
+            raise Place(file).error(f"{key} must be a list of cards, not {quoted(cards)}")
+        for number, given in enumerate(cards, 1):
+            card = vars(given) if is_dataclass(given) else given
+            place = Place(f"{file}, {kind} {number}")
+            if not isinstance(card, Mapping):
+                raise place.error(f"a card is a table of fields, not {quoted(card)}")
+            name = next((str(card[key]) for key in card if fold(str(key)) == "name"), "")
+            if lines.get(name):
+                place = Place(file, lines[name].pop(0))
+            yield kind, place, _known_fields(card, place)
+
+
+def _name_lines(text: str) -> dict[str, list[int]]:
+    """The parsers keep no positions, so a card is placed by the line that names it."""
+    lines: dict[str, list[int]] = {}
+    for found in islice(NAME_KEY.finditer(text), 2 * sum(LIMITS.values())):
+        line_start = text.rfind("\n", 0, found.start()) + 1
+        if text[line_start : found.start()].lstrip().startswith("#"):
+            continue
+        try:
+            name = json.loads(found[1])
+        except ValueError:
+            name = found[1][1:-1]
+        lines.setdefault(name, []).append(text.count("\n", 0, line_start) + 1)
+    return lines
+
+
+def _known_fields(card: Mapping[Any, Any], place: Place) -> dict[str, Any]:
+    names = [FIELDS.find(str(key), place) for key in card]
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise place.error(f"this card gives {name} more than once")
+    return dict(zip(names, card.values(), strict=True))
+
+
+def _build(entries: Iterable[Entry]) -> CardSet:
+    cards: dict[str, list[Any]] = {kind: [] for kind in PLURALS}
+    seen: dict[str, Place] = {}
+    for kind, place, cells in entries:
+        if len(cards[kind]) == LIMITS[kind]:
+            raise place.error(f"a set holds at most {LIMITS[kind]} {PLURALS[kind]}")
+        given = {key: value for key, value in cells.items() if value not in (None, "")}
+        if _kind(given.pop("kind", kind), place) != kind:
+            raise place.error(f"this card is listed under {PLURALS[kind]} but is of another kind")
+        card = _mob(given, place) if kind == "mob" else _support(kind, given, place)
+        key = fold(card.name) or card.name
+        if key in seen:
+            raise place.error(f"{quoted(card.name)} is already the name of a card ({seen[key]})")
+        seen[key] = place
+        cards[kind].append(card)
+    return CardSet(*map(tuple, cards.values()))
+
+
+def _mob(given: Mapping[str, Any], place: Place) -> MobCard:
+    _check_fields("mob", MobCard, given, place, ("name", "region", *MOB_NUMBERS))
+    region = _choice(Region, given["region"], place)
+    return MobCard(region=region, **_words(given, place), **_numbers(MOB_NUMBERS, given, place))
+
+
+def _support(kind: str, given: Mapping[str, Any], place: Place) -> SupportCard:
+    required = ("name", "cost") if kind == "ability" else ("name",)
+    _check_fields(kind, SupportCard, given, place, required)
+    target = _choice(Target, given.get("target", "none"), place)
+    numbers = _numbers(SUPPORT_NUMBERS, given, place)
+    card = SupportCard(target=target, **_words(given, place), **numbers)
+    affects_mobs = any(numbers[effect] for effect in MOB_EFFECTS)
+    timed = any(numbers[effect] for effect in TIMED_EFFECTS)
+    problems = {
+        f"has no effect; give it one of {', '.join(MOB_EFFECTS)} or ap": not (
+            affects_mobs or card.ap
+        ),
+        "needs a target for its effects": affects_mobs and target == "none",
+        "has a target but no effect on a mob": not affects_mobs and target != "none",
+        "needs turns, to say how long its shield, attack or defence lasts": timed
+        and not card.turns,
+        "has turns but no shield, attack or defence; stun takes its own number of turns": card.turns
+        and not timed,
+        "is an item, which has no cost": kind == "item" and card.cost,
+        "is an item, which has no caster; target an ally": kind == "item" and target == "caster",
+    }
+    for problem, found in problems.items():
+        if found:
+            raise place.error(f"{quoted(card.name)} {problem}")
+    return card
+
+
+def _check_fields(
+    kind: str, model: Any, given: Mapping[str, Any], place: Place, required: Iterable[str]
+) -> None:
+    if missing := [name for name in required if name not in given]:
+        raise place.error(f"this {kind} needs {', '.join(missing)}")
+    allowed = [field.name for field in fields(model)]
+    for name, value in given.items():
+        # Spreadsheets are often padded with zeros where a column does not apply.
+        if name not in allowed and not re.fullmatch(r"0([.,]0+)?", str(value)):
+            raise place.error(f"{PLURALS[kind]} have no {name}, only {', '.join(allowed)}")
+
+
+def _choice(choices: type[IntEnum], value: object, place: Place) -> str:
+    names = [choice.name.lower() for choice in choices]
+    if (name := fold(str(value))) not in names:
+        what = choices.__name__.lower()
+        raise place.error(f"{what} must be one of {', '.join(names)}, not {quoted(value)}")
+    return name
+
+
+def _words(given: Mapping[str, Any], place: Place) -> dict[str, Any]:
+    words = {}
+    for key, longest in (("name", LONGEST_NAME), ("text", LONGEST_TEXT)):
+        value = given.get(key, "")
+        words[key] = " ".join(str(value).split())
+        if not isinstance(value, str) or len(words[key]) > longest:
+            raise place.error(f"{key} must be text of up to {longest} letters, not {quoted(value)}")
+        if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", words[key]):
+            raise place.error(f"{key} {quoted(value)} has a character that cannot be shown")
+    if not words["name"]:
+        raise place.error("this card needs a name")
+    return words
+
+
+def _numbers(
+    limits: Mapping[str, tuple[int, int]], given: Mapping[str, Any], place: Place
+) -> dict[str, Any]:
+    return {key: parse_whole(given.get(key, 0), key, place, *limits[key]) for key in limits}
+
+
+def _stated(kind: str, card: MobCard | SupportCard) -> dict[str, Any]:
+    """A card's fields without those that may be left out."""
+    return {
+        key: value
+        for key, value in asdict(card).items()
+        if value or (key in MOB_NUMBERS and kind == "mob") or (key == "cost" and kind == "ability")
+    }
+
+
+def write_cards(folder: Path) -> list[Path]:
+    """Write the shipped set in each format. If a file there differs, nothing is written."""
+    shipped = shipped_cards()
+    cards = {
+        kind: [_stated(kind, card) for card in getattr(shipped, plural)]
+        for kind, plural in PLURALS.items()
+    }
+    toml, rows = [f"format = {FORMAT}"], [list(COLUMNS)]
+    for kind, listed in cards.items():
+        for card in listed:
+            toml += ["", f"[[{PLURALS[kind]}]]"]
+            toml += [f"{key} = {json.dumps(value)}" for key, value in card.items()]
+            rows.append([{"kind": kind, **card}.get(column, "") for column in COLUMNS])
+    document = {"format": FORMAT} | {PLURALS[kind]: listed for kind, listed in cards.items()}
+    folder = Path(folder).expanduser()
+    files = {
+        folder / "podmobs.toml": "\n".join([*toml, ""]).encode(),
+        folder / "podmobs.json": f"{json.dumps(document, indent=2)}\n".encode(),
+        folder / "podmobs.csv": csv_text(rows).encode("utf-8-sig"),
+    }
+    try:
+        for path, content in files.items():
+            if path.exists() and path.read_bytes() != content:
+                raise CardclashError(f"{path} exists and differs; move it or choose another folder")
+        for path, content in files.items():
+            write_file(path, content)
+    except OSError as problem:
+        raise CardclashError(f"cannot write cards to {folder}: {problem.strerror}") from None
+    return list(files)

@@ -1,0 +1,228 @@
+"""What a Podmobs player sees, and what they cannot."""
+
+from functools import cache
+from typing import Any
+
+from ..contract import Feature, Observation, rule
+from .cards import MAX_EXTRA_AP, MAX_HEALTH, MAX_ITEMS, MAX_MOBS
+from .features import (
+    CARD_COLUMNS,
+    MOB_COLUMNS,
+    OFFERED_MOB_COLUMNS,
+    SUPPORT_COLUMNS,
+    Columns,
+    MobColumn,
+    SupportColumn,
+)
+from .mobs import attack_of, defence_of, expected_damage, health_left
+from .options import PodmobsOptions
+from .state import (
+    ABILITIES,
+    AP_PER_TURN,
+    FIELD,
+    LAST_ROUND,
+    NO_CARD,
+    NOBODY,
+    SUPPORT,
+    TEAM,
+    Phase,
+    Pile,
+    State,
+)
+from .support import deal_abilities, draw_shuffled
+from .table import MAX_MARGIN, Table
+
+CARD_WIDTH, OFFERED_MOB_WIDTH = len(CARD_COLUMNS), len(OFFERED_MOB_COLUMNS)
+OFFER_SIZE = max(MAX_MOBS * OFFERED_MOB_WIDTH, MAX_ITEMS * CARD_WIDTH)
+MAX_HIT = MAX_MARGIN + 2
+MAX_AP = AP_PER_TURN + SUPPORT * MAX_EXTRA_AP
+
+
+def rows(*shape: int, columns: Columns, doc: str) -> Feature:
+    low, high, unit = zip(*columns.values(), strict=True)
+    return Feature(*shape, len(columns), low=low, high=high, unit=unit, doc=doc)
+
+
+def observation_of(options: PodmobsOptions) -> type[Observation]:
+    return _observation(options.players)
+
+
+@cache
+def _observation(sides: int) -> type[Observation]:
+    pairs = (sides - 1, FIELD, FIELD)
+    scaled = [*CARD_COLUMNS.values(), *OFFERED_MOB_COLUMNS.values()]
+
+    class PodmobsObservation(Observation):
+        phase = Feature(len(Phase), doc=f"One of: {', '.join(p.name.lower() for p in Phase)}")
+        to_move = Feature(doc="1 if the decision is one's own")
+        active = Feature(sides, doc="The side whose turn it is")
+        seat = Feature(sides, doc="One's own place in the turn order")
+        rounds = Feature(high=LAST_ROUND, unit=16, doc="The round, or 0 before the battle")
+        ap = Feature(high=MAX_AP, unit=2, doc="AP left in this turn")
+        may_draw_lucky = Feature(doc="1 while the Lucky Draw is still open")
+        one_attack_per_mob = Feature(doc="The option")
+        health = Feature(sides, high=TEAM * MAX_HEALTH, unit=64, doc="Each side's health in all")
+        on_field = Feature(sides, high=FIELD, unit=2, doc="Mobs that each side has fielded")
+        held = Feature(sides, high=SUPPORT, unit=2, doc="Support cards in each hand")
+        shuffled = Feature(sides, high=SUPPORT, unit=2, doc="Support cards never yet drawn")
+        mobs = rows(sides, TEAM, columns=MOB_COLUMNS, doc="Mobs by side and place; zeros if empty")
+        support = rows(
+            sides,
+            SUPPORT,
+            columns=SUPPORT_COLUMNS,
+            doc="Support cards by side and slot; zeros if unknown or used up",
+        )
+        matchup = Feature(
+            *pairs,
+            low=-1,
+            doc="For each attack action: 1 with the advantage, −1 at a disadvantage",
+        )
+        damage_dealt = Feature(
+            *pairs, high=MAX_HIT, unit=2, doc="For each attack action, its expected damage"
+        )
+        damage_taken = Feature(
+            *pairs, high=MAX_HIT, unit=2, doc="The same if the target attacked the own mob"
+        )
+        in_play = rows(columns=CARD_COLUMNS, doc="The card that awaits its caster or target")
+        actor = Feature(FIELD, doc="The place of the active side's caster or attacker")
+        struck = Feature(sides, FIELD, doc="The mob whose owner may roll in defence")
+        hit = Feature(high=MAX_HIT, unit=4, doc="The damage that it faces")
+        hit_matchup = Feature(low=-1, doc="1 if its attacker has the advantage, −1 if not")
+        offer = Feature(
+            OFFER_SIZE,
+            low=min(column.low / column.unit for column in scaled),
+            high=max(column.high / column.unit for column in scaled),
+            doc=f"The cards left to choose, each column divided by its unit: {MAX_MOBS} × "
+            f"{OFFERED_MOB_WIDTH} in the draft, {MAX_ITEMS} × {CARD_WIDTH} in the item picks",
+        )
+
+    return PodmobsObservation
+
+
+@rule
+def observe(state: State, table: Table, seat: int, out: Any) -> None:
+    out.phase[state.phase] = out.seat[seat] = 1
+    out.to_move = state.player == seat
+    out.rounds, out.ap, out.may_draw_lucky = state.rounds, state.ap, state.may_draw_lucky
+    out.one_attack_per_mob = table.one_attack_per_mob
+    for side in range(len(out.seat)):
+        owner = table.seat_at[seat, side] + 0
+        out.active[side] = owner == (state.active if state.rounds else state.player)
+        out.health[side] = health_left(state, owner)
+        out.held[side], out.shuffled[side] = state.held[owner], state.shuffled[owner]
+        observe_mobs(state, table, owner, side, out)
+        observe_support(state, table, owner, side, out)
+        if side:
+            observe_attacks(state, table, seat, owner, side, out)
+        if state.phase == Phase.DEFENDING and owner == state.player:
+            out.struck[side, state.struck], out.hit = 1, state.damage
+            attacker, struck = (
+                state.mobs[state.active, state.actor],
+                state.mobs[owner, state.struck],
+            )
+            out.hit_matchup = table.ability_bonus[table.matchup[attacker.card, struck.card]]
+    if state.actor != NOBODY:
+        out.actor[state.actor] = 1
+    if state.slot != NOBODY:
+        card = state.support[state.active, state.slot]
+        for column in range(CARD_WIDTH):
+            out.in_play[column] = table.card_rows[card, column]
+    if state.phase == Phase.DRAFTING:
+        for card in range(table.mob_count):
+            if not state.drafted >> card & 1:
+                for cell in range(card * OFFERED_MOB_WIDTH, (card + 1) * OFFERED_MOB_WIDTH):
+                    out.offer[cell] = table.offered_mobs[cell]
+    elif state.phase == Phase.PICKING_ITEMS:
+        for item in range(table.item_count):
+            if not state.picked >> item & 1:
+                for cell in range(item * CARD_WIDTH, (item + 1) * CARD_WIDTH):
+                    out.offer[cell] = table.offered_items[cell]
+
+
+@rule
+def observe_mobs(state: State, table: Table, owner: int, side: int, out: Any) -> None:
+    places_filled = FIELD if state.rounds else 0
+    if state.phase == Phase.FIELDING:
+        places_filled = min(state.picks - FIELD * owner, FIELD)
+    for place in range(TEAM):
+        mob = state.mobs[owner, place]
+        if mob.health == 0:
+            continue
+        out.on_field[side] += place < places_filled
+        stats = table.mobs[mob.card]
+        out.mobs[side, place, stats.region] = 1
+        out.mobs[side, place, MobColumn.ATTACK] = attack_of(table, mob)
+        out.mobs[side, place, MobColumn.DEFENCE] = defence_of(table, mob)
+        out.mobs[side, place, MobColumn.HEALTH] = mob.health
+        out.mobs[side, place, MobColumn.MANA] = mob.mana
+        out.mobs[side, place, MobColumn.FULL_HEALTH] = stats.health
+        out.mobs[side, place, MobColumn.MANA_POOL] = stats.mana
+        out.mobs[side, place, MobColumn.HAS_ATTACKED] = mob.has_attacked
+        if place < FIELD:
+            out.mobs[side, place, MobColumn.LUCKY_HEALTH] = mob.lucky_health
+            out.mobs[side, place, MobColumn.SHIELD] = mob.shield
+            out.mobs[side, place, MobColumn.SHIELD_TURNS] = mob.shield_turns
+            out.mobs[side, place, MobColumn.ATTACK_CHANGE] = mob.attack_change
+            out.mobs[side, place, MobColumn.ATTACK_TURNS] = mob.attack_turns
+            out.mobs[side, place, MobColumn.DEFENCE_CHANGE] = mob.defence_change
+            out.mobs[side, place, MobColumn.DEFENCE_TURNS] = mob.defence_turns
+            out.mobs[side, place, MobColumn.STUN_TURNS] = mob.stun_turns
+
+
+@rule
+def observe_support(state: State, table: Table, owner: int, side: int, out: Any) -> None:
+    for slot in range(SUPPORT):
+        card, pile = state.support[owner, slot], state.pile[owner, slot]
+        followed = side == 0 or state.played[owner, slot] != 0
+        if card == NO_CARD or pile == Pile.GONE or (slot < ABILITIES and not followed):
+            continue
+        for column in range(CARD_WIDTH):
+            out.support[side, slot, column] = table.card_rows[card, column]
+        out.support[side, slot, SupportColumn.AVAILABLE] = 1
+        out.support[side, slot, SupportColumn.IN_HAND] = followed & (pile == Pile.HAND)
+        out.support[side, slot, SupportColumn.PLAYED] = state.played[owner, slot]
+    for position in range(state.under_count[owner]):
+        out.support[side, state.under[owner, position], SupportColumn.UNDER_DECK] = position + 1
+
+
+@rule
+def observe_attacks(state: State, table: Table, seat: int, owner: int, side: int, out: Any) -> None:
+    for place in range(FIELD):
+        for own in range(FIELD):
+            ally, enemy = state.mobs[seat, own], state.mobs[owner, place]
+            if ally.health and enemy.health:
+                matchup = table.matchup[ally.card, enemy.card]
+                out.matchup[side - 1, place, own] = table.ability_bonus[matchup]
+                out.damage_dealt[side - 1, place, own] = expected_damage(table, ally, enemy)
+                out.damage_taken[side - 1, place, own] = expected_damage(table, enemy, ally)
+
+
+@rule
+def redact(state: State, table: Table, seat: int) -> None:
+    for owner in range(table.players):
+        for slot in range(SUPPORT):
+            if owner != seat and not state.played[owner, slot]:
+                state.pile[owner, slot] = Pile.UNKNOWN
+                if slot < ABILITIES:
+                    state.support[owner, slot] = NO_CARD
+
+
+@rule
+def redeal(state: State, table: Table, seat: int) -> None:
+    """No rule forces a card to be played, so any of those not yet played may be in the hand."""
+    if state.phase == Phase.DRAFTING:
+        return
+    deal_abilities(state, table)
+    for owner in range(table.players + 0):
+        has_deck = state.phase > Phase.FIELDING or (
+            state.phase == Phase.FIELDING and owner < state.player
+        )
+        if owner == seat or not has_deck:
+            continue
+        unplayed = 0
+        for slot in range(SUPPORT):
+            if not state.played[owner, slot]:
+                state.pile[owner, slot] = Pile.SHUFFLED
+                unplayed += 1
+        for count in range(unplayed, state.shuffled[owner], -1):
+            draw_shuffled(state, owner, count)

@@ -1,0 +1,48 @@
+"""Podmobs' options."""
+
+from typing import Any, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ..contract import Options
+from ..errors import CardclashError
+from .cardfiles import read_cards, shipped_cards
+from .cards import CardSet
+from .state import ABILITIES, ITEMS, SEATS, TEAM
+
+
+class PodmobsOptions(Options):
+    players: int = Field(default=2, ge=2, le=SEATS, description="Players at the table")
+    cards: CardSet | None = Field(
+        default=None,
+        description="A card set in place of the shipped one: a TOML, JSON or CSV file, "
+        "a mapping or a `CardSet`",
+    )
+    one_attack_per_mob: bool = Field(
+        default=False,
+        description="Whether each mob attacks at most once a turn, even if swapped out and back",
+    )
+
+    @property
+    def card_set(self) -> CardSet:
+        return self.cards or shipped_cards()
+
+    @field_validator("cards", mode="before")
+    @classmethod
+    def _read_cards(cls, source: Any) -> CardSet | None:
+        """An unedited copy of the shipped set is the shipped set, to checkpoints too."""
+        cards = None if source is None else read_cards(source)
+        return None if cards is None or cards == shipped_cards() else cards
+
+    @model_validator(mode="after")
+    def _enough_cards(self) -> Self:
+        if self.cards is not None:
+            has = [len(kind) for kind in (self.cards.mobs, self.cards.abilities, self.cards.items)]
+            needs = [each * self.players for each in (TEAM, ABILITIES, ITEMS)]
+            if any(found < needed for found, needed in zip(has, needs, strict=True)):
+                counts = "{} mobs, {} abilities and {} items".format
+                raise CardclashError(
+                    f"{self.players} players need {counts(*needs)}, "
+                    f"and this card set has {counts(*has)}"
+                )
+        return self
