@@ -5,7 +5,7 @@ import pytest
 from support import assert_mean
 
 import cardclash
-from cardclash.agents.solvers.dice_duel import action_values, first_attacker_wins
+from cardclash.agents.solvers.dice_duel import action_values, duel_value, first_attacker_wins
 from cardclash.envs.dice_duel.state import Action
 from cardclash.envs.engine.games import Games
 from cardclash.envs.engine.setup import Setup
@@ -123,6 +123,13 @@ def test_the_heuristic_is_perfect_in_a_single_duel():
         view = games.view(games.rows, games.player)
         values = np.nan_to_num(action_values(view))
         assert values[games.rows, heuristic.act(view)] == pytest.approx(values.max(axis=1))
+
+
+def test_a_duel_that_both_would_rather_lose_is_given_up_by_the_attacker():
+    rolled, optional = (set_up("dice_duel", give_up=flag).table for flag in (False, True))
+    assert duel_value(rolled, 0.5, won=0.25, lost=0.75, attacking=True) == 0.5
+    assert duel_value(optional, 0.5, won=0.25, lost=0.75, attacking=True) == 0.75
+    assert duel_value(optional, 0.5, won=0.25, lost=0.75, attacking=False) == 0.25
 
 
 def test_uncompiled_it_gives_the_same_values():

@@ -67,7 +67,7 @@ def best_first_call(
 @rule
 def choose(state: State, table: Table, notes: NoNotes, mask: Cells) -> int:
     if state.phase == Phase.FIGHTING:
-        return Action.ATTACK.value
+        return Action.ATTACK
     seat, other = int(state.player), 1 - state.player
     own = worth_of_team(state, table, seat)
     if state.phase == Phase.ANSWERING:
@@ -75,7 +75,7 @@ def choose(state: State, table: Table, notes: NoNotes, mask: Cells) -> int:
     opposing = worth_of_team(state, table, other)
     place, value = best_first_call(state, table, seat, own, opposing)
     if mask[Action.WAIT] and 1 - best_first_call(state, table, other, opposing, own)[1] > value:
-        return Action.WAIT.value
+        return Action.WAIT
     return place
 
 

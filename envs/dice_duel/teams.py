@@ -39,7 +39,7 @@ REQUIRED = ("name", "level")
 
 GAP = r"(?:[\s,;:|(]|[-–—]\s)"
 LEVEL_WORD = r"(?:level|lvl?|l)[.:\s]*"
-LEVEL = r"(?P<level>'?[+-]?\d+(?:[.,]\d+)?)"
+LEVEL = r"(?P<level>'?[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
 ENTRY_FORMS = (
     re.compile(rf"{LEVEL_WORD}{LEVEL}{GAP}+(?P<name>\D+?)(?P<types>)", re.IGNORECASE),
     re.compile(
@@ -47,9 +47,11 @@ ENTRY_FORMS = (
     ),
 )
 # Quotation marks, a bullet or a place in the team, and the empty cells around a spreadsheet's row.
-DECORATION = re.compile(r'["“”]|^[\s,;|]*(?:[-*•]|\d[.)]\s)?|[\s,;|]+$')
+DECORATION = re.compile(r'["“”]|^[\s,;|]*(?:[-*•]|\d[.)]\s)?|[\s,;|"]+$')
 TITLE_WORD = re.compile(r"\b(?:team|party|trainer|player)\b", re.IGNORECASE)
 WORD = re.compile(r"\w+")
+ENDS_IN_A_LEVEL = re.compile(r"[,;\t]\s*\d{1,3}$")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 NO_TYPE = {"none", "null", "na"}
 
 
@@ -85,7 +87,7 @@ def _from_list(entries: Iterable[Any], label: str) -> Entries:
         place = Place(f"{label}, entry {number}")
         match entry:
             case str():
-                yield place, _from_line(DECORATION.sub("", entry[: LONGEST_LINE + 9]), place)
+                yield place, _from_line(_undecorated(entry), place)
             case Pokemon(name, level, types):
                 yield place, _pokemon(name, level, types, place)
             case [name, level, *types]:
@@ -107,14 +109,15 @@ def _from_mapping(entry: Mapping[Any, Any], place: Place) -> Pokemon:
 
 def _from_text(text: str, file: FilePath) -> Entries:
     first_rows = islice(csv_rows(text, file), MAX_TITLE_ROWS)
-    if any(find_header(cells, COLUMNS, REQUIRED) for _, cells in first_rows):
+    headers = (find_header(cells, COLUMNS, ()) or [] for _, cells in first_rows)
+    if any(len(set(header) - {None}) > 1 for header in headers):
         for row in parse_table(text, file, COLUMNS, REQUIRED):
             types = [row["types"], row["type 2"]]
             yield row.place, _pokemon(row["name"], row["level"], types, row.place)
         return
     titles_allowed = MAX_TITLE_ROWS
     for place, written in numbered_lines(text, file):
-        line = DECORATION.sub("", written[: LONGEST_LINE + 9]).strip()
+        line = _undecorated(written)
         if not WORD.search(line) or line.startswith("sep=") or check_format_line(line, place):
             continue
         if titles_allowed and _is_title(line):
@@ -125,10 +128,18 @@ def _from_text(text: str, file: FilePath) -> Entries:
             yield place, _from_line(line, place)
 
 
+def _undecorated(line: str) -> str:
+    """A line that is too long stays so, to be refused without a slow search."""
+    line = line.rstrip(" \t,;|")
+    return (
+        line[: LONGEST_LINE + 1] if len(line) > LONGEST_LINE else DECORATION.sub("", line).strip()
+    )
+
+
 def _split_entry(line: str) -> re.Match[str] | None:
     if len(line) > LONGEST_LINE:
         return None
-    return next(filter(None, (form.fullmatch(line.strip()) for form in ENTRY_FORMS)), None)
+    return next(filter(None, (form.fullmatch(line) for form in ENTRY_FORMS)), None)
 
 
 def _is_title(line: str) -> bool:
@@ -136,7 +147,9 @@ def _is_title(line: str) -> bool:
     entry = _split_entry(line)
     if TITLE_WORD.search(line):
         return not (entry and entry["name"] in _species_index())
-    if entry and not re.search(r"\d", entry["types"] or "") and len(entry["level"]) <= 3:
+    # Dates and years also split into a name and a number, but not into a level and types.
+    well_formed = entry and len(entry["level"]) <= 3 and not re.search(r"\d", entry["types"] or "")
+    if well_formed or ENDS_IN_A_LEVEL.search(line):
         return False
     names = [fold(species.name) for species in all_species()]
     words = (fold(word) for word in [line, *WORD.findall(line)])
@@ -147,7 +160,7 @@ def _from_line(line: str, place: Place) -> Pokemon:
     entry = _split_entry(line)
     if entry is None:
         raise place.error(
-            f"expected a Pokémon and its level, like 'Pikachu, 25', not {quoted(line.strip())}"
+            f"expected a Pokémon and its level, like 'Pikachu, 25', not {quoted(line)}"
         )
     return _pokemon(entry["name"], entry["level"], [entry["types"]], place)
 
@@ -160,7 +173,7 @@ def _species_index() -> NameIndex[Species]:
 def _pokemon(name: Any, level: Any, written_types: Sequence[Any], place: Place) -> Pokemon:
     """A name that is not among the 151 needs its types."""
     tidy = " ".join(name.split()) if isinstance(name, str) else ""
-    if not (0 < len(tidy) <= LONGEST_NAME and tidy.isprintable()):
+    if not 0 < len(tidy) <= LONGEST_NAME or UNPRINTABLE.search(tidy):
         raise place.error(f"a name is text of 1 to {LONGEST_NAME} characters, not {quoted(name)}")
     level = parse_whole(level, "level", place, 1, MAX_LEVEL)
     types = _types(written_types, place)

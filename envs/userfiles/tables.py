@@ -20,8 +20,8 @@ Columns = Mapping[str, Sequence[str]]
 # In a tie the rarer one wins: a semicolon file may well have a comma in every row.
 SEPARATORS = "\t;|,"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n|$)', re.IGNORECASE)
-# A lone `#` heads a column of numbers, and `#25` is one of them.
-COMMENT = re.compile(r"#(?!\d|$)|//")
+# A lone `#` heads a column of numbers, and `#25` is one of them. Fences come with pasted text.
+COMMENT = re.compile(r"#(?!\d|$)|//|```")
 ROWS_TO_SNIFF = 200
 MAX_TITLE_ROWS = 50
 MAX_ROWS = 5_000

@@ -37,6 +37,8 @@ def saved(tmp_path):
         'sep=;\n"Nidoran M";25,0;;\n;;;\n"Farfetch\'d";"7";;\nMr. Mime;100;;\n',
         "Nidoran M\t25\nFarfetch'd\t7\tFlying/Normal\nMr. Mime\t100\n",
         "name,level\n" + TYPED,
+        f"```csv\nname,level\n{TYPED}```\n",
+        TYPED.replace("25", "2.5E+01"),
         "Red's team\n\nLV;Pokémon;Type 1;Type 2\n25;Nidoran M;Poison;-\n7;Farfetch'd\n100;Mr Mime",
     ],
 )
@@ -75,6 +77,8 @@ def test_given_types_make_another_species_or_form(saved):
     [
         ("Mew 5\n\nPikchu, 25", "line 3: unknown species 'Pikchu'; the nearest are Pikachu"),
         ("name,level\nNidoran,5", "line 2: unknown species 'Nidoran'; the nearest are Nidoran"),
+        ("level,type\n5,Ice", "line 1: the header has no column name"),
+        ("Mew " + "- " * 5000 + "5", "line 1: expected a Pokémon and its level"),
         ("Togepi, 12\nMew 5", "line 1: unknown species 'Togepi'"),
         ("Pikchu\nMew 5", "line 1: expected a Pokémon and its level"),
         ("25,Pikachu\nMew 5", "line 1: expected a Pokémon and its level"),
