@@ -21,7 +21,8 @@ Columns = Mapping[str, Sequence[str]]
 SEPARATORS = "\t;|,"
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n|$)', re.IGNORECASE)
 # A lone `#` heads a column of numbers, and `#25` is one of them. Fences come with pasted text.
-COMMENT = re.compile(r"#(?!\d|$)|//|```")
+# A spreadsheet's `#REF!` is a wrong value, which must not hide its row.
+COMMENT = re.compile(r"#(?!\d|$|N/A\b|[A-Z/0]+[!?](?:\W|$))|//|```")
 ROWS_TO_SNIFF = 200
 MAX_TITLE_ROWS = 50
 MAX_ROWS = 5_000

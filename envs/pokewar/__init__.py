@@ -1,0 +1,38 @@
+"""PokéWar: War with Pokémon cards. Whoever runs out of Pokémon loses."""
+
+from dataclasses import replace
+
+from ..contract import Game, action_names
+from . import checks, observation, rules, text
+from .options import PokeWarOptions
+from .state import Action, State
+from .table import build_table
+
+POKEWAR = Game(
+    name="pokewar",
+    summary="War with Pokémon cards: flip, fight, and outlast the other deck",
+    actions=action_names(Action),
+    options=PokeWarOptions,
+    table=build_table,
+    state=State,
+    observation=observation.PokeWarObservation,
+    reset=rules.reset,
+    legal=rules.legal,
+    apply=rules.apply,
+    observe=observation.observe,
+    redact=observation.redact,
+    redeal=observation.redeal,
+    render=text.render,
+    narrate=text.narrate,
+    components=checks.components,
+    hidden=("deck", "hand"),
+    cards=checks.cards,
+    audit=checks.audit,
+)
+
+POKEWAR_TACTICAL = replace(
+    POKEWAR,
+    name="pokewar_tactical",
+    summary="PokéWar with a hidden hand of three to choose from",
+    defaults={"hand_size": 3},
+)

@@ -1,0 +1,116 @@
+"""Cards and decks, as options and stored files hold them."""
+
+import re
+import unicodedata
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from ..contract.options import validate
+from ..errors import CardclashError, unknown
+from ..userfiles import Place, fold, quoted
+from .effects import MAX_POINTS, Does, attack_effects, power_effect
+
+MAX_DECK = 60
+MAX_ATTACKS = 4
+MAX_RETREAT = 9
+MAX_CARDS = 5_000
+
+TYPES = (
+    "Colorless",
+    "Fighting",
+    "Fire",
+    "Grass",
+    "Lightning",
+    "Psychic",
+    "Water",
+    "Darkness",
+    "Metal",
+    "Dragon",
+    "Fairy",
+)
+TYPE_SPELLINGS = {name.lower(): name for name in TYPES} | {
+    "colourless": "Colorless",
+    "normal": "Colorless",
+    "electric": "Lightning",
+    "dark": "Darkness",
+    "steel": "Metal",
+}
+FOSSIL_TRAINER = re.compile(r"\b(?:fossil|old amber)\b", re.IGNORECASE)
+
+
+def _known_type(name: str) -> str:
+    if name.lower() not in TYPE_SPELLINGS:
+        raise unknown("type", name[:30], TYPES)
+    return TYPE_SPELLINGS[name.lower()]
+
+
+def _one_line(name: str) -> str:
+    name = " ".join(name.split())
+    if any(unicodedata.category(character) == "Cc" for character in name):
+        raise CardclashError(f"the name {quoted(name)} has a control character")
+    return name
+
+
+Name = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_one_line)]
+Types = tuple[Annotated[str, AfterValidator(_known_type)], ...]
+
+
+class Model(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Attack(Model):
+    name: Name
+    damage: int = Field(default=0, ge=0, le=MAX_POINTS)
+    effects: str = ""
+
+
+class Power(Model):
+    name: Name
+    effect: str = ""
+
+
+class Card(Model):
+    id: Name
+    name: Name
+    hp: int = Field(ge=1, le=MAX_POINTS)
+    types: Types = Field(min_length=1)
+    evolves_from: str = ""
+    weaknesses: Types = ()
+    resistances: Types = ()
+    retreat: int = Field(default=0, ge=0, le=MAX_RETREAT)
+    power: Power | None = None
+    attacks: tuple[Attack, ...] = Field(default=(), max_length=MAX_ATTACKS)
+
+    @model_validator(mode="after")
+    def _check_effects(self) -> Self:
+        if self.power:
+            power_effect(self.power.effect)
+        for attack in self.attacks:
+            for effect in attack_effects(attack.effects):
+                if effect.does == Does.BOOST and self.attack_named(effect.attack) is None:
+                    raise CardclashError(f"the card has no attack {quoted(effect.attack)} to boost")
+        return self
+
+    def attack_named(self, name: str) -> int | None:
+        names = [fold(attack.name) for attack in self.attacks]
+        return names.index(fold(name)) if fold(name) in names else None
+
+    @property
+    def is_basic(self) -> bool:
+        """A Pokémon that evolves from a Trainer card counts as Basic."""
+        return not self.evolves_from or FOSSIL_TRAINER.search(self.evolves_from) is not None
+
+
+class Deck(Model):
+    name: str
+    #: Each card's id with its number of copies.
+    counts: tuple[tuple[str, Annotated[int, Field(ge=1, le=MAX_DECK)]], ...]
+
+
+def make_card(fields: dict[str, Any], place: Place) -> Card:
+    try:
+        return validate(Card, fields, "the card's")
+    except CardclashError as problem:
+        raise place.error(str(problem)) from None

@@ -1,0 +1,209 @@
+"""What a PokéWar player sees, and what they cannot."""
+
+from enum import IntEnum
+
+from ..contract import Cells, Feature, Observation, rule, shuffle
+from .cards import MAX_DECK, MAX_RETREAT, TYPES
+from .effects import MAX_POINTS
+from .options import MAX_HAND
+from .piles import cards_left, is_face_down, kind_count, line_of, may_fight
+from .prospects import prospects, waiting_for
+from .state import MAX_RETREATS, STALEMATE_BOUTS, Phase, State
+from .stats import NONE
+from .table import MAX_IN_PLAY, TRAITS, Table
+
+MAX_NUMBER = 158 + MAX_IN_PLAY
+
+
+class Column(IntEnum):
+    """A card's row. Its traits follow these."""
+
+    NUMBER = 0
+    MAY_FIGHT = 1
+    LOCKED = 2
+    KNOCKS_OUT = 3
+    FALLS = 4
+    STRENGTH = 5
+    UNLOCKS = 6
+    PARENTS = 7
+
+
+class Where(IntEnum):
+    """Where a card of a deck list is, as far as the observer can tell."""
+
+    LOSER_PILE = 1
+    WINNER_PILE = 2
+    TABLE = 3
+    HAND = 4
+    UNSEEN = 5
+
+
+FIRST_TRAIT = len(Column)
+# The low, high and unit of each column.
+LOW, HIGH, UNIT = zip(
+    (0, MAX_NUMBER, 256),
+    *[(0, 1, 1)] * 2,
+    *[(0, 1, 0.5)] * 2,
+    (-1, 1, 0.5),
+    *[(0, MAX_DECK, 4)] * 2,
+    (0, MAX_POINTS, 128),
+    *[(0, len(TYPES), 16)] * 3,
+    (0, MAX_RETREAT, 2),
+    *[(0, MAX_POINTS, 64)] * 2,
+    *[(0, 1, 2)] * 3,
+    strict=True,
+)
+
+
+def card_rows(rows: int, doc: str) -> Feature:
+    return Feature(rows, FIRST_TRAIT + TRAITS, low=LOW, high=HIGH, unit=UNIT, doc=doc)
+
+
+class PokeWarObservation(Observation):
+    hand = card_rows(MAX_HAND, "A card row for each hand slot; zeros for an empty one")
+    active = card_rows(
+        2, "A card row for one's own card on the table, and the opposing face-up one"
+    )
+    phase = Feature(len(Phase), doc="One of: playing face down, settling an evolution, face up")
+    to_move = Feature(doc="1 on one's own turn")
+    seat = Feature(doc="0 for `player_0`, 1 for `player_1`")
+    hand_size = Feature(high=MAX_HAND, unit=4, doc="The option")
+    held = Feature(2, high=MAX_HAND, unit=4, doc="Cards in hand, own and opposing")
+    deck_size = Feature(2, high=MAX_DECK, unit=16, doc="Cards in each deck")
+    winners = Feature(2, high=MAX_DECK, unit=16, doc="Cards in each Winner pile")
+    losers = Feature(2, high=MAX_DECK, unit=16, doc="Cards in each Loser pile")
+    lead = Feature(
+        low=-MAX_DECK, high=MAX_DECK, unit=8, doc="Own less opposing cards outside the Loser pile"
+    )
+    strength = Feature(
+        2, low=-1, unit=0.5, doc="The mean strength of each side's cards outside the Loser pile"
+    )
+    retreats = Feature(2, high=MAX_RETREATS, unit=8, doc="Retreats paid in this bout")
+    quiet_bouts = Feature(high=STALEMATE_BOUTS, unit=16, doc="Bouts since a card was last lost")
+    lost_this_bout = Feature(doc="1 if a card has reached a Loser pile in this bout")
+    deck_lists = Feature(
+        2,
+        MAX_DECK,
+        low=-MAX_NUMBER,
+        high=MAX_NUMBER,
+        unit=512,
+        doc="The number of every card in each list, negative while it is locked; then zeros",
+    )
+    places = Feature(
+        2,
+        MAX_DECK,
+        high=max(Where),
+        unit=16,
+        doc="Where each of those is: 1 Loser pile, 2 Winner pile, 3 table, 4 hand, 5 unseen",
+    )
+
+
+@rule
+def describe(state: State, table: Table, owner: int, kind: int, own: bool, row: Cells) -> None:
+    line = line_of(state, table, owner, kind)
+    card, fights = line.card + 0, may_fight(state, owner, kind)
+    row[Column.NUMBER] = line.number
+    row[Column.MAY_FIGHT], row[Column.LOCKED] = fights, not fights
+    if own:
+        row[Column.KNOCKS_OUT], row[Column.FALLS] = prospects(state, table, owner, card)
+    row[Column.STRENGTH] = table.strength[card, state.deck_list[1 - owner]]
+    row[Column.UNLOCKS] = waiting_for(state, table, owner, kind)
+    row[Column.PARENTS] = 0 if fights else line.parents
+    for trait in range(TRAITS):
+        row[FIRST_TRAIT + trait] = table.traits[card, trait]
+
+
+@rule
+def list_cards(state: State, table: Table, seat: int, side: int, out: PokeWarObservation) -> None:
+    """Copies of a kind are alike, so they are given their places in the order of `Where`."""
+    owner = seat ^ side
+    shown = NONE if side and is_face_down(state, owner) else state.active[owner] + 0
+    kinds, opposing = table.decks[state.deck_list[owner]].kinds, state.deck_list[1 - owner]
+    start, strength = 0, 0.0
+    for kind in range(kind_count(state, table, owner)):
+        line, tally = kinds[kind], state.tally[owner, kind]
+        number = line.number if may_fight(state, owner, kind) else -line.number
+        in_hand = tally.known + 0
+        if side == 0:
+            in_hand = 0
+            for slot in range(state.held[owner]):
+                in_hand += state.hand[owner, slot] == kind
+        piled = tally.lost + tally.won
+        played = piled + (kind == shown)
+        for copy in range(line.copies):
+            passed = (copy >= tally.lost) + (copy >= piled) + (copy >= played)
+            out.places[side, start + copy] = 1 + passed + (copy >= played + in_hand)
+            out.deck_lists[side, start + copy] = number
+        start += line.copies
+        strength += (line.copies - tally.lost) * table.strength[line.card, opposing]
+    out.strength[side] = strength / max(cards_left(state, table, owner), 1)
+    if shown != NONE:
+        describe(state, table, owner, shown, side == 0, out.active[side])
+
+
+@rule
+def observe(state: State, table: Table, seat: int, out: PokeWarObservation) -> None:
+    for slot in range(state.held[seat]):
+        describe(state, table, seat, state.hand[seat, slot] + 0, True, out.hand[slot])
+    for side in range(2):
+        owner = seat ^ side
+        list_cards(state, table, seat, side, out)
+        out.held[side], out.deck_size[side] = state.held[owner], state.deck_size[owner]
+        out.winners[side], out.losers[side] = state.won[owner], state.lost[owner]
+        out.retreats[side] = state.retreats[owner]
+    out.phase[state.phase] = 1
+    out.to_move, out.seat, out.hand_size = state.player == seat, seat, table.hand_size
+    out.lead = cards_left(state, table, seat) - cards_left(state, table, 1 - seat)
+    out.quiet_bouts, out.lost_this_bout = state.quiet_bouts, state.lost_this_bout
+
+
+@rule
+def redact(state: State, table: Table, seat: int) -> None:
+    other = 1 - seat
+    for place in range(MAX_DECK):
+        state.deck[0, place] = state.deck[1, place] = 0
+    for slot in range(MAX_HAND):
+        state.hand[other, slot] = 0
+    if is_face_down(state, other):
+        state.active[other] = NONE
+
+
+@rule
+def redeal(state: State, table: Table, seat: int) -> None:
+    redeal_own_deck(state, table, seat)
+    redeal_opponent(state, table, 1 - seat)
+
+
+@rule
+def redeal_own_deck(state: State, table: Table, seat: int) -> None:
+    count = 0
+    for kind in range(kind_count(state, table, seat)):
+        copies = state.tally[seat, kind].unseen + 0
+        copies -= is_face_down(state, seat) and state.active[seat] == kind
+        for slot in range(state.held[seat]):
+            copies -= state.hand[seat, slot] == kind
+        for _ in range(copies):
+            state.deck[seat, count] = kind
+            count += 1
+    shuffle(state, state.deck[seat], count)
+
+
+@rule
+def redeal_opponent(state: State, table: Table, seat: int) -> None:
+    """The hand is the cards known to be in it, and random unseen ones."""
+    count = held = 0
+    for kind in range(kind_count(state, table, seat)):
+        tally = state.tally[seat, kind]
+        for _ in range(tally.known):
+            state.hand[seat, held] = kind
+            held += 1
+        for _ in range(tally.unseen - tally.known):
+            state.deck[seat, count] = kind
+            count += 1
+    shuffle(state, state.deck[seat], count)
+    for place in range(state.deck_size[seat], count):
+        state.hand[seat, held], state.deck[seat, place] = state.deck[seat, place], 0
+        held += 1
+    shuffle(state, state.hand[seat], held)
+    if is_face_down(state, seat):
+        state.active[seat], state.hand[seat, held - 1] = state.hand[seat, held - 1], 0

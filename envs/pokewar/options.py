@@ -1,0 +1,66 @@
+"""PokéWar's options."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from pydantic import Field, model_validator
+
+from ..contract import Options
+from ..errors import note
+from ..userfiles import two_sources
+from .cards import Card, Deck
+from .catalog import Catalog, built_in_cards, theme_decks
+from .deck_lists import read_deck
+from .further_cards import read_further_cards
+
+MAX_HAND = 5
+
+
+class InPlay(NamedTuple):
+    """The decks that can be dealt and their cards. Tables and events number both in this order."""
+
+    decks: tuple[Deck, ...]
+    cards: tuple[Card, ...]
+
+
+class PokeWarOptions(Options):
+    hand_size: int = Field(default=1, ge=1, le=MAX_HAND, description="Cards to choose from")
+    decks: tuple[Deck, Deck] | None = Field(
+        default=None,
+        description="Two theme deck names, lists or files; otherwise random theme decks",
+    )
+    cards: tuple[Card, ...] = Field(
+        default=(), description="Files of further cards: a card table or pokemon-tcg-data JSON"
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_files(cls, given: Any) -> Any:
+        """Of the further cards only those in play are kept, so that stored options stay small."""
+        if not isinstance(given, Mapping):
+            return given
+        further, decks = read_further_cards(given.get("cards")), None
+        if given.get("decks") is not None:
+            catalog, sources = Catalog(further), two_sources(given["decks"], "decks")
+            decks = [read_deck(each, f"deck {n}", catalog) for n, each in enumerate(sources, 1)]
+        listed = {card_id for deck in decks or theme_decks() for card_id, _ in deck.counts}
+        used = sorted((each for each in further if each.id in listed), key=lambda each: each.id)
+        if further and not used:
+            note("no deck holds any of the further cards; name them in option decks")
+        for each in used:
+            if each.caveats:
+                note(f"{each.name} ({each.id}) is not fully modelled: {'; '.join(each.caveats)}")
+        return {**given, "decks": decks, "cards": [each.card for each in used]}
+
+    @property
+    def in_play(self) -> InPlay:
+        return _in_play(self.decks, self.cards)
+
+
+@lru_cache(maxsize=32)
+def _in_play(chosen: tuple[Deck, ...] | None, further: tuple[Card, ...]) -> InPlay:
+    decks = chosen or theme_decks()
+    listed = {card_id for deck in decks for card_id, _ in deck.counts}
+    known = built_in_cards() | {card.id: card for card in further}
+    return InPlay(decks, tuple(card for card in known.values() if card.id in listed))

@@ -1,0 +1,122 @@
+"""Moving cards between a player's deck, hand, the table and the two piles."""
+
+from ..contract import Log, emit, open_stream, rule, shuffle, whisper
+from .state import Happening, Phase, State
+from .stats import NONE
+from .table import Kind, Table
+
+# The first two streams shuffle the players' decks.
+DEAL_STREAM, COIN_STREAM = 2, 3
+
+
+@rule
+def line_of(state: State, table: Table, seat: int, kind: int) -> Kind:
+    return table.decks[state.deck_list[seat]].kinds[kind]
+
+
+@rule
+def kind_count(state: State, table: Table, seat: int) -> int:
+    return table.decks[state.deck_list[seat]].kind_count
+
+
+@rule
+def may_fight(state: State, seat: int, kind: int) -> bool:
+    unlocked: int = state.unlocked[seat]
+    return unlocked >> kind & 1 == 1
+
+
+@rule
+def is_face_down(state: State, seat: int) -> bool:
+    return state.phase == Phase.CHOOSING and state.player > seat
+
+
+@rule
+def cards_left(state: State, table: Table, seat: int) -> int:
+    """The cards outside the Loser pile."""
+    left: int = table.decks[state.deck_list[seat]].total - state.lost[seat]
+    return left
+
+
+@rule
+def put_on_deck(state: State, seat: int, kind: int) -> None:
+    state.deck[seat, state.deck_size[seat]] = kind
+    state.deck_size[seat] += 1
+    state.tally[seat, kind].unseen += 1
+
+
+@rule
+def take_from_deck(state: State, seat: int) -> int:
+    state.deck_size[seat] -= 1
+    kind: int = state.deck[seat, state.deck_size[seat]] + 0
+    state.deck[seat, state.deck_size[seat]] = 0
+    return kind
+
+
+@rule
+def shuffle_deck(state: State, seat: int) -> None:
+    open_stream(state, seat, state.shuffles[seat] + 0)
+    state.shuffles[seat] += 1
+    shuffle(state, state.deck[seat], state.deck_size[seat] + 0)
+
+
+@rule
+def reshuffle_winners(state: State, table: Table, log: Log, seat: int) -> None:
+    """With the deck empty, anyone who counts cards knows the hand."""
+    state.known[seat], state.won[seat] = state.held[seat], 0
+    for kind in range(kind_count(state, table, seat)):
+        tally = state.tally[seat, kind]
+        tally.known = tally.unseen
+        for _ in range(tally.won):
+            put_on_deck(state, seat, kind)
+        tally.won = 0
+    shuffle_deck(state, seat)
+    emit(log, Happening.RESHUFFLES, seat, state.deck_size[seat] + 0)
+
+
+@rule
+def fill_hand(state: State, table: Table, log: Log, seat: int) -> None:
+    while state.held[seat] < table.hand_size and state.deck_size[seat] + state.won[seat] > 0:
+        if state.deck_size[seat] == 0:
+            reshuffle_winners(state, table, log, seat)
+        kind = take_from_deck(state, seat)
+        state.hand[seat, state.held[seat]] = kind
+        state.held[seat] += 1
+        whisper(log, Happening.DRAWS, seat, line_of(state, table, seat, kind).card)
+
+
+@rule
+def play_from_hand(state: State, seat: int, slot: int) -> None:
+    state.active[seat] = state.hand[seat, slot]
+    state.held[seat] -= 1
+    for later in range(slot, state.held[seat]):
+        state.hand[seat, later] = state.hand[seat, later + 1]
+    state.hand[seat, state.held[seat]] = 0
+
+
+@rule
+def turn_up(state: State, table: Table, log: Log, seat: int) -> None:
+    kind = state.active[seat] + 0
+    tally = state.tally[seat, kind]
+    was_known = tally.known > 0
+    tally.unseen -= 1
+    tally.known -= was_known
+    state.known[seat] -= was_known
+    emit(log, Happening.SHOWS, seat, line_of(state, table, seat, kind).card + 0)
+
+
+@rule
+def take_from_table(state: State, seat: int) -> int:
+    kind: int = state.active[seat] + 0
+    state.active[seat] = NONE
+    return kind
+
+
+@rule
+def put_on_pile(state: State, table: Table, seat: int, kind: int, loser: bool) -> None:
+    state.unlocked[seat] |= line_of(state, table, seat, kind).unlocks
+    state.tally[seat, kind].lost += loser
+    state.lost[seat] += loser
+    state.tally[seat, kind].won += not loser
+    state.won[seat] += not loser
+    if loser:
+        state.lost_this_bout, state.quiet_bouts = True, 0
