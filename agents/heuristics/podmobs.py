@@ -30,16 +30,22 @@ from .agent import Heuristic
 WORST = -1e9
 HIT_CHANCE = 2 / 3
 #: Knocking a mob out is worth its health and this many of its attacks.
-THREAT_WEIGHT = 4.0
-#: What that makes a point of damage worth, on a typical mob.
-TYPICAL_WEIGHT = 2.2
+THREAT_WEIGHT = 7.0
+#: The weight of damage in attacks still to come, whose victim is not yet known.
+FUTURE_WEIGHT = 1.25
 #: How much of an effect is likely to be felt in each later turn.
 LATER = 0.6
 MANA_WORTH = 0.4
+#: Playing a card makes room in the hand for the next.
+DRAW_WORTH = 1.0
+#: A fuller field has more casters and more match-ups to choose from.
+SUMMON_WORTH = 1.0
+#: The most that a point of healing or temporary health weighs.
+CARE_WEIGHT = 2.2
 #: What a Lucky Draw gives on average, in weighted points of health.
 LUCKY_WORTH = 2.5
 #: The attacks that a mob may expect to make in later turns once it is on the field.
-FUTURE_ATTACKS = 2.0
+FUTURE_ATTACKS = 4.0
 
 
 class Notes(Record):
@@ -63,12 +69,12 @@ def prepare(setup: Setup) -> Notes:
     amount = {name: items[name].astype(float) for name in items.dtype.names}
     lasting = 1 + LATER * np.maximum(amount["turns"] - 1, 0)
     harm = amount["damage"] + 2 * np.sqrt(amount["stun"])
-    boost = 0.8 * amount["heal"] + 0.6 * amount["shield"] + MANA_WORTH * amount["mana"]
-    boost += (1.5 * amount["attack"] + 0.8 * amount["defence"]) * lasting
+    boost = 0.95 * amount["heal"] + 0.8 * amount["shield"] + 0.05 * amount["mana"]
+    boost += (1.2 * amount["attack"] + 0.7 * amount["defence"]) * lasting
     # How many own mobs an item reaches, less the opposing ones, for each `Target`.
-    reach = np.array([0, 1, 1, -1, 2, -2.5, -0.5])[items["target"]]
+    reach = np.array([0, 1, 1, -1.25, 1.6, -1.8, -0.6])[items["target"]]
     chance = (7 - np.maximum(amount["roll"], 1)) / 6
-    notes.item_worth[:] = chance * (reach * (boost - harm) + damage.mean() * amount["ap"])
+    notes.item_worth[:] = chance * (reach * (boost - harm) + 1.4 * damage.mean() * amount["ap"])
     return notes
 
 
@@ -202,10 +208,10 @@ def best_entrance(state: State, table: Table, mask: Cells) -> tuple[int, float]:
         mob = state.mobs[seat, reserve]
         if mob.health:
             gain = threat(state, table, seat, mob) - now
-            worth = TYPICAL_WEIGHT * gain * (state.ap - 1 + FUTURE_ATTACKS)
+            worth = FUTURE_WEIGHT * gain * (state.ap - 1 + FUTURE_ATTACKS)
             action = actions.SUMMON + reserve - FIELD
             if mask[action]:
-                worth = max(worth, 0.01 * worth) + 1
+                worth = max(worth, 0.01 * worth) + SUMMON_WORTH
             else:
                 action = swap_action(leaving, reserve)
             if worth > most:
@@ -248,8 +254,7 @@ def best_use(state: State, table: Table, slot: int, attack_worth: float) -> tupl
         worth += 0.01 * payer.mana - MANA_WORTH * card.cost
         if worth > most:
             most, best_caster, best_target = worth, caster, target
-    # Playing a card makes room for the next.
-    return most + 1, best_caster, best_target
+    return most + DRAW_WORTH, best_caster, best_target
 
 
 @rule
@@ -265,7 +270,7 @@ def benefit_to(
     mended = min(card.heal, stats.health - mob.health)
     shielded = LATER * (card.shield - mob.shield) if card.shield else 0.0
     # A mob that is nearly down is dear to finish off but not worth propping up.
-    worth = min(weight, TYPICAL_WEIGHT) * (mended + shielded) - weight * damage
+    worth = min(weight, CARE_WEIGHT) * (mended + shielded) - weight * damage
     worth += MANA_WORTH * min(max(card.mana, -mob.mana), stats.mana - mob.mana)
 
     ap_left = state.ap - (state.phase == Phase.ACTING)
@@ -274,7 +279,7 @@ def benefit_to(
         # Opponents can look elsewhere, so a guard counts for less than a breach.
         blows = 0.5 * later_attacks if own else 0.7 * (ap_left + later_attacks)
         change = max(card.defence, -stats.defence) - mob.defence_change
-        worth += min(weight, TYPICAL_WEIGHT) * HIT_CHANCE * change * blows
+        worth += min(weight, FUTURE_WEIGHT) * HIT_CHANCE * change * blows
     if card.attack or card.stun:
         now = threat(state, table, owner, mob)
         after = now + HIT_CHANCE * (card.attack - mob.attack_change)
@@ -286,7 +291,7 @@ def benefit_to(
             # The whole side changes alike, so count it once, for the best attacker.
             others, blows = 0.0, blows if now > others or (now == others and not place) else 0.0
         if not mob.stun_turns:
-            worth += TYPICAL_WEIGHT * (max(after, others) - max(now, others)) * blows
+            worth += FUTURE_WEIGHT * (max(after, others) - max(now, others)) * blows
     return float(worth)
 
 

@@ -33,6 +33,7 @@ PODMOBS = Game(
     render=text.render,
     narrate=text.narrate,
     components=checks.components,
+    drafting=checks.drafting,
     write_cards=write_cards,
     hidden=("support", "pile"),
     cards=checks.cards,

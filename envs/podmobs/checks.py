@@ -68,12 +68,16 @@ def _audit_support(state: State, seat: int) -> Iterator[str]:
             yield "an ability is missing"
 
 
+def drafting(states: NDArray[np.void]) -> NDArray[np.bool_]:
+    return np.asarray(states["phase"] < Phase.FIELDING)
+
+
 def components(states: NDArray[np.void], options: PodmobsOptions) -> Components:
     card_set, seats = options.card_set, slice(options.players)
     mobs, support = states["mobs"][:, seats], states["support"][:, seats]
     # A game that was cut short in the draft has places that no mob ever took.
     drafted = (mobs["health"] > 0) | (states["phase"] != Phase.DRAFTING)[:, None, None]
-    teams = np.where(drafted, mobs["card"], NO_CARD)
+    teams = np.where(drafted, mobs["card"].astype(int), NO_CARD)
 
     def had(held: Any, named: Any, first: int = 0) -> tuple[list[str], NDArray[np.bool_]]:
         numbers = first + np.arange(len(named))

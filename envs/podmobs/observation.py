@@ -14,7 +14,7 @@ from .features import (
     MobColumn,
     SupportColumn,
 )
-from .mobs import attack_of, defence_of, expected_damage, health_left
+from .mobs import attack_of, defence_of, health_left
 from .options import PodmobsOptions
 from .state import (
     ABILITIES,
@@ -187,14 +187,19 @@ def observe_support(state: State, table: Table, owner: int, side: int, out: Any)
 
 @rule
 def observe_attacks(state: State, table: Table, seat: int, owner: int, side: int, out: Any) -> None:
+    """Written without a branch on empty places, which a batch would often mispredict."""
     for place in range(FIELD):
+        enemy = state.mobs[owner, place]
+        rival, attack, defence = enemy.card, attack_of(table, enemy), defence_of(table, enemy)
         for own in range(FIELD):
-            ally, enemy = state.mobs[seat, own], state.mobs[owner, place]
-            if ally.health and enemy.health:
-                matchup = table.matchup[ally.card, enemy.card]
-                out.matchup[side - 1, place, own] = table.ability_bonus[matchup]
-                out.damage_dealt[side - 1, place, own] = expected_damage(table, ally, enemy)
-                out.damage_taken[side - 1, place, own] = expected_damage(table, enemy, ally)
+            ally = state.mobs[seat, own]
+            both_stand = (ally.health > 0) & (enemy.health > 0)
+            ours, theirs = table.matchup[ally.card, rival], table.matchup[rival, ally.card]
+            dealt = table.mean_damage[ours, MAX_MARGIN + attack_of(table, ally) - defence]
+            taken = table.mean_damage[theirs, MAX_MARGIN + attack - defence_of(table, ally)]
+            out.matchup[side - 1, place, own] = table.ability_bonus[ours] * both_stand
+            out.damage_dealt[side - 1, place, own] = dealt * both_stand
+            out.damage_taken[side - 1, place, own] = taken * both_stand
 
 
 @rule

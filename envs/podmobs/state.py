@@ -74,7 +74,7 @@ class Happening(IntEnum):
 class Mob(Record):
     """A place is empty when its mob has no health. A fallen mob keeps its `card`."""
 
-    card = Int()
+    card = Int(np.uint8)
     health = Int()
     mana = Int()
     has_attacked = Bool()

@@ -38,7 +38,8 @@ MAX_MARGIN = 2 * MAX_STAT
 
 
 class MobStats(Record):
-    region = Int()
+    # Indices are unsigned where they can be, which spares compiled code a check for negatives.
+    region = Int(np.uint8)
     attack = Int()
     defence = Int()
     health = Int()
@@ -68,9 +69,9 @@ class Table(GameTable):
     mobs = Records(MobStats, MAX_MOBS)
     support = Records(Effects, MAX_ABILITIES + MAX_ITEMS)
     #: The seat that a seat calls each side.
-    seat_at = Array(np.int8, SEATS, SEATS)
+    seat_at = Array(np.uint8, SEATS, SEATS)
     #: By the attacking and the defending mob's card.
-    matchup = Array(np.int8, MAX_MOBS, MAX_MOBS)
+    matchup = Array(np.uint8, MAX_MOBS, MAX_MOBS)
     attack_bonus = Array(np.int8, 3, 6)
     halves_taken = Array(np.int8, 3, 6)
     ability_bonus = Array(np.int8, 3)
