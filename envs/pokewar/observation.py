@@ -102,7 +102,7 @@ class PokeWarObservation(Observation):
 def describe(state: State, table: Table, owner: int, kind: int, own: bool, row: Cells) -> None:
     line = line_of(state, table, owner, kind)
     card, fights = line.card + 0, may_fight(state, owner, kind)
-    row[Column.NUMBER] = line.number
+    row[Column.NUMBER] = table.decks[state.deck_list[owner]].number_of[line.start]
     row[Column.MAY_FIGHT], row[Column.LOCKED] = fights, not fights
     if own:
         row[Column.KNOCKS_OUT], row[Column.FALLS] = prospects(state, table, owner, card)
@@ -114,28 +114,37 @@ def describe(state: State, table: Table, owner: int, kind: int, own: bool, row: 
 
 
 @rule
+def locate(card: int, where: int, places: Cells) -> None:
+    """The observer knows where one more of the unseen copies from `card` on is."""
+    while places[card] != Where.UNSEEN:
+        card += 1
+    places[card] = where
+
+
+@rule
 def list_cards(state: State, table: Table, seat: int, side: int, out: PokeWarObservation) -> None:
-    """Copies of a kind are alike, so they are given their places in the order of `Where`."""
+    """Copies of a kind are alike, so the first ones stand for those in the piles."""
     owner = seat ^ side
     shown = NONE if side and is_face_down(state, owner) else state.active[owner] + 0
-    kinds, opposing = table.decks[state.deck_list[owner]].kinds, state.deck_list[1 - owner]
-    start, strength = 0, 0.0
-    for kind in range(kind_count(state, table, owner)):
-        line, tally = kinds[kind], state.tally[owner, kind]
-        number = line.number if may_fight(state, owner, kind) else -line.number
-        in_hand = tally.known + 0
-        if side == 0:
-            in_hand = 0
-            for slot in range(state.held[owner]):
-                in_hand += state.hand[owner, slot] == kind
-        piled = tally.lost + tally.won
-        played = piled + (kind == shown)
-        for copy in range(line.copies):
-            passed = (copy >= tally.lost) + (copy >= piled) + (copy >= played)
-            out.places[side, start + copy] = 1 + passed + (copy >= played + in_hand)
-            out.deck_lists[side, start + copy] = number
-        start += line.copies
-        strength += (line.copies - tally.lost) * table.strength[line.card, opposing]
+    listed, unlocked = table.decks[state.deck_list[owner]], state.unlocked[owner]
+    numbers, places = out.deck_lists[side], out.places[side]
+    for card in range(listed.total):
+        numbers[card] = listed.number_of[card] * (2 * (unlocked >> listed.kind_of[card] & 1) - 1)
+    for card in range(listed.total):
+        tally, copy = state.tally[owner, listed.kind_of[card]], listed.copy_of[card]
+        played = listed.kinds[listed.kind_of[card]].copies - tally.unseen
+        passed = (copy >= tally.lost) + (copy >= tally.lost + tally.won) + (copy >= played)
+        places[card] = Where.LOSER_PILE + passed + (copy >= played + tally.known * side)
+    if side == 0:
+        for slot in range(state.held[owner]):
+            locate(listed.kinds[state.hand[owner, slot]].start + 0, Where.HAND, places)
+        if is_face_down(state, owner):
+            locate(listed.kinds[shown].start + 0, Where.TABLE, places)
+    strength, opposing = 0.0, state.deck_list[1 - owner]
+    for kind in range(listed.kind_count):
+        line = listed.kinds[kind]
+        left = line.copies - state.tally[owner, kind].lost
+        strength += left * table.strength[line.card, opposing]
     out.strength[side] = strength / max(cards_left(state, table, owner), 1)
     if shown != NONE:
         describe(state, table, owner, shown, side == 0, out.active[side])

@@ -2,11 +2,33 @@
 
 from ..contract import rule
 from .piles import is_face_down, kind_count, line_of, may_fight
-from .state import Phase, State
+from .state import Phase, State, Tally
+from .stats import NONE
 from .table import Table
 
 # The Winner pile comes into it only when no unseen card may fight.
 WINNER_WEIGHT = 1e-3
+
+
+@rule
+def shown_foe(state: State, seat: int) -> int:
+    """The kind that `seat` has face up and may fight with, or NONE."""
+    kind: int = state.active[seat] + 0
+    settled = state.phase != Phase.CHOOSING and kind != NONE and may_fight(state, seat, kind)
+    return kind if settled else NONE
+
+
+@rule
+def share_in_hand(state: State, seat: int) -> float:
+    """The chance that an unseen card of `seat` is in the hand, if it is not known to be."""
+    unknown = state.held[seat] + is_face_down(state, seat) - state.known[seat]
+    share: float = max(unknown, 0.1) / max(unknown + state.deck_size[seat], 1)
+    return share
+
+
+@rule
+def likelihood(tally: Tally, share: float) -> float:
+    return tally.known + (tally.unseen - tally.known) * share + tally.won * WINNER_WEIGHT
 
 
 @rule
@@ -17,21 +39,18 @@ def prospects(state: State, table: Table, seat: int, card: int) -> tuple[float, 
     hand among those that may.
     """
     other = 1 - seat
-    shown = state.active[other] + 0
-    if state.phase != Phase.CHOOSING and shown >= 0 and may_fight(state, other, shown):
-        foe = line_of(state, table, other, shown).card
-        return table.odds[card, foe, 0] + 0.0, table.odds[card, foe, 1] + 0.0
-    unknown = state.held[other] + is_face_down(state, other) - state.known[other]
-    share_in_hand = max(unknown, 0.1) / max(unknown + state.deck_size[other], 1)
-    kinds = table.decks[state.deck_list[other]].kinds
+    listed, odds = table.decks[state.deck_list[other]], table.odds[card]
+    shown = shown_foe(state, other)
+    if shown != NONE:
+        return odds[listed.kinds[shown].card, 0] + 0.0, odds[listed.kinds[shown].card, 1] + 0.0
+    share, unlocked, tallies = share_in_hand(state, other), state.unlocked[other], state.tally
     total, knocks_out, falls = 1e-9, 0.0, 0.0
-    for kind in range(kind_count(state, table, other)):
-        tally, foe = state.tally[other, kind], kinds[kind].card
-        in_hand = tally.known + (tally.unseen - tally.known) * share_in_hand
-        weight = (in_hand + tally.won * WINNER_WEIGHT) * may_fight(state, other, kind)
+    for kind in range(listed.kind_count):
+        weight = likelihood(tallies[other, kind], share) * (unlocked >> kind & 1)
+        foe = listed.kinds[kind].card
         total += weight
-        knocks_out += weight * table.odds[card, foe, 0]
-        falls += weight * table.odds[card, foe, 1]
+        knocks_out += weight * odds[foe, 0]
+        falls += weight * odds[foe, 1]
     return knocks_out / total, falls / total
 
 

@@ -47,9 +47,9 @@ class Kind(Record):
 
     #: The kinds that evolve from this one, as bits.
     unlocks = Int(np.int64)
-    #: Built-in cards are numbered from 1 in the order of their table; further cards follow.
-    number = Int(np.int16)
-    card = Int()
+    #: Where its copies begin among the cards of the list.
+    start = Int(np.uint8)
+    card = Int(np.uint8)
     copies = Int()
     #: The cards in the list that this one evolves from.
     parents = Int()
@@ -60,6 +60,11 @@ class DeckList(Record):
     total = Int()
     kind_count = Int()
     kinds = Records(Kind, MAX_DECK)
+    # The same list card by card, which the observation can run through without a branch.
+    kind_of = Array(np.uint8, MAX_DECK)
+    copy_of = Array(np.int8, MAX_DECK)
+    #: Built-in cards are numbered from 1 in the order of their table; further cards follow.
+    number_of = Array(np.int16, MAX_DECK)
 
 
 class Table(GameTable):
@@ -94,9 +99,13 @@ def _write_list(written: DeckList, deck: Deck, cards: tuple[Card, ...]) -> None:
     lines = sorted((places[card_id], copies) for card_id, copies in deck.counts)
     names = [fold(cards[place].name) for place, _ in lines]
     written.kind_count, written.total = len(lines), sum(copies for _, copies in lines)
+    start = 0
     for kind, (place, copies) in enumerate(lines):
         line, card = written.kinds[kind], cards[place]
-        line.card, line.copies, line.number = place, copies, numbers[card.id]
+        line.card, line.copies, line.start = place, copies, start
+        span, start = slice(start, start + copies), start + copies
+        written.kind_of[span], written.number_of[span] = kind, numbers[card.id]
+        written.copy_of[span] = np.arange(copies)
         written.basics |= card.is_basic << kind
         evolves_from = None if card.is_basic else fold(card.evolves_from)
         for parent in (parent for parent, name in enumerate(names) if name == evolves_from):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from support import assert_mean, score
 
+import cardclash
 from cardclash.envs.pokewar.observation import FIRST_TRAIT, Column, Where
 from cardclash.envs.pokewar.state import Phase
 from cardclash.envs.pokewar.table import Trait
@@ -191,6 +192,14 @@ def test_every_coin_attack_and_knock_out_is_narrated():
         "player_0's Hitmonchan uses Jab. player_1's Caterpie takes 20 damage (20 in all)." in told
     )
     assert "player_1's Caterpie is knocked out and goes to the Loser pile." in told
+
+
+def test_a_whole_game_of_forced_moves_is_narrated():
+    env = cardclash.make_single(
+        "pokewar", decks=[["3 Seel"], ["2 Seel"]], seat=0, render_mode="ansi"
+    )
+    env.reset(seed=0)
+    assert env.step(0)[1:3] == (1, True)
 
 
 def test_decks_are_dealt_independently_and_uniformly():
