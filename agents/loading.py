@@ -13,6 +13,7 @@ from ..envs.protocol import Agent, as_agent
 from ..envs.registry import set_up
 from .checkpoint import POLICY_FILE
 from .heuristics import HeuristicAgent, find_heuristic
+from .mlp import MLP
 from .network import NetworkAgent, check_fit, read_network
 from .sb3_zip import read_sb3_zip
 from .search import SearchAgent
@@ -81,7 +82,7 @@ def _shipped(game: Game, level: str) -> Path:
 
 def _from_text(spec: str, setup: Setup) -> Agent:
     if path := network_file(spec, setup.game):
-        return NetworkAgent(_read_any_network(path, setup), greedy=spec.endswith(GREEDY))
+        return NetworkAgent(read_any_network(path, setup), greedy=spec.endswith(GREEDY))
     if spec == "random":
         return RandomAgent()
     if spec == "heuristic" and (heuristic := find_heuristic(setup.game)):
@@ -98,7 +99,7 @@ def _from_text(spec: str, setup: Setup) -> Agent:
     raise unknown("agent", spec, [*built_in_agents(setup.game), *OTHER_SPECS])
 
 
-def _read_any_network(path: Path, setup: Setup) -> Any:
+def read_any_network(path: Path, setup: Setup) -> MLP:
     if path.suffix == ".py":
         raise CardclashError(f"say which function or class of {path} plays: {path}:name")
     if path.suffix.lower() != ".zip":

@@ -1,17 +1,34 @@
 """Playing with a policy network."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.engine.jit import Kernel
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
 from .checkpoint import Checkpoint
 from .mlp import MLP
 from .stochastic import StochasticAgent
+
+
+def _soften(logits: Any, masks: Any, greedy: bool) -> None:
+    """Turn logits into the weights of a masked softmax, in place."""
+    for row in range(len(logits)):
+        best, top = -1, -math.inf
+        for action in range(masks.shape[1]):
+            if masks[row, action] and logits[row, action] > top:
+                best, top = action, logits[row, action]
+        for action in range(masks.shape[1]):
+            soft = masks[row, action] and not greedy
+            logits[row, action] = math.exp(logits[row, action] - top) if soft else action == best
+
+
+_SOFTEN = Kernel(_soften)
 
 
 class NetworkAgent(StochasticAgent):
@@ -24,12 +41,8 @@ class NetworkAgent(StochasticAgent):
     def weigh(self, views: View) -> NDArray[np.floating[Any]]:
         if views.observations.shape[1] != self.network.sizes[0]:
             check_fit(self.network, views.setup, "this network")
-        legal = views.masks != 0
-        logits = np.where(legal, self.network(views.observations), np.float32(-1e30))
-        if self.greedy:
-            return np.where(legal, np.eye(legal.shape[1])[logits.argmax(axis=1)], 0)
-        logits -= logits.max(axis=1, keepdims=True)
-        weights: NDArray[np.float32] = np.exp(logits, where=legal, out=np.zeros_like(logits))
+        weights = self.network(views.observations)
+        _SOFTEN.run(weights, np.ascontiguousarray(views.masks), self.greedy)
         return weights
 
 

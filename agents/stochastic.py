@@ -7,9 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.engine.actions import sample_legal
+from ..envs.engine.jit import Kernel
 from ..envs.engine.seeds import checked_seed
 from ..envs.engine.view import View
 from ..envs.protocol import Agent
+
+
+def _draw(weights: Any, uniforms: Any, actions: Any) -> None:
+    for row in range(len(weights)):
+        left = uniforms[row] * weights[row].sum()
+        # If rounding leaves something over, the last action with any weight takes it.
+        for action in range(weights.shape[1]):
+            if weights[row, action] > 0 and left >= 0:
+                actions[row] = action
+                left -= weights[row, action]
+
+
+_DRAW = Kernel(_draw)
 
 
 class SeededAgent(Agent):
@@ -36,11 +50,11 @@ class StochasticAgent(SeededAgent):
         return view.shaped(weights / np.where(totals > 0, totals, 1))
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        cumulative = self.weigh(views).cumsum(axis=1, dtype=np.float64)
-        # In (0, total], so that an action of weight 0 is never the first to reach it.
-        targets = (1 - self.generator.random((len(views), 1))) * cumulative[:, -1:]
-        chosen: NDArray[np.int64] = (cumulative >= targets).argmax(axis=1)
-        return chosen
+        weights, actions = self.weigh(views), np.zeros(len(views), np.int64)
+        _DRAW.run(
+            weights.astype(np.float32, copy=False), self.generator.random(len(views)), actions
+        )
+        return actions
 
 
 class RandomAgent(StochasticAgent):

@@ -23,7 +23,7 @@ PARTS = [
     (MaskablePPO, "train", "networks"),
     (MaskableActorCriticPolicy, "forward", "networks"),
     (MaskableActorCriticPolicy, "predict_values", "networks"),
-    (NetworkAgent, "weigh", "networks"),
+    (NetworkAgent, "choose", "networks"),
 ]
 
 

@@ -21,7 +21,10 @@ class MinimaxAgent(DeterministicAgent):
         self.action_values = action_values
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        best: NDArray[np.int64] = np.nan_to_num(self.action_values(views), nan=-1).argmax(axis=1)
+        best: NDArray[np.int64] = views.masks.argmax(axis=1)
+        if (free := views.masks.sum(axis=1) > 1).any():
+            values = self.action_values(views.select(free))
+            best[free] = np.nan_to_num(values, nan=-1).argmax(axis=1)
         return best
 
 

@@ -67,16 +67,23 @@ class SB3VecEnv(Described, VecEnv):
 
     def _endings(self, outcome: Outcome) -> dict[int, dict[str, Any]]:
         rows = outcome.ended
-        endings = {}
-        for row, final in zip(rows.tolist(), self._seated.final_observations(rows), strict=True):
-            endings[row] = {
+        columns = (outcome.truncated, self._seated.seats, outcome.rewards, self._lengths)
+        endings: dict[int, dict[str, Any]] = {
+            row: {
                 "terminal_observation": final,
-                "TimeLimit.truncated": outcome.truncated.item(row),
-                "seat": self._seated.seats.item(row),
-                "episode": {"r": outcome.rewards.item(row), "l": self._lengths.item(row)},
+                "TimeLimit.truncated": truncated,
+                "seat": seat,
+                "episode": {"r": reward, "l": length},
             }
-            if outcome.illegal[row]:
-                endings[row]["illegal_action"] = True
+            for row, final, truncated, seat, reward, length in zip(
+                rows.tolist(),
+                self._seated.final_observations(rows),
+                *(column[rows].tolist() for column in columns),
+                strict=True,
+            )
+        }
+        for row in np.flatnonzero(outcome.illegal).tolist():
+            endings[row]["illegal_action"] = True
         self._lengths[rows] = 0
         return endings
 

@@ -78,7 +78,8 @@ class CudaBatch(BaseBatch):
                 self._array(self._numbers),
                 self._array(turn.illegal),
             )
-        self._kernels = cuda_kernels(setup.moves, setup.layout.record, len(setup.action_names))
+        observation: Any = setup.layout.record
+        self._kernels = cuda_kernels(setup.moves, observation, len(setup.action_names))
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: kept for key, kept in vars(self).items() if key not in ("_arrays", "_kernels")}

@@ -27,8 +27,8 @@ def open_device(name: str) -> Any:
     needed = ("torch",) if simulating() else ("torch", "numba_cuda")
     if any(find_spec(module) is None for module in needed):
         raise MissingExtraError(
-            f"device={name!r} needs an NVIDIA GPU and the 'cuda' extra: run pip install \".[cuda]\" "
-            "in a clone of Cardclash, or use device='cpu'"
+            f"device={name!r} needs an NVIDIA GPU and the 'cuda' extra: run "
+            "pip install \".[cuda]\" in a clone of Cardclash, or use device='cpu'"
         )
     import torch
 

@@ -25,7 +25,7 @@ def forfeit(state: GameState) -> None:
     end_game(state)
 
 
-def _observer(moves: Moves, observation: type[Observation]) -> Callable[..., None]:
+def _observer(moves: Moves, observation: Any) -> Callable[..., None]:
     """Observations are built in thread-local memory and then stored feature by feature, so that
     neighbouring threads write neighbouring addresses."""
     show, size = showing(moves, observation), observation.dtype.itemsize // 4

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ..contract.events import MAX_EVENTS_PER_MOVE
 from .history import History
+from .kernels import RESUME
 from .setup import Setup
 from .view import View
 
@@ -65,9 +66,10 @@ class Games:
 
     def advance(self, rows: Numbers, actions: Numbers) -> int:
         """Make a move in each game. Returns in how many of them somebody left the game."""
-        settled: int = self.setup.kernels.advance.run(*self._to_advance(rows, actions))
-        if self.history.recording:
-            self.history.collect(above=MAX_EVENTS_PER_MOVE)
+        kernel = self.setup.kernels.advance
+        settled: int = kernel.run(*self._to_advance(rows, actions))
+        while self.history.recording and self.history.collect(above=MAX_EVENTS_PER_MOVE):
+            settled += kernel.run(*self._to_advance(rows, np.full_like(actions, RESUME)))
         return settled
 
     def _to_advance(self, rows: Numbers, actions: Numbers) -> tuple[Any, ...]:

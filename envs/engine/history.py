@@ -29,7 +29,8 @@ class History:
         self._count[0] = 0
         self._chunks = []
 
-    def collect(self, above: int = 0) -> None:
+    def collect(self, above: int = 0) -> bool:
+        """Empty the buffer if it holds more than `above` events, and say whether it did."""
         count = self._count.item()
         if count > above:
             buffer = self.logs["events"][0]
@@ -37,6 +38,7 @@ class History:
                 raise RuntimeError(f"{count} events overflowed a log that holds {len(buffer)}")
             self._chunks.append(buffer[:count].tobytes())
             self._count[0] = 0
+        return bool(count > above)
 
     def events(self, seat: int | None) -> list[Event]:
         """Those that `seat` may see, or all of them for None."""

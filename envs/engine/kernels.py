@@ -8,7 +8,8 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
 
-from ..contract import Cells, Log, Observation, is_over
+from ..contract import Cells, Log, is_over
+from ..contract.events import MAX_EVENTS_PER_MOVE
 from ..contract.records import RecordCells
 from .jit import Kernel, UncompiledKernel
 from .moves import NO_ACTION, Moves, Results, forget_restarted, only_action, pay_leavers, showing
@@ -17,11 +18,11 @@ from .seeds import next_seed
 States = RecordCells[Any]
 Tables = RecordCells[Any]
 
+RESUME = -2
+
 
 class Kernels:
-    def __init__(
-        self, moves: Moves, observation: type[Observation], build: Callable[..., Kernel]
-    ) -> None:
+    def __init__(self, moves: Moves, observation: Any, build: Callable[..., Kernel]) -> None:
         begin, mark_legal, play = moves.begin, moves.mark_legal, moves.play
         show, conceal, imagine = showing(moves, observation), moves.conceal, moves.imagine
 
@@ -52,7 +53,8 @@ class Kernels:
         ) -> int:
             """Play the actions, then any forced moves of the seats in each game's `automatic`.
 
-            Returns the number of games in which somebody lost or that ended.
+            Returns the number of games in which somebody lost or that ended. Forced moves pause
+            when the log may not hold another's events, and the action `RESUME` takes them up.
             """
             table, log = tables[0], logs[0]
             settled = 0
@@ -63,9 +65,10 @@ class Kernels:
                     continue
                 losers = state.losers
                 while action != NO_ACTION:
-                    play(state, table, action, log)
+                    if action != RESUME:
+                        play(state, table, action, log)
                     action = NO_ACTION
-                    if automatic[row] >> state.player & 1:
+                    if automatic[row] >> state.player & 1 and log.count <= MAX_EVENTS_PER_MOVE:
                         mark_legal(state, table, state.player, spare_mask)
                         action = only_action(spare_mask)
                 player[row] = state.player

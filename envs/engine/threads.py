@@ -35,7 +35,10 @@ def in_parallel(work: Callable[[slice], None], count: int, smallest: int, larges
 
     No thread is woken for fewer than `smallest` items.
     """
-    threads = min(thread_count(), count // smallest) if count >= 2 * smallest else 1
+    if count < 2 * smallest and count <= largest:
+        work(slice(0, count))
+        return
+    threads = max(min(thread_count(), count // smallest), 1)
     length = max(min(-(-count // threads), largest), 1)
     starts = iter(range(0, count, length))
 

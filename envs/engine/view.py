@@ -31,7 +31,8 @@ class View:
         self.setup, self.rows, self.batched = setup, rows, batched
         self.seats, self.observations, self.masks = seats, observations, masks
         # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
-        self.states = states.view(setup.game.state.dtype)
+        dtype = setup.game.state.dtype
+        self.states = states if states.dtype is dtype else states.view(dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = (self.rows, self.seats, self.observations, self.masks, self.states)
@@ -42,8 +43,12 @@ class View:
 
     def select(self, which: Any, batched: bool = True) -> "View":
         """The views of some of these games, by index array, mask or slice."""
-        arrays = (self.rows, self.seats, self.observations, self.masks, self.states)
-        rows, seats, observations, masks, states = (array[which] for array in arrays)
+        arrays: Any = (self.rows, self.seats, self.observations, self.masks, self.states)
+        if isinstance(which, slice):
+            rows, seats, observations, masks, states = [array[which] for array in arrays]
+        else:  # Indexing copies records field by field, and `take` whole.
+            places = np.arange(len(self))[which]
+            rows, seats, observations, masks, states = [array.take(places, 0) for array in arrays]
         return View(self.setup, rows, seats, observations, masks, states, batched)
 
     def single(self, place: int) -> "View":

@@ -22,7 +22,7 @@ from .intervals import Mean
 from .reports import balance_text
 from .tally import Tally, describe_lengths, scores_of
 from .tournament import DEFAULT_GAMES, MAX_GAMES, Progress
-from .workers import PlayAll, open_workers
+from .workers import RunAll, open_workers
 
 BALANCE_FORMAT = 1
 #: The strongest agent that a game has and that is quick enough for thousands of games.
@@ -76,9 +76,9 @@ def balance(
         agent = next(name for name in PREFERRED_AGENTS if name in shared)
     studies = [_Study(setup, agent, games, seed) for setup in setups.values()]
     planned, played = sum(study.planned for study in studies), 0
-    with open_workers(workers, ray) as play_all:
+    with open_workers(workers, ray) as run_all:
         for study in studies:
-            for count in study.play(play_all):
+            for count in study.play(run_all):
                 played += count
                 if progress:
                     progress(played, planned)
@@ -116,8 +116,10 @@ class _Study:
         ]
         self.planned = sum(len(b.deals) * (players if b.rotate else 1) for b in self.blocks)
 
-    def play(self, play_all: PlayAll) -> Iterator[int]:
-        for block, played in zip(self.blocks, play_all(self.blocks), strict=True):
+    def play(self, run_all: RunAll) -> Iterator[int]:
+        for block, played in zip(
+            self.blocks, run_all(block.play for block in self.blocks), strict=True
+        ):
             self.forfeits += sum(played.forfeits)
             if block.rotate:
                 self.skill.add(played)

@@ -41,6 +41,11 @@ class Block:
     random_draft: bool = False
     keep_states: bool = False
 
+    def play(self) -> "Played":
+        luck = derived_seed(self.seed, AGENT_SEEDS, self.deals.start)
+        with seeded_globals(luck), single_threaded_blas():
+            return _Table(self, luck).play()
+
 
 @dataclass(frozen=True)
 class Forfeit:
@@ -80,12 +85,6 @@ def _thread_pools() -> ThreadpoolController:
 def single_threaded_blas() -> Any:
     """Our matrices are too small to share out, and sums would round differently by core count."""
     return _thread_pools().limit(limits=1, user_api="blas")
-
-
-def play_block(block: Block) -> Played:
-    luck = derived_seed(block.seed, AGENT_SEEDS, block.deals.start)
-    with seeded_globals(luck), single_threaded_blas():
-        return _Table(block, luck).play()
 
 
 class _Table:

@@ -11,12 +11,12 @@ from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note, whole_number
 from ..envs.registry import set_up
-from .block import Block, play_block, single_threaded_blas, split_deals
+from .block import Block, single_threaded_blas, split_deals
 from .entries import Entry, load_entries
 from .referee import AGENT_ERRORS, describe_error, is_users
 from .result import Result, summarise
 from .tally import Tally
-from .workers import PlayAll, open_workers
+from .workers import RunAll, open_workers
 
 DEFAULT_GAMES, FIRST_ROUND_GAMES = 10_000, 1_000
 MAX_GAMES, MAX_AGENTS, FINEST_PRECISION = 10**9, 64, 0.0001
@@ -61,10 +61,10 @@ def evaluate(
     pairing = combinations if setup.players == 2 else permutations
     tallies = [Tally(a, b, setup.players) for a, b in pairing(range(len(entries)), 2)]
     tournament = _Tournament(setup, entries, seed, with_regret, progress)
-    with open_workers(workers, ray) as play_all:
+    with open_workers(workers, ray) as run_all:
         wanted = dict.fromkeys(tallies, math.ceil(games / setup.players))
         while wanted:
-            tournament.play_up_to(wanted, play_all)
+            tournament.play_up_to(wanted, run_all)
             wanted = {
                 tally: _deals_needed(tally, precision)
                 for tally in tallies
@@ -103,7 +103,7 @@ class _Tournament:
         self.progress = progress or (lambda played, planned: None)
         self.played = self.planned = 0
 
-    def play_up_to(self, wanted: dict[Tally, int], play_all: PlayAll) -> None:
+    def play_up_to(self, wanted: dict[Tally, int], run_all: RunAll) -> None:
         setup, work = self.setup, []
         for tally, total in wanted.items():
             a, b = self.entries[tally.a].agent, self.entries[tally.b].agent
@@ -111,7 +111,7 @@ class _Tournament:
                 work.append((tally, Block(setup, a, b, self.seed, deals, regret=self.regret)))
                 self.planned += len(deals) * setup.players
         self.progress(self.played, self.planned)
-        for (tally, _), played in zip(work, play_all(block for _, block in work), strict=True):
+        for (tally, _), played in zip(work, run_all(block.play for _, block in work), strict=True):
             tally.add(played)
             self.played += played.lengths.size
             self.progress(self.played, self.planned)
@@ -121,5 +121,5 @@ def play_pair(setup: Setup, a: Agent, b: Agent, games: int, seed: int) -> Tally:
     """Just `a` against `b`, in this process."""
     tally = Tally(0, 1, setup.players)
     for deals in split_deals(range(math.ceil(games / setup.players)), setup.players, a, b):
-        tally.add(play_block(Block(setup, a, b, seed, deals)))
+        tally.add(Block(setup, a, b, seed, deals).play())
     return tally

@@ -1,6 +1,7 @@
-"""Where blocks are played: in this process, in local processes, or on a Ray cluster."""
+"""Where jobs run: in this process, in local processes, or on a Ray cluster."""
 
 import logging
+import operator
 import os
 import socket
 from collections import deque
@@ -13,52 +14,50 @@ from urllib.parse import urlsplit
 
 from ..envs.engine.threads import thread_count
 from ..envs.errors import CardclashError, require_extra, whole_number
-from .block import Block, Played, play_block
 
-PlayAll = Callable[[Iterable[Block]], Iterator[Played]]
+Job = Callable[[], Any]
+RunAll = Callable[[Iterable[Job]], Iterator[Any]]
 MAX_WORKERS = 1024
 RAY_RETRIES, CONNECT_SECONDS = 5, 10
 
 
 @contextmanager
-def open_workers(workers: int = 1, ray: str | None = None) -> Iterator[PlayAll]:
-    """Yields a function that plays blocks and returns their results in order."""
+def open_workers(workers: int = 1, ray: str | None = None) -> Iterator[RunAll]:
+    """Yields a function that runs jobs and returns their results in order."""
     whole_number("workers", workers, 1, MAX_WORKERS)
     if ray is not None and workers > 1:
         raise CardclashError("choose one of workers and ray: a Ray cluster has its own workers")
     if ray is None and workers == 1:
-        yield partial(map, play_block)
+        yield partial(map, operator.call)
         return
-    with _local_workers(workers) if ray is None else _ray_workers(ray) as play_all:
-        yield play_all
+    with _local_workers(workers) if ray is None else _ray_workers(ray) as run_all:
+        yield run_all
 
 
-def _in_order(
-    submit: Callable[[Block], Any], collect: Callable[[Any], Played], ahead: int
-) -> PlayAll:
-    """Only `ahead` blocks are under way at once, so memory does not grow with the games."""
+def _in_order(submit: Callable[[Job], Any], collect: Callable[[Any], Any], ahead: int) -> RunAll:
+    """Only `ahead` jobs are under way at once, so memory does not grow with the games."""
 
-    def play_all(blocks: Iterable[Block]) -> Iterator[Played]:
+    def run_all(jobs: Iterable[Job]) -> Iterator[Any]:
         pending: deque[Any] = deque()
-        for block in blocks:
-            pending.append(submit(block))
+        for job in jobs:
+            pending.append(submit(job))
             if len(pending) >= ahead:
                 yield collect(pending.popleft())
         while pending:
             yield collect(pending.popleft())
 
-    return play_all
+    return run_all
 
 
 @contextmanager
-def _local_workers(workers: int) -> Iterator[PlayAll]:
+def _local_workers(workers: int) -> Iterator[RunAll]:
     # Unlike multiprocessing, loky sends lambdas and does not run the user's script again.
     from loky import BrokenProcessPool, ProcessPoolExecutor
 
     threads = str(max(thread_count() // workers, 1))
     pool = ProcessPoolExecutor(workers, env={"CARDCLASH_THREADS": threads})
     try:
-        yield _in_order(partial(pool.submit, play_block), lambda job: job.result(), 4 * workers)
+        yield _in_order(pool.submit, lambda future: future.result(), 4 * workers)
     except PicklingError as error:
         raise CardclashError("an agent cannot be pickled, so it needs workers=1") from error
     except BrokenProcessPool as error:
@@ -69,9 +68,9 @@ def _local_workers(workers: int) -> Iterator[PlayAll]:
         pool.shutdown(kill_workers=True)
 
 
-def _play_on_one_core(block: Block) -> Played:
+def _on_one_core(job: Job) -> Any:
     os.environ["CARDCLASH_THREADS"] = "1"
-    return play_block(block)
+    return job()
 
 
 def _knock(address: str) -> None:
@@ -85,7 +84,7 @@ def _knock(address: str) -> None:
 
 
 @contextmanager
-def _ray_workers(address: str) -> Iterator[PlayAll]:
+def _ray_workers(address: str) -> Iterator[RunAll]:
     require_extra("ray", "a Ray cluster", "ray")
     import ray
 
@@ -97,12 +96,16 @@ def _ray_workers(address: str) -> Iterator[PlayAll]:
         except (OSError, ValueError) as error:
             raise CardclashError(f"no Ray cluster answers at {address}: {error}") from error
     try:
-        # Ray plays a block again if its worker or machine dies.
-        task = ray.remote(num_cpus=1, max_retries=RAY_RETRIES)(_play_on_one_core)
+        # Ray runs a job again if its worker or machine dies.
+        task = ray.remote(num_cpus=1, max_retries=RAY_RETRIES)(_on_one_core)
         cores = int(ray.cluster_resources().get("CPU", 1))
         yield _in_order(task.remote, ray.get, max(4 * cores, 16))
+    except ray.exceptions.RayTaskError as error:
+        if isinstance(error.cause, CardclashError):
+            raise error.cause from None
+        raise
     except ray.exceptions.WorkerCrashedError as error:
-        raise CardclashError(f"the same games killed {RAY_RETRIES + 1} Ray workers") from error
+        raise CardclashError(f"the same job killed {RAY_RETRIES + 1} Ray workers") from error
     finally:
         if connects:
             ray.shutdown()

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from ..arena.reports.text import printable
-from ..training.run_folder import Run
+from ..training.run_folder import Run, Save
 
 
 def bar(transient: bool) -> Progress:
@@ -33,8 +33,11 @@ def games_progress() -> Iterator[Callable[[int, int], None]]:
         )
 
 
-def scores_in_words(scores: dict[str, float]) -> str:
-    return printable(", ".join(f"{score:.3f} vs {name}" for name, score in scores.items()))
+def in_words(save: Save) -> str:
+    figures = [f"{score:.3f} vs {name}" for name, score in save.scores.items()]
+    if save.exploitability is not None:
+        figures.append(f"exploitability {save.exploitability:.3f}")
+    return printable(", ".join(figures))
 
 
 @contextmanager
@@ -44,7 +47,7 @@ def training_progress() -> Iterator[Callable[[int, Run], None]]:
 
         def show(steps: int, run: Run) -> None:
             total = run.settings["steps"]
-            text = f"{steps:,} steps: {scores_in_words(run.pool[-1].scores)}"
+            text = f"{steps:,} steps: {in_words(run.pool[-1])}"
             shown.update(task, completed=steps, total=total, description=text, visible=True)
             if shown.disable and run.steps not in reported:
                 reported.add(run.steps)

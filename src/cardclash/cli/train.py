@@ -2,16 +2,20 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from ..agents.checkpoint import POLICY_FILE
+from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..training import start
-from ..training.run_folder import RUN_FILE
+from ..training.curves import CURVES_FILE
+from ..training.run_folder import RUN_FILE, Run
+from ..training.seeds import train_seeds
+from ..training.settings import read_config
 from .arguments import GameName, GameOptions, game_options, parse_pairs, typed_command
-from .progress import scores_in_words, training_progress
+from .progress import in_words, training_progress
 
 
 def train(
@@ -27,33 +31,57 @@ def train(
         list[str] | None,
         typer.Option(metavar="AGENT", help="Train against this agent only; may be repeated."),
     ] = None,
+    init: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="Start from this network's weights.")
+    ] = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file of training settings.")
+    ] = None,
     setting: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="A training setting; may be repeated."),
+    ] = None,
+    seeds: Annotated[
+        int | None, typer.Option(help="Train this many seeds into OUT/seed-N, and plot them.")
+    ] = None,
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Train those seeds on a Ray cluster.")
     ] = None,
     device: Annotated[str, typer.Option(help="Where torch learns: cpu or cuda.")] = "cpu",
     option: GameOptions = None,
 ) -> None:
     """Train an agent with MaskablePPO in self-play."""
     out = out or Path("runs") / find_game(game).name
+    options = game_options(game, option)
+    from_file = read_config(config, find_game(game)) if config else {}
+    arguments: dict[str, Any] = {
+        "steps": steps,
+        "opponents": opponent or (),
+        "init": init,
+        "settings": from_file | parse_pairs(setting, "--set"),
+        "device": device,
+        "command": typed_command(context),
+    }
+    if ray and seeds is None:
+        raise CardclashError("--ray spreads the runs of --seeds; give that too")
     try:
-        with training_progress() as progress:
-            run = start.train(
-                game,
-                out,
-                steps,
-                seed,
-                resume=resume,
-                opponents=opponent or (),
-                settings=parse_pairs(setting, "--set"),
-                device=device,
-                command=typed_command(context),
-                progress=progress,
-                **game_options(game, option),
-            )
+        if seeds is None:
+            with training_progress() as progress:
+                run = start.train(
+                    game, out, seed=seed, resume=resume, progress=progress, **arguments, **options
+                )
+            _report(out, run)
+        else:
+            print(f"Training {seeds} seeds; each reports when it is done.", file=sys.stderr)
+            for done in train_seeds(game, out, seeds, seed or 0, resume, ray, options, **arguments):
+                _report(*done)
+            print(f"The learning curves are in {out / CURVES_FILE}")
     except KeyboardInterrupt:
-        if (out / RUN_FILE).exists():
+        if any(out.rglob(RUN_FILE)):
             print(f"Stopped. The same command with --resume carries {out} on.", file=sys.stderr)
         raise
+
+
+def _report(out: Path, run: Run) -> None:
     print(f"{out} has trained for {run.steps:,} steps in {run.seconds:,.0f} s.")
-    print(f"{out / POLICY_FILE} is step {run.best.steps:,}: {scores_in_words(run.best.scores)}")
+    print(f"{out / POLICY_FILE} is step {run.best.steps:,}: {in_words(run.best)}", flush=True)

@@ -49,13 +49,18 @@ class Mixture(SeededAgent):
         self.last_played[which] = self.playing[which]
         self.playing[which] = self.generator.choice(self._offered, which.sum(), p=self._chances)
         for number in self._offered:
-            self._agents[number].reset(which & (self.playing == number))
+            if self._agents[number].sees_forced_moves:
+                self._agents[number].reset(which & (self.playing == number))
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        actions, playing = np.zeros(len(views), np.int64), self.playing[views.rows]
-        for number in np.unique(playing).tolist():
-            places = np.flatnonzero(playing == number)
-            actions[places] = self._agents[number].choose(views.select(places))
+        playing = self.playing[views.rows]
+        order = playing.argsort(kind="stable")
+        grouped, actions, start = views.select(order), np.zeros(len(views), np.int64), 0
+        stops = playing[order].searchsorted(list(self._agents), "right").tolist()
+        for agent, stop in zip(self._agents.values(), stops, strict=True):
+            if stop > start:
+                actions[order[start:stop]] = agent.choose(grouped.select(slice(start, stop)))
+            start = stop
         return actions
 
 

@@ -1,13 +1,13 @@
 """MaskablePPO, and its state without pickles."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
-from sb3_contrib import MaskablePPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import ConstantSchedule
 from stable_baselines3.common.vec_env import VecEnv
@@ -16,6 +16,7 @@ from ..agents.mlp import MLP
 from ..agents.sb3_zip import policy_layers
 from ..envs.errors import CardclashError, unknown
 from ..envs.storage import replacing, write_file
+from .lean import LeanPPO
 from .settings import Settings
 
 STATE_FORMAT = 1
@@ -28,6 +29,17 @@ def check_device(device: str) -> None:
         torch.zeros(1, device=device)
     except (AssertionError, RuntimeError) as error:
         raise CardclashError(f"torch cannot use {device} on this machine; use cpu") from error
+
+
+@contextmanager
+def torch_threads(count: int) -> Iterator[None]:
+    """Torch's threads spin while they wait, which is ten times slower on a busy machine."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 class _AfterStep(BaseCallback):
@@ -43,7 +55,7 @@ class _AfterStep(BaseCallback):
 class Learner:
     def __init__(self, env: VecEnv, settings: Settings, seed: int, device: str) -> None:
         self.settings = settings
-        self.model = MaskablePPO(
+        self.model = LeanPPO(
             "MlpPolicy",
             env,
             n_steps=settings.rollout,
@@ -54,7 +66,9 @@ class Learner:
             clip_range=settings.clip_range,
             policy_kwargs={
                 "net_arch": list(settings.hidden),
-                "activation_fn": torch.nn.ReLU,
+                "activation_fn": {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}[
+                    settings.activation
+                ],
                 "optimizer_kwargs": {"eps": 1e-5, "fused": True},
             },
             seed=seed % 2**32,
@@ -76,7 +90,15 @@ class Learner:
 
     def network(self) -> MLP:
         """A NumPy copy of the policy as it is now."""
-        return MLP(policy_layers(self.model.policy.state_dict()), "relu")
+        return MLP(policy_layers(self.model.policy.state_dict()), self.settings.activation)
+
+    def adopt(self, network: MLP) -> None:
+        """Make the policy this network, which must have its shape."""
+        policy = self.model.policy
+        actor = [*policy.mlp_extractor.policy_net, policy.action_net]
+        layers = [layer for layer in actor if isinstance(layer, torch.nn.Linear)]
+        for layer, (weight, bias) in zip(layers, network.layers, strict=True):
+            layer.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
 
     def write_zip(self, path: Path) -> None:
         with replacing(path) as temporary, temporary.open("wb") as file:

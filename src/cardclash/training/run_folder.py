@@ -22,9 +22,12 @@ class Save(BaseModel):
     file: str
     #: Against each baseline.
     scores: dict[str, float]
+    exploitability: float | None = None
 
     @property
     def merit(self) -> float:
+        if self.exploitability is not None:
+            return -self.exploitability
         return sum(self.scores.values()) / len(self.scores)
 
 
@@ -36,6 +39,8 @@ class Run(BaseModel):
     seed: int
     settings: dict[str, Any]
     opponents: list[str]
+    #: The `spec` and `sha256` of the checkpoint that it began from, and that one's `training`.
+    init: dict[str, Any] | None = None
     #: The command that began the run, then each that resumed it.
     commands: list[str] = []
     steps: int = 0
@@ -43,11 +48,13 @@ class Run(BaseModel):
     #: The file with the weights and the optimiser; None before the first save.
     state: str | None = None
     pool: list[Save] = []
+    #: The steps of the save that `policy.safetensors` is a copy of.
+    best_steps: int = 0
     league: dict[str, list[float]] = {}
 
     @property
     def best(self) -> Save:
-        return max(reversed(self.pool), key=lambda save: save.merit)
+        return next(save for save in self.pool if save.steps == self.best_steps)
 
     def write(self, folder: Path) -> None:
         write_file(folder / RUN_FILE, self.model_dump_json(indent=1))

@@ -3,13 +3,19 @@
 import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..envs.contract import Game
 from ..envs.contract.options import validate
+from ..envs.errors import CardclashError
+from ..envs.registry import find_game
+from ..envs.storage import check_format
+from ..envs.userfiles import read_toml
 
+CONFIG_FORMAT = 1
 Width = Annotated[int, Field(ge=1, le=4096)]
 
 
@@ -23,12 +29,16 @@ class Settings(BaseModel):
     steps: int = _setting(2_000_000, 1, 10**12, "Learner decisions to train for")
     save_every: int = _setting(100_000, 1, 10**12, "Steps between saves, each joining the pool")
     score_games: int = _setting(4_000, 2, 10**7, "Games against each baseline at a save")
+    threads: int = _setting(
+        1, 1, 1024, "Cores for torch. More help only big networks on idle cores"
+    )
 
     hidden: list[Width] = Field(
         default=[128, 128], max_length=8, description="Layer widths of the actor and of the critic"
     )
-    num_envs: int = _setting(1024, 2, 2**20, "Games played at once")
-    rollout: int = _setting(16, 1, 4096, "Steps of each game between updates")
+    activation: Literal["relu", "tanh"] = Field(default="relu", description="Between the layers")
+    num_envs: int = _setting(2048, 2, 2**20, "Games played at once")
+    rollout: int = _setting(8, 1, 4096, "Steps of each game between updates")
     batch_size: int = _setting(2048, 2, 2**24, "Samples in a gradient step")
     epochs: int = _setting(2, 1, 100, "Passes over each rollout")
     learning_rate: float = _setting(2e-3, 0, 1, "At the start; it falls linearly")
@@ -39,11 +49,30 @@ class Settings(BaseModel):
     gae_lambda: float = _setting(0.9, 0, 1, "Bias against variance in the advantages")
     clip_range: float = _setting(0.2, 0, 10, "PPO's clipping")
 
+    teacher: str = Field(default="heuristic", description="The agent that a warm start imitates")
+    imitation_steps: int = _setting(0, 0, 10**12, "Decisions of that warm start, before PPO")
+
     latest_share: float = _setting(0.4, 0, 1, "Games against the learner's latest weights")
     baseline_share: float = _setting(
         0.2, 0, 1, "Games against the baselines; the pool gets the rest"
     )
     rivals: int = _setting(3, 1, 64, "Checkpoints of the pool that are in play at a time")
+
+
+def read_config(path: Path, game: Game) -> dict[str, Any]:
+    """A TOML file of settings. Those in a table named after the game win over those at the top."""
+    content = read_toml(path)
+    check_format(path, content.pop("format_version", CONFIG_FORMAT), CONFIG_FORMAT)
+    tables = {name: content.pop(name) for name in list(content) if isinstance(content[name], dict)}
+    try:
+        by_game = {find_game(name.lower()).name: table for name, table in tables.items()}
+        chosen = {
+            name.lower(): value for name, value in (content | by_game.get(game.name, {})).items()
+        }
+        settings_for(game, chosen)
+    except CardclashError as error:
+        raise CardclashError(f"{path}: {error}") from None
+    return chosen
 
 
 def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:

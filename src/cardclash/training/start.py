@@ -4,18 +4,20 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..agents import load_agent
 from ..agents.loading import built_in_agents
 from ..arena.entries import Entry, load_entries
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, require_extra, whole_number
 from ..envs.registry import find_game, set_up
+from .initial import initial_network
 from .run_folder import Run, check_unused, locked
 from .settings import settings_for
 
 BASELINES = ("random", "heuristic")
 #: The saved weights and optimiser fit only these as they were.
-FIXED_SETTINGS = ("hidden",)
+FIXED_SETTINGS = ("hidden", "activation")
 
 
 def require_training(purpose: str = "training") -> None:
@@ -30,6 +32,7 @@ def train(
     *,
     resume: bool = False,
     opponents: Sequence[Any] = (),
+    init: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
     command: str | None = None,
@@ -49,15 +52,15 @@ def train(
         if resume:
             return _resumed(Run.read(folder), game, seed, opponents, overrides, options)
         check_unused(folder)
-        return _fresh(game, seed or 0, opponents, overrides, options)
+        return _fresh(game, seed or 0, opponents, init, overrides, options)
 
     setup, run, baselines = plan()
     require_training()
-    from .learner import check_device
+    from .learner import check_device, torch_threads
     from .trainer import Trainer
 
     check_device(device)
-    with locked(folder):
+    with locked(folder), torch_threads(run.settings["threads"]):
         # Another process may have used the folder while torch was loading.
         if not resume:
             check_unused(folder)
@@ -80,17 +83,28 @@ def _fresh(
     game: Game,
     seed: int,
     opponents: Sequence[Any],
+    init: str | Path | None,
     overrides: dict[str, Any],
     options: dict[str, Any],
 ) -> tuple[Setup, Run, list[Entry]]:
     setup = set_up(game, **options)
-    baselines = _baselines(setup, opponents)
+    baselines, origin = _baselines(setup, opponents), None
+    if init is not None:
+        network, origin = initial_network(str(init), setup)
+        shape = {"hidden": network.sizes[1:-1], "activation": network.activation}
+        if any(overrides.get(name, value) != value for name, value in shape.items()):
+            raise CardclashError(f"--init fixes the network's shape: {shape}")
+        overrides = overrides | shape
+    settings = settings_for(game, overrides)
+    if settings.imitation_steps and not origin:
+        load_agent(settings.teacher, setup)
     run = Run(
+        init=origin,
         game=game.name,
         game_version=game.version,
         options=setup.options_json,
         seed=seed,
-        settings=settings_for(game, overrides).model_dump(),
+        settings=settings.model_dump(),
         opponents=[entry.spec for entry in baselines] if opponents else [],
     )
     return setup, run, baselines

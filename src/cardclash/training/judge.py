@@ -1,0 +1,56 @@
+"""Held-out evaluation: which save of a run is the best."""
+
+from pathlib import Path
+from statistics import mean
+
+from ..agents.checkpoint import Checkpoint
+from ..agents.mlp import MLP
+from ..agents.network import NetworkAgent
+from ..agents.solvers import find_solver
+from ..arena.entries import Entry
+from ..arena.tournament import play_pair
+from ..envs.engine.setup import Setup
+from .run_folder import Run, Save
+
+SLOW_GAMES = 200
+FINALISTS, PLAY_OFF_FACTOR = 3, 5
+
+
+class Judge:
+    def __init__(self, setup: Setup, run: Run, baselines: list[Entry], seed: int) -> None:
+        self.setup, self.baselines, self.seed = setup, baselines, seed
+        self.games = run.settings["score_games"]
+        # Against fixed opponents the aim is to beat them, however exploitable that makes one.
+        solver = None if run.opponents else find_solver(setup)
+        self._exploitability = solver.exploitability if solver else None
+
+    def _scores(self, network: MLP, games: int, seed: int) -> dict[str, float]:
+        scores = {}
+        for baseline in self.baselines:
+            count = min(games, SLOW_GAMES) if baseline.agent.slow else games
+            tally = play_pair(self.setup, NetworkAgent(network), baseline.agent, count, seed)
+            scores[baseline.name] = tally.score.value
+        return scores
+
+    def assess(self, network: MLP, steps: int, file: str) -> Save:
+        """On deals that training never sees, the same at every save."""
+        exact = self._exploitability
+        return Save(
+            steps=steps,
+            file=file,
+            scores=self._scores(network, self.games, self.seed),
+            exploitability=exact(self.setup, NetworkAgent(network)) if exact else None,
+        )
+
+    def play_off(self, pool: list[Save], folder: Path) -> Save:
+        """The best of many noisy scores is mostly the luckiest, so the leaders and the last save
+        play again, more games on new deals. The save from before PPO began is no candidate."""
+        leaders = sorted(pool[1:], key=lambda save: -save.merit)[:FINALISTS]
+        if self._exploitability or len(leaders) == 1:
+            return leaders[0]
+
+        def merit(save: Save) -> float:
+            network = Checkpoint.read(folder / save.file).network
+            return mean(self._scores(network, PLAY_OFF_FACTOR * self.games, self.seed + 1).values())
+
+        return max(leaders if pool[-1] in leaders else [*leaders, pool[-1]], key=merit)
