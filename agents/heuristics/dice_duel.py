@@ -3,7 +3,7 @@
 import math
 
 from ...envs.contract import Cells, rule
-from ...envs.dice_duel.observation import first_call_odds
+from ...envs.dice_duel.observation import first_call_odds, mean_odds
 from ...envs.dice_duel.rules import duels_fought, is_fresh
 from ...envs.dice_duel.state import Action, Phase, State
 from ...envs.dice_duel.table import Table
@@ -14,14 +14,7 @@ from .agent import Heuristic, NoNotes
 @rule
 def worth_keeping(state: State, table: Table, seat: int, place: int) -> float:
     """Its mean chance against the fresh opponents, if another duel can follow."""
-    if duels_fought(state) + 1 == table.duels:
-        return 0.0
-    total, opponents = 0.0, 0
-    for other in range(TEAM_SIZE):
-        if is_fresh(state, 1 - seat, other):
-            total += first_call_odds(state, table, seat, place, other)
-            opponents += 1
-    return total / opponents
+    return 0.0 if duels_fought(state) + 1 == table.duels else mean_odds(state, table, seat, place)
 
 
 @rule

@@ -18,8 +18,10 @@ from ..errors import CardclashError
 from .base import Described, not_reset
 from .rendering import seat_number
 
-# Fewer games than this do not repay waking a thread; more would leave the cache between kernels.
-SMALLEST_SLICE, LARGEST_SLICE = 1024, 8192
+#: Fewer games than this do not repay waking a thread.
+SMALLEST_SLICE = 1024
+#: The states that are stepped together. More would leave the cache between kernels.
+SLICE_BYTES = 2**19
 SAMPLER_SEEDS = 1
 
 
@@ -130,6 +132,7 @@ class Batch(BaseBatch):
         super().__init__(setup, check_room(setup, num_envs), seed, auto_reset)
         self._games = Games(setup, self.num_envs)
         self._observations, self._masks = self._games.buffers(self.num_envs)
+        self._slice = SLICE_BYTES // setup.game.state.dtype.itemsize + 1
         self._illegal = np.zeros(self.num_envs, np.bool_)
 
     @property
@@ -149,8 +152,8 @@ class Batch(BaseBatch):
         games = self._games
         games.start(rows, seeds)
         games.clear_results(rows)
-        for start in range(0, len(rows), LARGEST_SLICE):
-            some = rows[start : start + LARGEST_SLICE]
+        for start in range(0, len(rows), self._slice):
+            some = rows[start : start + self._slice]
             self._observations[some], self._masks[some] = games.observe(some, games.player[some])
 
     def step(self, actions: Any) -> Turn:
@@ -169,7 +172,7 @@ class Batch(BaseBatch):
             conclude(rows)
             games.look(rows, games.player[part], self._observations[part], self._masks[part])
 
-        in_parallel(step_slice, self.num_envs, SMALLEST_SLICE, LARGEST_SLICE)
+        in_parallel(step_slice, self.num_envs, SMALLEST_SLICE, self._slice)
         return self.turn
 
     def sample_actions(self) -> Numbers:

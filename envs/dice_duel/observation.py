@@ -39,6 +39,13 @@ class DiceDuelObservation(Observation):
         doc="Until both have called, each fresh Pokémon's chance in this duel: as the answer to "
         "the one called, or else called first against the best answer",
     )
+    mean_odds = Feature(
+        2,
+        TEAM_SIZE,
+        unit=0.25,
+        doc="Until both have called, each fresh Pokémon's mean chance against the fresh "
+        "opponents, if it attacked first",
+    )
     hp = Feature(2, high=FULL_HP, unit=8, doc="HP of the Pokémon called, own and opposing")
     hit = Feature(2, high=MAX_DAMAGE, unit=2, doc="Damage of their hits, once both are called")
     phase = Feature(len(Phase), doc="One of: opening, calling after a wait, answering, fighting")
@@ -66,6 +73,16 @@ def duel_odds(state: State, table: Table, seat: int, place: int) -> float:
         if is_fresh(state, other, answer):
             worst = min(worst, first_call_odds(state, table, seat, place, answer))
     return worst
+
+
+@rule
+def mean_odds(state: State, table: Table, seat: int, place: int) -> float:
+    total, opponents = 0.0, 0
+    for other in range(TEAM_SIZE):
+        fresh = is_fresh(state, 1 - seat, other)
+        total += fresh * first_call_odds(state, table, seat, place, other)
+        opponents += fresh
+    return total / max(opponents, 1)
 
 
 @rule
@@ -97,14 +114,16 @@ def observe_team(
         out.fresh[side, place] = is_fresh(state, owner, place)
     out.hp[side] = state.hp[owner]
     out.wins[side] = state.wins[owner]
-    if called == NOT_CALLED:
-        for place in range(TEAM_SIZE):
-            if is_fresh(state, owner, place):
-                out.odds[side, place] = duel_odds(state, table, owner, place)
-        return
-    out.called[side, called] = 1
+    if called != NOT_CALLED:
+        out.called[side, called] = 1
     if state.phase == Phase.FIGHTING:
         out.hit[side] = state.damage[owner, called, state.called[1 - owner]]
+        return
+    for place in range(TEAM_SIZE):
+        if is_fresh(state, owner, place):
+            out.mean_odds[side, place] = mean_odds(state, table, owner, place)
+            if called == NOT_CALLED:
+                out.odds[side, place] = duel_odds(state, table, owner, place)
 
 
 @rule

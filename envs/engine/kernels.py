@@ -13,12 +13,14 @@ from ..contract.events import MAX_EVENTS_PER_MOVE
 from ..contract.records import RecordCells
 from .jit import Kernel, UncompiledKernel
 from .moves import NO_ACTION, Moves, Results, forget_restarted, only_action, pay_leavers, showing
+from .prefetch import prefetch
 from .seeds import next_seed
 
 States = RecordCells[Any]
 Tables = RecordCells[Any]
 
 RESUME = -2
+ROWS_AHEAD = 2
 
 
 class Kernels:
@@ -60,6 +62,7 @@ class Kernels:
             settled = 0
             for place in range(len(rows)):
                 row = rows[place]
+                prefetch(states, row + ROWS_AHEAD)
                 state, action = states[row], actions[place]
                 if is_over(state):
                     continue
@@ -110,6 +113,7 @@ class Kernels:
             """`fields` and `observations` are the same memory, by name and by position."""
             table = tables[0]
             for place in range(len(rows)):
+                prefetch(observations, place + 1)
                 state, seat = states[rows[place]], seats[place]
                 show(state, table, seat, fields[place], observations[place])
                 mark_legal(state, table, seat, masks[place])

@@ -1,12 +1,15 @@
 """A warm start: the policy learns to predict a teacher's moves before PPO takes over."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
 
 from ..agents import Agent
+from ..agents.network import NetworkAgent
 from ..envs.adapters.sb3 import SB3VecEnv
+from .lean import ILLEGAL_LOGIT
 from .learner import Learner
 
 LEARNING_RATE = 3e-3
@@ -16,28 +19,33 @@ SMOOTHING = 0.05
 
 
 def imitate(learner: Learner, env: SB3VecEnv, teacher: Agent, stopped: Callable[[], bool]) -> None:
-    """The learner plays and the teacher only labels (DAgger), so it also learns to recover."""
+    """The learner plays and the teacher only labels (DAgger), so it also learns to recover.
+
+    The critic learns alongside, or PPO's first updates would follow noise and undo the lesson.
+    """
     policy, rounds = learner.model.policy, -(-learner.settings.imitation_steps // env.num_envs)
     optimizer = torch.optim.Adam(policy.parameters(), LEARNING_RATE, fused=True)
+    tensor = partial(torch.as_tensor, device=policy.device)
     env.reset()
     for done in range(rounds):
         if stopped():
             raise KeyboardInterrupt
         view = env.view()
-        seen, masks, advice = (
-            torch.as_tensor(array, device=policy.device)
-            for array in (view.observations, view.masks.astype(np.bool_), teacher.choose(view))
-        )
+        seen, legal = tensor(view.observations), tensor(view.masks.astype(np.bool_))
+        wanted = SMOOTHING * legal / legal.sum(dim=1, keepdim=True)
+        wanted[torch.arange(len(seen)), tensor(teacher.choose(view))] += 1 - SMOOTHING
+        actions = NetworkAgent(learner.network(), seed=done).choose(view)
+        following, rewards, ended, _ = env.step(actions)
+        with torch.no_grad():
+            later = policy.predict_values(tensor(following))[:, 0]
+        returns = tensor(rewards) + learner.settings.gamma * later * tensor(~ended)
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / rounds)
-        actions = []
-        for part in torch.split(torch.arange(len(seen)), BATCH_SIZE):
+        for start in range(0, len(seen), BATCH_SIZE):
+            part = slice(start, start + BATCH_SIZE)
             logits = policy.action_net(policy.mlp_extractor.forward_actor(seen[part]))
-            legal = masks[part]
-            log_chances = logits.masked_fill(~legal, -1e9).log_softmax(dim=1)
-            target = SMOOTHING * legal / legal.sum(dim=1, keepdim=True)
-            target[torch.arange(len(part)), advice[part]] += 1 - SMOOTHING
+            log_chances = logits.masked_fill(~legal[part], ILLEGAL_LOGIT).log_softmax(dim=1)
+            surprise = -(wanted[part] * log_chances).sum(dim=1)
+            error = policy.predict_values(seen[part])[:, 0] - returns[part]
             optimizer.zero_grad()
-            (-(target * log_chances).sum(dim=1).mean()).backward()
+            (surprise + error.square()).mean().backward()
             optimizer.step()
-            actions.append(torch.multinomial(log_chances.detach().exp(), 1))
-        env.step(torch.cat(actions).cpu().numpy())
