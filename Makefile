@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test lint typecheck docs
+.PHONY: install demo test test-integrations lint typecheck docs
 
 install: $(VENV)/.installed
 
@@ -12,11 +12,18 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 demo: install
-	$(BIN)/python train.py combat --seed 0 --out runs/demo --resume
+	$(BIN)/python train.py combat --seed 0 --out runs/demo $(if $(wildcard runs/demo/run.json),--resume)
 	$(BIN)/python evaluate.py combat runs/demo heuristic random --games 100000 --seed 0
 
 test: install
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
+
+test-integrations: $(VENV)/.installed-ray
+	$(BIN)/python -m pytest -n 2 --dist loadgroup tests/integrations
+
+$(VENV)/.installed-ray: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[ray]"
+	touch $@
 
 lint: install typecheck
 	$(BIN)/ruff check .

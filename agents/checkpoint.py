@@ -6,15 +6,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from ..envs.errors import CardclashError
 from ..envs.storage import check_format, write_file
+from .card_network import CardNetwork
 from .mlp import MLP
+
+Network = MLP | CardNetwork
 
 CHECKPOINT_FORMAT = 1
 METADATA_KEY = "cardclash"
@@ -41,7 +42,7 @@ class Checkpoint:
     game: str
     game_version: int
     options: dict[str, Any]
-    network: MLP
+    network: Network
     #: How it was made: command, seed, steps, settings and library versions.
     training: dict[str, Any] = field(default_factory=dict)
 
@@ -52,32 +53,37 @@ class Checkpoint:
             game=self.game,
             game_version=self.game_version,
             options=self.options,
-            network=_Shape(kind="mlp", activation=network.activation, sizes=network.sizes),
+            network=_Shape(kind=network.kind, activation=network.activation, sizes=network.sizes),
             training=self.training,
         )
-        tensors: dict[str, NDArray[np.float32]] = {}
-        for index, (weight, bias) in enumerate(network.layers):
-            tensors |= {f"layers.{index}.weight": weight, f"layers.{index}.bias": bias}
-        write_file(path, save(tensors, {METADATA_KEY: metadata.model_dump_json()}))
+        write_file(path, save(dict(network.tensors), {METADATA_KEY: metadata.model_dump_json()}))
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
         try:
             with safe_open(path, "np") as file:
                 metadata = _read_metadata(path, file.metadata() or {})
-                layers = [
-                    (file.get_tensor(f"layers.{i}.weight"), file.get_tensor(f"layers.{i}.bias"))
-                    for i in range(len(metadata.network.sizes) - 1)
-                ]
+                network = _read_network(path, file, metadata.network)
         except (SafetensorError, OSError) as error:
             raise CardclashError(
                 f"{path} is truncated, or is not a checkpoint ({error}); an agent's file is a "
                 "Cardclash .safetensors checkpoint or a Stable-Baselines3 .zip"
             ) from error
-        network = MLP.checked(layers, metadata.network.activation, path)
         return cls(
             metadata.game, metadata.game_version, metadata.options, network, metadata.training
         )
+
+
+def _read_network(path: Path, file: Any, shape: _Shape) -> Network:
+    if shape.kind == CardNetwork.kind:
+        return CardNetwork.checked({key: file.get_tensor(key) for key in file.offset_keys()}, path)
+    if shape.kind != MLP.kind:
+        raise CardclashError(f"{path} holds a {shape.kind!r} network: upgrade Cardclash")
+    layers = [
+        (file.get_tensor(f"layers.{index}.weight"), file.get_tensor(f"layers.{index}.bias"))
+        for index in range(len(shape.sizes) - 1)
+    ]
+    return MLP.checked(layers, shape.activation, path)
 
 
 def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:
@@ -92,8 +98,6 @@ def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:
         metadata = _Metadata.model_validate(fields)
     except (json.JSONDecodeError, TypeError, ValidationError) as error:
         raise CardclashError(f"{path} is damaged: its metadata cannot be read") from error
-    if metadata.network.kind != "mlp":
-        raise CardclashError(f"{path} holds a {metadata.network.kind!r} network: upgrade Cardclash")
     return metadata
 
 

@@ -11,9 +11,8 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
 from ..envs.protocol import Agent, as_agent
 from ..envs.registry import set_up
-from .checkpoint import POLICY_FILE
+from .checkpoint import POLICY_FILE, Network
 from .heuristics import HeuristicAgent, find_heuristic
-from .mlp import MLP
 from .network import NetworkAgent, check_fit, read_network
 from .sb3_zip import read_sb3_zip
 from .search import SearchAgent
@@ -99,7 +98,7 @@ def _from_text(spec: str, setup: Setup) -> Agent:
     raise unknown("agent", spec, [*built_in_agents(setup.game), *OTHER_SPECS])
 
 
-def read_any_network(path: Path, setup: Setup) -> MLP:
+def read_any_network(path: Path, setup: Setup) -> Network:
     if path.suffix == ".py":
         raise CardclashError(f"say which function or class of {path} plays: {path}:name")
     if path.suffix.lower() != ".zip":

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +23,8 @@ class MLP:
     #: Weights are outputs by inputs, as in torch. The last layer has no activation.
     layers: Sequence[tuple[Floats, Floats]]
     activation: str
+
+    kind: ClassVar[str] = "mlp"
 
     @classmethod
     def checked(cls, layers: Sequence[tuple[Any, Any]], activation: str, source: Path) -> "MLP":
@@ -46,7 +48,21 @@ class MLP:
     def sizes(self) -> list[int]:
         return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
 
-    def __call__(self, values: Floats) -> Floats:
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The training settings that give this shape."""
+        return {"network": self.kind, "hidden": self.sizes[1:-1], "activation": self.activation}
+
+    @property
+    def tensors(self) -> dict[str, Floats]:
+        return {
+            f"layers.{index}.{name}": array
+            for index, layer in enumerate(self.layers)
+            for name, array in zip(("weight", "bias"), layer, strict=True)
+        }
+
+    def __call__(self, values: Floats, masks: NDArray[np.int8] | None = None) -> Floats:
+        """The logits. An MLP scores every action, legal or not."""
         for index, (weight, bias) in enumerate(self.layers):
             if index:
                 values = ACTIVATIONS[self.activation](values)

@@ -11,8 +11,7 @@ from ..envs.engine.jit import Kernel
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
-from .checkpoint import Checkpoint
-from .mlp import MLP
+from .checkpoint import Checkpoint, Network
 from .stochastic import StochasticAgent
 
 
@@ -34,19 +33,20 @@ _SOFTEN = Kernel(_soften)
 class NetworkAgent(StochasticAgent):
     """Samples from the network's masked softmax, or takes its likeliest move when `greedy`."""
 
-    def __init__(self, network: MLP, greedy: bool = False, seed: int | None = None) -> None:
+    def __init__(self, network: Network, greedy: bool = False, seed: int | None = None) -> None:
         super().__init__(seed)
         self.network, self.greedy = network, greedy
+        self._inputs = network.sizes[0]
 
     def weigh(self, views: View) -> NDArray[np.floating[Any]]:
-        if views.observations.shape[1] != self.network.sizes[0]:
+        if views.observations.shape[1] != self._inputs:
             check_fit(self.network, views.setup, "this network")
-        weights = self.network(views.observations)
+        weights = self.network(views.observations, views.masks)
         _SOFTEN.run(weights, np.ascontiguousarray(views.masks), self.greedy)
         return weights
 
 
-def check_fit(network: MLP, setup: Setup, source: Path | str) -> None:
+def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
     inputs, outputs = network.sizes[0], network.sizes[-1]
     if (inputs, outputs) != (setup.layout.size, len(setup.action_names)):
         raise CardclashError(
@@ -56,7 +56,7 @@ def check_fit(network: MLP, setup: Setup, source: Path | str) -> None:
         )
 
 
-def read_network(path: Path, setup: Setup) -> MLP:
+def read_network(path: Path, setup: Setup) -> Network:
     """A checkpoint's network, if it can play this game."""
     checkpoint = Checkpoint.read(path)
     made_for = f"{checkpoint.game}-v{checkpoint.game_version}"

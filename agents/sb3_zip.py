@@ -9,13 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from ..envs.errors import CardclashError, require_extra
+from .card_network import CardNetwork
+from .checkpoint import Network
 from .mlp import MLP
 
 ACTOR_CRITIC_MODULES = ("stable_baselines3.common.policies", "sb3_contrib.common.maskable.policies")
+CARD_POLICY_MODULE = "cardclash.training.card_policy"
 SUPPORTED = "only the MlpPolicy of PPO, A2C and MaskablePPO can play"
 
 
-def read_sb3_zip(path: Path) -> MLP:
+def read_sb3_zip(path: Path) -> Network:
     require_extra("train", "a Stable-Baselines3 zip", "torch")
     import torch
 
@@ -29,6 +32,8 @@ def read_sb3_zip(path: Path) -> MLP:
         raise CardclashError(
             f"{path} is truncated, or is not a zip saved by Stable-Baselines3"
         ) from error
+    if policy_module == CARD_POLICY_MODULE:
+        return CardNetwork.checked(card_tensors(weights), path)
     if policy_module not in ACTOR_CRITIC_MODULES:
         raise CardclashError(f"{path} holds a policy from {policy_module}; {SUPPORTED}")
     # An extractor without weights leaves no trace among them, so look at the settings too.
@@ -40,6 +45,11 @@ def read_sb3_zip(path: Path) -> MLP:
     # Tanh and ReLU networks have the same keys. The class's name stands beside its pickle.
     activation = re.findall(r"\w+", settings.get("activation_fn", "Tanh"))[-1].lower()
     return MLP.checked(policy_layers(weights), activation, path)
+
+
+def card_tensors(weights: dict[str, Any]) -> dict[str, Any]:
+    """A `CardPolicy`'s state dict, copied to NumPy."""
+    return {key.removeprefix("cards."): each.cpu().numpy().copy() for key, each in weights.items()}
 
 
 def policy_layers(weights: dict[str, Any]) -> list[tuple[Any, Any]]:

@@ -15,6 +15,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 import cardclash
 from cardclash.agents.network import NetworkAgent
+from cardclash.training.card_policy import CardPolicy
 
 TIMED_STEPS = 200_000
 #: Time counts for the innermost of these that is running.
@@ -23,6 +24,8 @@ PARTS = [
     (MaskablePPO, "train", "networks"),
     (MaskableActorCriticPolicy, "forward", "networks"),
     (MaskableActorCriticPolicy, "predict_values", "networks"),
+    (CardPolicy, "forward", "networks"),
+    (CardPolicy, "predict_values", "networks"),
     (NetworkAgent, "choose", "networks"),
 ]
 

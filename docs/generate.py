@@ -1,23 +1,31 @@
-"""Rewrite the generated tables in the games' pages: `python docs/generate.py [PAGE...]`.
+"""Rewrite the generated tables in the docs: `python docs/generate.py [PAGE...]`.
 
-A page asks for a table with `<!-- options GAME -->`, `<!-- actions GAME -->` or
-`<!-- observation GAME -->`, closed by `<!-- end -->`.
+A page asks for a table with `<!-- options GAME -->`, `<!-- actions GAME -->`,
+`<!-- observation GAME -->` or `<!-- settings -->`, closed by `<!-- end -->`.
 """
 
 import re
 import sys
 from pathlib import Path
 
-from cardclash.describe import TABLES
+from cardclash.describe import TABLES, Rows
 from cardclash.envs.registry import set_up
+from cardclash.training.settings import Settings
 
-PAGES = sorted((Path(__file__).parent / "games").glob("*.md"))
-BLOCK = re.compile(r"(<!-- (options|actions|observation) (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+PAGES = sorted(Path(__file__).parent.rglob("*.md"))
+BLOCK = re.compile(r"(<!-- (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def settings_table() -> Rows:
+    return [["Setting", "Default", "Meaning"]] + [
+        [f"`{name}`", f"`{field.default}`", field.description]
+        for name, field in Settings.model_fields.items()
+    ]
 
 
 def markdown(block: re.Match[str]) -> str:
     opening, kind, game, closing = block.groups()
-    header, *rows = TABLES[kind](set_up(game))
+    header, *rows = TABLES[kind](set_up(game)) if game else settings_table()
     lines = [header, ["---"] * len(header), *rows]
     return opening + "".join(f"| {' | '.join(cells)} |\n" for cells in lines) + closing
 

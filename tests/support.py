@@ -1,10 +1,21 @@
 """Helpers for the tests."""
 
+import io
+import os
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import cardclash
+from cardclash.agents.checkpoint import Checkpoint
+from cardclash.agents.mlp import MLP
+from cardclash.cli import main
+from cardclash.envs.registry import set_up
 
 ROOT = Path(__file__).parent.parent
 
@@ -28,3 +39,37 @@ def score(game, first, second, games, seed=0, **options):
             turn = batch.step(np.where(turn.player == seat, *(each.act(view) for each in agents)))
             total += turn.rewards[:, seat].sum(dtype=float)
     return (total / games + 1) / 2
+
+
+def run_command(*words):
+    """A `cardclash` command in this process: its exit code, output and errors."""
+    out, errors = io.StringIO(), io.StringIO()
+    with redirect_stdout(out), redirect_stderr(errors), pytest.raises(SystemExit) as stopped:
+        main(arguments=[str(word) for word in words])
+    return stopped.value.code, out.getvalue(), errors.getvalue()
+
+
+def run_python(*words, **environment):
+    """A fresh interpreter, which must succeed. Returns what it printed."""
+    done = subprocess.run(
+        [sys.executable, *map(str, words)],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        timeout=900,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+def write_checkpoint(path, game="combat", seed=0, **options):
+    """An untrained network."""
+    setup, generator = set_up(game, **options), np.random.default_rng(seed)
+    sizes = [setup.layout.size, 16, len(setup.action_names)]
+    layers = [
+        (generator.normal(0, 0.3, (n, m)).astype(np.float32), np.zeros(n, np.float32))
+        for m, n in pairwise(sizes)
+    ]
+    Checkpoint(game, 0, setup.options_json, MLP(layers, "tanh")).write(path)
+    return path

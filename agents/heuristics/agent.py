@@ -36,6 +36,10 @@ class Heuristic:
     choose: Callable[[Any, Any, Any, Cells], int]
     #: Works out the notes, a read-only record of odds and values, once for a set of options.
     prepare: Callable[[Setup], Record] = no_notes
+    #: Where games are long and mostly luck, search stops after this many moves and asks the rule
+    #: `(state, table, notes, seat) -> payoff` instead.
+    horizon: int = 0
+    estimate: Callable[[Any, Any, Any, int], float] | None = None
 
 
 def find_heuristic(game: Game) -> Heuristic | None:

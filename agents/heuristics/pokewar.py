@@ -18,6 +18,8 @@ WORTH_OF_UNLOCKING = 0.1
 # A locked card waits in the hand for its parent, unless a free redraw beats a bad bout.
 FREE_RETREAT = -0.3
 LAST_RESORT = -100.0
+# For search: the moves to look ahead, what a locked card is worth, and how much a lead means.
+HORIZON, LOCKED_SHARE, DECISIVENESS = 16, 0.5, 0.6
 
 
 class Notes(Record):
@@ -79,4 +81,17 @@ def is_worth_its_retreat(state: State, table: Table, notes: Notes, seat: int) ->
     return kept >= table.cards[line.card].retreat * total / count
 
 
-HEURISTIC = Heuristic(choose, prepare)
+@rule
+def estimate(state: State, table: Table, notes: Notes, seat: int) -> float:
+    """A lead counts for more the fewer cards are left for luck to undo it."""
+    lead, total = 0.0, 1.0
+    for owner in range(2):
+        for kind in range(kind_count(state, table, owner)):
+            left = line_of(state, table, owner, kind).copies - state.tally[owner, kind].lost
+            share = 1.0 if may_fight(state, owner, kind) else LOCKED_SHARE
+            value = left * share * worth(state, table, notes, owner, kind)
+            lead, total = lead + (value if owner == seat else -value), total + value
+    return math.tanh(DECISIVENESS * lead / math.sqrt(total))
+
+
+HEURISTIC = Heuristic(choose, prepare, HORIZON, estimate)

@@ -13,6 +13,7 @@ from .root import drop_worst, final_choice, record_world
 from .tree import EMPTY, find_slot, key_of, select
 
 NODE, ACTION, MOVER = range(3)  # The columns of a simulation's path.
+NO_HORIZON = 2**31
 
 
 @rule
@@ -26,20 +27,34 @@ def random_action(state: GameState, table: Any, notes: Any, mask: Cells) -> int:
     return action
 
 
+@rule
+def as_it_stands(state: GameState, table: Any, notes: Any, seat: int) -> float:
+    return payoff(state, table, seat)
+
+
 @cache
 def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kernel:
     mark_legal, play, conceal, imagine = moves.mark_legal, moves.play, moves.conceal, moves.imagine
     trusted = heuristic is not None
     advise = heuristic.choose if heuristic else random_action
+    estimate = heuristic and heuristic.estimate
+    horizon = heuristic.horizon if heuristic and estimate else NO_HORIZON
+    estimate = estimate or as_it_stands
+
+    @rule
+    def result(state: GameState, table: Any, notes: Any, seat: int) -> float:
+        if is_over(state):
+            return payoff(state, table, seat)
+        return estimate(state, table, notes, seat)
 
     @rule
     def simulate(action: int, table: Any, notes: Any, log: Any, room: Any, nodes: int) -> int:
-        """Play `action` in `states[0]` and go on to the end. Returns the new count of nodes."""
+        """Play `action` in `states[0]` and go on. Returns the new count of nodes."""
         states, spare_words, mask, path, keys, node_at, visits, totals = room
         state, depth, in_tree = states[0], 0, True
         while True:
             play(state, table, action, log)
-            if is_over(state):
+            if is_over(state) or state.steps >= horizon:
                 break
             mark_legal(state, table, state.player, mask)
             action = only_action(mask)
@@ -68,7 +83,7 @@ def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kerne
         for step in range(depth):
             node, taken = path[step, NODE], path[step, ACTION]
             visits[node, taken] += 1
-            totals[node, taken] += payoff(state, table, path[step, MOVER])
+            totals[node, taken] += result(state, table, notes, path[step, MOVER] + 0)
         return nodes
 
     def search(
@@ -108,7 +123,7 @@ def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kerne
                         if candidates[action].alive:
                             states[0] = states[2]
                             nodes = simulate(action, table, notes[0], logs[0], room, nodes)
-                            candidates[action].result = payoff(states[0], table, seat)
+                            candidates[action].result = result(states[0], table, notes[0], seat + 0)
                     record_world(candidates, yardstick)
                     left -= alive
                 for _ in range(alive - max((alive + 1) // 2, 2)):

@@ -15,6 +15,7 @@ from .observation import Observation
 from .options import Options
 from .records import Cells
 from .state import GameState, GameTable
+from .wiring import Where, Wiring
 
 Components = Mapping[str, tuple[Sequence[str], NDArray[np.bool_]]]
 
@@ -69,6 +70,8 @@ class Game:
     #: `(event, options)`: one sentence.
     narrate: Callable[[Event, Any], str]
 
+    #: `(where)`: how a network shares weights across cards. Without it only an MLP can train.
+    wiring: Callable[[Where], Wiring] | None = None
     #: `(final_states, options)`: for each kind of thing that a designer balances, its names and
     #: which seat had which, as flags by game, seat and name.
     components: Callable[[Any, Any], Components] = no_components

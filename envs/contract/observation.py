@@ -57,6 +57,13 @@ class Layout:
         ]
         return np.concatenate(blocks).astype(np.float32)
 
+    def positions(self) -> dict[str, NDArray[np.int64]]:
+        """Where each field's numbers lie in the vector, in the field's own shape."""
+        return {
+            name: np.arange(self.size)[self.slices[name]].reshape(feature.shape)
+            for name, feature in self.features.items()
+        }
+
     def read(self, observation: NDArray[np.float32], name: str) -> Any:
         """One field in its own shape and natural numbers, keeping any leading axis."""
         where = self.slices[name]

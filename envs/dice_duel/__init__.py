@@ -7,6 +7,7 @@ from . import balance, checks, observation, rules, text
 from .options import DiceDuelOptions
 from .state import Action, State
 from .table import build_table
+from .wiring import wiring
 
 DICE_DUEL = Game(
     name="dice_duel",
@@ -24,6 +25,7 @@ DICE_DUEL = Game(
     redeal=observation.nothing_is_hidden,
     render=text.render,
     narrate=text.narrate,
+    wiring=wiring,
     components=balance.components,
     hidden=(),
     cards=checks.cards,

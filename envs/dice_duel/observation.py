@@ -1,6 +1,8 @@
 """What a Dice Duel trainer sees, which is everything."""
 
-from ..contract import Feature, Observation, rule
+from enum import IntEnum
+
+from ..contract import Cells, Feature, Observation, rule
 from .odds import FULL_HP, MAX_DAMAGE
 from .options import MAX_DUELS
 from .rules import is_fresh, wins_needed
@@ -8,6 +10,14 @@ from .species import TYPES
 from .state import NOT_CALLED, Phase, State
 from .table import Table
 from .teams import MAX_LEVEL, TEAM_SIZE
+
+
+class Outlook(IntEnum):
+    MEAN_FIRST = 0
+    WORST_FIRST = 1
+    MEAN_SECOND = 2
+    BEST_SECOND = 3
+    DRAWS_OUT = 4
 
 
 class DiceDuelObservation(Observation):
@@ -39,12 +49,14 @@ class DiceDuelObservation(Observation):
         doc="Until both have called, each fresh Pokémon's chance in this duel: as the answer to "
         "the one called, or else called first against the best answer",
     )
-    mean_odds = Feature(
+    outlook = Feature(
         2,
         TEAM_SIZE,
+        len(Outlook),
         unit=0.25,
-        doc="Until both have called, each fresh Pokémon's mean chance against the fresh "
-        "opponents, if it attacked first",
+        doc="Until both have called, each fresh Pokémon's chances against the fresh opponents: "
+        "the mean and the worst if it attacks first, the mean and the best if it answers, and the "
+        "first of these for its worst opponent",
     )
     hp = Feature(2, high=FULL_HP, unit=8, doc="HP of the Pokémon called, own and opposing")
     hit = Feature(2, high=MAX_DAMAGE, unit=2, doc="Damage of their hits, once both are called")
@@ -86,6 +98,23 @@ def mean_odds(state: State, table: Table, seat: int, place: int) -> float:
 
 
 @rule
+def observe_outlook(state: State, table: Table, seat: int, place: int, row: Cells) -> None:
+    worst, total, best, drawn_out, opponents = 1.0, 0.0, 0.0, 0.0, 0
+    for other in range(TEAM_SIZE):
+        if is_fresh(state, 1 - seat, other):
+            first = first_call_odds(state, table, seat, place, other)
+            second = 1 - first_call_odds(state, table, 1 - seat, other, place)
+            if first <= worst:
+                # Of equally good answers, the opponent would spend the weakest.
+                worth = mean_odds(state, table, 1 - seat, other)
+                worst, drawn_out = first, worth if first < worst else min(worth, drawn_out)
+            total, best, opponents = total + second, max(best, second), opponents + 1
+    row[Outlook.MEAN_FIRST], row[Outlook.WORST_FIRST] = mean_odds(state, table, seat, place), worst
+    row[Outlook.MEAN_SECOND], row[Outlook.BEST_SECOND] = total / max(opponents, 1), best
+    row[Outlook.DRAWS_OUT] = drawn_out
+
+
+@rule
 def observe(state: State, table: Table, seat: int, out: DiceDuelObservation) -> None:
     for side in range(2):
         observe_team(state, table, seat ^ side, side, out)
@@ -121,7 +150,7 @@ def observe_team(
         return
     for place in range(TEAM_SIZE):
         if is_fresh(state, owner, place):
-            out.mean_odds[side, place] = mean_odds(state, table, owner, place)
+            observe_outlook(state, table, owner, place, out.outlook[side, place])
             if called == NOT_CALLED:
                 out.odds[side, place] = duel_odds(state, table, owner, place)
 

@@ -7,6 +7,7 @@ from .cards import CardSet, MobCard, SupportCard
 from .options import PodmobsOptions
 from .state import State
 from .table import build_table
+from .wiring import wiring
 
 __all__ = ["PODMOBS", "CardSet", "MobCard", "SupportCard", "read_cards", "shipped_cards"]
 
@@ -32,6 +33,7 @@ PODMOBS = Game(
     redeal=observation.redeal,
     render=text.render,
     narrate=text.narrate,
+    wiring=wiring,
     components=checks.components,
     drafting=checks.drafting,
     write_cards=write_cards,

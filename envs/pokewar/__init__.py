@@ -7,6 +7,7 @@ from . import checks, observation, rules, text
 from .options import PokeWarOptions
 from .state import Action, State
 from .table import build_table
+from .wiring import wiring
 
 POKEWAR = Game(
     name="pokewar",
@@ -24,6 +25,7 @@ POKEWAR = Game(
     redeal=observation.redeal,
     render=text.render,
     narrate=text.narrate,
+    wiring=wiring,
     components=checks.components,
     hidden=("deck", "hand"),
     cards=checks.cards,

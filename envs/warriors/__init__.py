@@ -7,6 +7,7 @@ from . import balance, checks, hidden, observation, rules, text
 from .options import WarriorsOptions
 from .state import ACTION_NAMES, State
 from .table import build_table
+from .wiring import wiring
 
 WARRIORS = Game(
     name="warriors",
@@ -24,6 +25,7 @@ WARRIORS = Game(
     redeal=hidden.redeal,
     render=text.render,
     narrate=text.narrate,
+    wiring=wiring,
     components=balance.components,
     hidden=("hand", "pile"),
     cards=checks.cards,

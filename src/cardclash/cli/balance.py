@@ -13,7 +13,7 @@ from .progress import games_progress
 def balance(
     game: arguments.GameName,
     agent: Annotated[
-        str | None, typer.Option(help="Who plays. [default: optimal, or else heuristic]")
+        str | None, typer.Option(help="Who plays. [default: optimal, champion or heuristic]")
     ] = None,
     games: Annotated[int, typer.Option(help="Games behind each figure.")] = DEFAULT_GAMES,
     seed: arguments.Seed = 0,

@@ -18,8 +18,8 @@ from . import arguments
 from .progress import games_progress, training_progress
 
 AGENTS_HELP = (
-    "Two or more of: random, heuristic, search[@N], optimal, a checkpoint, a run folder, "
-    "a Stable-Baselines3 zip, file.py:name or module:name. LABEL=AGENT names one."
+    "Two or more of: random, heuristic, search[@N], optimal, easy, medium, champion, a checkpoint, "
+    "a run folder, a Stable-Baselines3 zip, file.py:name or module:name. LABEL=AGENT names one."
 )
 
 

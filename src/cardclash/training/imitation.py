@@ -9,12 +9,12 @@ import torch
 from ..agents import Agent
 from ..agents.network import NetworkAgent
 from ..envs.adapters.sb3 import SB3VecEnv
-from .lean import ILLEGAL_LOGIT
+from ..envs.engine.actions import sample_legal
 from .learner import Learner
 
 LEARNING_RATE = 3e-3
 BATCH_SIZE = 512
-#: Spread over the legal actions, so that PPO still tries the moves that the teacher never makes.
+#: The share of random advice, so that PPO still tries the moves that the teacher never makes.
 SMOOTHING = 0.05
 
 
@@ -26,14 +26,15 @@ def imitate(learner: Learner, env: SB3VecEnv, teacher: Agent, stopped: Callable[
     policy, rounds = learner.model.policy, -(-learner.settings.imitation_steps // env.num_envs)
     optimizer = torch.optim.Adam(policy.parameters(), LEARNING_RATE, fused=True)
     tensor = partial(torch.as_tensor, device=policy.device)
+    generator = np.random.default_rng(0)
     env.reset()
     for done in range(rounds):
         if stopped():
             raise KeyboardInterrupt
         view = env.view()
         seen, legal = tensor(view.observations), tensor(view.masks.astype(np.bool_))
-        wanted = SMOOTHING * legal / legal.sum(dim=1, keepdim=True)
-        wanted[torch.arange(len(seen)), tensor(teacher.choose(view))] += 1 - SMOOTHING
+        noisy = generator.random(len(view)) < SMOOTHING
+        advice = tensor(np.where(noisy, sample_legal(view.masks, generator), teacher.choose(view)))
         actions = NetworkAgent(learner.network(), seed=done).choose(view)
         following, rewards, ended, _ = env.step(actions)
         with torch.no_grad():
@@ -42,10 +43,7 @@ def imitate(learner: Learner, env: SB3VecEnv, teacher: Agent, stopped: Callable[
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / rounds)
         for start in range(0, len(seen), BATCH_SIZE):
             part = slice(start, start + BATCH_SIZE)
-            logits = policy.action_net(policy.mlp_extractor.forward_actor(seen[part]))
-            log_chances = logits.masked_fill(~legal[part], ILLEGAL_LOGIT).log_softmax(dim=1)
-            surprise = -(wanted[part] * log_chances).sum(dim=1)
-            error = policy.predict_values(seen[part])[:, 0] - returns[part]
+            values, log_chances, _ = policy.evaluate_actions(seen[part], advice[part], legal[part])
             optimizer.zero_grad()
-            (surprise + error.square()).mean().backward()
+            ((values[:, 0] - returns[part]).square() - log_chances).mean().backward()
             optimizer.step()

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from ..agents.checkpoint import Checkpoint, sha256_of
+from ..agents.checkpoint import Checkpoint, Network, sha256_of
 from ..agents.loading import network_file, read_any_network
-from ..agents.mlp import MLP
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError
 
 
-def initial_network(spec: str, setup: Setup) -> tuple[MLP, dict[str, Any]]:
+def initial_network(spec: str, setup: Setup) -> tuple[Network, dict[str, Any]]:
     """The network, and what the new run records about where it came from."""
     path = network_file(spec, setup.game)
     if path is None:

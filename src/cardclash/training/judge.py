@@ -3,8 +3,7 @@
 from pathlib import Path
 from statistics import mean
 
-from ..agents.checkpoint import Checkpoint
-from ..agents.mlp import MLP
+from ..agents.checkpoint import Checkpoint, Network
 from ..agents.network import NetworkAgent
 from ..agents.solvers import find_solver
 from ..arena.entries import Entry
@@ -24,7 +23,7 @@ class Judge:
         solver = None if run.opponents else find_solver(setup)
         self._exploitability = solver.exploitability if solver else None
 
-    def _scores(self, network: MLP, games: int, seed: int) -> dict[str, float]:
+    def _scores(self, network: Network, games: int, seed: int) -> dict[str, float]:
         scores = {}
         for baseline in self.baselines:
             count = min(games, SLOW_GAMES) if baseline.agent.slow else games
@@ -32,7 +31,7 @@ class Judge:
             scores[baseline.name] = tally.score.value
         return scores
 
-    def assess(self, network: MLP, steps: int, file: str) -> Save:
+    def assess(self, network: Network, steps: int, file: str) -> Save:
         """On deals that training never sees, the same at every save."""
         exact = self._exploitability
         return Save(

@@ -1,18 +1,20 @@
 """The learner's opponents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
-from ..agents.checkpoint import Checkpoint
-from ..agents.mlp import MLP
+from ..agents.checkpoint import Checkpoint, Network
 from ..agents.network import NetworkAgent
 from ..agents.stochastic import SeededAgent
 from ..envs.engine.view import View
 from .settings import Settings
+
+#: So that no opponent is forgotten altogether.
+LEAST_THREAT = 1e-3
 
 
 class Mixture(SeededAgent):
@@ -65,45 +67,55 @@ class Mixture(SeededAgent):
 
 
 class League:
-    """Self-play that does not overfit to a mirror: the latest weights, the pool and baselines."""
+    """Self-play that does not overfit to a mirror: the latest weights, the pool and baselines.
 
-    def __init__(self, settings: Settings, baselines: list[Agent], fixed: bool) -> None:
-        """With `fixed`, the baselines are the only opponents."""
-        self.settings, self.baselines, self.fixed = settings, baselines, fixed
+    Among checkpoints and among baselines, it favours those that the learner loses to.
+    """
+
+    def __init__(self, settings: Settings, baselines: Mapping[str, Agent], fixed: bool) -> None:
+        """With `fixed`, the baselines are the only opponents, and are met equally often."""
+        self.settings, self.baselines, self.fixed = settings, dict(baselines), fixed
         self.mixture = Mixture(settings.num_envs)
-        self.mixture.sees_forced_moves = any(agent.sees_forced_moves for agent in baselines)
-        self._rivals: dict[str, Agent] = {}
-        self._rival_names: dict[int, str] = {}
-        #: By pool file: the learner's recent losses against it, and the games they are out of.
+        self.mixture.sees_forced_moves = any(each.sees_forced_moves for each in baselines.values())
+        self.rivals: dict[str, Agent] = {}
+        self._names: dict[int, str] = {}
+        #: By pool file or baseline: the learner's recent losses, and the games they are out of.
         self.records: dict[str, list[float]] = {}
         if fixed:
-            self.mixture.offer(baselines, [1] * len(baselines))
+            self.mixture.offer(list(baselines.values()), [1] * len(baselines))
+
+    def _chances(self, names: Iterable[str]) -> NDArray[np.float64]:
+        losses, games = np.array([self.records[name] for name in names]).T
+        threat: NDArray[np.float64] = (losses / games) ** 2 + LEAST_THREAT
+        return threat / float(threat.sum())
 
     def draw_rivals(self, folder: Path, pool: list[str], generator: np.random.Generator) -> None:
-        """Reload a few checkpoints, favouring those that the learner loses to."""
-        for name in pool:
+        """Reload a few checkpoints, and let older results count for less."""
+        for name in (*pool, *self.baselines):
             losses, games = self.records.get(name, (0.5, 1))
             self.records[name] = [losses / 2, games / 2] if games > 1 else [losses, games]
-        threat = np.array([self.records[name][0] / self.records[name][1] for name in pool]) ** 2
-        chances = (threat + 1e-3) / (threat + 1e-3).sum()
-        drawn = generator.choice(pool, min(self.settings.rivals, len(pool)), False, chances)
-        self._rivals = {
-            name: self._rivals.get(name) or NetworkAgent(Checkpoint.read(folder / name).network)
-            for name in drawn.tolist()
+        count = min(self.settings.rivals, len(pool))
+        self.rivals = {
+            name: self.rivals.get(name) or NetworkAgent(Checkpoint.read(folder / name).network)
+            for name in generator.choice(pool, count, False, self._chances(pool)).tolist()
         }
 
-    def update(self, latest: MLP) -> None:
+    def update(self, latest: Network) -> None:
         if self.fixed:
             return
-        settings, rivals, baselines = self.settings, list(self._rivals.values()), self.baselines
+        settings, known = self.settings, self.rivals | self.baselines
         pool_share = max(1 - settings.latest_share - settings.baseline_share, 0)
-        weights = [pool_share / len(rivals)] * len(rivals) + [settings.latest_share]
-        weights += [settings.baseline_share / len(baselines)] * len(baselines)
-        numbers = self.mixture.offer([*rivals, NetworkAgent(latest), *baselines], weights)
-        self._rival_names = dict(zip(numbers, self._rivals, strict=False))
+        weights = [
+            *[pool_share / len(self.rivals)] * len(self.rivals),
+            *settings.baseline_share * self._chances(self.baselines),
+            settings.latest_share,
+        ]
+        numbers = self.mixture.offer([*known.values(), NetworkAgent(latest)], weights)
+        self._names = dict(zip(numbers, known, strict=False))
 
     def record(self, ended: NDArray[np.bool_], rewards: NDArray[np.float32]) -> None:
-        for number, name in self._rival_names.items():
-            results = rewards[ended & (self.mixture.last_played == number)]
-            self.records[name][0] += float((results < 0).sum())
-            self.records[name][1] += len(results)
+        opponents, lost = self.mixture.last_played[ended], rewards[ended] < 0
+        for number, name in self._names.items():
+            met = opponents == number
+            self.records[name][0] += int(lost[met].sum())
+            self.records[name][1] += int(met.sum())

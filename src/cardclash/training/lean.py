@@ -4,6 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from gymnasium.spaces import flatdim
 from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistribution
@@ -58,7 +59,7 @@ class LeanDistribution(MaskableCategoricalDistribution):
 class LeanPPO(MaskablePPO):
     def _setup_model(self) -> None:
         super()._setup_model()
-        self.policy.action_dist = LeanDistribution(self.policy.action_net.out_features)
+        self.policy.action_dist = LeanDistribution(flatdim(self.action_space))
 
     def _update_info_buffer(
         self, infos: list[dict[str, Any]], dones: NDArray[np.bool_] | None = None

@@ -10,12 +10,16 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import ConstantSchedule
-from stable_baselines3.common.vec_env import VecEnv
 
+from ..agents.card_network import CardNetwork
+from ..agents.checkpoint import Network
 from ..agents.mlp import MLP
-from ..agents.sb3_zip import policy_layers
+from ..agents.sb3_zip import card_tensors, policy_layers
+from ..envs.adapters.sb3 import SB3VecEnv
+from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
 from ..envs.storage import replacing, write_file
+from .card_policy import CardPolicy
 from .lean import LeanPPO
 from .settings import Settings
 
@@ -52,11 +56,22 @@ class _AfterStep(BaseCallback):
         return True
 
 
+def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
+    shape: dict[str, Any] = {"net_arch": list(settings.hidden)}
+    if settings.network == "mlp":
+        activation = {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}[settings.activation]
+        return "MlpPolicy", shape | {"activation_fn": activation}
+    assert setup.game.wiring
+    wiring = setup.game.wiring(setup.layout.positions())
+    return CardPolicy, shape | {"wiring": wiring, "card_width": settings.card_width}
+
+
 class Learner:
-    def __init__(self, env: VecEnv, settings: Settings, seed: int, device: str) -> None:
+    def __init__(self, env: SB3VecEnv, settings: Settings, seed: int, device: str) -> None:
         self.settings = settings
+        policy, shape = _policy(env.setup, settings)
         self.model = LeanPPO(
-            "MlpPolicy",
+            policy,
             env,
             n_steps=settings.rollout,
             batch_size=min(settings.batch_size, settings.rollout * settings.num_envs),
@@ -64,13 +79,7 @@ class Learner:
             gamma=settings.gamma,
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
-            policy_kwargs={
-                "net_arch": list(settings.hidden),
-                "activation_fn": {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}[
-                    settings.activation
-                ],
-                "optimizer_kwargs": {"eps": 1e-5, "fused": True},
-            },
+            policy_kwargs=shape | {"optimizer_kwargs": {"eps": 1e-5, "fused": True}},
             seed=seed % 2**32,
             device=device,
         )
@@ -88,13 +97,20 @@ class Learner:
         model.ent_coef = (1 - done) * settings.entropy + done * settings.final_entropy
         model.learn(1, _AfterStep(report), log_interval=1, reset_num_timesteps=False)
 
-    def network(self) -> MLP:
+    def network(self) -> Network:
         """A NumPy copy of the policy as it is now."""
-        return MLP(policy_layers(self.model.policy.state_dict()), self.settings.activation)
+        weights = self.model.policy.state_dict()
+        if isinstance(self.model.policy, CardPolicy):
+            return CardNetwork(card_tensors(weights))
+        return MLP(policy_layers(weights), self.settings.activation)
 
-    def adopt(self, network: MLP) -> None:
+    def adopt(self, network: Network) -> None:
         """Make the policy this network, which must have its shape."""
         policy = self.model.policy
+        if isinstance(network, CardNetwork):
+            tensors = network.tensors.items()
+            policy.load_state_dict({f"cards.{name}": torch.tensor(each) for name, each in tensors})
+            return
         actor = [*policy.mlp_extractor.policy_net, policy.action_net]
         layers = [layer for layer in actor if isinstance(layer, torch.nn.Linear)]
         for layer, (weight, bias) in zip(layers, network.layers, strict=True):

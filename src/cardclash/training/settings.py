@@ -27,26 +27,32 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     steps: int = _setting(2_000_000, 1, 10**12, "Learner decisions to train for")
-    save_every: int = _setting(100_000, 1, 10**12, "Steps between saves, each joining the pool")
-    score_games: int = _setting(4_000, 2, 10**7, "Games against each baseline at a save")
+    save_every: int = _setting(250_000, 1, 10**12, "Steps between saves, each joining the pool")
+    score_games: int = _setting(2_000, 2, 10**7, "Games against each baseline at a save")
     threads: int = _setting(
         1, 1, 1024, "Cores for torch. More help only big networks on idle cores"
     )
 
-    hidden: list[Width] = Field(
-        default=[128, 128], max_length=8, description="Layer widths of the actor and of the critic"
+    network: Literal["mlp", "cards"] = Field(
+        default="mlp", description="A flat network, or one that shares weights across cards"
     )
-    activation: Literal["relu", "tanh"] = Field(default="relu", description="Between the layers")
+    card_width: int = _setting(64, 2, 1024, "Width of the layers that score an action's cards")
+    hidden: list[Width] = Field(
+        default=[128, 128], max_length=8, description="Layer widths of the MLP or the trunk"
+    )
+    activation: Literal["relu", "tanh"] = Field(
+        default="relu", description="Between an MLP's layers"
+    )
     num_envs: int = _setting(2048, 2, 2**20, "Games played at once")
     rollout: int = _setting(8, 1, 4096, "Steps of each game between updates")
-    batch_size: int = _setting(2048, 2, 2**24, "Samples in a gradient step")
+    batch_size: int = _setting(1024, 2, 2**24, "Samples in a gradient step")
     epochs: int = _setting(2, 1, 100, "Passes over each rollout")
     learning_rate: float = _setting(2e-3, 0, 1, "At the start; it falls linearly")
-    final_learning_rate: float = _setting(1e-4, 0, 1, "At the last step")
+    final_learning_rate: float = _setting(2e-5, 0, 1, "At the last step")
     entropy: float = _setting(0.03, 0, 10, "Entropy coefficient at the start; it falls linearly")
     final_entropy: float = _setting(0.002, 0, 10, "At the last step")
     gamma: float = _setting(1.0, 0, 1, "Discount")
-    gae_lambda: float = _setting(0.9, 0, 1, "Bias against variance in the advantages")
+    gae_lambda: float = _setting(0.8, 0, 1, "Bias against variance in the advantages")
     clip_range: float = _setting(0.2, 0, 10, "PPO's clipping")
 
     teacher: str = Field(default="heuristic", description="The agent that a warm start imitates")
@@ -56,7 +62,7 @@ class Settings(BaseModel):
     baseline_share: float = _setting(
         0.2, 0, 1, "Games against the baselines; the pool gets the rest"
     )
-    rivals: int = _setting(3, 1, 64, "Checkpoints of the pool that are in play at a time")
+    rivals: int = _setting(2, 1, 64, "Checkpoints of the pool that are in play at a time")
 
 
 def read_config(path: Path, game: Game) -> dict[str, Any]:
@@ -77,4 +83,7 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
 
 def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
     by_game = tomllib.loads(files(__package__).joinpath("defaults.toml").read_text("utf-8"))
-    return validate(Settings, {**by_game.get(game.name, {}), **overrides}, "training setting")
+    settings = validate(Settings, {**by_game.get(game.name, {}), **overrides}, "training setting")
+    if settings.network == "cards" and game.wiring is None:
+        raise CardclashError(f"{game.name} declares no wiring, so it trains only with network=mlp")
+    return settings

@@ -17,7 +17,7 @@ from .settings import settings_for
 
 BASELINES = ("random", "heuristic")
 #: The saved weights and optimiser fit only these as they were.
-FIXED_SETTINGS = ("hidden", "activation")
+FIXED_SETTINGS = ("network", "hidden", "card_width", "activation")
 
 
 def require_training(purpose: str = "training") -> None:
@@ -91,8 +91,8 @@ def _fresh(
     baselines, origin = _baselines(setup, opponents), None
     if init is not None:
         network, origin = initial_network(str(init), setup)
-        shape = {"hidden": network.sizes[1:-1], "activation": network.activation}
-        if any(overrides.get(name, value) != value for name, value in shape.items()):
+        shape, asked = network.settings, settings_for(game, network.settings | overrides)
+        if any(getattr(asked, name) != value for name, value in shape.items()):
             raise CardclashError(f"--init fixes the network's shape: {shape}")
         overrides = overrides | shape
     settings = settings_for(game, overrides)

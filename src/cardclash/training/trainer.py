@@ -65,7 +65,9 @@ class Trainer:
         # By the step count too, or a resumed run would meet the first games again.
         self.seed = seed = derived_seed(run.seed, LEARNER_SEEDS, run.steps)
         self.generator = np.random.default_rng(seed)
-        self.league = League(settings, [entry.agent for entry in baselines], bool(run.opponents))
+        self.league = League(
+            settings, {each.name: each.agent for each in baselines}, bool(run.opponents)
+        )
         self.judge = Judge(setup, run, baselines, derived_seed(run.seed, SCORING_SEEDS))
         self.league.records = run.league
         env = LeanVecEnv(setup, settings.num_envs, self.league.mixture, seed)

@@ -51,8 +51,8 @@ def compare(game, games, steps, **options):
 
 
 if __name__ == "__main__":
-    games, steps = map(int, sys.argv[1:])
-    for game in cardclash.games():
+    games, steps = map(int, sys.argv[1:3])
+    for game in sys.argv[3:] or cardclash.games():
         compare(game, games, steps, max_steps=steps - 5)
     compare("combat", games, steps, auto_reset=False, hits_to_lose=1)
     print("identical")

@@ -1,0 +1,5 @@
+import os
+
+# Ray reads these as it is imported. The first keeps a cluster on loopback, on Linux too.
+os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+os.environ["RAY_USAGE_STATS_ENABLED"] = "0"

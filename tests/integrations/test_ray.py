@@ -1,0 +1,62 @@
+"""Tournaments, balance studies and seeds on a local Ray cluster."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+import ray
+from support import run_command, run_python
+
+import cardclash
+from cardclash.training.run_folder import Run
+
+pytestmark = pytest.mark.xdist_group("ray")
+
+
+@pytest.fixture(scope="module")
+def address():
+    with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as home:
+        # Unless a cluster's file names its provider, Ray asks the clouds' metadata servers.
+        Path(home, "ray_bootstrap_config.yaml").write_text("provider:\n  type: local\n")
+        patch.setenv("HOME", home)
+        ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=10**8)
+        yield ray.get_runtime_context().gcs_address
+        ray.shutdown()
+
+
+def test_results_are_the_same_as_on_one_machine(address):
+    arguments = ("combat", ["heuristic", "random"], 10_000)
+    here, there = (cardclash.evaluate(*arguments, exact=False, ray=on) for on in (None, address))
+    assert here.to_dict() == there.to_dict()
+    here, there = (cardclash.balance("combat", "random", 5000, ray=on) for on in (None, address))
+    assert here.to_dict() == there.to_dict()
+
+
+def test_a_worker_that_dies_changes_nothing(address, tmp_path):
+    fuse = tmp_path / "fuse"
+
+    def kills_its_process_once(view):
+        if fuse.exists():
+            fuse.unlink()
+            os._exit(1)
+        return view.legal_actions[0]
+
+    arguments = ("combat", [kills_its_process_once, "random"], 100)
+    expected = cardclash.evaluate(*arguments, exact=False).to_dict()
+    fuse.touch()
+    assert cardclash.evaluate(*arguments, exact=False, ray=address).to_dict() == expected
+    assert not fuse.exists()
+
+
+def test_seeds_come_back_as_run_folders(address, tmp_path):
+    small = ["--steps=256", "--set=num_envs=32", "--set=score_games=8", "--option=hand_size=2"]
+    words = ["train", "combat", f"--out={tmp_path}", "--seeds=2", f"--ray={address}", *small]
+    code, _, errors = run_command(*words)
+    assert code == 0, errors
+    assert [Run.read(tmp_path / f"seed-{seed}").seed for seed in range(2)] == [0, 1]
+
+
+def test_the_command_line_connects_by_address(address):
+    words = ["evaluate", "combat", "random", "random", "--games=100", "--no-exact"]
+    assert run_python("-m", "cardclash", *words, f"--ray={address}") == run_command(*words)[1]

@@ -1,0 +1,57 @@
+"""The network that shares weights across cards."""
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+
+import cardclash
+from cardclash.agents.card_network import CardNetwork
+from cardclash.agents.checkpoint import Checkpoint
+from cardclash.envs.contract.wiring import BLANK
+from cardclash.envs.podmobs.features import MobColumn
+from cardclash.envs.registry import set_up
+
+SMALL = {"network": "cards", "hidden": [8], "card_width": 8, "num_envs": 32, "score_games": 2}
+SMALL |= {"imitation_steps": 320}
+
+
+@pytest.mark.parametrize("game", ["warriors", "dice_duel_tactical", "pokewar_tactical", "podmobs"])
+def test_numpy_and_torch_agree(tmp_path, game):
+    cardclash.train(game, tmp_path, 1, settings=SMALL)
+    policy = MaskablePPO.load(tmp_path / "model.zip").policy
+    agents = [cardclash.load_agent(path, game) for path in (tmp_path, tmp_path / "model.zip")]
+    batch = cardclash.make_batch(game, 8, seed=0)
+    batch.reset()
+    for _ in range(40):
+        view = batch.view()
+        theirs = policy.get_distribution(torch.tensor(view.observations), view.masks).distribution
+        for agent in agents:
+            assert np.allclose(agent.probabilities(view), theirs.probs.detach(), atol=1e-6)
+        batch.step(batch.sample_actions())
+
+
+def test_a_dice_duel_network_resumes_inits_and_refuses_damage(tmp_path):
+    first = cardclash.train("dice_duel", tmp_path / "a", 1, settings=SMALL)
+    assert (
+        cardclash.train("dice_duel", tmp_path / "a", first.steps + 1, resume=True).steps
+        > first.steps
+    )
+    copy = cardclash.train("dice_duel", tmp_path / "b", 1, init=tmp_path / "a", settings=SMALL)
+    best, start = (
+        Checkpoint.read(path).network.tensors
+        for path in (tmp_path / "a" / "policy.safetensors", tmp_path / "b" / copy.pool[0].file)
+    )
+    assert all(np.array_equal(best[name], start[name]) for name in best)
+    with pytest.raises(cardclash.CardclashError, match="damaged"):
+        CardNetwork.checked(best | {"context": best["context"] + 999}, tmp_path)
+
+
+def test_a_podmobs_attack_is_wired_to_its_attacker_and_target():
+    setup = set_up("podmobs", players=3)
+    where = setup.layout.positions()
+    named = setup.game.wiring(where).named
+    health = where["mobs"][..., MobColumn.HEALTH]
+    attack = named[setup.action_ids["attack_side_2_mob_1_with_0"]]
+    assert set(attack) & set(health.ravel()) == {health[0, 0], health[2, 1]}
+    assert (named[setup.action_ids["attack_side_3_mob_1_with_0"]] == BLANK).all()
