@@ -7,7 +7,7 @@ import numpy as np
 from ...envs.contract import Array, Cells, Record, rule
 from ...envs.engine.setup import Setup
 from ...envs.pokewar.piles import kind_count, line_of, may_fight
-from ...envs.pokewar.prospects import prospects, waiting_for
+from ...envs.pokewar.prospects import clout_left, prospects, waiting_for
 from ...envs.pokewar.state import MAX_RETREATS, Action, Phase, State
 from ...envs.pokewar.table import MAX_DECKS, MAX_IN_PLAY, Table
 from .agent import Heuristic
@@ -18,8 +18,8 @@ WORTH_OF_UNLOCKING = 0.1
 # A locked card waits in the hand for its parent, unless a free redraw beats a bad bout.
 FREE_RETREAT = -0.3
 LAST_RESORT = -100.0
-# For search: the moves to look ahead, what a locked card is worth, and how much a lead means.
-HORIZON, LOCKED_SHARE, DECISIVENESS = 16, 0.5, 0.6
+# For search: the moves to look ahead, and how much a lead in clout means, as fitted to real games.
+HORIZON, DECISIVENESS = 16, 1.75
 
 
 class Notes(Record):
@@ -58,7 +58,7 @@ def worth(state: State, table: Table, notes: Notes, seat: int, kind: int) -> flo
 def value_of_playing(state: State, table: Table, notes: Notes, seat: int, kind: int) -> float:
     line, own_worth = line_of(state, table, seat, kind), worth(state, table, notes, seat, kind)
     if may_fight(state, seat, kind):
-        knocks_out, falls = prospects(state, table, seat, line.card + 0)
+        knocks_out, falls, _ = prospects(state, table, seat, line.card + 0)
         unlocks = waiting_for(state, table, seat, kind) > 0
         return knocks_out - falls * own_worth + WORTH_OF_UNLOCKING * unlocks
     if line.parents == 0:
@@ -83,15 +83,8 @@ def is_worth_its_retreat(state: State, table: Table, notes: Notes, seat: int) ->
 
 @rule
 def estimate(state: State, table: Table, notes: Notes, seat: int) -> float:
-    """A lead counts for more the fewer cards are left for luck to undo it."""
-    lead, total = 0.0, 1.0
-    for owner in range(2):
-        for kind in range(kind_count(state, table, owner)):
-            left = line_of(state, table, owner, kind).copies - state.tally[owner, kind].lost
-            share = 1.0 if may_fight(state, owner, kind) else LOCKED_SHARE
-            value = left * share * worth(state, table, notes, owner, kind)
-            lead, total = lead + (value if owner == seat else -value), total + value
-    return math.tanh(DECISIVENESS * lead / math.sqrt(total))
+    own, opposing = clout_left(state, table, seat), clout_left(state, table, 1 - seat)
+    return math.tanh(DECISIVENESS * (own - opposing) / (own + opposing))
 
 
 HEURISTIC = Heuristic(choose, prepare, HORIZON, estimate)

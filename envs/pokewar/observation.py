@@ -7,7 +7,7 @@ from .cards import MAX_DECK, MAX_RETREAT, TYPES
 from .effects import MAX_POINTS
 from .options import MAX_HAND
 from .piles import cards_left, is_face_down, kind_count, line_of, may_fight
-from .prospects import prospects, waiting_for
+from .prospects import clout_left, prospects, waiting_for
 from .state import MAX_RETREATS, STALEMATE_BOUTS, Phase, State
 from .stats import NONE
 from .table import MAX_IN_PLAY, TRAITS, Table
@@ -26,6 +26,8 @@ class Column(IntEnum):
     STRENGTH = 5
     UNLOCKS = 6
     PARENTS = 7
+    STAKE = 8
+    SPOILS = 9
 
 
 class Where(IntEnum):
@@ -46,6 +48,8 @@ LOW, HIGH, UNIT = zip(
     *[(0, 1, 0.5)] * 2,
     (-1, 1, 0.5),
     *[(0, MAX_DECK, 4)] * 2,
+    (0, 1, 0.125),
+    (0, 1, 0.03125),
     (0, MAX_POINTS, 128),
     *[(0, len(TYPES), 16)] * 3,
     (0, MAX_RETREAT, 2),
@@ -75,9 +79,7 @@ class PokeWarObservation(Observation):
     lead = Feature(
         low=-MAX_DECK, high=MAX_DECK, unit=8, doc="Own less opposing cards outside the Loser pile"
     )
-    strength = Feature(
-        2, low=-1, unit=0.5, doc="The mean strength of each side's cards outside the Loser pile"
-    )
+    clout = Feature(unit=0.5, doc="One's share of the clout of all cards outside the Loser piles")
     retreats = Feature(2, high=MAX_RETREATS, unit=8, doc="Retreats paid in this bout")
     quiet_bouts = Feature(high=STALEMATE_BOUTS, unit=16, doc="Bouts since a card was last lost")
     lost_this_bout = Feature(doc="1 if a card has reached a Loser pile in this bout")
@@ -99,13 +101,23 @@ class PokeWarObservation(Observation):
 
 
 @rule
-def describe(state: State, table: Table, owner: int, kind: int, own: bool, row: Cells) -> None:
+def describe(
+    state: State,
+    table: Table,
+    owner: int,
+    kind: int,
+    own: bool,
+    clout: tuple[float, float],
+    row: Cells,
+) -> None:
     line = line_of(state, table, owner, kind)
     card, fights = line.card + 0, may_fight(state, owner, kind)
     row[Column.NUMBER] = table.decks[state.deck_list[owner]].number_of[line.start]
     row[Column.MAY_FIGHT], row[Column.LOCKED] = fights, not fights
     if own:
-        row[Column.KNOCKS_OUT], row[Column.FALLS] = prospects(state, table, owner, card)
+        row[Column.KNOCKS_OUT], row[Column.FALLS], spoils = prospects(state, table, owner, card)
+        row[Column.SPOILS] = spoils / clout[1]
+    row[Column.STAKE] = table.clout[card, state.deck_list[1 - owner]] / clout[0 if own else 1]
     row[Column.STRENGTH] = table.strength[card, state.deck_list[1 - owner]]
     row[Column.UNLOCKS] = waiting_for(state, table, owner, kind)
     row[Column.PARENTS] = 0 if fights else line.parents
@@ -125,7 +137,6 @@ def locate(card: int, where: int, places: Cells) -> None:
 def list_cards(state: State, table: Table, seat: int, side: int, out: PokeWarObservation) -> None:
     """Copies of a kind are alike, so the first ones stand for those in the piles."""
     owner = seat ^ side
-    shown = NONE if side and is_face_down(state, owner) else state.active[owner] + 0
     listed, unlocked = table.decks[state.deck_list[owner]], state.unlocked[owner]
     numbers, places = out.deck_lists[side], out.places[side]
     for card in range(listed.total):
@@ -139,24 +150,21 @@ def list_cards(state: State, table: Table, seat: int, side: int, out: PokeWarObs
         for slot in range(state.held[owner]):
             locate(listed.kinds[state.hand[owner, slot]].start + 0, Where.HAND, places)
         if is_face_down(state, owner):
-            locate(listed.kinds[shown].start + 0, Where.TABLE, places)
-    strength, opposing = 0.0, state.deck_list[1 - owner]
-    for kind in range(listed.kind_count):
-        line = listed.kinds[kind]
-        left = line.copies - state.tally[owner, kind].lost
-        strength += left * table.strength[line.card, opposing]
-    out.strength[side] = strength / max(cards_left(state, table, owner), 1)
-    if shown != NONE:
-        describe(state, table, owner, shown, side == 0, out.active[side])
+            locate(listed.kinds[state.active[owner]].start + 0, Where.TABLE, places)
 
 
 @rule
 def observe(state: State, table: Table, seat: int, out: PokeWarObservation) -> None:
+    clout = clout_left(state, table, seat + 0), clout_left(state, table, 1 - seat)
+    out.clout = clout[0] / (clout[0] + clout[1])
     for slot in range(state.held[seat]):
-        describe(state, table, seat, state.hand[seat, slot] + 0, True, out.hand[slot])
+        describe(state, table, seat, state.hand[seat, slot] + 0, True, clout, out.hand[slot])
     for side in range(2):
         owner = seat ^ side
         list_cards(state, table, seat, side, out)
+        shown = NONE if side and is_face_down(state, owner) else state.active[owner] + 0
+        if shown != NONE:
+            describe(state, table, owner, shown, side == 0, clout, out.active[side])
         out.held[side], out.deck_size[side] = state.held[owner], state.deck_size[owner]
         out.winners[side], out.losers[side] = state.won[owner], state.lost[owner]
         out.retreats[side] = state.retreats[owner]

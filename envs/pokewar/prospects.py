@@ -32,26 +32,40 @@ def likelihood(tally: Tally, share: float) -> float:
 
 
 @rule
-def prospects(state: State, table: Table, seat: int, card: int) -> tuple[float, float]:
-    """The chances that `card` knocks out the opposing card, and that it is knocked out.
+def prospects(state: State, table: Table, seat: int, card: int) -> tuple[float, float, float]:
+    """The chances that `card` knocks out the opposing card and that it is knocked out, and the
+    clout that the opponent can expect to lose.
 
     Unless that card is face up and may fight, it is taken to be a random one of the opponent's
     hand among those that may.
     """
-    other = 1 - seat
+    other, own_list = 1 - seat, state.deck_list[seat]
     listed, odds = table.decks[state.deck_list[other]], table.odds[card]
     shown = shown_foe(state, other)
     if shown != NONE:
-        return odds[listed.kinds[shown].card, 0] + 0.0, odds[listed.kinds[shown].card, 1] + 0.0
+        foe = listed.kinds[shown].card
+        chance = odds[foe, 0] + 0.0
+        return chance, odds[foe, 1] + 0.0, chance * table.clout[foe, own_list]
     share, unlocked, tallies = share_in_hand(state, other), state.unlocked[other], state.tally
-    total, knocks_out, falls = 1e-9, 0.0, 0.0
+    total, knocks_out, falls, spoils = 1e-9, 0.0, 0.0, 0.0
     for kind in range(listed.kind_count):
         weight = likelihood(tallies[other, kind], share) * (unlocked >> kind & 1)
         foe = listed.kinds[kind].card
         total += weight
         knocks_out += weight * odds[foe, 0]
         falls += weight * odds[foe, 1]
-    return knocks_out / total, falls / total
+        spoils += weight * odds[foe, 0] * table.clout[foe, own_list]
+    return knocks_out / total, falls / total, spoils / total
+
+
+@rule
+def clout_left(state: State, table: Table, seat: int) -> float:
+    """Of the cards outside the Loser pile. It is never quite 0, so that it can be divided by."""
+    listed, opposing, clout = table.decks[state.deck_list[seat]], state.deck_list[1 - seat], 1e-9
+    for kind in range(listed.kind_count):
+        line = listed.kinds[kind]
+        clout += (line.copies - state.tally[seat, kind].lost) * table.clout[line.card, opposing]
+    return clout
 
 
 @rule

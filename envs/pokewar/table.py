@@ -42,6 +42,10 @@ PROTECTING = {Does.GUARD, Does.IMMUNE, *(does for does in Does if does.name.star
 RECOILING = {Does.RECOIL, Does.SELF_STATUS}
 
 
+#: Survivors come back, so the best cards decide a game. Fitted to the results of real games.
+CLOUT_OF_STRENGTH = 8
+
+
 class Kind(Record):
     """One line of a deck list."""
 
@@ -78,6 +82,8 @@ class Table(GameTable):
     odds = Array(np.float32, MAX_IN_PLAY, MAX_IN_PLAY, 2)
     #: By card and opposing deck: the first of those chances less the second, on average.
     strength = Array(np.float32, MAX_IN_PLAY, MAX_DECKS)
+    #: The same, on a scale on which a side's cards add up to how likely it is to win.
+    clout = Array(np.float32, MAX_IN_PLAY, MAX_DECKS)
 
 
 def _traits(card: Card) -> list[int]:
@@ -135,4 +141,5 @@ def _cards_and_decks(in_play: InPlay) -> NDArray[np.void]:
 def build_table(options: PokeWarOptions) -> Table:
     table = Table(_cards_and_decks(options.in_play).copy()[0])
     table.hand_size, table.random_decks = options.hand_size, options.decks is None
+    table.clout[:] = np.exp(CLOUT_OF_STRENGTH * np.asarray(table.strength))
     return table
