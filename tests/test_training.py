@@ -98,6 +98,15 @@ def test_a_stopped_run_resumes_with_its_optimiser_pool_and_steps(tmp_path, how):
     assert updates(resumed) == done * resumed.steps / stopped.steps
 
 
+def test_a_broken_opponent_is_named_and_leaves_the_folder_usable(tmp_path):
+    def broken(view):
+        raise KeyError("oops")
+
+    with pytest.raises(CardclashError, match="opponent broken failed: KeyError"):
+        train(tmp_path, opponents=[broken])
+    assert train(tmp_path, 512).steps == 512
+
+
 def test_init_starts_from_a_checkpoint_and_records_it(tmp_path):
     first = train(tmp_path / "a", 512, seed=1)
     train(tmp_path / "b", 512, init=tmp_path / "a", opponents=["heuristic"])

@@ -166,7 +166,7 @@ def _build(entries: Iterable[Entry]) -> CardSet:
     for kind, place, cells in entries:
         if len(cards[kind]) == LIMITS[kind]:
             raise place.error(f"a set holds at most {LIMITS[kind]} {PLURALS[kind]}")
-        given = {key: value for key, value in cells.items() if value not in (None, "")}
+        given = {key: value for key, value in cells.items() if value not in (None, "", "-", "–")}
         if _kind(given.pop("kind", kind), place) != kind:
             raise place.error(f"this card is listed under {PLURALS[kind]} but is of another kind")
         card = _mob(given, place) if kind == "mob" else _support(kind, given, place)
@@ -208,6 +208,9 @@ def _support(kind: str, given: Mapping[str, Any], place: Place) -> SupportCard:
     for problem, found in problems.items():
         if found:
             raise place.error(f"{quoted(card.name)} {problem}")
+    guards = card.shield > 0 or card.defence > 0
+    if guards and card.turns == 1 and target in ("caster", "ally", "allies"):
+        place.note(f"{quoted(card.name)} ends with the turn it is played in; give it 2 turns")
     return card
 
 

@@ -99,9 +99,13 @@ class Catalog:
         raise place.error(f"unknown card {quoted(text)}{hint}")
 
     def resembles_a_name(self, text: str) -> bool:
-        """Whether the text is more likely a misspelt card than a title."""
-        nearest = map(fold, self.names.nearest(text, count=1))
-        return bool(get_close_matches(fold(text), list(nearest), cutoff=0.85))
+        """Whether the text is more likely a misspelt card than a title or a Trainer."""
+        # A set and number may follow the misspelling, but "Snorlax Doll" is no Snorlax.
+        first = text.partition(" ")[0]
+        return any(
+            get_close_matches(fold(each), list(map(fold, self.names.nearest(each, 1))), cutoff=0.85)
+            for each in ([text] if first in self.names else [text, first])
+        )
 
     def _by_id(self, text: str, place: Place) -> Print | None:
         """`base1-46`, `BS 46` or `base1-46 Charmander`."""
@@ -139,6 +143,8 @@ def _earliest(matches: list[Print], place: Place) -> Print:
 
 def _printing(matches: list[Print], text: str, place: Place) -> Print | None:
     """The one of `matches` that `text` picks, or None if it does not read as a set and number."""
+    if with_id := [each for each in matches if each.id.casefold() == text]:
+        return with_id[0]
     if in_set := [each for each in matches if each.is_in_set(text)]:
         return _earliest(in_set, place)
     printing = PRINTING.fullmatch(text)

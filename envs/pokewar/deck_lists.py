@@ -38,6 +38,7 @@ COLUMNS = {
     "id": ("card id",),
     "set": ("set code", "set name", "expansion"),
     "number": ("no", "card number", "collector number"),
+    "kind": ("type", "supertype", "category", "card type"),
 }
 COUNT = r"(?P<count>'?[+-]?\d+(?:[.,]0+)?)"
 COUNT_FIRST = re.compile(
@@ -45,11 +46,12 @@ COUNT_FIRST = re.compile(
 )
 COUNT_LAST = re.compile(rf"(?P<card>.+?)(?:\s+\(?[x×*]\s*|×){COUNT}\)?", re.I)
 COUNT_IN_LAST_CELL = re.compile(rf"(?P<card>[^\t;,:|]+)[\t;,:|]\s*{COUNT}")
+BARE_NUMBER_LAST = re.compile(r"(?P<card>.+?)[\s(-]+(?P<number>\d+)\)?")
 BULLET = re.compile(r"^(?:[-*•·]\s+)+")
 CELL_BREAKS = re.compile(r'[\t;|"]|,(?!0+\b)')
 HEADING = re.compile(
-    r"[\W\d]*(?:(?P<pokemon>pok[eé]mon)|(?P<other>trainer|energy|energies|item|supporter|stadium"
-    r"|tool)|total|deck(?: ?list)?)s?(?: cards?)?[\W\d]*",
+    r"[\W\d]*(?:pok[eé]mon|(?P<other>trainer|energy|energies|item|supporter|stadium"
+    r"|(?:pok[eé]mon )?tool)|basic|stage|evolution|total|deck(?: ?list)?)s?(?: cards?)?[\W\d]*",
     re.IGNORECASE,
 )
 DECORATION = re.compile(r"\W*|\*{3,}.*|(?:deck|deck name|name|title|format)\s*:.*", re.IGNORECASE)
@@ -58,9 +60,10 @@ DECORATION = re.compile(r"\W*|\*{3,}.*|(?:deck|deck name|name|title|format)\s*:.
 class Entry(NamedTuple):
     place: Place
     card: str
-    copies: object = 1
-    #: Under a heading for Trainers or Energy, where names need not be known.
-    may_be_unknown: bool = False
+    #: None where no count is given.
+    copies: object = None
+    #: Numbers the sections for Trainers or Energy, where names need not be known; else 0.
+    other_section: int = 0
     may_be_title: bool = False
 
 
@@ -74,19 +77,19 @@ def _split_count(line: str) -> tuple[str, str | None]:
 
 def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[Entry]:
     entries: list[Entry] = []
-    among_others, first_counted = False, None
+    other_section, first_counted = 0, None
     for number, (place, line) in enumerate(lines):
         if number == MAX_LINES or len(line) > LONGEST_LINE:
             raise place.error(
                 f"a deck list has at most {MAX_LINES:,} lines of {LONGEST_LINE} characters"
             )
         if heading := HEADING.fullmatch(line):
-            among_others = bool(heading["other"])
+            other_section = number + 1 if heading["other"] else 0
         elif not check_format_line(line, place) and not DECORATION.fullmatch(line):
             card, count = _split_count(BULLET.sub("", line))
             if count and first_counted is None:
                 first_counted = len(entries)
-            entries.append(Entry(place, card, count or 1, among_others))
+            entries.append(Entry(place, card, count, other_section))
     for above in range(min(first_counted or 0, TITLE_LINES)):
         entries[above] = entries[above]._replace(may_be_title=True)
     return entries
@@ -104,19 +107,27 @@ def _set_and_number(row: Row) -> str:
     return " ".join([row["set"], re.sub(r"^'|[.,]0+$", "", row["number"])])
 
 
+def _is_other_kind(kind: str) -> bool:
+    heading = HEADING.fullmatch(kind)
+    return bool(heading and heading["other"])
+
+
 def _table_entries(text: str, file: FilePath) -> list[Entry] | None:
     """None unless a header row names two columns or more."""
     first_lines = "\n".join(text.split("\n", 50)[:50])
     for _, cells in islice(csv_rows(first_lines.replace('"', ""), file), 2 * TITLE_LINES):
         header = set(find_header(cells, COLUMNS, ()) or ()) - {None}
         if len(header) > 1 and (naming := [key for key in ("name", "id") if key in header]):
+            rows = parse_table(text, file, COLUMNS, naming, max_rows=MAX_LINES)
             return [
                 Entry(
                     row.place,
                     f"{row['name']} {row['id'] or _set_and_number(row)}".strip(),
                     row["count"].strip("xX× ") if "count" in header else 1,
+                    number if _is_other_kind(row["kind"]) else 0,
                 )
-                for row in parse_table(text, file, COLUMNS, naming, max_rows=MAX_LINES)
+                for number, row in enumerate(rows, 1)
+                if fold(row["name"]) != "total"
             ]
     return None
 
@@ -152,6 +163,9 @@ def _given_entries(source: Any, label: str) -> Iterator[Entry]:
         return
     for number, item in enumerate(items, 1):
         place = Place(f"{label}, entry {number}")
+        if isinstance(item, Mapping):
+            columns = find_header(list(map(str, item)), COLUMNS, ()) or []
+            item = dict(zip(columns, item.values(), strict=False)) or item
         match item:
             case str():
                 yield from _typed_entries([(place, item)])
@@ -163,15 +177,35 @@ def _given_entries(source: Any, label: str) -> Iterator[Entry]:
                 raise place.error(f"{quoted(item)} is neither a line nor a card with its count")
 
 
-def _collect(entries: Iterable[Entry], name: str, whole: Place, catalog: Catalog) -> Deck:
+def _copies(entry: Entry, catalog: Catalog) -> int:
+    if entry.copies is not None:
+        return parse_whole(entry.copies, "the count", entry.place, 0, MAX_DECK)
+    bare = BARE_NUMBER_LAST.fullmatch(entry.card)
+    if bare and entry.card not in catalog.names and bare["card"] in catalog.names:
+        card, number = bare.groups()
+        raise entry.place.error(
+            f"{number} may be a count or a card number; "
+            f"write '{number} {card}' or '1 {card} {number}'"
+        )
+    return 1
+
+
+def _collect(
+    entries: Iterable[Entry], name: str, whole: Place, catalog: Catalog, by_id: bool = False
+) -> Deck:
     counts: Counter[str] = Counter()
-    skipped = []
+    skipped, with_pokemon = [], {0}
     for entry in entries:
-        copies = parse_whole(entry.copies, "the count", entry.place, 0, MAX_DECK)
+        copies = _copies(entry, catalog)
         is_title = entry.may_be_title and not catalog.resembles_a_name(entry.card)
-        found = catalog.find(entry.card, entry.place, entry.may_be_unknown or is_title)
+        # A Pokémon under such a heading shows that it was only a summary line.
+        is_other = entry.other_section not in with_pokemon
+        is_other = is_other and not catalog.resembles_a_name(entry.card)
+        stored = catalog.prints.get(entry.card) if by_id else None
+        found = stored or catalog.find(entry.card, entry.place, is_other or is_title)
         if found.card:
             counts[found.card.id] += copies
+            with_pokemon.add(entry.other_section)
         elif is_title and not found.id:
             entry.place.note(f"{quoted(entry.card)} is no card, and was taken for a title")
         else:
@@ -195,7 +229,7 @@ def read_deck(source: Any, label: str, catalog: Catalog) -> Deck:
         source = validate(Deck, source, label)
     if isinstance(source, Deck):
         entries = [Entry(Place(label), card, count) for card, count in source.counts]
-        return _collect(entries, source.name, Place(label), catalog)
+        return _collect(entries, source.name, Place(label), catalog, by_id=True)
     if isinstance(source, str) and "\n" in source:
         return _collect(_text_entries(source, label), label, Place(label), catalog)
     if not isinstance(source, str | os.PathLike):

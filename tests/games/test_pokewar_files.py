@@ -268,3 +268,35 @@ def test_further_cards_conform(check, save):
     ]
     decks = [["2 Sparkmouse", "Abra"], ["zz9-12", "2 Ironwing V"]]
     CHECKS[check](set_up("pokewar_tactical", decks=decks, cards=cards))
+
+
+@pytest.mark.parametrize(
+    ("deck", "problem"),
+    [
+        ("# 12 trainers\n4 Charmandr BS 46\n4 Vulpix", "line 2: unknown card"),
+        ("Trainers: 12\n4 Vulpix\n4 Chrmndr", "line 3: unknown card"),
+        ("4 Vulpix\nChansey (3)", "write '3 Chansey' or '1 Chansey 3'"),
+    ],
+)
+def test_a_doubtful_line_is_never_dropped_or_guessed(deck, problem):
+    with pytest.raises(CardclashError, match=problem):
+        counts(deck)
+
+
+@pytest.mark.parametrize(
+    "deck",
+    [
+        [{"Name": "Vulpix", "Qty": 4}],
+        "Name,Count,Type\nVulpix,4,Fire\nUltra Ball,2,Trainer\nTotal,6,",
+        "Basics\n4 Vulpix\nStage 1\nPokémon Tools\n2 Snorlax Doll",
+    ],
+)
+def test_other_spellings_of_counts_and_sections(deck):
+    assert counts(deck) == {"base1-68": 4}
+
+
+def test_an_own_card_is_chosen_and_stored_by_its_id(save):
+    cards = save("id,name,hp,type\nmine,Pikachu,50,Fire\nmewtwo,Mega Mewtwo,90,Fire", "cards.csv")
+    chosen = options(["4 Pikachu mine", "1 Mega Mewtwo"], cards=cards)
+    assert dict(chosen.decks[0].counts) == {"mine": 4, "mewtwo": 1}
+    assert set_up("pokewar", **chosen.model_dump(mode="json")).options == chosen

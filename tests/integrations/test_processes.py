@@ -6,6 +6,7 @@ from safetensors.numpy import load_file
 from support import ROOT, run_command, run_python
 
 import cardclash
+from cardclash.training.run_folder import Run
 
 
 def test_masks_and_threads_work_in_forked_and_spawned_workers():
@@ -33,4 +34,7 @@ def test_seeds_train_as_they_would_alone_and_are_plotted(tmp_path):
         for name in ("seed-0", "seed-1", "alone")
     )
     assert first != second == alone
+    assert run_command("train", "combat", "--out", tmp_path, "--seeds=3", "--resume")[0] == 0
+    old, new = (Run.read(tmp_path / name) for name in ("seed-0", "seed-2"))
+    assert (new.options, new.settings) == (old.options, old.settings)
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")

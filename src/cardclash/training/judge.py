@@ -9,6 +9,7 @@ from ..agents.solvers import find_solver
 from ..arena.entries import Entry
 from ..arena.tournament import play_pair
 from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError
 from .run_folder import Run, Save
 
 SLOW_GAMES = 200
@@ -28,6 +29,8 @@ class Judge:
         for baseline in self.baselines:
             count = min(games, SLOW_GAMES) if baseline.agent.slow else games
             tally = play_pair(self.setup, NetworkAgent(network), baseline.agent, count, seed)
+            if failed := tally.first_forfeits[1]:
+                raise CardclashError(f"the opponent {baseline.name} failed: {failed.error}")
             scores[baseline.name] = tally.score.value
         return scores
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +66,11 @@ class Run(BaseModel):
     def read(cls, folder: Path) -> "Run":
         path = folder / RUN_FILE
         if not path.is_file():
-            raise CardclashError(f"{folder} holds no run to resume; start one without --resume")
+            has_seeds = any(folder.glob(f"seed-*/{RUN_FILE}"))
+            advice = (
+                "add --seeds to resume its seeds" if has_seeds else "start one without --resume"
+            )
+            raise CardclashError(f"{folder} holds no run to resume; {advice}")
         try:
             fields = dict(json.loads(path.read_bytes()))
             check_format(path, fields.get("format_version"), RUN_FORMAT)
@@ -81,6 +85,9 @@ class Run(BaseModel):
 
 def check_unused(folder: Path) -> None:
     if (folder / RUN_FILE).exists():
+        with suppress(CardclashError):
+            if Run.read(folder).state is None:  # It failed before its first save: nothing is lost.
+                return
         raise CardclashError(
             f"{folder} already holds a run: add --resume to carry it on, or choose another --out"
         )

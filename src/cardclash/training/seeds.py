@@ -43,7 +43,14 @@ def train_seeds(
         check_unused(folders[seed])
     # Files are read here, as the workers of a cluster may not have them.
     resolved = set_up(game, **options).options_json
-    one = partial(train, find_game(game), **arguments, **{name: resolved[name] for name in options})
+    arguments |= {name: resolved[name] for name in options}
+    if begun:  # Seeds that have not begun must repeat the same experiment.
+        first = Run.read(folders[min(begun)])
+        arguments = first.options | arguments
+        arguments["settings"] = first.settings | arguments["settings"]
+        arguments["opponents"] = arguments["opponents"] or first.opponents
+        arguments["init"] = arguments["init"] or (first.init or {}).get("spec")
+    one = partial(train, find_game(game), **arguments)
 
     def job(seed: int) -> Job:
         run, folder = partial(one, seed=seed, resume=seed in begun), folders[seed]

@@ -4,16 +4,16 @@ import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from ..envs.contract import Game
 from ..envs.contract.options import validate
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..envs.storage import check_format
-from ..envs.userfiles import read_toml
+from ..envs.userfiles import Place, parse_whole, read_toml
 
 CONFIG_FORMAT = 1
 Width = Annotated[int, Field(ge=1, le=4096)]
@@ -64,17 +64,45 @@ class Settings(BaseModel):
     )
     rivals: int = _setting(2, 1, 64, "Checkpoints of the pool that are in play at a time")
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_typed(cls, value: Any, about: ValidationInfo) -> Any:
+        if isinstance(value, bool):
+            raise CardclashError(f"training setting {about.field_name} cannot be true or false")
+        if about.field_name == "hidden" and isinstance(value, int | str):
+            return str(value).replace(",", " ").split()
+        return value
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.latest_share + self.baseline_share > 1 + 1e-9:
+            raise CardclashError("latest_share and baseline_share must add up to at most 1")
+        if self.rollout * self.num_envs % self.batch_size == 1:
+            raise CardclashError(
+                "rollout × num_envs would leave a last batch of one sample: change batch_size"
+            )
+        return self
+
+
+def _lower_case(table: dict[str, Any], path: Path) -> dict[str, Any]:
+    lowered = {
+        name.lower(): _lower_case(value, path) if isinstance(value, dict) else value
+        for name, value in table.items()
+    }
+    if len(lowered) < len(table):
+        raise CardclashError(f"{path} gives a name twice, in different letter case")
+    return lowered
+
 
 def read_config(path: Path, game: Game) -> dict[str, Any]:
     """A TOML file of settings. Those in a table named after the game win over those at the top."""
-    content = read_toml(path)
-    check_format(path, content.pop("format_version", CONFIG_FORMAT), CONFIG_FORMAT)
+    content = _lower_case(read_toml(path), path)
+    for key in content.keys() & {"format", "format_version"}:
+        check_format(path, parse_whole(content.pop(key), key, Place(path), 1, 10**9), CONFIG_FORMAT)
     tables = {name: content.pop(name) for name in list(content) if isinstance(content[name], dict)}
     try:
-        by_game = {find_game(name.lower()).name: table for name, table in tables.items()}
-        chosen = {
-            name.lower(): value for name, value in (content | by_game.get(game.name, {})).items()
-        }
+        by_game = {find_game(name).name: table for name, table in tables.items()}
+        chosen = content | by_game.get(game.name, {})
         settings_for(game, chosen)
     except CardclashError as error:
         raise CardclashError(f"{path}: {error}") from None

@@ -50,7 +50,10 @@ def train(
 
     def plan() -> tuple[Setup, Run, list[Entry]]:
         if resume:
-            return _resumed(Run.read(folder), game, seed, opponents, overrides, options)
+            run = Run.read(folder)
+            if init is not None and str(init) != (run.init or {}).get("spec"):
+                raise CardclashError("--init cannot change on --resume; drop it")
+            return _resumed(run, game, seed, opponents, overrides, options)
         check_unused(folder)
         return _fresh(game, seed or 0, opponents, init, overrides, options)
 

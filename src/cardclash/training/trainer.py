@@ -18,6 +18,7 @@ from ..arena.block import single_threaded_blas
 from ..arena.entries import Entry
 from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError
 from ..envs.storage import write_file
 from .imitation import imitate
 from .initial import initial_network
@@ -113,6 +114,11 @@ class Trainer:
     def _save(self) -> None:
         run, folder, steps = self.run, self.folder, self.learner.steps
         network, game = self.learner.network(), self.setup.game
+        if not all(np.isfinite(tensor).all() for tensor in network.tensors.values()):
+            raise CardclashError(
+                f"training diverged; the save at step {run.steps:,} is intact, so --resume with a "
+                "lower learning_rate"
+            )
         save = self.judge.assess(network, steps, f"pool/{steps:012d}.safetensors")
         checkpoint = Checkpoint(game.name, game.version, run.options, network, self._provenance())
         checkpoint.write(folder / save.file)
