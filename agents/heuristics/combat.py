@@ -20,7 +20,7 @@ def choose(state: State, table: Table, notes: NoNotes, mask: Cells) -> int:
 
 @rule
 def answer_strike(state: State, mask: Cells) -> int:
-    """Keep Dodges, the only answer to a Blast: run instead once the attacker seems to have none."""
+    """A Dodge is the only answer to a Blast, so spend it only if an attack can follow."""
     if mask[Action.BLOCK]:
         return Action.BLOCK
     hand = state.hand[state.player]
