@@ -23,7 +23,7 @@ class Wiring:
     #: By action and column: the numbers of the cards that the action names.
     named: Positions
     #: By action and column: fixed numbers that tell one kind of action from another.
-    traits: NDArray[np.floating[Any]]
+    traits: NDArray[Any]
 
 
 def other_fields(where: Where, *left_out: str) -> Positions:

@@ -45,5 +45,5 @@ def imitate(learner: Learner, env: SB3VecEnv, teacher: Agent, stopped: Callable[
             part = slice(start, start + BATCH_SIZE)
             values, log_chances, _ = policy.evaluate_actions(seen[part], advice[part], legal[part])
             optimizer.zero_grad()
-            ((values[:, 0] - returns[part]).square() - log_chances).mean().backward()
+            torch.autograd.backward(((values[:, 0] - returns[part]) ** 2 - log_chances).mean())
             optimizer.step()

@@ -102,7 +102,7 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
     tables = {name: content.pop(name) for name in list(content) if isinstance(content[name], dict)}
     try:
         by_game = {find_game(name).name: table for name, table in tables.items()}
-        chosen = content | by_game.get(game.name, {})
+        chosen: dict[str, Any] = content | by_game.get(game.name, {})
         settings_for(game, chosen)
     except CardclashError as error:
         raise CardclashError(f"{path}: {error}") from None
