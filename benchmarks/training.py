@@ -1,6 +1,7 @@
 """Speed of self-play training, and where its time goes: `python benchmarks/training.py [GAME...]`.
 
-Each id trains with its defaults. Timing starts once the pool has two checkpoints.
+Each id trains with its defaults, less any warm start. The updates that are timed lie between two
+saves, so scoring and saving are left out.
 """
 
 import sys
@@ -17,7 +18,7 @@ import cardclash
 from cardclash.agents.network import NetworkAgent
 from cardclash.training.card_policy import CardPolicy
 
-TIMED_STEPS = 200_000
+UNTIMED_STEPS, TIMED_STEPS = 32_768, 131_072
 #: Time counts for the innermost of these that is running.
 PARTS = [
     (MaskablePPO, "collect_rollouts", "games"),
@@ -57,7 +58,7 @@ def profile(game: str) -> tuple[float, dict[str, float]]:
     watch, marks = Stopwatch(), []
 
     def progress(steps: int, run) -> None:
-        if len(run.pool) > 1:
+        if steps >= UNTIMED_STEPS:
             watch.lap()
             marks.append((steps, watch.seconds.copy()))
             if steps - marks[0][0] >= TIMED_STEPS:
@@ -66,18 +67,20 @@ def profile(game: str) -> tuple[float, dict[str, float]]:
     with ExitStack() as stack, suppress(KeyboardInterrupt):
         for owner, name, part in PARTS:
             stack.enter_context(patch.object(owner, name, watch.timed(getattr(owner, name), part)))
-        cardclash.train(game, stack.enter_context(tempfile.TemporaryDirectory()), progress=progress)
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        settings = {"imitation_steps": 0, "score_games": 2}
+        cardclash.train(game, folder, settings=settings, progress=progress)
     (first, before), (last, after) = marks[0], marks[-1]
     spent = after - before
     return (last - first) / spent.total(), {part: spent[part] / spent.total() for part in spent}
 
 
 def main() -> None:
-    print("| Game | Learner steps/s | Games and bookkeeping | Networks | Scoring and saving |")
-    print("| --- | ---: | ---: | ---: | ---: |")
+    print("| Game | Learner steps/s | Games and bookkeeping | Networks |")
+    print("| --- | ---: | ---: | ---: |")
     for game in sys.argv[1:] or cardclash.games():
         rate, shares = profile(game)
-        cells = " | ".join(f"{shares[part]:.1%}" for part in ("games", "networks", "rest"))
+        cells = " | ".join(f"{shares[part]:.1%}" for part in ("games", "networks"))
         print(f"| `{game}` | {round(rate, -2):,.0f} | {cells} |", flush=True)
 
 

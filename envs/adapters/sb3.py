@@ -47,8 +47,10 @@ class SB3VecEnv(Described, VecEnv):
         seated = self._seated
         outcome = seated.step(self._actions)
         self._lengths += 1
-        endings = self._endings(outcome)
-        seated.restart(outcome.ended)
+        ended = outcome.ended
+        endings = self._endings(outcome, ended)
+        self._lengths[ended] = 0
+        seated.restart(ended)
         observations = seated.observe()
         infos = self._infos()
         for row, ending in endings.items():
@@ -65,8 +67,7 @@ class SB3VecEnv(Described, VecEnv):
             )
         ]
 
-    def _endings(self, outcome: Outcome) -> dict[int, dict[str, Any]]:
-        rows = outcome.ended
+    def _endings(self, outcome: Outcome, rows: NDArray[np.int64]) -> dict[int, dict[str, Any]]:
         columns = (outcome.truncated, self._seated.seats, outcome.rewards, self._lengths)
         endings: dict[int, dict[str, Any]] = {
             row: {
@@ -82,9 +83,8 @@ class SB3VecEnv(Described, VecEnv):
                 strict=True,
             )
         }
-        for row in np.flatnonzero(outcome.illegal).tolist():
+        for row in rows[outcome.illegal[rows]].tolist():
             endings[row]["illegal_action"] = True
-        self._lengths[rows] = 0
         return endings
 
     def action_masks(self) -> NDArray[np.bool_]:

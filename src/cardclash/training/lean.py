@@ -10,7 +10,9 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistribution
 
 from ..envs.adapters.sb3 import SB3VecEnv
+from ..envs.adapters.seated import Outcome
 
+LOGGED_ENDINGS = 16
 ILLEGAL_LOGIT = -1e8
 #: Below this, `exp` and what follows would make subnormal floats, which are very slow.
 NEGLIGIBLE_LOG = -30.0
@@ -25,6 +27,12 @@ class LeanVecEnv(SB3VecEnv):
 
     def _infos(self) -> list[dict[str, Any]]:
         return [{}] * self.num_envs
+
+    def _endings(self, outcome: Outcome, rows: NDArray[np.int64]) -> dict[int, dict[str, Any]]:
+        """PPO needs those of truncated games. A few others are enough for its logs."""
+        wanted = outcome.truncated[rows]
+        wanted[:LOGGED_ENDINGS] = True
+        return super()._endings(outcome, rows[wanted])
 
 
 class LeanDistribution(MaskableCategoricalDistribution):
@@ -65,4 +73,5 @@ class LeanPPO(MaskablePPO):
         self, infos: list[dict[str, Any]], dones: NDArray[np.bool_] | None = None
     ) -> None:
         if dones is not None:
-            super()._update_info_buffer([infos[row] for row in np.flatnonzero(dones).tolist()])
+            logged = np.flatnonzero(dones)[:LOGGED_ENDINGS].tolist()
+            super()._update_info_buffer([infos[row] for row in logged])
