@@ -15,8 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.errors import CardclashError
+from .mlp import ACTIVATIONS, Floats
 
-Floats = NDArray[np.float32]
+_relu = ACTIVATIONS["relu"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,3 @@ class CardNetwork:
         scored = _relu(self._layer("scorer.1", _relu(scored)))
         logits[game, action] = self._layer("scorer.2", scored)[:, 0]
         return logits
-
-
-def _relu(values: Floats) -> Floats:
-    return np.maximum(values, 0, out=values)

@@ -1,5 +1,6 @@
 """The compiled search loop."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -37,9 +38,10 @@ def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kerne
     mark_legal, play, conceal, imagine = moves.mark_legal, moves.play, moves.conceal, moves.imagine
     trusted = heuristic is not None
     advise = heuristic.choose if heuristic else random_action
-    estimate = heuristic and heuristic.estimate
-    horizon = heuristic.horizon if heuristic and estimate else NO_HORIZON
-    estimate = estimate or as_it_stands
+    estimate: Callable[[Any, Any, Any, int], float] = as_it_stands
+    horizon = NO_HORIZON
+    if heuristic and heuristic.estimate:
+        horizon, estimate = heuristic.horizon, heuristic.estimate
 
     @rule
     def result(state: GameState, table: Any, notes: Any, seat: int) -> float:
