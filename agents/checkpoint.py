@@ -13,7 +13,7 @@ from safetensors.numpy import save
 from ..envs.errors import CardclashError
 from ..envs.storage import check_format, write_file
 from .card_network import CardNetwork
-from .mlp import MLP
+from .mlp import MLP, Layers
 
 Network = MLP | CardNetwork
 
@@ -79,11 +79,15 @@ def _read_network(path: Path, file: Any, shape: _Shape) -> Network:
         return CardNetwork.checked({key: file.get_tensor(key) for key in file.offset_keys()}, path)
     if shape.kind != MLP.kind:
         raise CardclashError(f"{path} holds a {shape.kind!r} network: upgrade Cardclash")
-    layers = [
-        (file.get_tensor(f"layers.{index}.weight"), file.get_tensor(f"layers.{index}.bias"))
-        for index in range(len(shape.sizes) - 1)
-    ]
-    return MLP.checked(layers, shape.activation, path)
+
+    def layers(part: str, count: int) -> Layers:
+        names = (f"{part}.{index}" for index in range(count))
+        return [
+            (file.get_tensor(f"{name}.weight"), file.get_tensor(f"{name}.bias")) for name in names
+        ]
+
+    critic = layers("critic", sum(key.startswith("critic.") for key in file.offset_keys()) // 2)
+    return MLP.checked(layers("layers", len(shape.sizes) - 1), shape.activation, path, critic)
 
 
 def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:

@@ -15,14 +15,17 @@ from .checkpoint import POLICY_FILE, Network
 from .heuristics import HeuristicAgent, find_heuristic
 from .network import NetworkAgent, check_fit, read_network
 from .sb3_zip import read_sb3_zip
-from .search import SearchAgent
+from .search import GuidedSearchAgent, SearchAgent
 from .solvers import is_solved, solver_for
 from .stochastic import RandomAgent
 from .user_code import import_user_agent
 
 LEVELS = ("easy", "medium", "champion")
 GREEDY = "@greedy"
+#: What may follow the name of a network.
+MANNER = re.compile(r"(@greedy|\+search(@[^@/\\]*)?)$")
 OTHER_SPECS = (
+    "champion+search",
     "a checkpoint",
     "a run folder",
     "a Stable-Baselines3 .zip",
@@ -48,7 +51,7 @@ def load_agent(
 def split_label(spec: str) -> tuple[str | None, str]:
     """`label=spec` in two, unless the whole is a path such as `runs/lr=0.1`."""
     label, equals, rest = spec.partition("=")
-    if not (label and equals) or os.path.exists(spec.removesuffix(GREEDY)):  # noqa: PTH110
+    if not (label and equals) or os.path.exists(MANNER.sub("", spec)):  # noqa: PTH110
         return None, spec
     return label, rest
 
@@ -60,11 +63,18 @@ def built_in_agents(game: Game) -> list[str]:
     return names + [level for level in LEVELS if _shipped(game, level).is_file()]
 
 
-def network_file(spec: str, game: Game) -> Path | None:
+def network_file(spec: str, setup: Setup) -> Path | None:
     """The file that a spec's weights are in, if it has any."""
-    name = spec.removesuffix(GREEDY)
+    name, game = MANNER.sub("", spec), setup.game
     if name in built_in_agents(game):
-        return _shipped(game, name) if name in LEVELS else None
+        for_table = _shipped(game, f"{name}-{setup.players}-players")
+        return next(filter(Path.is_file, (for_table, _shipped(game, name))), None)
+    return weights_at(spec)
+
+
+def weights_at(spec: str) -> Path | None:
+    """The same for a spec that is taken as a path."""
+    name = MANNER.sub("", spec)
     path = Path(name).expanduser()
     if not name or not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on long names.
         return None
@@ -80,22 +90,28 @@ def _shipped(game: Game, level: str) -> Path:
 
 
 def _from_text(spec: str, setup: Setup) -> Agent:
-    if path := network_file(spec, setup.game):
-        return NetworkAgent(read_any_network(path, setup), greedy=spec.endswith(GREEDY))
+    if path := network_file(spec, setup):
+        network, manner = read_any_network(path, setup), MANNER.search(spec)
+        if manner and manner[1] != GREEDY:
+            return GuidedSearchAgent(network, *_simulations(manner[1]))
+        return NetworkAgent(network, greedy=bool(manner))
     if spec == "random":
         return RandomAgent()
     if spec == "heuristic" and (heuristic := find_heuristic(setup.game)):
         return HeuristicAgent(heuristic)
-    if spec == "search":
-        return SearchAgent()
-    if spec.startswith("search@"):
-        count: Any = spec.removeprefix("search@")
-        return SearchAgent(int(count) if count.isdecimal() else count)
+    if spec.partition("@")[0] == "search":
+        return SearchAgent(*_simulations(spec))
     if spec == "optimal":
         return solver_for(setup).agent(setup)
     if re.fullmatch(r".+:[\w.]+", spec):
         return as_agent(import_user_agent(spec))
     raise unknown("agent", spec, [*built_in_agents(setup.game), *OTHER_SPECS])
+
+
+def _simulations(spec: str) -> list[Any]:
+    """The count after an `@`, if there is one. The agent says what is wrong with it."""
+    _, at, count = spec.partition("@")
+    return [int(count) if count.isdecimal() and len(count) < 20 else count] if at else []
 
 
 def read_any_network(path: Path, setup: Setup) -> Network:

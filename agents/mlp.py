@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..envs.errors import CardclashError
 
 Floats = NDArray[np.float32]
+Layers = Sequence[tuple[Any, Any]]
 
 ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
     "tanh": lambda values: np.tanh(values, out=values),
@@ -23,11 +24,13 @@ class MLP:
     #: Weights are outputs by inputs, as in torch. The last layer has no activation.
     layers: Sequence[tuple[Floats, Floats]]
     activation: str
+    #: The value network, which only search needs.
+    critic: "MLP | None" = None
 
     kind: ClassVar[str] = "mlp"
 
     @classmethod
-    def checked(cls, layers: Sequence[tuple[Any, Any]], activation: str, source: Path) -> "MLP":
+    def checked(cls, layers: Layers, activation: str, source: Path, critic: Layers = ()) -> "MLP":
         if activation not in ACTIVATIONS:
             raise CardclashError(
                 f"{source} uses the activation {activation}; only {' and '.join(ACTIVATIONS)} play"
@@ -42,7 +45,20 @@ class MLP:
             width = len(bias)
         if width is None:
             raise CardclashError(f"{source} is damaged: it has no layers")
-        return cls([(w.astype(np.float32), b.astype(np.float32)) for w, b in layers], activation)
+        judge = cls.checked(critic, activation, source) if critic else None
+        if judge and (judge.sizes[0], judge.sizes[-1]) != (layers[0][0].shape[1], 1):
+            raise CardclashError(f"{source} is damaged: its layers do not fit together")
+        floats = [(weight.astype(np.float32), bias.astype(np.float32)) for weight, bias in layers]
+        return cls(floats, activation, judge)
+
+    @property
+    def has_value(self) -> bool:
+        return self.critic is not None
+
+    def values(self, observations: Floats) -> Floats:
+        """The returns that the critic expects."""
+        assert self.critic
+        return self.critic(observations)[:, 0]
 
     @property
     def sizes(self) -> list[int]:
@@ -55,9 +71,11 @@ class MLP:
 
     @property
     def tensors(self) -> dict[str, Floats]:
+        parts = {"layers": self.layers, "critic": self.critic.layers if self.critic else ()}
         return {
-            f"layers.{index}.{name}": array
-            for index, layer in enumerate(self.layers)
+            f"{part}.{index}.{name}": array
+            for part, layers in parts.items()
+            for index, layer in enumerate(layers)
             for name, array in zip(("weight", "bias"), layer, strict=True)
         }
 

@@ -11,12 +11,13 @@ from ..envs.engine.jit import Kernel
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
+from .card_network import CardNetwork
 from .checkpoint import Checkpoint, Network
+from .mlp import Floats
 from .stochastic import StochasticAgent
 
 
 def _soften(logits: Any, masks: Any, greedy: bool) -> None:
-    """Turn logits into the weights of a masked softmax, in place."""
     for row in range(len(logits)):
         best, top = -1, -math.inf
         for action in range(masks.shape[1]):
@@ -30,6 +31,12 @@ def _soften(logits: Any, masks: Any, greedy: bool) -> None:
 _SOFTEN = Kernel(_soften)
 
 
+def soften(logits: Floats, masks: NDArray[np.int8], greedy: bool = False) -> Floats:
+    """Turn logits into the weights of a masked softmax, in place."""
+    _SOFTEN.run(logits, np.ascontiguousarray(masks), greedy)
+    return logits
+
+
 class NetworkAgent(StochasticAgent):
     """Samples from the network's masked softmax, or takes its likeliest move when `greedy`."""
 
@@ -39,11 +46,21 @@ class NetworkAgent(StochasticAgent):
         self._inputs = network.sizes[0]
 
     def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+        return soften(self._logits(views, np.float32), views.masks, self.greedy)
+
+    def probabilities(self, view: View) -> Any:
+        """In double precision, as large logits would round the fifth decimal differently in
+        every library."""
+        logits = np.where(view.masks, self._logits(view, np.float64), -np.finfo(np.float32).max)
+        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
+        if self.greedy:
+            weights = np.eye(weights.shape[1])[logits.argmax(axis=1)]
+        return view.shaped(weights / weights.sum(axis=1, keepdims=True) * view.masks)
+
+    def _logits(self, views: View, precision: Any) -> Floats:
         if views.observations.shape[1] != self._inputs:
             check_fit(self.network, views.setup, "this network")
-        weights = self.network(views.observations, views.masks)
-        _SOFTEN.run(weights, np.ascontiguousarray(views.masks), self.greedy)
-        return weights
+        return self.network(views.observations.astype(precision, copy=False), views.masks)
 
 
 def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
@@ -65,7 +82,10 @@ def read_network(path: Path, setup: Setup) -> Network:
             f"{path} was trained on {made_for}, not {setup.game.id}; "
             f"play it on {made_for}, or train one with `cardclash train {setup.game.name}`"
         )
-    check_fit(checkpoint.network, setup, path)
+    network, wiring = checkpoint.network, setup.game.wiring
+    if isinstance(network, CardNetwork) and wiring and network.sizes[0] != setup.layout.size:
+        network = network.rewired(wiring(setup.layout.positions()), setup.layout.size)
+    check_fit(network, setup, path)
     differences = [
         f"{name}={value}" if isinstance(value, int | str) else f"other {name}"
         for name, value in checkpoint.options.items()
@@ -73,4 +93,4 @@ def read_network(path: Path, setup: Setup) -> Network:
     ]
     if differences:
         note(f"{path} was trained on other options than these: {', '.join(differences)}")
-    return checkpoint.network
+    return network

@@ -11,10 +11,12 @@ from typing import Any
 from ..envs.errors import CardclashError, require_extra
 from .card_network import CardNetwork
 from .checkpoint import Network
-from .mlp import MLP
+from .mlp import MLP, Layers
 
 ACTOR_CRITIC_MODULES = ("stable_baselines3.common.policies", "sb3_contrib.common.maskable.policies")
 CARD_POLICY_MODULE = "cardclash.training.card_policy"
+#: What Stable-Baselines3 calls the hidden layers and the last one.
+ACTOR, CRITIC = ("policy_net", "action_net"), ("value_net", "value_net")
 SUPPORTED = "only the MlpPolicy of PPO, A2C and MaskablePPO can play"
 
 
@@ -44,7 +46,7 @@ def read_sb3_zip(path: Path) -> Network:
         raise CardclashError(f"{path} was made for another game: its actions are not discrete")
     # Tanh and ReLU networks have the same keys. The class's name stands beside its pickle.
     activation = re.findall(r"\w+", settings.get("activation_fn", "Tanh"))[-1].lower()
-    return MLP.checked(policy_layers(weights), activation, path)
+    return MLP.checked(mlp_layers(weights, ACTOR), activation, path, mlp_layers(weights, CRITIC))
 
 
 def card_tensors(weights: dict[str, Any]) -> dict[str, Any]:
@@ -52,10 +54,10 @@ def card_tensors(weights: dict[str, Any]) -> dict[str, Any]:
     return {key.removeprefix("cards."): each.cpu().numpy().copy() for key, each in weights.items()}
 
 
-def policy_layers(weights: dict[str, Any]) -> list[tuple[Any, Any]]:
-    """The actor's layers in an actor-critic policy's state dict, copied to NumPy."""
-    hidden = [key for key in weights if re.fullmatch(r"mlp_extractor\.policy_net\.\d+\.bias", key)]
-    names = [key.removesuffix(".bias") for key in hidden] + ["action_net"]
+def mlp_layers(weights: dict[str, Any], part: tuple[str, str]) -> Layers:
+    """The `ACTOR`'s or the `CRITIC`'s layers in a policy's state dict, copied to NumPy."""
+    hidden = [key for key in weights if re.fullmatch(rf"mlp_extractor\.{part[0]}\.\d+\.bias", key)]
+    names = [key.removesuffix(".bias") for key in hidden] + [part[1]]
     return [
         (
             weights[f"{name}.weight"].cpu().numpy().copy(),

@@ -26,6 +26,13 @@ def _draw(weights: Any, uniforms: Any, actions: Any) -> None:
 _DRAW = Kernel(_draw)
 
 
+def draw(weights: NDArray[np.floating[Any]], uniforms: NDArray[np.float64]) -> NDArray[np.int64]:
+    """One action for each row of weights, as a number from 0 to 1 decides."""
+    actions = np.zeros(len(weights), np.int64)
+    _DRAW.run(weights.astype(np.float32, copy=False), uniforms, actions)
+    return actions
+
+
 class SeededAgent(Agent):
     """An agent with luck of its own and no memory."""
 
@@ -50,11 +57,7 @@ class StochasticAgent(SeededAgent):
         return view.shaped(weights / np.where(totals > 0, totals, 1))
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        weights, actions = self.weigh(views), np.zeros(len(views), np.int64)
-        _DRAW.run(
-            weights.astype(np.float32, copy=False), self.generator.random(len(views)), actions
-        )
-        return actions
+        return draw(self.weigh(views), self.generator.random(len(views)))
 
 
 class RandomAgent(StochasticAgent):

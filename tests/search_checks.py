@@ -7,7 +7,7 @@ from cardclash.envs.engine.games import Games
 from cardclash.testing.support import random_positions
 
 
-def assert_search_ignores_secrets(setup):
+def assert_search_ignores_secrets(setup, spec="search@60"):
     true = np.concatenate([games.states.copy() for games in random_positions(setup, 3)])
     true = np.random.default_rng(0).permutation(true[true["status"] == 0])[:60]
     games = Games.holding(setup, true)
@@ -19,6 +19,6 @@ def assert_search_ignores_secrets(setup):
     choices = []
     for world in (games, Games.holding(setup, other)):
         view = world.view(world.rows, world.player)
-        choices.append(cardclash.load_agent("search@60", setup, seed=0).act(view))
+        choices.append(cardclash.load_agent(spec, setup, seed=0).act(view))
         assert view.masks[world.rows, choices[-1]].all()
     assert np.array_equal(*choices)

@@ -27,7 +27,7 @@ def load_entries(agents: Iterable[Any] | Mapping[str, Any], setup: Setup) -> lis
         agent, path = load_agent(given, setup), None
         if isinstance(given, str | os.PathLike):
             own_label, spec = split_label(os.fspath(given))
-            label, path = label or own_label, network_file(spec, setup.game)
+            label, path = label or own_label, network_file(spec, setup)
         else:
             spec = getattr(given, "__name__", type(given).__name__)
         name = first_choice = str(label or spec)

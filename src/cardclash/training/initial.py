@@ -10,7 +10,7 @@ from ..envs.errors import CardclashError
 
 def initial_network(spec: str, setup: Setup) -> tuple[Network, dict[str, Any]]:
     """The network, and what the new run records about where it came from."""
-    path = network_file(spec, setup.game)
+    path = network_file(spec, setup)
     if path is None:
         raise CardclashError(
             f"--init takes a shipped level, a checkpoint, a run folder or a zip; {spec!r} is none"

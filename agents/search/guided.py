@@ -1,0 +1,112 @@
+"""`champion+search`: a network's policy proposes moves, and its value judges where they lead.
+
+As in `search`, the candidates are played in the same imagined worlds and the worse half is dropped
+in turns. A network is only fast on batches, so all the simulations of a phase step together.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.engine.games import Games, Numbers
+from ...envs.engine.view import View
+from ...envs.errors import whole_number
+from ..checkpoint import Network
+from ..network import NetworkAgent, soften
+from ..stochastic import StochasticAgent, draw
+from .agent import MAX_SIMULATIONS
+
+GUIDED_SIMULATIONS = 256
+#: The candidates in each phase. A move that the policy gives less than `LEAST_CHANCE` is none.
+CANDIDATES, LEAST_CHANCE = (8, 4, 2), 1e-4
+#: A simulation asks for the value at this decision of one's own after the move.
+DEPTH = 2
+#: The gain in return that outweighs the policy's preferring another move by a factor of e.
+TEMPERATURE = 0.005
+#: How much moves usually differ in return. A gain that is measured less exactly counts for less.
+USUAL_GAIN = 0.05
+STATES_AT_ONCE = 2048
+
+Table = NDArray[np.float64]
+
+
+class GuidedSearchAgent(StochasticAgent):
+    """Sees only redacted views. Without a value head, simulations run to the game's end."""
+
+    slow = True
+
+    def __init__(
+        self, network: Network, simulations: int = GUIDED_SIMULATIONS, seed: int | None = None
+    ) -> None:
+        super().__init__(seed)
+        self.network, self._policy = network, NetworkAgent(network)
+        self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)
+
+    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+        chances = self._policy.probabilities(views.select(slice(None)))
+        priors = np.log(chances, out=np.full_like(chances, -np.inf), where=chances >= LEAST_CHANCE)
+        favourites = chances.argmax(axis=1)
+        # By game and action: the worlds played, and the sums of the gain and of its square.
+        sums, merits = np.zeros((3, *chances.shape)), priors
+        for count in CANDIDATES:
+            alive = np.zeros(chances.shape, np.bool_)
+            np.put_along_axis(alive, np.argsort(-merits, axis=1)[:, :count], True, axis=1)
+            alive &= merits > -np.inf
+            # The policy's favourite is the yardstick, so it is played even after it is dropped.
+            played = alive | (np.arange(chances.shape[1]) == favourites[:, None])
+            played[alive.sum(axis=1) < 2] = False
+            worlds = max(self.simulations // (len(CANDIDATES) * count), 1)
+            self._add_worlds(views, played, favourites, worlds, sums)
+            merits = np.where(alive, priors + _trusted_gains(*sums) / TEMPERATURE, -np.inf)
+        best = np.nan_to_num(merits.max(axis=1, keepdims=True), neginf=0)
+        weights: Table = np.exp(merits - best)
+        return weights
+
+    def _add_worlds(
+        self, views: View, played: NDArray[np.bool_], favourites: Numbers, worlds: int, sums: Table
+    ) -> None:
+        roots, widest = np.flatnonzero(played.any(axis=1)), played.sum(axis=1).max(initial=1)
+        at_once = max(STATES_AT_ONCE // widest, 1)
+        for start in range(0, len(roots) * worlds, at_once):
+            world_roots = roots[
+                np.arange(start, min(start + at_once, len(roots) * worlds)) // worlds
+            ]
+            world, action = np.nonzero(played[world_roots])
+            root = world_roots[world]
+            returns = self._simulate(views, world_roots, world, np.ascontiguousarray(action))
+            gains = returns - returns[action == favourites[root]][world]
+            for power, total in enumerate(sums):
+                np.add.at(total, (root, action), gains**power)
+
+    def _simulate(self, views: View, roots: Numbers, world: Numbers, actions: Numbers) -> Table:
+        """Imagine a world for each of `roots`, and return what each action earns in its `world`."""
+        setup, imagined, seats = views.setup, views.states.take(roots), views.seats[roots]
+        seeds = self.generator.integers(2**63, size=len(roots))
+        setup.kernels.redeal.run(imagined, setup.tables, seats, seeds)
+        games, seats = Games.holding(setup, imagined.take(world)), seats[world]
+        games.automatic[:] = 0xFF
+        rows, returns, decisions = games.rows, np.zeros(len(world)), np.zeros(len(world), np.int64)
+        while len(rows):
+            games.advance(rows, actions)
+            games.settle(rows)
+            left = games.out[rows, seats[rows]]
+            returns[rows[left]] = games.rewards[rows[left], seats[rows[left]]]
+            rows = rows[~left]
+            # The value head has only ever seen positions in which its own seat is to move.
+            decisions[rows] += games.player[rows] == seats[rows]
+            if self.network.has_value:
+                leaves, rows = rows[decisions[rows] == DEPTH], rows[decisions[rows] < DEPTH]
+                returns[leaves] = self.network.values(games.observe(leaves, seats[leaves])[0])
+            observations, masks = games.observe(rows, games.player[rows])
+            weights = soften(self.network(observations, masks), masks)
+            actions = draw(weights, self.generator.random(len(roots))[world[rows]])
+        return returns
+
+
+def _trusted_gains(worlds: Table, total: Table, squares: Table) -> Table:
+    """The mean gains, shrunk towards 0 by their noise."""
+    worlds = worlds.clip(1)
+    noise = (squares + USUAL_GAIN**2) / worlds**2
+    gains: Table = total / worlds * USUAL_GAIN**2 / (USUAL_GAIN**2 + noise)
+    return gains
