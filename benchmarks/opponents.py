@@ -10,7 +10,7 @@ import cardclash
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.loading import LEVELS, built_in_agents, network_file
 from cardclash.arena.reports.text import estimate, ranked
-from cardclash.envs.registry import find_game
+from cardclash.envs.registry import find_game, set_up
 from cardclash.training.curves import draw_curves
 from cardclash.training.run_folder import Run
 
@@ -34,7 +34,7 @@ def leaderboard(game: str, games: int, workers: int) -> None:
         print(f"| {' | '.join(cells)} |")
     print("\n```")
     for level in LEVELS:
-        print(Checkpoint.read(network_file(level, find_game(game))).training["command"])
+        print(Checkpoint.read(network_file(level, set_up(game))).training["command"])
     print("```\n")
     ratio = pairs["champion", "heuristic"]["variance_ratio"]
     print(f"Duplicate deals leave {ratio:.0%} of the variance of `champion` against `heuristic`.\n")

@@ -17,7 +17,7 @@ from cardclash.envs.podmobs import actions
 from cardclash.envs.podmobs.state import LAST_ROUND, Phase
 from cardclash.envs.registry import set_up
 
-CHUNK = 2048
+CHUNK, LONGEST = 2048, 2048
 MOVES = {
     "Lucky Draws": (actions.LUCKY_DRAW, actions.ATTACK),
     "attacks": (actions.ATTACK, actions.SUMMON),
@@ -32,7 +32,8 @@ MOVES = {
 class Played:
     states: NDArray[np.void]
     won: NDArray[np.bool_]
-    action_counts: NDArray[np.int64]
+    #: By game, its actions in order and then -1.
+    moves: NDArray[np.int8]
 
 
 def play(
@@ -40,7 +41,7 @@ def play(
 ) -> Played:
     """`specs` play one seat each. The phases before `random_until` are played at random."""
     agents = {spec: cardclash.load_agent(spec, setup, seed) for spec in {*specs, "random"}}
-    games, counts = Games(setup, count), np.zeros(len(setup.action_names), np.int64)
+    games, moves = Games(setup, count), np.full((count, LONGEST), -1, np.int8)
     games.start(games.rows, spread_seeds(seed, count))
     for rows in np.array_split(games.rows, -(-count // CHUNK)):
         while len(rows := rows[games.states["status"][rows] == 0]):
@@ -49,10 +50,10 @@ def play(
             for spec in sorted(set(movers)):
                 own = rows[movers == spec]
                 chosen = agents[spec].act(games.view(own, games.player[own]))
-                counts += np.bincount(chosen, minlength=len(counts))
+                moves[own, games.states["steps"][own]] = chosen
                 games.advance(own, chosen)
     games.settle(games.rows)
-    return Played(games.states, games.rewards > 0.999, counts)
+    return Played(games.states, games.rewards > 0.999, moves)
 
 
 def share(flags: NDArray[Any]) -> str:
@@ -93,7 +94,7 @@ def main() -> None:
     dealt = play(setup, pair, count, seed + 3, random_until=Phase.PICKING_ITEMS)
     print(f"With mobs dealt at random, Player One wins: {share(dealt.won[:, 0])}")
     made = (
-        f"{dealt.action_counts[start:stop].sum() / count:.1f} {name}"
+        f"{((start <= dealt.moves) & (dealt.moves < stop)).sum() / count:.1f} {name}"
         for name, (start, stop) in MOVES.items()
     )
     print(f"  a game has {', '.join(made)}")

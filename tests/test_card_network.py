@@ -13,7 +13,7 @@ from cardclash.envs.podmobs.features import MobColumn
 from cardclash.envs.registry import set_up
 
 SMALL = {"network": "cards", "hidden": [8], "card_width": 8, "num_envs": 32, "score_games": 2}
-SMALL |= {"imitation_steps": 320}
+SMALL |= {"imitation_steps": 320, "play_outs": 0}
 
 
 @pytest.mark.parametrize("game", ["warriors", "dice_duel_tactical", "pokewar_tactical", "podmobs"])

@@ -11,7 +11,7 @@ from ...envs.engine.setup import Setup
 from ...envs.podmobs import actions
 from ...envs.podmobs.actions import attack_action, swap_action, target_action
 from ...envs.podmobs.cards import MAX_ABILITIES, MAX_ITEMS, MAX_MOBS, Target
-from ...envs.podmobs.mobs import can_attack, can_cast, expected_damage, health_left
+from ...envs.podmobs.mobs import can_attack, can_cast, expected_damage, health_left, stamina
 from ...envs.podmobs.state import (
     ABILITIES,
     AP_PER_TURN,
@@ -124,11 +124,6 @@ def choose_in_set_up(state: State, table: Table, notes: Notes, mask: Cells) -> i
         if worth > most:
             best, most = action, worth
     return best
-
-
-@rule
-def stamina(mob: Mob) -> int:
-    return mob.health + mob.shield + mob.lucky_health
 
 
 @rule

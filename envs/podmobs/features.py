@@ -16,12 +16,19 @@ class Column(NamedTuple):
 
 Columns = Mapping[str, Column]
 
+MAX_HIT = 2 * MAX_STAT + 2
+#: An attack's expected damage.
+DAMAGE = Column(0, MAX_HIT, 2)
+#: The attacks that a mob can expect to take before it falls.
+ENDURANCE = Column(0, 99, 8)
 OFFERED_MOB_COLUMNS = {
     **{region.name.lower(): Column() for region in Region},
     "attack": Column(0, 2 * MAX_STAT, 4),
     "defence": Column(0, 2 * MAX_STAT, 4),
     "health": Column(0, MAX_HEALTH, 16),
     "mana": Column(0, MAX_STAT, 4),
+    "mean_dealt": DAMAGE,
+    "endurance": ENDURANCE,
 }
 MOB_COLUMNS = {
     **OFFERED_MOB_COLUMNS,
@@ -36,6 +43,8 @@ MOB_COLUMNS = {
     "defence_turns": Column(0, MAX_TURNS, 2),
     "stun_turns": Column(0, MAX_TURNS),
     "has_attacked": Column(),
+    "threat": DAMAGE,
+    "danger": DAMAGE,
 }
 CARD_COLUMNS = {
     **{aim: Column() for aim in ("on_caster", "on_allies", "on_enemies", "on_all")},
@@ -60,17 +69,21 @@ class MobColumn(IntEnum):
     DEFENCE = 6
     HEALTH = 7
     MANA = 8
-    FULL_HEALTH = 9
-    MANA_POOL = 10
-    LUCKY_HEALTH = 11
-    SHIELD = 12
-    SHIELD_TURNS = 13
-    ATTACK_CHANGE = 14
-    ATTACK_TURNS = 15
-    DEFENCE_CHANGE = 16
-    DEFENCE_TURNS = 17
-    STUN_TURNS = 18
-    HAS_ATTACKED = 19
+    MEAN_DEALT = 9
+    ENDURANCE = 10
+    FULL_HEALTH = 11
+    MANA_POOL = 12
+    LUCKY_HEALTH = 13
+    SHIELD = 14
+    SHIELD_TURNS = 15
+    ATTACK_CHANGE = 16
+    ATTACK_TURNS = 17
+    DEFENCE_CHANGE = 18
+    DEFENCE_TURNS = 19
+    STUN_TURNS = 20
+    HAS_ATTACKED = 21
+    THREAT = 22
+    DANGER = 23
 
 
 class SupportColumn(IntEnum):
@@ -87,8 +100,9 @@ def units(columns: Columns) -> list[int]:
 
 
 def offered_mob_row(mob: MobCard) -> list[int]:
+    """The last two columns depend on the opposing team, so they are left for later."""
     regions = [mob.region == region.name.lower() for region in Region]
-    return [*regions, mob.attack, mob.defence, mob.health, mob.mana]
+    return [*regions, mob.attack, mob.defence, mob.health, mob.mana, 0, 0]
 
 
 def card_row(card: SupportCard) -> list[int]:

@@ -24,6 +24,11 @@ def expected_damage(table: Table, attacker: Mob, defender: Mob) -> float:
 
 
 @rule
+def stamina(mob: Mob) -> int:
+    return mob.health + mob.shield + mob.lucky_health
+
+
+@rule
 def can_act(mob: Mob) -> bool:
     return (mob.health > 0) & (mob.stun_turns == 0)
 

@@ -7,6 +7,8 @@ from ..contract import Feature, Observation, rule
 from .cards import MAX_EXTRA_AP, MAX_HEALTH, MAX_ITEMS, MAX_MOBS
 from .features import (
     CARD_COLUMNS,
+    ENDURANCE,
+    MAX_HIT,
     MOB_COLUMNS,
     OFFERED_MOB_COLUMNS,
     SUPPORT_COLUMNS,
@@ -14,6 +16,7 @@ from .features import (
     MobColumn,
     SupportColumn,
 )
+from .matchups import observe_attacks, observe_offered_trades
 from .mobs import attack_of, defence_of, health_left
 from .options import PodmobsOptions
 from .state import (
@@ -30,11 +33,10 @@ from .state import (
     State,
 )
 from .support import deal_abilities, draw_shuffled
-from .table import MAX_MARGIN, Table
+from .table import Table
 
 CARD_WIDTH, OFFERED_MOB_WIDTH = len(CARD_COLUMNS), len(OFFERED_MOB_COLUMNS)
 OFFER_SIZE = max(MAX_MOBS * OFFERED_MOB_WIDTH, MAX_ITEMS * CARD_WIDTH)
-MAX_HIT = MAX_MARGIN + 2
 MAX_AP = AP_PER_TURN + SUPPORT * MAX_EXTRA_AP
 
 
@@ -63,6 +65,15 @@ def _observation(sides: int) -> type[Observation]:
         one_attack_per_mob = Feature(doc="The option")
         health = Feature(sides, high=TEAM * MAX_HEALTH, unit=64, doc="Each side's health in all")
         on_field = Feature(sides, high=FIELD, unit=2, doc="Mobs that each side has fielded")
+        best_attack = Feature(
+            sides,
+            high=MAX_HIT,
+            unit=2,
+            doc="The greatest threat on each field, but for the stunned",
+        )
+        endurance = Feature(
+            sides, high=TEAM * ENDURANCE.high, unit=16, doc="Each side's endurance in all"
+        )
         held = Feature(sides, high=SUPPORT, unit=2, doc="Support cards in each hand")
         shuffled = Feature(sides, high=SUPPORT, unit=2, doc="Support cards never yet drawn")
         mobs = rows(sides, TEAM, columns=MOB_COLUMNS, doc="Mobs by side and place; zeros if empty")
@@ -112,8 +123,6 @@ def observe(state: State, table: Table, seat: int, out: Any) -> None:
         out.held[side], out.shuffled[side] = state.held[owner], state.shuffled[owner]
         observe_mobs(state, table, owner, side, out)
         observe_support(state, table, owner, side, out)
-        if side:
-            observe_attacks(state, table, seat, owner, side, out)
         if state.phase == Phase.DEFENDING and owner == state.player:
             out.struck[side, state.struck], out.hit = 1, state.damage
             attacker, struck = (
@@ -121,6 +130,7 @@ def observe(state: State, table: Table, seat: int, out: Any) -> None:
                 state.mobs[owner, state.struck],
             )
             out.hit_matchup = table.ability_bonus[table.matchup[attacker.card, struck.card]]
+    observe_attacks(state, table, seat, out)
     if state.actor != NOBODY:
         out.actor[state.actor] = 1
     if state.slot != NOBODY:
@@ -132,6 +142,7 @@ def observe(state: State, table: Table, seat: int, out: Any) -> None:
             if not state.drafted >> card & 1:
                 for cell in range(card * OFFERED_MOB_WIDTH, (card + 1) * OFFERED_MOB_WIDTH):
                     out.offer[cell] = table.offered_mobs[cell]
+                observe_offered_trades(state, table, seat, card, out)
     elif state.phase == Phase.PICKING_ITEMS:
         for item in range(table.item_count):
             if not state.picked >> item & 1:
@@ -183,23 +194,6 @@ def observe_support(state: State, table: Table, owner: int, side: int, out: Any)
         out.support[side, slot, SupportColumn.PLAYED] = state.played[owner, slot]
     for position in range(state.under_count[owner]):
         out.support[side, state.under[owner, position], SupportColumn.UNDER_DECK] = position + 1
-
-
-@rule
-def observe_attacks(state: State, table: Table, seat: int, owner: int, side: int, out: Any) -> None:
-    """Written without a branch on empty places, which a batch would often mispredict."""
-    for place in range(FIELD):
-        enemy = state.mobs[owner, place]
-        rival, attack, defence = enemy.card, attack_of(table, enemy), defence_of(table, enemy)
-        for own in range(FIELD):
-            ally = state.mobs[seat, own]
-            both_stand = (ally.health > 0) & (enemy.health > 0)
-            ours, theirs = table.matchup[ally.card, rival], table.matchup[rival, ally.card]
-            dealt = table.mean_damage[ours, MAX_MARGIN + attack_of(table, ally) - defence]
-            taken = table.mean_damage[theirs, MAX_MARGIN + attack - defence_of(table, ally)]
-            out.matchup[side - 1, place, own] = table.ability_bonus[ours] * both_stand
-            out.damage_dealt[side - 1, place, own] = dealt * both_stand
-            out.damage_taken[side - 1, place, own] = taken * both_stand
 
 
 @rule

@@ -11,10 +11,12 @@ import cardclash
 from cardclash.envs.contract import roll
 from cardclash.envs.engine.actions import sample_legal
 from cardclash.envs.engine.games import Games
-from cardclash.envs.podmobs import shipped_cards
+from cardclash.envs.podmobs import read_cards, shipped_cards
 from cardclash.envs.podmobs.cards import MAX_ABILITIES, MOB_NUMBERS, SUPPORT_NUMBERS
 from cardclash.envs.podmobs.features import MOB_COLUMNS, SUPPORT_COLUMNS, MobColumn, SupportColumn
 from cardclash.envs.podmobs.state import LAST_ROUND, Happening, Phase, Pile
+from cardclash.envs.podmobs.table import MAX_MARGIN, mean_damage
+from cardclash.envs.podmobs.variation import vary
 from cardclash.envs.registry import set_up
 from cardclash.testing import CHECKS, Scenario, check_playthrough, random_play
 
@@ -437,9 +439,32 @@ def test_column_numbers_match_their_names():
 
 def test_the_offer_lines_up_with_the_draft_actions():
     view = Scenario("podmobs").play("draft_3").view()
-    offer = view["offer"].reshape(40, 9)
+    offer = view["offer"].reshape(40, 11)
     assert np.array_equal(offer.any(axis=1), view.action_mask[:40])
     assert offer[0, 5] * 4 == shipped_cards().mobs[0].attack
+
+
+def test_trades_are_worked_out_from_the_stats():
+    # Cinderpup (Fire, 6/1, 15 health) against Mossmonk (Grass, 5/2) and Floeguard (Ice, 5/3).
+    view = Scenario("podmobs").play("draft_0", "draft_14", "draft_9").view()
+    even, better, worse = mean_damage()[:, MAX_MARGIN:]
+    dealt, taken = [better[4], worse[3]], [even[4], worse[4]]
+    columns = [MobColumn.MEAN_DEALT, MobColumn.ENDURANCE, MobColumn.THREAT, MobColumn.DANGER]
+    expected = [np.mean(dealt), 15 / np.mean(taken), max(dealt), max(taken)]
+    assert view["mobs"][0, 0, columns] == pytest.approx(expected, abs=2e-3)
+    assert view["mobs"][1, :2, MobColumn.THREAT] == pytest.approx(taken, abs=2e-3)
+    assert view["best_attack"] == pytest.approx([max(dealt), max(taken)], abs=2e-3)
+    assert view["endurance"][1] == pytest.approx(16 / dealt[0] + 12 / dealt[1], abs=2e-3)
+    on_offer = Scenario("podmobs").play("draft_1", "draft_14", "draft_9").view()["offer"]
+    assert on_offer[columns[:2]] * [2, 8] == pytest.approx(expected[:2], abs=1e-2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_varied_cards_are_new_and_valid():
+    options, luck = set_up("podmobs").options, np.random.default_rng(0)
+    sets = [vary(options, luck).cards for _ in range(30)]
+    assert len({shipped_cards(), *sets}) == 31
+    assert all(read_cards(cards) == cards for cards in sets)
 
 
 def test_the_shipped_set_has_five_mobs_a_region_and_no_card_that_outclasses_another():

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 
 from ..agents import Agent
+from ..agents.heuristics import find_heuristic
+from ..agents.heuristics.play_out import play_out
 from ..agents.network import NetworkAgent
-from ..envs.adapters.sb3 import SB3VecEnv
 from ..envs.engine.actions import sample_legal
 from .learner import Learner
+from .varied import TrainingEnv
 
 LEARNING_RATE = 3e-3
 BATCH_SIZE = 512
@@ -18,12 +21,15 @@ BATCH_SIZE = 512
 SMOOTHING = 0.05
 
 
-def imitate(learner: Learner, env: SB3VecEnv, teacher: Agent, stopped: Callable[[], bool]) -> None:
+def imitate(
+    learner: Learner, env: TrainingEnv, teacher: Agent, stopped: Callable[[], bool]
+) -> None:
     """The learner plays and the teacher only labels (DAgger), so it also learns to recover.
 
     The critic learns alongside, or PPO's first updates would follow noise and undo the lesson.
     """
-    policy, rounds = learner.model.policy, -(-learner.settings.imitation_steps // env.num_envs)
+    policy, settings = learner.model.policy, learner.settings
+    rounds = -(-settings.imitation_steps // env.num_envs)
     optimizer = torch.optim.Adam(policy.parameters(), LEARNING_RATE, fused=True)
     tensor = partial(torch.as_tensor, device=policy.device)
     generator = np.random.default_rng(0)
@@ -31,19 +37,47 @@ def imitate(learner: Learner, env: SB3VecEnv, teacher: Agent, stopped: Callable[
     for done in range(rounds):
         if stopped():
             raise KeyboardInterrupt
-        view = env.view()
-        seen, legal = tensor(view.observations), tensor(view.masks.astype(np.bool_))
-        noisy = generator.random(len(view)) < SMOOTHING
-        advice = tensor(np.where(noisy, sample_legal(view.masks, generator), teacher.choose(view)))
-        actions = NetworkAgent(learner.network(), seed=done).choose(view)
-        following, rewards, ended, _ = env.step(actions)
-        with torch.no_grad():
-            later = policy.predict_values(tensor(following))[:, 0]
-        returns = tensor(rewards) + learner.settings.gamma * later * tensor(~ended)
+        views, pupil = env.views(), NetworkAgent(learner.network(), seed=done)
+        masks = np.vstack([view.masks for view in views])
+        seen, legal = tensor(np.vstack([view.observations for view in views])), tensor(masks != 0)
+        noisy = generator.random(len(masks)) < SMOOTHING
+        taught = np.hstack([teacher.choose(view) for view in views])
+        advice = tensor(np.where(noisy, sample_legal(masks, generator), taught))
+        if settings.play_outs:
+            returns, aside, aside_returns = map(
+                tensor, _play_outs(env, settings.play_outs, generator)
+            )
+        following, rewards, ended, _ = env.step(np.hstack([pupil.choose(view) for view in views]))
+        if not settings.play_outs:
+            with torch.no_grad():
+                later = policy.predict_values(tensor(following))[:, 0]
+            returns = tensor(rewards) + settings.gamma * later * tensor(~ended)
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / rounds)
         for start in range(0, len(seen), BATCH_SIZE):
             part = slice(start, start + BATCH_SIZE)
+            if settings.play_outs:  # Each batch then mixes the card sets.
+                part = slice(start // BATCH_SIZE, None, -(-len(seen) // BATCH_SIZE))
             values, log_chances, _ = policy.evaluate_actions(seen[part], advice[part], legal[part])
+            losses = (values[:, 0] - returns[part]) ** 2 - log_chances
+            if settings.play_outs:
+                losses += (policy.predict_values(aside[part])[:, 0] - aside_returns[part]) ** 2
             optimizer.zero_grad()
-            torch.autograd.backward(((values[:, 0] - returns[part]) ** 2 - log_chances).mean())
+            torch.autograd.backward(losses.mean())
             optimizer.step()
+
+
+def _play_outs(env: TrainingEnv, count: int, generator: np.random.Generator) -> list[Any]:
+    """How the learner fares if the heuristic finishes its games; and an onlooker's observations
+    and returns, as the critic is also asked about positions in which another seat is to move.
+
+    A game gives one result, however many positions it has. This gives each its own.
+    """
+    heuristic, parts = find_heuristic(env.setup.game), []
+    assert heuristic
+    for games in env.positions():
+        rows, players = games.rows, env.setup.players
+        payoffs = np.mean([play_out(heuristic, games, generator) for _ in range(count)], axis=0)
+        onlookers = (games.player + generator.integers(1, players, len(rows))) % players
+        aside = games.observe(rows, onlookers)[0]
+        parts.append((payoffs[rows, games.player], aside, payoffs[rows, onlookers]))
+    return [np.concatenate(column) for column in zip(*parts, strict=True)]

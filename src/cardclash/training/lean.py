@@ -11,6 +11,8 @@ from sb3_contrib.common.maskable.distributions import MaskableCategoricalDistrib
 
 from ..envs.adapters.sb3 import SB3VecEnv
 from ..envs.adapters.seated import Outcome
+from ..envs.engine.games import Games
+from ..envs.engine.view import View
 
 LOGGED_ENDINGS = 16
 ILLEGAL_LOGIT = -1e8
@@ -24,6 +26,14 @@ class LeanVecEnv(SB3VecEnv):
     def env_method(self, method_name: str, *arguments: Any, **keywords: Any) -> list[Any]:
         # MaskablePPO stacks this list and then reshapes it, so one item can hold every mask.
         return [self.action_masks()]
+
+    def views(self) -> list[View]:
+        """The learner's views, one batch for each card set."""
+        return [self.view()]
+
+    def positions(self) -> list[Games]:
+        """Copies of the true games, one batch for each card set."""
+        return [Games.holding(self.setup, self._seated.games.states)]
 
     def _infos(self) -> list[dict[str, Any]]:
         return [{}] * self.num_envs
@@ -48,6 +58,11 @@ class LeanDistribution(MaskableCategoricalDistribution):
         # Torch is several times faster along a long axis, and the batch is the long one.
         self._log_chances = masked.T.contiguous().log_softmax(dim=0)
         self._chances = self._log_chances.clamp(min=NEGLIGIBLE_LOG).exp() * legal.view_as(masked).T
+
+    @property
+    def log_chances(self) -> torch.Tensor:
+        """By game and action."""
+        return self._log_chances.T
 
     def log_prob(self, actions: torch.Tensor) -> torch.Tensor:
         return self._log_chances.gather(0, actions[None])[0]

@@ -14,14 +14,15 @@ from stable_baselines3.common.utils import ConstantSchedule
 from ..agents.card_network import CardNetwork
 from ..agents.checkpoint import Network
 from ..agents.mlp import MLP
-from ..agents.sb3_zip import card_tensors, policy_layers
-from ..envs.adapters.sb3 import SB3VecEnv
+from ..agents.sb3_zip import ACTOR, CRITIC, card_tensors, mlp_layers
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
 from ..envs.storage import replacing, write_file
 from .card_policy import CardPolicy
 from .lean import LeanPPO
+from .lookahead import Brancher, LookaheadPPO
 from .settings import Settings
+from .varied import TrainingEnv
 
 STATE_FORMAT = 1
 
@@ -67,10 +68,10 @@ def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
 
 
 class Learner:
-    def __init__(self, env: SB3VecEnv, settings: Settings, seed: int, device: str) -> None:
+    def __init__(self, env: TrainingEnv, settings: Settings, seed: int, device: str) -> None:
         self.settings = settings
         policy, shape = _policy(env.setup, settings)
-        self.model = LeanPPO(
+        self.model = (LookaheadPPO if settings.lookahead else LeanPPO)(
             policy,
             env,
             n_steps=settings.rollout,
@@ -79,10 +80,13 @@ class Learner:
             gamma=settings.gamma,
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
+            vf_coef=settings.value_weight,
             policy_kwargs=shape | {"optimizer_kwargs": {"eps": 1e-5, "fused": True}},
             seed=seed % 2**32,
             device=device,
         )
+        if isinstance(self.model, LookaheadPPO):
+            self.model.settings, self.model.brancher = settings, Brancher(env, settings.lookahead)
 
     @property
     def steps(self) -> int:
@@ -95,14 +99,22 @@ class Learner:
         rate = (1 - done) * settings.learning_rate + done * settings.final_learning_rate
         model.learning_rate, model.lr_schedule = rate, ConstantSchedule(rate)
         model.ent_coef = (1 - done) * settings.entropy + done * settings.final_entropy
-        model.learn(1, _AfterStep(report), log_interval=1, reset_num_timesteps=False)
+        callbacks: list[BaseCallback] = [_AfterStep(report)]
+        if isinstance(model, LookaheadPPO):
+            model.temperature = (
+                1 - done
+            ) * settings.temperature + done * settings.final_temperature
+            callbacks.append(model.brancher)
+        model.learn(1, callbacks, log_interval=1, reset_num_timesteps=False)
 
     def network(self) -> Network:
         """A NumPy copy of the policy as it is now."""
         weights = self.model.policy.state_dict()
         if isinstance(self.model.policy, CardPolicy):
             return CardNetwork(card_tensors(weights))
-        return MLP(policy_layers(weights), self.settings.activation)
+        activation = self.settings.activation
+        critic = MLP(mlp_layers(weights, CRITIC), activation)
+        return MLP(mlp_layers(weights, ACTOR), activation, critic)
 
     def adopt(self, network: Network) -> None:
         """Make the policy this network, which must have its shape."""
@@ -111,9 +123,12 @@ class Learner:
             tensors = network.tensors.items()
             policy.load_state_dict({f"cards.{name}": torch.tensor(each) for name, each in tensors})
             return
-        actor = [*policy.mlp_extractor.policy_net, policy.action_net]
-        layers = [layer for layer in actor if isinstance(layer, torch.nn.Linear)]
-        for layer, (weight, bias) in zip(layers, network.layers, strict=True):
+        modules, given = [*policy.mlp_extractor.policy_net, policy.action_net], [*network.layers]
+        if network.critic and network.critic.sizes[:-1] == network.sizes[:-1]:
+            modules += [*policy.mlp_extractor.value_net, policy.value_net]
+            given += network.critic.layers
+        layers = [layer for layer in modules if isinstance(layer, torch.nn.Linear)]
+        for layer, (weight, bias) in zip(layers, given, strict=True):
             layer.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
 
     def write_zip(self, path: Path) -> None:

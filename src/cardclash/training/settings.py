@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from ..agents.heuristics import find_heuristic
 from ..envs.contract import Game
 from ..envs.contract.options import validate
 from ..envs.errors import CardclashError
@@ -54,15 +55,23 @@ class Settings(BaseModel):
     gamma: float = _setting(1.0, 0, 1, "Discount")
     gae_lambda: float = _setting(0.8, 0, 1, "Bias against variance in the advantages")
     clip_range: float = _setting(0.2, 0, 10, "PPO's clipping")
+    value_weight: float = _setting(0.5, 0, 10**6, "Weight of the critic's loss")
+
+    lookahead: int = _setting(0, 0, 1024, "Moves compared on equal dice in every position")
+    lookahead_weight: float = _setting(30, 0, 10**6, "Weight of the loss from that comparison")
+    temperature: float = _setting(0.008, 1e-6, 10, "The return that a logit of 1 stands for in it")
+    final_temperature: float = _setting(0.003, 1e-6, 10, "At the last step")
 
     teacher: str = Field(default="heuristic", description="The agent that a warm start imitates")
     imitation_steps: int = _setting(0, 0, 10**12, "Decisions of that warm start, before PPO")
+    play_outs: int = _setting(0, 0, 1000, "Heuristic games from each of them, to teach the critic")
 
     latest_share: float = _setting(0.4, 0, 1, "Games against the learner's latest weights")
     baseline_share: float = _setting(
         0.2, 0, 1, "Games against the baselines; the pool gets the rest"
     )
     rivals: int = _setting(2, 1, 64, "Checkpoints of the pool that are in play at a time")
+    varied_share: float = _setting(0, 0, 1, "Games played with randomly edited cards")
 
     @field_validator("*", mode="before")
     @classmethod
@@ -114,4 +123,8 @@ def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
     settings = validate(Settings, {**by_game.get(game.name, {}), **overrides}, "training setting")
     if settings.network == "cards" and game.wiring is None:
         raise CardclashError(f"{game.name} declares no wiring, so it trains only with network=mlp")
+    if settings.play_outs and find_heuristic(game) is None:
+        raise CardclashError(f"{game.name} has no heuristic, so play_outs must be 0")
+    if settings.varied_share and game.vary is None:
+        raise CardclashError(f"{game.name} cannot vary its cards, so varied_share must be 0")
     return settings

@@ -24,10 +24,10 @@ from .imitation import imitate
 from .initial import initial_network
 from .judge import Judge
 from .league import League
-from .lean import LeanVecEnv
 from .learner import Learner
 from .run_folder import MODEL_FILE, Run, Save
 from .settings import Settings
+from .varied import training_env
 
 LIBRARIES = ("cardclash", "stable-baselines3", "sb3-contrib", "torch", "numpy", "numba")
 LEARNER_SEEDS, SCORING_SEEDS = range(2)
@@ -71,7 +71,7 @@ class Trainer:
         )
         self.judge = Judge(setup, run, baselines, derived_seed(run.seed, SCORING_SEEDS))
         self.league.records = run.league
-        env = LeanVecEnv(setup, settings.num_envs, self.league.mixture, seed)
+        env = training_env(setup, settings, self.league.mixture, seed)
         self.learner = Learner(env, settings, seed, device)
         if run.state:
             self.learner.read_state(folder / run.state, run.steps)
@@ -105,7 +105,7 @@ class Trainer:
             self.learner.adopt(initial_network(self.run.init["spec"], self.setup)[0])
         elif self.settings.imitation_steps:
             teacher = load_agent(self.settings.teacher, self.setup, self.seed)
-            env = LeanVecEnv(self.setup, self.settings.num_envs, teacher, self.seed + 1)
+            env = training_env(self.setup, self.settings, teacher, self.seed + 1)
             imitate(self.learner, env, teacher, stopped)
 
     def _draw_rivals(self) -> None:
