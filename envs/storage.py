@@ -29,7 +29,7 @@ def write_file(path: Path, content: bytes | str) -> None:
         temporary.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
-def check_format(path: Path, found: object, newest: int) -> None:
+def check_format(path: Path | str, found: object, newest: int) -> None:
     if not isinstance(found, int) or not 1 <= found <= newest:
         raise CardclashError(
             f"{path} has format version {found!r}, and this Cardclash reads up to {newest}: "

@@ -16,7 +16,7 @@ from ..engine.seeds import checked_seed, next_seeds
 from ..engine.setup import Setup
 from ..engine.view import View
 from .base import Described, not_reset
-from .rendering import RENDER_MODES, Renderer, narration, seat_number
+from .rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
 
 
 class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
@@ -30,6 +30,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         self.metadata = {
             "name": f"{setup.game.name}_v{setup.game.version}",
             "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
             "is_parallelizable": False,
         }
         self.possible_agents = [seat_name(seat) for seat in range(setup.players)]
@@ -137,7 +138,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         """The same events as sentences."""
         return narration(self._games, self._audience(seat))
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         return self._renderer.render(self._games, 0, self._seats(None).item())
 
     def close(self) -> None:

@@ -1,16 +1,20 @@
-"""Text rendering and narration, from one seat's side of the table."""
+"""Text, scenes and pictures, from one seat's side of the table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..contract import seat_name
+from ..contract import GameState, seat_name
+from ..contract.scene import EVENTS_IN_SIGHT, SEAT_NAMES, Move, Scene, Side, Sight
 from ..contract.state import Status, has_lost
 from ..engine.games import Games
 from ..engine.setup import Setup
 from ..errors import unknown
 
-RENDER_MODES = ["ansi", "human"]
+RENDER_MODES = ["ansi", "human", "rgb_array"]
+RENDER_FPS = 2
 RECENT_EVENTS = 8
 
 
@@ -24,26 +28,64 @@ def seat_number(setup: Setup, seat: Any, *others: str) -> int:
     raise unknown("seat", seat, [*map(str, range(setup.players)), *names, *others])
 
 
-def narration(games: Games, seat: int | None, last: int = 0) -> list[str]:
-    """What `seat` has seen happen, or everything for None; only the `last` events if given."""
+def narration(games: Games, seat: int | None, start: int = 0) -> list[str]:
+    """What `seat` has seen happen, or everything for None, from the event `start` on."""
     game, options = games.setup.game, games.setup.options
-    return [game.narrate(event, options) for event in games.history.events(seat)[-last:]]
+    return [game.narrate(event, options) for event in games.history.events(seat, start)]
+
+
+def _state_for(games: Games, row: int, seat: int | None) -> GameState:
+    """A game's renderers are handed the redacted state, so they have no secret to give away."""
+    rows = games.rows[row : row + 1]
+    states = games.states.take(rows) if seat is None else games.redacted(rows, np.array([seat]))
+    return games.setup.game.state(states[0])
+
+
+def standing(games: Games, row: int) -> str:
+    state = _state_for(games, row, None)
+    left = [seat_name(each) for each in range(games.setup.players) if not has_lost(state, each)]
+    if state.status == Status.PLAYING:
+        return f"{seat_name(state.player)} to move."
+    if state.status == Status.TRUNCATED:
+        return "The game was cut short as a draw."
+    return f"{left[0]} wins." if len(left) == 1 else f"{' and '.join(left)} draw."
+
+
+def position(games: Games, row: int, seat: int | None) -> str:
+    return games.setup.game.render(_state_for(games, row, seat), games.setup.options, seat)
 
 
 def picture(games: Games, row: int, seat: int | None) -> str:
-    """The game's renderer is handed the redacted state, so it has no secret to give away."""
-    setup, rows = games.setup, games.rows[row : row + 1]
-    states = games.states[rows] if seat is None else games.redacted(rows, np.array([seat]))
-    state = setup.game.state(states[0])
-    left = [seat_name(each) for each in range(setup.players) if not has_lost(state, each)]
-    if state.status == Status.PLAYING:
-        standing = f"{seat_name(state.player)} to move."
-    elif state.status == Status.TRUNCATED:
-        standing = "The game was cut short as a draw."
-    else:
-        standing = f"{left[0]} wins." if len(left) == 1 else f"{' and '.join(left)} draw."
-    recent = [f"  {line}" for line in narration(games, seat, RECENT_EVENTS)]
-    return "\n".join([setup.game.render(state, setup.options, seat), *recent, standing])
+    recent = [f"  {line}" for line in narration(games, seat, -RECENT_EVENTS)]
+    return "\n".join([position(games, row, seat), *recent, standing(games, row)])
+
+
+def scene_of(games: Games, row: int, seat: int | None, legal: Sequence[int] = ()) -> Scene:
+    """With a move for each of the `legal` actions."""
+    setup = games.setup
+    if setup.game.scene:
+        sight = Sight(seat, games.history.events(seat, -EVENTS_IN_SIGHT), legal)
+        return setup.game.scene(_state_for(games, row, seat), setup.options, sight)
+    sides = [Side(name, (), ()) for name in SEAT_NAMES[: setup.players]]
+    moves = [Move(each, setup.action_names[each].replace("_", " ").capitalize()) for each in legal]
+    title, text = setup.game.name, with_names(position(games, row, seat), sides)
+    return Scene(title, "Choose a move.", sides, moves=moves, text=text)
+
+
+def with_names(text: str, sides: Sequence[Side]) -> str:
+    """`player_0` and the rest, as the scene calls them."""
+    for seat, side in enumerate(sides):
+        text = text.replace(seat_name(seat), side.name)
+    return text
+
+
+def pixels(games: Games, row: int, seat: int | None, ending: str = "") -> NDArray[np.uint8]:
+    from ..drawing.canvas import paint
+
+    scene = scene_of(games, row, seat)
+    lines = [*narration(games, seat, -3 * RECENT_EVENTS), ending or standing(games, row)]
+    *log, last = (with_names(line, scene.sides) for line in lines)
+    return paint(scene, seat or 0, log, last)
 
 
 class Renderer:
@@ -56,10 +98,12 @@ class Renderer:
         self._shows_all = seat == "all"
         self._seat = None if seat in (None, "all") else seat_number(setup, seat, "all")
 
-    def render(self, games: Games, row: int, default_seat: int) -> str | None:
+    def render(self, games: Games, row: int, default_seat: int) -> Any:
         if self.mode is None:
             return None
         seat = default_seat if self._seat is None else self._seat
+        if self.mode == "rgb_array":
+            return pixels(games, row, None if self._shows_all else seat)
         text = picture(games, row, None if self._shows_all else seat)
         if self.mode == "ansi":
             return text

@@ -4,18 +4,20 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, tile_images
 
 from ..engine.setup import Setup
 from ..engine.view import View
 from .base import Described
+from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import Outcome, SeatedGames
+
+#: `render` shows only the first games, as hundreds would not fit in a video.
+RENDERED_GAMES = 4
 
 
 class SB3VecEnv(Described, VecEnv):
     """Restarts games as `DummyVecEnv` does, and reports episodes as `Monitor` does."""
-
-    render_mode = None
 
     def __init__(
         self,
@@ -25,11 +27,15 @@ class SB3VecEnv(Described, VecEnv):
         seed: int | None = None,
         seat: int | str | None = None,
         on_illegal: str = "lose",
+        render_mode: str | None = None,
+        render_seat: int | str | None = None,
     ) -> None:
-        self.setup = setup
+        self.setup, self.render_mode = setup, render_mode
+        self._renderer = Renderer(setup, render_mode, render_seat)
         self._seated = SeatedGames(setup, num_envs, opponent, seat, on_illegal, seed)
         self._lengths = np.zeros(num_envs, np.int64)
         super().__init__(num_envs, setup.observation_space(), setup.action_space())
+        self.metadata: Any = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 
     def reset(self) -> NDArray[np.float32]:
         self._seated.reset(self._seeds[0])
@@ -93,6 +99,19 @@ class SB3VecEnv(Described, VecEnv):
     def view(self) -> View:
         """The learner's view of every game."""
         return self._seated.games.view(self._seated.games.rows, self._seated.seats)
+
+    def _rendered(self, count: int) -> list[Any]:
+        games, seats = self._seated.games, self._seated.seats[:count].tolist()
+        return [self._renderer.render(games, row, seat) for row, seat in enumerate(seats)]
+
+    def get_images(self) -> list[Any]:
+        return self._rendered(self.num_envs if self.render_mode == "rgb_array" else 0)
+
+    def render(self, mode: str | None = None) -> Any:
+        shown = self._rendered(RENDERED_GAMES)
+        if self.render_mode == "rgb_array":
+            return tile_images(shown)
+        return "\n\n".join(shown) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
         """There is nothing to release."""

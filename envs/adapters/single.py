@@ -10,14 +10,14 @@ from ..engine.seeds import checked_seed
 from ..engine.setup import Setup
 from ..engine.view import View
 from .base import Described, not_reset
-from .rendering import RENDER_MODES, Renderer
+from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import SeatedGames
 
 Observed = NDArray[np.float32]
 
 
 class SingleAgentEnv(Described, gymnasium.Env[Observed, Any]):
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 1}  # noqa: RUF012
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
         self,

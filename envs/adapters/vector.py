@@ -12,7 +12,7 @@ from ..engine.view import View
 from ..errors import CardclashError, unknown
 from .base import Described, not_reset
 from .batch import chosen_rows, chosen_seeds
-from .rendering import Renderer
+from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import SeatedGames
 
 Observed = NDArray[np.float32]
@@ -40,7 +40,11 @@ class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
         self._renderer = Renderer(setup, render_mode, render_seat)
         self._waiting = np.zeros(num_envs, np.bool_)
         self.setup, self.num_envs, self.render_mode = setup, num_envs, render_mode
-        self.metadata = {"autoreset_mode": self.autoreset_mode, "render_modes": ["ansi", "human"]}
+        self.metadata = {
+            "autoreset_mode": self.autoreset_mode,
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+        }
         self.single_observation_space = setup.observation_space()
         self.single_action_space = setup.action_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)

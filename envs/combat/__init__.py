@@ -1,7 +1,7 @@
 """Combat: hidden hands of attacks and defences. The first to take three hits loses."""
 
 from ..contract import Game, action_names
-from . import checks, observation, rules, text
+from . import checks, observation, rules, scene, text
 from .options import CombatOptions, build_table
 from .state import Action, State
 
@@ -21,6 +21,8 @@ COMBAT = Game(
     redeal=observation.redeal,
     render=text.render,
     narrate=text.narrate,
+    scene=scene.scene,
+    how_to_play=scene.HOW_TO_PLAY,
     hidden=("hand", "stock"),
     cards=checks.cards,
     audit=checks.audit,

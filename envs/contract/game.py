@@ -14,6 +14,7 @@ from .events import Event, Log
 from .observation import Observation
 from .options import Options
 from .records import Cells
+from .scene import Scene, Sight
 from .state import GameState, GameTable
 from .wiring import Where, Wiring
 
@@ -69,9 +70,15 @@ class Game:
     render: Callable[[Any, Any, int | None], str]
     #: `(event, options)`: one sentence.
     narrate: Callable[[Event, Any], str]
+    #: `(state, options, sight)`: cards to draw and click. Without it, pictures show the text.
+    scene: Callable[[Any, Any, Sight], Scene] | None = None
+    #: The rules for a person at the table, in paragraphs.
+    how_to_play: Sequence[str] = ()
 
     #: `(where)`: how a network shares weights across cards. Without it only an MLP can train.
     wiring: Callable[[Where], Wiring] | None = None
+    #: `(options, generator)`: the options with their cards edited at random, for training.
+    vary: Callable[[Any, np.random.Generator], Any] | None = None
     #: `(final_states, options)`: for each kind of thing that a designer balances, its names and
     #: which seat had which, as flags by game, seat and name.
     components: Callable[[Any, Any], Components] = no_components

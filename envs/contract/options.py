@@ -23,6 +23,13 @@ class Options(BaseModel):
         description="Actions of all players after which the game is cut short as a draw",
     )
 
+    def shipped_cards_in_use(self) -> Any:
+        """Cards that a later release may rebalance, as a value of the option `cards`.
+
+        A replay stores them, so that it always plays the same.
+        """
+        return None
+
 
 def allowed_values(field: FieldInfo) -> str | None:
     """The range or the choices of a field, in words."""

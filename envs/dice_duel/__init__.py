@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..contract import Game, action_names
-from . import balance, checks, observation, rules, text
+from . import balance, checks, observation, rules, scene, text
 from .options import DiceDuelOptions
 from .state import Action, State
 from .table import build_table
@@ -25,6 +25,8 @@ DICE_DUEL = Game(
     redeal=observation.nothing_is_hidden,
     render=text.render,
     narrate=text.narrate,
+    scene=scene.scene,
+    how_to_play=scene.HOW_TO_PLAY,
     wiring=wiring,
     components=balance.components,
     hidden=(),

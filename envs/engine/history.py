@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..contract import Event, Log
 
@@ -40,10 +41,15 @@ class History:
             self._count[0] = 0
         return bool(count > above)
 
-    def events(self, seat: int | None) -> list[Event]:
-        """Those that `seat` may see, or all of them for None."""
+    def _seen(self, seat: int | None) -> NDArray[np.void]:
         self.collect()
-        events = np.frombuffer(b"".join(self._chunks), Event.dtype)
-        if seat is not None:
-            events = events[events["audience"] >> seat & 1 == 1]
-        return [Event(event) for event in events]
+        self._chunks = [b"".join(self._chunks)]
+        events = np.frombuffer(self._chunks[0], Event.dtype)
+        return events if seat is None else events.compress(events["audience"] >> seat & 1)
+
+    def count(self, seat: int | None) -> int:
+        return len(self._seen(seat))
+
+    def events(self, seat: int | None, start: int = 0) -> list[Event]:
+        """Those that `seat` may see, or all of them for None. `start` works as in a slice."""
+        return [Event(event) for event in self._seen(seat)[start:]]

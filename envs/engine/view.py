@@ -95,6 +95,8 @@ class View:
         """Plain dicts, lists and numbers that `json.dumps` takes; a list of them for a batch."""
         if self.batched:
             return [self.single(place).to_json() for place in range(len(self))]
+        layout = self.setup.layout
+        natural = (self.observations[0] * layout.units).astype(float).round(3)
         return {
             "format_version": VIEW_FORMAT,
             "game": self.setup.game.id,
@@ -102,8 +104,8 @@ class View:
             "seat": self.seat,
             "legal_actions": self.legal_actions,
             "observation": {
-                name: self[name].astype(float).round(3).tolist()
-                for name in self.setup.layout.slices
+                name: natural[layout.slices[name]].reshape(feature.shape).tolist()
+                for name, feature in layout.features.items()
             },
             "state": _plain(self.states[0]),
         }
@@ -117,6 +119,10 @@ class View:
 def _plain(value: Any) -> Any:
     if value.dtype.names is None:
         return value.tolist()
+    names = value.dtype.names
+    if value.ndim > 1:
+        return [_plain(row) for row in value]
+    columns = [_plain(value[name]) for name in names]
     if value.ndim:
-        return [_plain(item) for item in value]
-    return {name: _plain(value[name]) for name in value.dtype.names}
+        return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+    return dict(zip(names, columns, strict=True))

@@ -1,12 +1,13 @@
 """Podmobs: a drafted skirmish for two to four players. The last player with mobs wins."""
 
 from ..contract import Game
-from . import actions, checks, observation, rules, text
+from . import actions, checks, observation, rules, scene, text
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
 from .options import PodmobsOptions
 from .state import State
 from .table import build_table
+from .variation import vary
 from .wiring import wiring
 
 __all__ = ["PODMOBS", "CardSet", "MobCard", "SupportCard", "read_cards", "shipped_cards"]
@@ -33,7 +34,10 @@ PODMOBS = Game(
     redeal=observation.redeal,
     render=text.render,
     narrate=text.narrate,
+    scene=scene.scene,
+    how_to_play=scene.HOW_TO_PLAY,
     wiring=wiring,
+    vary=vary,
     components=checks.components,
     drafting=checks.drafting,
     write_cards=write_cards,

@@ -1,5 +1,6 @@
 """Podmobs' options."""
 
+from dataclasses import asdict
 from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -26,6 +27,9 @@ class PodmobsOptions(Options):
     @property
     def card_set(self) -> CardSet:
         return self.cards or shipped_cards()
+
+    def shipped_cards_in_use(self) -> Any:
+        return None if self.cards else asdict(shipped_cards())
 
     @field_validator("cards", mode="before")
     @classmethod

@@ -41,7 +41,7 @@ def turns(count: int) -> str:
     return f"{count} turn" if count == 1 else f"{count} turns"
 
 
-def describe(card: SupportCard) -> str:
+def effects_of(card: SupportCard) -> list[str]:
     lasting = f"for {turns(card.turns)}"
     effects = [
         (card.damage, f"{card.damage} damage"),
@@ -53,12 +53,16 @@ def describe(card: SupportCard) -> str:
         (card.stun, f"stun for {turns(card.stun)}"),
         (card.ap, f"+{card.ap} AP"),
     ]
+    return [words for stated, words in effects if stated]
+
+
+def describe(card: SupportCard) -> str:
     terms = [
         (card.cost, f"{card.cost} mana"),
         (card.roll > 1, f"roll {card.roll}+"),
         (card.target != "none", card.target),
     ]
-    parts = (", ".join(words for stated, words in part if stated) for part in (terms, effects))
+    parts = (", ".join(words for stated, words in terms if stated), ", ".join(effects_of(card)))
     return f"{card.name} ({': '.join(filter(None, parts))})"
 
 
@@ -93,15 +97,21 @@ def render(state: State, options: PodmobsOptions, seat: int | None) -> str:
         lines.append(heading + (f"  hand {state.held[owner]}  deck {deck}" if state.rounds else ""))
         lines += _team(state, cards, owner)
     if not state.status:
-        situation = SITUATIONS[Phase(state.phase)].format(
-            card=cards.support(state.support[state.active, state.slot]).name
-            if state.slot >= 0
-            else "",
-            mob=cards.mobs[state.mobs[state.player, state.struck].card].name,
-            damage=state.damage,
-        )
+        situation = SITUATIONS[Phase(state.phase)].format(**names_under_way(state, cards))
         lines.append(f"{seat_name(state.player)} {situation}")
     return "\n".join(lines)
+
+
+def names_under_way(state: State, cards: CardSet) -> dict[str, object]:
+    """The card that is being played, and the mob and damage of a hit that waits."""
+    card = cards.support(state.support[state.active, state.slot]).name if state.slot >= 0 else ""
+    struck = cards.mobs[state.mobs[state.player, state.struck].card]
+    return {"card": card, "mob": struck.name, "damage": state.damage}
+
+
+def places_fielded(state: State, owner: int) -> int:
+    placed = state.picks - FIELD * owner if state.phase == Phase.FIELDING else 0
+    return FIELD if state.rounds else min(max(placed, 0), FIELD)
 
 
 def _offer(state: State, cards: CardSet) -> Iterator[str]:
@@ -119,14 +129,12 @@ def _offer(state: State, cards: CardSet) -> Iterator[str]:
 
 
 def _team(state: State, cards: CardSet, owner: int) -> Iterator[str]:
-    placed = state.picks - FIELD * owner if state.phase == Phase.FIELDING else 0
-    if state.rounds:
-        placed = FIELD
+    placed = places_fielded(state, owner)
     for place in range(TEAM):
         mob = state.mobs[owner, place]
         if mob.health:
             where = "drafted" if placed < FIELD else "reserve"
-            where = "field" if place < min(placed, FIELD) else where
+            where = "field" if place < placed else where
             yield f"  {where:<7} {place} {describe_mob(mob, cards)}"
     for slot, card in enumerate(state.support[owner]):
         pile = Pile(state.pile[owner, slot])

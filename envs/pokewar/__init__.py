@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..contract import Game, action_names
-from . import checks, observation, rules, text
+from . import checks, observation, rules, scene, text
 from .options import PokeWarOptions
 from .state import Action, State
 from .table import build_table
@@ -25,6 +25,8 @@ POKEWAR = Game(
     redeal=observation.redeal,
     render=text.render,
     narrate=text.narrate,
+    scene=scene.scene,
+    how_to_play=scene.HOW_TO_PLAY,
     wiring=wiring,
     components=checks.components,
     hidden=("deck", "hand"),

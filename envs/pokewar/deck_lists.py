@@ -18,6 +18,7 @@ from ..userfiles import (
     csv_rows,
     find_header,
     fold,
+    is_file,
     numbered_lines,
     parse_json,
     parse_table,
@@ -235,7 +236,7 @@ def read_deck(source: Any, label: str, catalog: Catalog) -> Deck:
     if not isinstance(source, str | os.PathLike):
         return _collect(_given_entries(source, label), label, Place(label), catalog)
     themes = NameIndex("theme deck", ((deck.name, deck) for deck in theme_decks()))
-    if isinstance(source, str) and not os.path.isfile(os.path.expanduser(source)):  # noqa: PTH111, PTH113
+    if isinstance(source, str) and not is_file(source):
         if source in themes or fold(source) in ("starter", "starterset"):
             return read_deck((themes.matches(source) or theme_decks())[0], label, catalog)
         if not re.search(r"[./\\]", source):

@@ -52,11 +52,14 @@ def describe_card(card: Card) -> str:
     return f"{card.name} ({', '.join(facts)}): {listed or 'no attack'}"
 
 
-def _side(state: State, options: PokeWarOptions, owner: int, sees_hand: bool) -> Iterable[str]:
+def kinds_of(state: State, options: PokeWarOptions, owner: int) -> list[Card]:
     decks, cards = options.in_play
-    deck = decks[state.deck_list[owner]]
-    listed = dict(deck.counts)
-    kinds = [card for card in cards if card.id in listed]
+    listed = dict(decks[state.deck_list[owner]].counts)
+    return [card for card in cards if card.id in listed]
+
+
+def _side(state: State, options: PokeWarOptions, owner: int, sees_hand: bool) -> Iterable[str]:
+    deck, kinds = options.in_play.decks[state.deck_list[owner]], kinds_of(state, options, owner)
 
     def pile(field: str) -> str:
         counts = [getattr(state.tally[owner, kind], field) for kind in range(len(kinds))]

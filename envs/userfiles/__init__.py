@@ -7,7 +7,7 @@ from .place import FilePath, Place, quoted
 from .sources import split_sources, two_sources
 from .spreadsheets import as_text_cell, csv_text, write_csv
 from .tables import Row, csv_rows, find_header, parse_table, read_table
-from .text import MAX_BYTES, check_format_line, numbered_lines, read_text
+from .text import MAX_BYTES, check_format_line, is_file, numbered_lines, read_text, without_files
 
 __all__ = [
     "MAX_BYTES",
@@ -21,6 +21,7 @@ __all__ = [
     "csv_text",
     "find_header",
     "fold",
+    "is_file",
     "numbered_lines",
     "parse_json",
     "parse_number",
@@ -34,5 +35,6 @@ __all__ = [
     "read_toml",
     "split_sources",
     "two_sources",
+    "without_files",
     "write_csv",
 ]

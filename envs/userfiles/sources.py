@@ -1,10 +1,10 @@
 """Options that name several files or decks, from Python or as one string from a command line."""
 
-import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ..errors import CardclashError
+from .text import is_file
 
 
 def split_sources(value: Any) -> list[Any]:
@@ -19,16 +19,13 @@ def split_sources(value: Any) -> list[Any]:
 def _split_names(text: str) -> list[str]:
     parts, names = text.split(","), []
     while parts:
-        files = (n for n in range(min(len(parts), 8), 1, -1) if _is_file(",".join(parts[:n])))
+        files = (
+            n for n in range(min(len(parts), 8), 1, -1) if is_file(",".join(parts[:n]).strip())
+        )
         taken = next(files, 1)
         names.append(",".join(parts[:taken]).strip())
         del parts[:taken]
     return [name for name in names if name]
-
-
-def _is_file(name: str) -> bool:
-    # `Path` raises for a name that is too long or has an unknown home folder.
-    return os.path.isfile(os.path.expanduser(name.strip()))  # noqa: PTH111, PTH113
 
 
 def two_sources(value: Any, option: str) -> tuple[Any, Any]:

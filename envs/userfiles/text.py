@@ -1,8 +1,11 @@
 """From a file to its text and its lines, whatever program saved it."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from .place import FilePath, Place
@@ -34,6 +37,24 @@ COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//)")
 FORMAT_LINE = re.compile(r"\W*format(?:[ _]?version)?\W+(\d{1,9})(?:[.,]0+)?\W*", re.IGNORECASE)
 
 
+_files_allowed = ContextVar("files_allowed", default=True)
+
+
+@contextmanager
+def without_files() -> Iterator[None]:
+    """For options that come from a request or a replay, which must not reach this disk."""
+    before = _files_allowed.set(False)
+    try:
+        yield
+    finally:
+        _files_allowed.reset(before)
+
+
+def is_file(name: str) -> bool:
+    # `Path` raises for a name that is too long or has an unknown home folder.
+    return _files_allowed.get() and os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+
+
 def read_text(path: FilePath) -> str:
     """The file's text, with `\\n` for every line end."""
     place = Place(path)
@@ -44,6 +65,8 @@ def read_text(path: FilePath) -> str:
 
 
 def _read_bytes(place: Place) -> bytes:
+    if not _files_allowed.get():
+        raise place.error("a file cannot be named here; give its cards themselves")
     too_large = place.error(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB")
     try:
         path = Path(place.file).expanduser()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..contract import Game
-from . import balance, checks, hidden, observation, rules, text
+from . import balance, checks, hidden, observation, rules, scene, text
 from .options import WarriorsOptions
 from .state import ACTION_NAMES, State
 from .table import build_table
@@ -25,6 +25,8 @@ WARRIORS = Game(
     redeal=hidden.redeal,
     render=text.render,
     narrate=text.narrate,
+    scene=scene.scene,
+    how_to_play=scene.HOW_TO_PLAY,
     wiring=wiring,
     components=balance.components,
     hidden=("hand", "pile"),

@@ -98,6 +98,8 @@ def make_sb3_vec(
     *,
     seat: int | str | None = None,
     on_illegal: str = "lose",
+    render_mode: str | None = None,
+    render_seat: int | str | None = None,
     **options: Any,
 ) -> "SB3VecEnv":
     """A natively batched Stable-Baselines3 VecEnv."""
@@ -105,4 +107,5 @@ def make_sb3_vec(
     from .envs.adapters.sb3 import SB3VecEnv
 
     setup = set_up(game, **options)
-    return SB3VecEnv(setup, num_envs, load_agent(opponent, setup), seed, seat, on_illegal)
+    agent = load_agent(opponent, setup)
+    return SB3VecEnv(setup, num_envs, agent, seed, seat, on_illegal, render_mode, render_seat)

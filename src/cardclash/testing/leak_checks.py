@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..envs.adapters.rendering import narration, picture
+from ..envs.adapters.rendering import narration, picture, scene_of
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from .rules_checks import check_state
@@ -57,6 +57,7 @@ def _check_one_redeal(setup: Setup, true: Any, redealt: Any, seat: int) -> None:
     check_state(setup, redealt[0], cards, "after a redeal")
     worlds = [Games.holding(setup, states, recording=True) for states in (true, redealt)]
     require(len({picture(world, 0, seat) for world in worlds}) == 1, "the render leaks")
+    require(scene_of(worlds[0], 0, seat) == scene_of(worlds[1], 0, seat), "the scene leaks")
 
     # With the same dice and the same move, worlds that still look alike must be told alike.
     for name in ("seed", "generator", "steps"):

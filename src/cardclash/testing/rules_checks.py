@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..envs.adapters.rendering import pixels, scene_of
 from ..envs.engine.actions import sample_legal
 from ..envs.engine.setup import Setup
 from ..factories import make, make_batch
@@ -93,3 +94,22 @@ def check_text(setup: Setup) -> None:
         json.dumps(env.view(0).to_json())
         lines = env.narrate("all")
         require(lines and all(isinstance(line, str) and line for line in lines), "no narration")
+
+
+def check_scenes(setup: Setup) -> None:
+    """A person can make every legal move, by clicking cards that are on the table."""
+    for games in random_positions(setup, 1):
+        seat = games.player.item()
+        legal = np.flatnonzero(games.observe(games.rows, games.player)[1][0]).tolist()
+        scene = scene_of(games, 0, seat, legal)
+        require([move.action for move in scene.moves] == legal, "the scene has other moves")
+        zones = [*scene.centre, *(zone for side in scene.sides for zone in side.zones)]
+        shown = {face.id for zone in zones for face in zone.cards if face.title}
+        clicked = [tuple(move.clicks) for move in scene.moves if move.clicks]
+        require(len(set(clicked)) == len(clicked), "two moves take the same clicks")
+        for clicks in clicked:
+            require(shown.issuperset(clicks), f"the cards {clicks} are not on the table")
+            require(len(clicks) == 1 or clicks[:1] not in clicked, f"{clicks[0]} means two things")
+        json.dumps(scene, default=vars)
+    frame = pixels(games, 0, None)
+    require(frame.dtype == np.uint8 and frame.ndim == 3 and frame.std() > 0, "the picture is blank")

@@ -22,6 +22,7 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
         rules_checks.check_zero_sum,
         rules_checks.check_truncation,
         rules_checks.check_text,
+        rules_checks.check_scenes,
         leak_checks.check_no_leak,
         library_checks.check_pettingzoo,
         library_checks.check_gymnasium,

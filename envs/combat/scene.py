@@ -1,0 +1,85 @@
+"""Combat on a table."""
+
+from dataclasses import replace
+
+from ..contract.scene import SEAT_NAMES, Face, Meter, Move, Scene, Side, Sight, Zone, backs, pile
+from .options import CombatOptions
+from .state import COPIES, KINDS, Action, Card, Happening, Phase, State
+from .text import CARD_NAMES
+
+HOW_TO_PLAY = (
+    "The first to take three hits loses. Each round deals five hidden cards to each player, from "
+    "ten each of five kinds, and nobody draws until the next round.",
+    "On your attack turn, play a Strike or a Power Blast. You pass only if you hold neither.",
+    "A Block stops a Strike, and a Dodge stops either attack. Both earn you the attack turn. If "
+    "you can stop an attack you must; otherwise you are hit.",
+    "You may also Run from a Strike. The attacker then chases with a Power Blast, pursues by "
+    "spending a Run and a Strike, or lets you go, which gives you the attack turn.",
+    "A hit ends the round. So do two attack turns passed in a row.",
+)
+LOOKS = {
+    Card.STRIKE: ("#b5382f", "sword", "Attack"),
+    Card.POWER_BLAST: ("#b25a00", "burst", "Only a Dodge stops it"),
+    Card.BLOCK: ("#2c62a8", "shield", "Stops a Strike"),
+    Card.DODGE: ("#1d7a73", "wind", "Stops any attack"),
+    Card.RUN: ("#6b4aa5", "arrows", "Flee from a Strike"),
+}
+PROMPTS = {
+    Phase.ATTACKING: "Attack.",
+    Phase.FACING_STRIKE: "A Strike is coming.",
+    Phase.FACING_BLAST: "A Power Blast is coming.",
+    Phase.CHASING: "They run. Chase them, or let them go.",
+}
+BUTTONS = {
+    Action.PURSUE: "Pursue with a Run and a Strike",
+    Action.PASS: "Pass",
+    Action.TAKE_HIT: "Take the hit",
+}
+
+
+def _face(kind: int, name: str = "") -> Face:
+    colour, art, line = LOOKS[Card(kind)]
+    return Face(name, CARD_NAMES[kind], colour=colour, art=art, lines=[line])
+
+
+def _side(state: State, options: CombatOptions, sight: Sight, owner: int) -> Side:
+    kinds = [kind for kind in range(KINDS) for _ in range(state.hand[owner, kind])]
+    hand = [_face(kind, f"hand-{owner}-{kind}") for kind in kinds]
+    if not sight.sees(owner):
+        hand = backs(options.hand_size - state.played[owner].sum())
+    lives = Meter("Lives", options.hits_to_lose - state.hits[owner], options.hits_to_lose)
+    return Side(SEAT_NAMES[owner], [lives], [Zone("Hand", hand, places=options.hand_size)])
+
+
+def _exchange(state: State, sight: Sight) -> Zone:
+    """This round's cards, or the last round's until the first is played."""
+    played: list[Face] = []
+    for event in sight.events:
+        if event.kind == Happening.ROUND_BEGINS and (
+            state.history_length or event.a < state.rounds
+        ):
+            played = []
+        elif event.kind == Happening.ACTED and event.a != Action.PASS:
+            face = Face(title="Hit!", colour="#3a3f4d", art="skull")
+            if event.a != Action.TAKE_HIT:
+                face = _face(Card.STRIKE if event.a == Action.PURSUE else event.a)
+            played.append(replace(face, subtitle=SEAT_NAMES[event.seat], lines=()))
+    label = "Last round" if played and not state.history_length else "This round"
+    return Zone(label, played, small=True, places=1)
+
+
+def scene(state: State, options: CombatOptions, sight: Sight) -> Scene:
+    moves = [
+        Move(action, BUTTONS[Action(action)])
+        if action in BUTTONS
+        else Move(action, f"Play {CARD_NAMES[action]}", [f"hand-{state.player}-{action}"])
+        for action in sight.legal
+    ]
+    stock = Zone("Stock", [pile(KINDS * COPIES - 2 * options.hand_size)], small=True)
+    return Scene(
+        f"Combat, round {state.rounds}",
+        PROMPTS[Phase(state.phase)],
+        [_side(state, options, sight, owner) for owner in range(2)],
+        [stock, _exchange(state, sight)],
+        moves=moves,
+    )

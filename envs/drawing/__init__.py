@@ -1,0 +1,1 @@
+"""Pictures: the cards' art, and a scene as pixels."""

@@ -1,0 +1,93 @@
+"""Cards and dice as small images."""
+
+from functools import lru_cache
+
+from PIL import Image, ImageDraw
+
+from ..contract.scene import Die, Face
+from .art import DARK, LIGHT, corners, drawing
+from .lettering import fitted, font, wrapped
+
+LARGE, SMALL = (132, 176), (104, 132)
+BACK, GOLD, MUTED = "#2b3566", "#f3c54e", "#b9d3c6"
+BARS = {"mana": "#5aa7ff"}
+HEALTH = "#58c774"
+PIPS = {1: [4], 2: [0, 8], 3: [0, 4, 8], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8]}
+
+
+@lru_cache(maxsize=512)
+def _art(art: str, size: int) -> Image.Image:
+    """Drawn large and shrunk, as Pillow does not smooth edges."""
+    image = Image.new("RGBA", (300, 300))
+    for outline, colour in drawing(art):
+        ImageDraw.Draw(image).polygon([(3 * x, 3 * y) for x, y in corners(outline)], colour)
+    return image.resize((size, size), Image.Resampling.LANCZOS)
+
+
+def card_image(face: Face | None, small: bool) -> Image.Image:
+    """None is an empty place."""
+    width, height = size = SMALL if small else LARGE
+    image = Image.new("RGBA", size)
+    pen, whole = ImageDraw.Draw(image), (0, 0, width - 1, height - 1)
+    if face is None:
+        pen.rounded_rectangle(whole, 10, outline="#ffffff30", width=2)
+        return image
+    edge = GOLD if face.lit else LIGHT
+    pen.rounded_rectangle(whole, 10, face.colour if face.title else BACK, edge, 2 + 2 * face.lit)
+    if face.title:
+        _write_front(image, face)
+    else:
+        pen.rounded_rectangle((10, 10, width - 11, height - 11), 6, outline="#6673b8", width=2)
+    if face.count is not None:
+        pen.text((width / 2, height / 2), str(face.count), LIGHT, font(34), "mm")
+    if face.dim:
+        image.putalpha(image.getchannel("A").point(lambda alpha: alpha // 2))
+    return image
+
+
+def _write_front(image: Image.Image, face: Face) -> None:
+    pen, (width, bottom) = ImageDraw.Draw(image), image.size
+    middle, room, top = width / 2, width - 12, 6
+    for text, size in ((face.title, 16), (face.subtitle, 11)):
+        if text:
+            shown, lettering = fitted(text, size, room)
+            pen.text((middle, top), shown, "white", lettering, "ma")
+            top += size + 3
+    bottom -= 6
+    for meter in reversed(face.meters):
+        bottom -= 15
+        pen.rectangle((7, bottom, width - 8, bottom + 12), DARK)
+        filled = (width - 15) * meter.value / max(meter.full, 1)
+        pen.rectangle((7, bottom, 7 + filled, bottom + 12), BARS.get(meter.label, HEALTH))
+        words = f"{meter.value}/{meter.full} {meter.label}"
+        pen.text(
+            (middle, bottom + 6), words, "white", font(11), "mm", stroke_width=1, stroke_fill=DARK
+        )
+    stats = " ".join(f"{name}={value}" for name, value in face.stats.items())
+    lines = [("white", line) for text in (stats, *face.lines) for line in wrapped(text, 11, room)]
+    lines = [*lines, *((GOLD, fitted(tag, 11, room)[0]) for tag in face.tags)]
+    for colour, line in reversed(lines[: (bottom - top - 22) // 13]):
+        bottom -= 13
+        pen.text((middle, bottom), line.replace("=", " "), colour, font(11), "ma")
+    side = min(bottom - top - 2, width - 40)
+    if face.art and side > 12:
+        image.alpha_composite(
+            _art(face.art, side), ((width - side) // 2, (top + bottom - side) // 2)
+        )
+    size = 26 if len(face.corner) < 3 else 12
+    pen.text((7, top), face.corner, GOLD, font(size), stroke_width=2, stroke_fill=DARK)
+
+
+def die_image(die: Die) -> Image.Image:
+    image = Image.new("RGBA", SMALL)
+    pen = ImageDraw.Draw(image)
+    if isinstance(die.shows, str):
+        pen.ellipse((22, 20, 82, 80), GOLD)
+        pen.text((52, 50), die.shows, DARK, font(16), "mm")
+    else:
+        pen.rounded_rectangle((22, 20, 82, 80), 10, LIGHT)
+        for pip in PIPS.get(die.shows, []):
+            pen.circle((35 + 17 * (pip % 3), 33 + 17 * (pip // 3)), 5.5, DARK)
+    for row, line in enumerate(wrapped(die.label, 13, SMALL[0])):
+        pen.text((52, 86 + 15 * row), line, MUTED, font(13), "ma")
+    return image

@@ -1,0 +1,151 @@
+"""Podmobs on a table."""
+
+from dataclasses import replace
+
+from ..contract import Event, is_over
+from ..contract.scene import SEAT_NAMES, Die, Face, Meter, Scene, Side, Sight, Zone, backs, pile
+from ..drawing.art import creature
+from ..drawing.elements import look_of
+from .cards import MAX_ABILITIES, CardSet, MobCard, Region
+from .controls import label_move, mob_id, prompt, slot_id
+from .options import PodmobsOptions
+from .state import AP_PER_TURN, FIELD, NO_CARD, TEAM, Happening, Phase, Pile, State
+from .table import CHART
+from .text import effects_of, places_fielded
+
+HOW_TO_PLAY = (
+    "The last player with a mob wins. Draft five mobs, get three hidden abilities, pick two "
+    "items, and field three mobs. The other two wait in reserve.",
+    "A turn gives 3 action points (AP), 1 mana to each fielded mob, and cards until you hold two. "
+    "For 1 AP you may attack, play a card, summon a reserve mob or swap one in. A mob may attack "
+    "more than once.",
+    "A hit does attack + bonus − defence, and at least 1. The bonus for a roll of 1 to 6 is: "
+    "miss, miss, 0, 0, 1, 2. With the advantage: miss, 0, 0, 1, 2, 2. At a disadvantage: miss, "
+    "miss, miss, 0, 0, 1.",
+    " ".join(
+        f"{region.name.title()} has the advantage against {good.name.title()} and a disadvantage "
+        f"against {bad.name.title()}."
+        for region, (good, bad) in CHART.items()
+    ),
+    "After a hit that is not neutral, the defender may roll. Against the advantage a 1 doubles "
+    "the damage and a 6 halves it. Against a disadvantage a 5 halves it and a 6 stops it.",
+    "An ability costs its caster mana and goes under your deck. An item is free and works once. "
+    "Cards ignore defence, and an ability does 1 more damage with the advantage and 1 less at a "
+    "disadvantage. A swapped mob loses its timed effects.",
+    "The Lucky Draw may be your first move, for 1 AP. 1: lose another AP. 2: deal 3 damage. "
+    "3: draw a card. 4: gain an AP. 5: give an own mob 3 temporary health. 6: give a mob 2 mana.",
+    "After 40 rounds the most health wins.",
+)
+ABILITY_COLOUR, ITEM_COLOUR = "#3d56a6", "#7a5a34"
+#: A card shows the emblem of the first of these effects that it has.
+EMBLEMS = {"stun": "moon", "damage": "burst", "heal": "heart", "shield": "shield", "ap": "bolt"}
+EMBLEMS |= {"attack": "sword", "defence": "shield", "mana": "drop"}
+
+
+def _offered(mob: MobCard, name: str) -> Face:
+    stats = {"attack": mob.attack, "defence": mob.defence, "health": mob.health, "mana": mob.mana}
+    beats = CHART[Region[mob.region.upper()]][0].name.title()
+    kind = f"{mob.region.title()}, beats {beats}"
+    return Face(name, mob.name, kind, look_of(mob.region)[0], creature(mob.name), stats=stats)
+
+
+def _mob(state: State, cards: CardSet, owner: int, place: int) -> Face:
+    mob = state.mobs[owner, place]
+    card = cards.mobs[mob.card]
+    effects = [
+        (mob.stun_turns, f"Stunned ({mob.stun_turns})"),
+        (mob.shield, f"{mob.shield} shield ({mob.shield_turns})"),
+        (mob.lucky_health, f"{mob.lucky_health} lucky health"),
+        (mob.attack_change, f"{mob.attack_change:+} attack ({mob.attack_turns})"),
+        (mob.defence_change, f"{mob.defence_change:+} defence ({mob.defence_turns})"),
+    ]
+    struck = state.phase == Phase.DEFENDING and (owner, place) == (state.player, state.struck)
+    return replace(
+        _offered(card, mob_id(owner, place)),
+        stats={
+            "attack": max(card.attack + mob.attack_change, 0),
+            "defence": max(card.defence + mob.defence_change, 0),
+        },
+        meters=[Meter("health", mob.health, card.health), Meter("mana", mob.mana, card.mana)],
+        tags=[words for present, words in effects if present],
+        lit=struck or (owner, place) == (state.active, state.actor),
+    )
+
+
+def _support(cards: CardSet, number: int, name: str = "") -> Face:
+    card, is_ability = cards.support(number), number < MAX_ABILITIES
+    kind = ("Ability" if is_ability else "Item") + f", {card.target}" * (card.target != "none")
+    return Face(
+        name,
+        card.name,
+        kind,
+        ABILITY_COLOUR if is_ability else ITEM_COLOUR,
+        next(art for effect, art in EMBLEMS.items() if getattr(card, effect)),
+        corner=f"{card.cost} mana" * is_ability,
+        lines=[f"On a roll of {card.roll}+:"] * (card.roll > 1) + effects_of(card),
+    )
+
+
+def _support_zones(state: State, cards: CardSet, sight: Sight, owner: int) -> list[Zone]:
+    known = [
+        (Pile(state.pile[owner, slot]), _support(cards, number, slot_id(owner, slot)))
+        for slot, number in enumerate(state.support[owner])
+        if number != NO_CARD
+    ]
+    small = not sight.sees(owner)
+    if not state.rounds:
+        return [Zone("Support", [face for _, face in known], small=True)] if known else []
+    hand = [face for where, face in known if where == Pile.HAND]
+    hand += backs(state.held[owner] - len(hand))
+    deck = pile(state.shuffled[owner] + state.under_count[owner])
+    return [Zone("Hand", hand, small, places=2), Zone("Deck", [deck], small=True)]
+
+
+def _side(state: State, cards: CardSet, sight: Sight, owner: int) -> Side:
+    def mobs(start: int, stop: int) -> list[Face]:
+        places = (place for place in range(start, stop) if state.mobs[owner, place].health)
+        return [_mob(state, cards, owner, place) for place in places]
+
+    fielded = places_fielded(state, owner)
+    zones = [Zone("Team", mobs(0, TEAM), small=True, places=TEAM)]
+    if state.phase >= Phase.FIELDING:
+        reserve = Zone("Reserve", mobs(fielded, TEAM), small=True)
+        zones = [Zone("Field", mobs(0, fielded), places=FIELD), reserve]
+    has_turn = bool(state.rounds) and state.active == owner and not is_over(state)
+    meters = [Meter("AP", state.ap, max(state.ap, AP_PER_TURN))] * has_turn
+    return Side(SEAT_NAMES[owner], meters, zones + _support_zones(state, cards, sight, owner))
+
+
+def _centre(state: State, cards: CardSet) -> list[Zone]:
+    if state.phase == Phase.DRAFTING:
+        left = (number for number in range(len(cards.mobs)) if not state.drafted >> number & 1)
+        return [Zone("Mobs", [_offered(cards.mobs[n], f"offer-{n}") for n in left], small=True)]
+    if state.phase == Phase.PICKING_ITEMS:
+        left = (number for number in range(len(cards.items)) if not state.picked >> number & 1)
+        return [Zone("Items", [_support(cards, MAX_ABILITIES + n, f"offer-{n}") for n in left])]
+    if state.slot < 0:
+        return []
+    return [Zone("In play", [_support(cards, state.support[state.active, state.slot])], small=True)]
+
+
+def _die(event: Event) -> Die | None:
+    rolls = {
+        Happening.ATTACKED: ("attacks", event.c),
+        Happening.DEFENDED: ("defends", event.a),
+        Happening.LUCKY_DRAW: ("tries luck", event.a),
+        Happening.ROLLED: (f"needs {event.b}", event.a),
+    }
+    deed, pips = rolls.get(Happening(event.kind), ("", 0))
+    return Die(f"{SEAT_NAMES[event.seat]} {deed}", pips) if pips else None
+
+
+def scene(state: State, options: PodmobsOptions, sight: Sight) -> Scene:
+    cards = options.card_set
+    return Scene(
+        f"Podmobs, round {state.rounds}" if state.rounds else "Podmobs, set-up",
+        prompt(state, cards),
+        [_side(state, cards, sight, owner) for owner in range(options.players)],
+        _centre(state, cards),
+        sight.dice(_die),
+        [label_move(state, options, action) for action in sight.legal],
+    )
