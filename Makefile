@@ -8,7 +8,7 @@ install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[train,dev]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[train,web,onnx,dev]"
 	touch $@
 
 demo: install
@@ -18,11 +18,11 @@ demo: install
 test: install
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
-test-integrations: $(VENV)/.installed-ray
+test-integrations: $(VENV)/.installed-integrations
 	$(BIN)/python -m pytest -n 2 --dist loadgroup tests/integrations
 
-$(VENV)/.installed-ray: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[ray]"
+$(VENV)/.installed-integrations: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[integrations]"
 	touch $@
 
 lint: install typecheck

@@ -8,7 +8,7 @@ from importlib.util import resolve_name
 import pytest
 from support import ROOT, run_python
 
-LAYERS = ["envs", "agents", "arena", "training", "cli"]
+LAYERS = ["envs", "agents", "arena", "training", "play", "cli"]
 FOLDERS = {"envs": ROOT, "agents": ROOT}
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -26,6 +26,7 @@ def imported_modules(path, package):
 def test_imports_run_one_way(layer):
     parent = FOLDERS.get(layer, ROOT / "src" / "cardclash")
     allowed = {*LAYERS[: LAYERS.index(layer) + 1], "checkpoints"}
+    allowed -= {"training"} if layer == "play" else set()
     paths = list((parent / layer).rglob("*.py"))
     assert paths
     for path in paths:

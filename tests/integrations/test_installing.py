@@ -20,5 +20,13 @@ def test_the_wheel_plays_checkpoints_without_torch(tmp_path):
     assert played.returncode == 0 and "champion" in played.stdout, played.stderr
     for game in ("dice_duel", "pokewar", "podmobs"):
         assert run("cardclash", "games", game).returncode == 0
-    refused = run("cardclash", "train", "combat")
-    assert refused.returncode == 2 and "[train]" in refused.stderr
+    assert run("cardclash", "play", "combat", "--terminal", "--watch", "--save=a.json").stdout
+    assert run("cardclash", "replay", "a.json", "--gif=a.gif").returncode == 0
+    assert list(tmp_path.glob("venv/**/cardclash/play/web/static/main.js"))
+    for extra, words in {
+        "train": "train combat",
+        "web": "serve",
+        "onnx": "export a --onnx=b",
+    }.items():
+        refused = run("cardclash", *words.split())
+        assert refused.returncode == 2 and f"[{extra}]" in refused.stderr

@@ -1,12 +1,14 @@
 """Tournaments, balance studies and seeds on a local Ray cluster."""
 
 import os
+import re
+import runpy
 import tempfile
 from pathlib import Path
 
 import pytest
 import ray
-from support import run_command, run_python
+from support import ROOT, run_command, run_python
 
 import cardclash
 from cardclash.training.run_folder import Run
@@ -60,3 +62,9 @@ def test_seeds_come_back_as_run_folders(address, tmp_path):
 def test_the_command_line_connects_by_address(address):
     words = ["evaluate", "combat", "random", "random", "--games=100", "--no-exact"]
     assert run_python("-m", "cardclash", *words, f"--ray={address}") == run_command(*words)[1]
+
+
+def test_rllib_trains_under_its_pettingzoo_wrapper(address, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    runpy.run_path(str(ROOT / "examples" / "with_rllib.py"))
+    assert len(re.findall(r"[1-9]\d* games of [1-9]\d* moves", capsys.readouterr().out)) == 2

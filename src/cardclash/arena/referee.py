@@ -70,6 +70,16 @@ class Player:
             return actions, errors
         return self._ask_batch(views)
 
+    def chances(self, view: View) -> NDArray[np.float64] | None:
+        """The agent's probabilities for one view, if it can give sound ones."""
+        try:
+            chances = np.asarray(self.agent.probabilities(view), np.float64)  # type: ignore[attr-defined]
+        except AGENT_ERRORS:
+            return None
+        return (
+            chances if chances.shape == view.masks[0].shape and np.isfinite(chances).all() else None
+        )
+
     def _ask_batch(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
         try:
             answer = self.agent.choose(views.select(np.arange(len(views))))

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -56,13 +57,15 @@ def typed_command(context: typer.Context) -> str:
     return shlex.join(["cardclash", *context.obj])
 
 
-def check_outputs(*paths: Path | None) -> None:
+def check_outputs(*paths: Path | None, inputs: Iterable[Path] = ()) -> None:
     """Fail before the games are played, not after."""
     given = [path.resolve() for path in paths if path]
     for path in given:
         nearest = next(parent for parent in path.parents if parent.exists())
         if path.is_dir() or not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise CardclashError(f"cannot write the file {path}: choose another place")
+        if path in map(Path.resolve, inputs):
+            raise CardclashError(f"{path} is being read, so it cannot be an output too")
         if given.count(path) > 1:
             raise CardclashError(f"two outputs would both be written to {path}")
 

@@ -8,10 +8,12 @@ import typer
 
 from ..agents import load_agent
 from ..arena import tournament
+from ..arena.entries import load_entries
 from ..arena.reports.text import printable
 from ..envs.errors import CardclashError, whole_number
 from ..envs.registry import set_up
 from ..envs.storage import write_file
+from ..play.samples import save_samples
 from ..training.exploit import exploit as train_best_response
 from ..training.start import require_training
 from . import arguments
@@ -19,7 +21,8 @@ from .progress import games_progress, training_progress
 
 AGENTS_HELP = (
     "Two or more of: random, heuristic, search[@N], optimal, easy, medium, champion, a checkpoint, "
-    "a run folder, a Stable-Baselines3 zip, file.py:name or module:name. LABEL=AGENT names one."
+    "a run folder, a Stable-Baselines3 zip, file.py:name or module:name. A network may end in "
+    "@greedy or +search[@N]. LABEL=AGENT names one."
 )
 
 
@@ -38,6 +41,9 @@ def evaluate(
     json_file: arguments.JsonFile = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report here.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the pairs here.")] = None,
+    replays: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save sample games of every pair here.")
+    ] = None,
     exact: Annotated[
         bool, typer.Option(help="Work out exploitability or regret where the game is solved.")
     ] = True,
@@ -53,7 +59,7 @@ def evaluate(
 ) -> None:
     """Play a round robin, every deal from every seat, and print the table."""
     setup = set_up(game, **arguments.game_options(game, option))
-    arguments.check_outputs(json_file, html, csv)
+    arguments.check_outputs(json_file, html, csv, replays and replays / "game.json")
     if exploit_steps is not None:
         whole_number("--exploit-steps", exploit_steps, 1)
         if not exploit:
@@ -74,6 +80,9 @@ def evaluate(
             progress=progress,
         )
     try:
+        if replays:
+            saved = list(save_samples(setup, load_entries(agents, setup), seed, replays))
+            print(f"Saved {len(saved)} replays in {replays}.", file=sys.stderr)
         if exploit:
             first = result.agents[0]
             print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)

@@ -12,14 +12,17 @@ from ..envs.errors import CardclashError, CardclashNote
 from .balance import balance
 from .bench import bench
 from .evaluate import evaluate
+from .export import export
 from .games import games
+from .play import play, serve
+from .replay import replay
 from .solve import solve
 from .train import train
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (train, evaluate, solve, balance, bench, games):
+for _command in (train, evaluate, solve, balance, play, serve, replay, export, bench, games):
     app.command()(_command)
 
 
@@ -28,7 +31,7 @@ def _cardclash(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """Train, compare and study agents for five card and dice games."""
+    """Train, compare and play agents for five card and dice games."""
     if show_version or context.invoked_subcommand is None:
         print(version("cardclash") if show_version else context.get_help())
         raise typer.Exit

@@ -1,0 +1,51 @@
+"""`cardclash export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..agents import load_agent
+from ..agents.checkpoint import Checkpoint
+from ..agents.loading import weights_at
+from ..agents.network import NetworkAgent
+from ..envs.errors import CardclashError, require_extra
+from ..envs.registry import set_up
+from ..envs.storage import write_file
+from ..envs.userfiles import without_files
+from . import arguments
+
+
+def export(
+    agent: Annotated[str, typer.Argument(help="A shipped level, a checkpoint, a run or a zip.")],
+    onnx: Annotated[Path, typer.Option(metavar="FILE", help="Write the model here.")],
+    game: Annotated[str | None, typer.Option(help="Needed for a shipped level or a zip.")] = None,
+    option: arguments.GameOptions = None,
+    float32: Annotated[
+        bool, typer.Option("--float32", help="For runtimes without doubles; a little less exact.")
+    ] = False,
+) -> None:
+    """Write a network as an ONNX model: observation and mask in, probabilities out."""
+    require_extra("onnx", "exporting", "onnx")
+    from ..agents.onnx_export import as_onnx
+
+    path, trained_on = weights_at(agent), {}
+    arguments.check_outputs(onnx, inputs=[path] if path else [])
+    if game is None:
+        if path is None or path.suffix.lower() == ".zip":
+            raise CardclashError(
+                f"{agent} is no checkpoint or run folder: say its game with --game"
+            )
+        checkpoint = Checkpoint.read(path)
+        game = f"{checkpoint.game}-v{checkpoint.game_version}"
+        with without_files():
+            trained_on = set_up(game, **checkpoint.options).options_json
+    setup = set_up(game, **(trained_on | arguments.game_options(game, option)))
+    loaded = load_agent(agent, setup)
+    if not isinstance(loaded, NetworkAgent):
+        raise CardclashError(f"{agent} is no plain network; `cardclash serve` offers every agent")
+    write_file(onnx, as_onnx(loaded, setup, "f4" if float32 else "f8").SerializeToString())
+    print(
+        f"Wrote {onnx}: observation (float32 × {setup.layout.size}) and action_mask "
+        f"(int8 × {len(setup.action_names)}) in, probabilities out."
+    )

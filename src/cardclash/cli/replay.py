@@ -1,0 +1,30 @@
+"""`cardclash replay`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..arena.reports.text import printable
+from ..play import Replay
+from ..play.film import as_text, write_gif
+from . import arguments
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="From the table, --save or --replays.")],
+    gif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write an animation, and print no text.")
+    ] = None,
+    seat: Annotated[int | None, typer.Option(help="Show only what this seat saw.")] = None,
+    tables: Annotated[bool, typer.Option("--tables", help="Print every position.")] = False,
+) -> None:
+    """Show a saved game as text or as an animation."""
+    arguments.check_outputs(gif, inputs=[file])
+    saved = Replay.read(file)
+    if gif:
+        write_gif(saved, gif, seat)
+        print(f"Wrote {gif}")
+        return
+    for line in as_text(saved, seat, tables):
+        print(printable(line))

@@ -1,0 +1,124 @@
+"""The replay format. `docs/formats.md` describes it."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..envs.contract.options import validate
+from ..envs.engine.seeds import SEED_MASK
+from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError
+from ..envs.registry import find_game
+from ..envs.storage import check_format, write_file
+from ..envs.userfiles import parse_json, read_text, without_files
+from .record import Ending, RecordedGame
+
+REPLAY_FORMAT = 1
+
+
+class Replay(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format_version: int
+    game: str
+    game_version: int
+    options: dict[str, Any]
+    #: The shipped cards as they were, where the options name no others.
+    cards: Any = None
+    seed: Annotated[int, Field(ge=0, le=SEED_MASK)]
+    players: list[str]
+    actions: list[str | int]
+    ending: Ending
+    rewards: list[float]
+
+    @classmethod
+    def of(cls, played: RecordedGame, players: list[str]) -> Self:
+        setup = played.setup
+        if played.ending is None:
+            raise CardclashError("the game is not over, and its replay would show hidden cards")
+        return cls(
+            format_version=REPLAY_FORMAT,
+            game=setup.game.name,
+            game_version=setup.game.version,
+            options=setup.options_json,
+            cards=setup.options.shipped_cards_in_use(),
+            seed=played.seed,
+            players=players,
+            actions=[setup.action_names[action] for action in played.actions],
+            ending=played.ending,
+            rewards=played.rewards,
+        )
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        return cls.from_json(parse_json(read_text(path), path), str(path))
+
+    @classmethod
+    def from_json(cls, content: Any, source: str = "this file") -> Self:
+        if not isinstance(content, dict) or not {"format_version", "actions"} <= content.keys():
+            raise CardclashError(f"{source} is not a Cardclash replay")
+        check_format(source, content["format_version"], REPLAY_FORMAT)
+        try:
+            return validate(cls, content, "its")
+        except CardclashError as error:
+            raise CardclashError(f"{source} is a damaged replay: {error}") from None
+
+    def to_text(self) -> str:
+        return json.dumps(self.model_dump(mode="json")) + "\n"
+
+    def write(self, path: str | Path) -> None:
+        write_file(Path(path), self.to_text())
+
+    def setup(self) -> Setup:
+        newest = find_game(self.game)
+        try:
+            game = find_game(f"{newest.name}-v{self.game_version}")
+        except CardclashError:
+            raise CardclashError(
+                f"the replay is of {newest.name}-v{self.game_version}, and this Cardclash has "
+                f"{newest.id}: open it with the release that saved it"
+            ) from None
+        options = self.options if self.cards is None else self.options | {"cards": self.cards}
+        try:
+            with without_files():
+                return Setup(
+                    game, validate(game.options, {**game.defaults, **options}, "its option")
+                )
+        except CardclashError as error:
+            raise _damaged(str(error)) from None
+
+    def positions(self, setup: Setup | None = None) -> Iterator[RecordedGame]:
+        """One game, as it stands at the start and after each action and a concession."""
+        game = RecordedGame(setup or self.setup(), self.seed)
+        if len(self.players) != game.setup.players:
+            raise _damaged(f"it names {len(self.players)} players for {game.setup.players} seats")
+        yield game
+        for number, action in enumerate(self.actions, 1):
+            if game.ending:
+                raise _damaged(f"the game is over before action {number} of {len(self.actions)}")
+            try:
+                game.play(action)
+            except CardclashError as error:
+                raise _damaged(f"action {number} is an {error}") from None
+            yield game
+        how, seat = self.ending.how, self.ending.seat
+        if (
+            not game.ending
+            and how in ("conceded", "forfeited")
+            and seat in range(len(self.players))
+        ):
+            game.give_up(seat or 0, how)
+            yield game
+        if (game.ending, game.rewards) != (self.ending, self.rewards):
+            raise _damaged("its actions do not lead to the ending that it records")
+
+    def check(self, setup: Setup | None = None) -> int:
+        """Play it through, and return the number of positions."""
+        return sum(1 for _ in self.positions(setup))
+
+
+def _damaged(cause: str) -> CardclashError:
+    return CardclashError(f"the replay is damaged: {cause}")

@@ -1,0 +1,97 @@
+"""The games, options and agents that a server offers. Requests choose among them by name."""
+
+import json
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from ..agents import Agent, load_agent
+from ..agents.network import NetworkAgent, check_fit
+from ..agents.search import GuidedSearchAgent
+from ..arena.balance import playable_agents
+from ..arena.entries import load_entries
+from ..envs.contract import Game
+from ..envs.contract.options import validate
+from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError, unknown
+from ..envs.registry import find_game, games, set_up
+from ..envs.userfiles import without_files
+from .match import HUMAN
+
+MAX_STEPS = 10_000
+CACHED = 64
+
+
+def _built_in(setup: Setup) -> list[str]:
+    specs = playable_agents(setup)
+    return specs + ["champion+search"] * ("champion" in specs)
+
+
+class Roster:
+    """`agents` and `options` are added to `game`. The other games have their defaults."""
+
+    def __init__(
+        self,
+        game: str | Game | None = None,
+        agents: Iterable[Any] | Mapping[str, Any] = (),
+        **options: Any,
+    ) -> None:
+        self.usual = {name: set_up(name) for name in games()}
+        self._specs: dict[str, dict[str, Any]] = {}
+        self.featured = None if game is None else find_game(game).name
+        own: dict[str, Any] = {}
+        if game is not None:
+            self.usual[find_game(game).name] = setup = set_up(game, **options)
+            for entry in load_entries(agents, setup):
+                # A built-in spec stays one, as its network may depend on the number of players.
+                own[entry.name] = entry.spec if entry.spec in _built_in(setup) else entry.agent
+        elif agents or options:
+            raise CardclashError("agents and options belong to one game: name it too")
+        if HUMAN in own:
+            raise CardclashError(f"an agent cannot be called {HUMAN}; give it another label")
+        self.own = list(own)
+        for name, setup in self.usual.items():
+            self._specs[name] = {spec: spec for spec in _built_in(setup)} | (
+                own if name == self.featured else {}
+            )
+        self._setup = lru_cache(CACHED)(self._new_setup)
+        self.agent = lru_cache(CACHED)(self._new_agent)
+
+    def names(self, game: Game) -> list[str]:
+        return list(self._specs[game.name])
+
+    def preferred(self, game: Game) -> str:
+        """The user's first agent, or else the strongest that is quick."""
+        own = self.own if game.name == self.featured else []
+        return next(
+            n for n in (*own, "champion", "heuristic", "search") if n in self._specs[game.name]
+        )
+
+    def setup(self, game: str, options: Mapping[str, Any]) -> Setup:
+        found = find_game(game)
+        usual = self.usual.get(found.name)
+        if usual is None or usual.game.id != found.id:
+            raise unknown("game", game, self.usual)
+        if all(usual.options_json.get(name, ...) == value for name, value in options.items()):
+            return usual
+        return self._setup(found.name, json.dumps(options, sort_keys=True))
+
+    def _new_setup(self, name: str, options: str) -> Setup:
+        usual = self.usual[name]
+        with without_files():
+            given = usual.options_json | json.loads(options)
+            chosen = validate(usual.game.options, given, f"{name} option")
+        if chosen.max_steps > max(MAX_STEPS, usual.options.max_steps):
+            raise CardclashError(f"max_steps is limited to {MAX_STEPS:,} here")
+        return usual if chosen == usual.options else Setup(usual.game, chosen)
+
+    def _new_agent(self, name: str, setup: Setup) -> Agent:
+        specs = self._specs[setup.game.name]
+        if name not in specs:
+            raise unknown("agent", name, specs)
+        if specs[name] == "optimal" and setup is not self.usual[setup.game.name]:
+            raise CardclashError("optimal plays only with the options that the server began with")
+        agent = load_agent(specs[name], setup)
+        if isinstance(agent, NetworkAgent | GuidedSearchAgent):
+            check_fit(agent.network, setup, name)
+        return agent

@@ -1,0 +1,95 @@
+"""The application, and running it."""
+
+import mimetypes
+import socket
+import warnings
+import webbrowser
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from fastapi_offline import FastAPIOffline
+
+from ...arena.block import single_threaded_blas
+from ...envs.errors import CardclashError, CardclashNote
+from ..roster import Roster
+from . import game_routes, routes
+from .guard import Guard, refusal
+from .limits import Limits
+from .service import Service
+
+STATIC = Path(__file__).with_name("static")
+PAGE_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
+
+
+def create_app(
+    roster: Roster | None = None, limits: Limits | None = None, hosts: Iterable[str] = ()
+) -> FastAPI:
+    """`hosts` are the names, besides `localhost` and addresses, by which it may be reached."""
+    limits = limits or Limits()
+    service = Service(roster or Roster(), limits)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        service.sandbox.close()
+
+    app: FastAPI = FastAPIOffline(
+        title="Cardclash",
+        version=version("cardclash"),
+        summary="Play the games on the server, or ask its agents about your own.",
+        redoc_url=None,
+        lifespan=lifespan,
+        generate_unique_id_function=lambda route: route.name,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.state.service = service
+    app.add_middleware(Guard, hosts=list(hosts), request_bytes=limits.request_bytes)
+    app.add_exception_handler(CardclashError, _bad_input)
+    app.add_exception_handler(RequestValidationError, _malformed)
+    app.include_router(game_routes.router)
+    app.include_router(routes.router)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may know it as plain text.
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.get("/", include_in_schema=False)(page)
+    return app
+
+
+async def page() -> Response:
+    return FileResponse(STATIC / "index.html", headers={"content-security-policy": PAGE_POLICY})
+
+
+async def _bad_input(request: Request, error: Exception) -> Response:
+    return refusal(422, str(error))
+
+
+async def _malformed(request: Request, error: Any) -> Response:
+    first = error.errors()[0]
+    return refusal(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
+
+
+def serve(app: FastAPI, host: str, port: int, browse: bool = False) -> None:
+    """Until Ctrl-C. Port 0 takes any free one."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise CardclashError(
+            f"cannot listen on {host} port {port} ({error.strerror}); choose another --port"
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
+    print(f"The table is at {address}/ and the API at {address}/docs. Ctrl-C stops.", flush=True)
+    if browse:
+        webbrowser.open(f"{address}/")
+    with listener, single_threaded_blas(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", CardclashNote)  # They would be about clients' input.
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])

@@ -1,0 +1,80 @@
+"""What every request must pass before a route sees it, and the headers of every reply."""
+
+import ipaddress
+import json
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
+
+
+def reply(content: Any, status: int = 200) -> Response:
+    """ASCII JSON, so that no text from a request can fail to encode. Dataclasses become objects."""
+    text = json.dumps(content, default=vars, separators=(",", ":"))
+    return Response(text, status, {"cache-control": "no-store"}, "application/json")
+
+
+def refusal(status: int, detail: str) -> Response:
+    return reply({"detail": detail[:2000]}, status)
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+class Guard:
+    """Keeps other sites out. Their pages send their own Origin, and one that points its name at
+    this machine sends that name as the Host. An address as the Host cannot be such a trick."""
+
+    def __init__(self, app: ASGIApp, hosts: Iterable[str], request_bytes: int) -> None:
+        self._app, self._limit = app, request_bytes
+        self._hosts = {"localhost", *(host.lower() for host in hosts)}
+
+    def _objection(self, headers: Headers) -> Response | None:
+        host, origin = headers.get("host", "").lower(), headers.get("origin")
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            name = ""
+        if "@" in host or not (name in self._hosts or _is_address(name)):
+            return refusal(403, "this Host is not allowed; start the server with --allow-host NAME")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            return refusal(403, "requests from another site's pages are not allowed")
+        length = headers.get("content-length", "")
+        return self._too_large() if length.isdecimal() and float(length) > self._limit else None
+
+    def _too_large(self) -> Response:
+        return refusal(413, f"a request takes at most {self._limit:,} bytes")
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], *HEADERS]
+            await send(message)
+
+        objection, body, more = self._objection(Headers(scope=scope)), bytearray(), True
+        while more and not objection:
+            message = await receive()
+            if message["type"] != "http.request":
+                return None
+            body += message.get("body", b"")
+            more = message.get("more_body", False)
+            objection = self._too_large() if len(body) > self._limit else None
+        unread = [{"type": "http.request", "body": bytes(body)}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await (objection or self._app)(scope, receive_again, send_with_headers)

@@ -1,0 +1,116 @@
+"""The routes that need no open game."""
+
+from typing import Annotated, Any, get_args
+
+from fastapi import APIRouter, Body, Query, Response
+
+from ...agents.network import NetworkAgent
+from ...agents.stochastic import RandomAgent
+from ...envs.adapters.rendering import seat_number
+from ...envs.drawing.art import as_svg
+from ...envs.engine.setup import Setup
+from ...envs.errors import CardclashError, whole_number
+from ..match import advice
+from ..posted import read_state, view_of_observation
+from ..replay import Replay
+from ..roster import MAX_STEPS
+from . import schemas
+from .guard import reply
+from .service import REFUSALS, Served, describe_advice, describe_position
+
+router = APIRouter(prefix="/api", responses=REFUSALS)
+MOST_CHOICES = 20
+
+
+def _simple_options(setup: Setup) -> list[dict[str, Any]]:
+    listed = []
+    for name, field in type(setup.options).model_fields.items():
+        value = getattr(setup.options, name)
+        bounds = {
+            key: getattr(m, key) for m in field.metadata for key in ("ge", "le") if hasattr(m, key)
+        }
+        choices: Any = (False, True) if isinstance(value, bool) else get_args(field.annotation)
+        if field.annotation is int and len(bounds) == 2:
+            choices = range(bounds["ge"], bounds["le"] + 1)
+        if value in choices and len(choices) <= MOST_CHOICES:
+            about = {"name": name, "value": value, "description": field.description or ""}
+            listed.append(about | {"choices": list(choices)})
+    return listed
+
+
+@router.get("/catalogue", response_model=schemas.Catalogue, tags=["Games on the server"])
+async def catalogue(service: Served) -> Response:
+    """The games, with their agents and simple options."""
+    roster = service.roster
+    games = [
+        {
+            "name": name,
+            "id": setup.game.id,
+            "summary": setup.game.summary,
+            "players": setup.players,
+            "how_to_play": setup.game.how_to_play,
+            "actions": setup.action_names,
+            "agents": roster.names(setup.game),
+            "preferred_agent": roster.preferred(setup.game),
+            "options": _simple_options(setup),
+        }
+        for name, setup in roster.usual.items()
+    ]
+    return reply({"games": games, "featured": roster.featured})
+
+
+@router.post("/move", response_model=schemas.Advice, tags=["Your own copy of a game"])
+async def choose_move(
+    service: Served,
+    body: schemas.PostedView,
+    agent: Annotated[
+        schemas.Name | None, Query(description="By default, the preferred one")
+    ] = None,
+    seed: Annotated[int | None, Query(ge=0, lt=2**53, description="The agent's luck")] = None,
+) -> Response:
+    """An agent's move for a view."""
+
+    def answer() -> Response:
+        setup = service.roster.setup(body.game, body.options)
+        player = service.roster.agent(agent or service.roster.preferred(setup.game), setup)
+        if body.observation is not None and isinstance(player, NetworkAgent | RandomAgent):
+            view = view_of_observation(setup, body.seat, body.observation, body.legal_actions)
+            return reply(describe_advice(setup, *advice(player, view, seed)))
+        if body.state is None:
+            raise CardclashError("post `state`; only networks and random can do with `observation`")
+        states = read_state(setup, body.seat, body.state)
+        advised = service.sandbox.advise(setup, player, body.seat, states, seed)
+        return reply(describe_advice(setup, *advised))
+
+    return await service.slowly(answer)
+
+
+@router.post("/replay", response_model=schemas.ReplayPosition, tags=["Replays"])
+async def replay_position(
+    service: Served,
+    body: Annotated[Any, Body(description="A replay file's content")],
+    step: Annotated[int, Query(ge=0, description="Actions made so far")] = 0,
+    seat: Annotated[int | None, Query(description="Show only what this seat saw")] = None,
+) -> Response:
+    """One position of a replay."""
+
+    def show() -> Response:
+        replay = Replay.from_json(body)
+        if len(replay.actions) > MAX_STEPS:
+            raise CardclashError(f"a replay has at most {MAX_STEPS:,} actions here")
+        setup, shown = replay.setup(), {}
+        viewer = None if seat is None else seat_number(setup, seat)
+        for number, game in enumerate(replay.positions(setup)):
+            if number == step:
+                shown = describe_position(game, replay.players, viewer)
+                shown |= {"table": game.scene(viewer), "log": game.log(viewer)}
+        return reply(shown | {"step": whole_number("step", step, 0, number), "last_step": number})
+
+    return await service.slowly(show)
+
+
+@router.get("/art/{name}", include_in_schema=False)
+async def art(name: str) -> Response:
+    return Response(
+        as_svg(name), headers={"cache-control": "max-age=86400"}, media_type="image/svg+xml"
+    )

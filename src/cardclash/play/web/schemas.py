@@ -1,0 +1,127 @@
+"""The bodies of requests and replies, which the OpenAPI page shows."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+from ...envs.contract.scene import Scene
+from ...envs.contract.state import MAX_PLAYERS
+from ...envs.engine.seeds import SEED_MASK
+from ..record import Ending
+
+Name = Annotated[str, Field(max_length=200)]
+Action = Name | StrictInt
+Seed = Annotated[int, Field(ge=0, le=SEED_MASK)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class Refusal(Body):
+    detail: str
+
+
+class OptionInfo(Body):
+    name: str
+    value: bool | int | str
+    choices: list[bool | int | str]
+    description: str
+
+
+class GameInfo(Body):
+    name: str
+    id: str
+    summary: str
+    players: int
+    how_to_play: list[str]
+    actions: list[str]
+    """The name of each action id."""
+    agents: list[str]
+    preferred_agent: str
+    options: list[OptionInfo]
+    """Those that have a short list of values."""
+
+
+class Catalogue(Body):
+    games: list[GameInfo]
+    featured: str | None
+
+
+class NewGame(Body):
+    game: Name = Field(examples=["combat"])
+    players: list[Name] = Field(max_length=MAX_PLAYERS, examples=[["human", "champion"]])
+    """By seat: `human`, or an agent from the catalogue."""
+    options: dict[str, Any] = Field(default={}, examples=[{}])
+    """The game's options. Cards and decks are given themselves, never as files."""
+    seed: Seed | None = Field(default=None, examples=[None])
+    """Whoever knows it can work out every hidden card. Without it, the seed is secret."""
+    paced: bool = False
+    """Agents then move only on `advance`, as they always do in a game without people."""
+
+
+class Opened(Body):
+    id: str
+    tokens: list[str | None]
+    """By seat. Agents' seats have one only in a game without people, for watching."""
+
+
+class Play(Body):
+    action: Action
+    """A name or an id."""
+    move_number: StrictInt
+    """As last read. A repeated or stale move is refused."""
+
+
+class Position(Body):
+    game: str
+    players: list[str]
+    to_move: int | None
+    standing: str
+    """Who is to move or how the game ended, in words."""
+    ending: Ending | None
+    rewards: list[float]
+    """By seat: 0 until it leaves the game."""
+    log: list[str] | None = None
+    log_length: int
+    table: Scene | None = None
+
+
+class SeatPosition(Position):
+    seat: int
+    move_number: int
+    """The moves that this seat has made."""
+    agent_to_move: bool
+    """Whether `advance` would do something."""
+    out: bool
+    legal_actions: list[str]
+    view: dict[str, Any] | None = None
+    """As `View.to_json` gives it."""
+
+
+class ReplayPosition(Position):
+    step: int
+    last_step: int
+
+
+class PostedView(Body):
+    """Every agent can answer a `state`. Networks and `random` can do with `observation` and
+    `legal_actions` instead. A seat's `view` from this server has all three."""
+
+    format_version: int = Field(default=1, ge=1, le=1)
+    game: Name = Field(examples=["combat"])
+    options: dict[str, Any] = Field(default={}, examples=[{}])
+    seat: int = Field(default=0, ge=0, lt=MAX_PLAYERS)
+    state: dict[str, Any] | None = Field(
+        default=None, examples=[{"rounds": 1, "hand": [[2, 1, 1, 0, 1], [0, 0, 0, 0, 0]]}]
+    )
+    """The fields of the game's state that the seat knows. Those left out are 0."""
+    observation: dict[str, Any] | None = Field(default=None, examples=[None])
+    legal_actions: list[Action] = Field(default=[], max_length=10_000, examples=[[]])
+
+
+class Advice(Body):
+    action: str
+    action_id: int
+    probabilities: dict[str, float]
+    """For each legal action. An agent that cannot say gives its own move 1."""

@@ -1,0 +1,56 @@
+"""ONNX models give the checkpoints' probabilities."""
+
+import json
+
+import numpy as np
+import onnxruntime
+import pytest
+from support import run_command, write_checkpoint
+
+import cardclash
+
+
+def assert_same_chances(path, spec, game, **options):
+    threads = onnxruntime.SessionOptions()
+    threads.intra_op_num_threads = 1
+    model, batch = (
+        onnxruntime.InferenceSession(path, threads),
+        cardclash.make_batch(game, 16, 0, **options),
+    )
+    agent = cardclash.load_agent(spec, batch.setup)
+    assert json.loads(model.get_modelmeta().custom_metadata_map["action_names"]) == [
+        *batch.action_names
+    ]
+    batch.reset()
+    for _ in range(40):
+        view = batch.view(seat=0)  # Also when it is not to move.
+        [chances] = model.run(
+            None, {"observation": view.observation, "action_mask": view.action_mask}
+        )
+        assert np.abs(chances - agent.probabilities(view)).max() < 1e-5
+        batch.step(batch.sample_actions())
+
+
+@pytest.mark.parametrize("game", cardclash.games())
+def test_champions(tmp_path, game):
+    assert run_command("export", "champion", "--game", game, "--onnx", tmp_path / "a.onnx")[0] == 0
+    assert_same_chances(tmp_path / "a.onnx", "champion", game)
+
+
+@pytest.mark.parametrize(("manner", "flags"), [("", []), ("@greedy", []), ("", ["--float32"])])
+def test_a_checkpoint_knows_its_game(tmp_path, manner, flags):
+    spec = f"{write_checkpoint(tmp_path / 'tanh.safetensors')}{manner}"
+    assert run_command("export", spec, *flags, "--onnx", tmp_path / "a.onnx")[0] == 0
+    assert_same_chances(tmp_path / "a.onnx", spec, "combat")
+
+
+def test_what_cannot_be_exported_says_why(tmp_path):
+    saved = write_checkpoint(tmp_path / "a.safetensors")
+    for words, cause in [
+        (["champion", "--onnx", tmp_path / "a.onnx"], "--game"),
+        (["heuristic", "--game=combat", "--onnx", tmp_path / "a.onnx"], "no plain network"),
+        ([saved, "--onnx", saved], "is being read"),
+    ]:
+        code, _, errors = run_command("export", *words)
+        assert code == 2 and cause in errors
+    assert list(tmp_path.iterdir()) == [saved]
