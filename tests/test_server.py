@@ -181,8 +181,9 @@ def test_size_open_games_and_idle_time_are_limited():
         connect(request_bytes=200, open_games=2),
         {"game": "combat", "players": ["human"] * 2},
     )
-    assert small.post("/api/games", content=b" " * 201).status_code == 413
-    assert small.post("/api/games", content=iter([b" " * 150] * 2)).status_code == 413
+    for content in (b" " * 201, iter([b" " * 150] * 2)):
+        refused = small.post("/api/games", content=content)
+        assert refused.status_code == 413 and refused.json()["detail"]
     first, second = deal(small)[0], deal(small)[0]
     assert small.post("/api/games", json=body).status_code == 429
     first.post("/concede")

@@ -56,6 +56,8 @@ def validate(model: type[Model], values: Mapping[str, Any], kind: str) -> Model:
         return model.model_validate(dict(values))
     except ValidationError as invalid:
         problem = invalid.errors()[0]
+    except UnicodeError:
+        raise CardclashError(f"{kind} values hold text that is not valid Unicode") from None
     cause = problem.get("ctx", {}).get("error")
     if isinstance(cause, CardclashError):
         raise cause

@@ -13,7 +13,7 @@ from playwright.sync_api import sync_playwright
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 780}
 #: Long enough for a game's rules to compile.
-PATIENCE = 180_000
+PATIENCE = 90_000
 
 
 @contextmanager

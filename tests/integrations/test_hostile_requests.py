@@ -53,7 +53,10 @@ def client():
 @settings(max_examples=60, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 def test_schemathesis(case, client):
     """Once as generated, and once more with a real game and its token."""
-    case.call_and_validate(app=APP, base_url="http://localhost", checks=[not_a_server_error])
+    reply = case.call_and_validate(
+        app=APP, base_url="http://localhost", checks=[not_a_server_error]
+    )
+    assert "Host is not allowed" not in reply.text
     if "game_id" in case.path:
         opened = client.post(
             "/api/games", json={"game": "combat", "players": ["human", "easy"]}

@@ -46,12 +46,13 @@ def create_app(
         version=version("cardclash"),
         summary="Play the games on the server, or ask its agents about your own.",
         redoc_url=None,
+        max_body_size=limits.request_bytes,
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.service = service
-    app.add_middleware(Guard, hosts=list(hosts), request_bytes=limits.request_bytes)
+    app.add_middleware(Guard, hosts=list(hosts))
     app.add_exception_handler(CardclashError, _bad_input)
     app.add_exception_handler(RequestValidationError, _malformed)
     app.include_router(game_routes.router)

@@ -35,8 +35,8 @@ class Guard:
     """Keeps other sites out. Their pages send their own Origin, and one that points its name at
     this machine sends that name as the Host. An address as the Host cannot be such a trick."""
 
-    def __init__(self, app: ASGIApp, hosts: Iterable[str], request_bytes: int) -> None:
-        self._app, self._limit = app, request_bytes
+    def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
+        self._app = app
         self._hosts = {"localhost", *(host.lower() for host in hosts)}
 
     def _objection(self, headers: Headers) -> Response | None:
@@ -49,11 +49,7 @@ class Guard:
             return refusal(403, "this Host is not allowed; start the server with --allow-host NAME")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return refusal(403, "requests from another site's pages are not allowed")
-        length = headers.get("content-length", "")
-        return self._too_large() if length.isdecimal() and float(length) > self._limit else None
-
-    def _too_large(self) -> Response:
-        return refusal(413, f"a request takes at most {self._limit:,} bytes")
+        return None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -64,17 +60,6 @@ class Guard:
                 message["headers"] = [*message["headers"], *HEADERS]
             await send(message)
 
-        objection, body, more = self._objection(Headers(scope=scope)), bytearray(), True
-        while more and not objection:
-            message = await receive()
-            if message["type"] != "http.request":
-                return None
-            body += message.get("body", b"")
-            more = message.get("more_body", False)
-            objection = self._too_large() if len(body) > self._limit else None
-        unread = [{"type": "http.request", "body": bytes(body)}]
-
-        async def receive_again() -> Message:
-            return unread.pop() if unread else await receive()
-
-        return await (objection or self._app)(scope, receive_again, send_with_headers)
+        return await (self._objection(Headers(scope=scope)) or self._app)(
+            scope, receive, send_with_headers
+        )

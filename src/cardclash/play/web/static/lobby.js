@@ -27,7 +27,7 @@ function tile(game, checked, onchange) {
 }
 
 function menu(label, choices, value, properties) {
-  const options = choices.map(([choice, words]) => element("option", { selected: choice === value }, words));
+  const options = choices.map(([choice, words]) => element("option", { value: choice, selected: choice === value }, words));
   const select = element("select", properties, options);
   select.chosen = () => choices[select.selectedIndex][0];
   return element("label", { title: properties.title ?? "" }, part("", label), select);
