@@ -30,7 +30,11 @@ def write_file(path: Path, content: bytes | str) -> None:
 
 
 def check_format(path: Path | str, found: object, newest: int) -> None:
-    if not isinstance(found, int) or not 1 <= found <= newest:
+    if not isinstance(found, int):
+        raise CardclashError(
+            f"{path} is damaged: its format version is {found!r:.40}, not a number"
+        )
+    if not 1 <= found <= newest:
         raise CardclashError(
             f"{path} has format version {found!r}, and this Cardclash reads up to {newest}: "
             "upgrade Cardclash"

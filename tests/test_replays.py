@@ -6,11 +6,13 @@ import json
 import numpy as np
 import pytest
 from PIL import Image
-from support import run_command
+from support import run_command, run_python
 
 import cardclash
 from cardclash.envs.podmobs import options as podmobs_options
 from cardclash.envs.podmobs import shipped_cards
+from cardclash.envs.pokewar.effects import Does, attack_effects
+from cardclash.envs.pokewar.phrases import PHRASES, phrase
 from cardclash.envs.registry import set_up
 from cardclash.play import Match, Replay
 
@@ -32,6 +34,13 @@ def test_a_replay_plays_the_same_game(game, tmp_path):
     assert sum(match.rewards) == 0
     code, out, _ = run_command("replay", tmp_path / "game.json")
     assert code == 0 and all(line in out for line in (*match.log(None), match.standing))
+
+
+@pytest.mark.parametrize("game", ["dice_duel", "pokewar", "podmobs"])
+def test_a_fresh_process_still_reads_its_own_cards(game, tmp_path):
+    match = played(game)
+    match.replay().write(tmp_path / "game.json")
+    assert match.standing in run_python("-m", "cardclash", "replay", tmp_path / "game.json")
 
 
 def test_a_podmobs_replay_outlives_a_change_to_the_shipped_cards(monkeypatch):
@@ -113,7 +122,7 @@ def test_every_adapter_draws_frames_that_hide_what_the_seat_cannot_see():
 
 
 @pytest.mark.parametrize(
-    ("typed", "how"), [("hint\nrules\nnonsense\n" + "1\n" * 200, "played_out"), ("1\n", "conceded")]
+    ("typed", "how"), [("hint\nrules\nnonsense\n" + "a\n" * 200, "played_out"), ("a\n", "conceded")]
 )
 def test_the_terminal_plays_to_the_end_or_concedes(monkeypatch, tmp_path, typed, how):
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
@@ -123,3 +132,9 @@ def test_the_terminal_plays_to_the_end_or_concedes(monkeypatch, tmp_path, typed,
     assert (code, replay.ending.how, replay.players) == (0, how, ["easy", "human"])
     assert replay.check() and "player_0 is dealt" not in out
     assert ("%" in out and "three hits" in out) == (how == "played_out")
+
+
+def test_every_pokewar_effect_has_a_phrase():
+    assert PHRASES.keys() == set(Does)
+    effects = attack_effects("status paralyzed if heads and recoil 10")
+    assert list(map(phrase, effects)) == ["foe is Paralyzed on heads", "takes 10 itself"]

@@ -182,8 +182,7 @@ def test_size_open_games_and_idle_time_are_limited():
         {"game": "combat", "players": ["human"] * 2},
     )
     for content in (b" " * 201, iter([b" " * 150] * 2)):
-        refused = small.post("/api/games", content=content)
-        assert refused.status_code == 413 and refused.json()["detail"]
+        assert small.post("/api/games", content=content).status_code == 413
     first, second = deal(small)[0], deal(small)[0]
     assert small.post("/api/games", json=body).status_code == 429
     first.post("/concede")

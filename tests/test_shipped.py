@@ -7,11 +7,9 @@ import cardclash
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.loading import LEVELS
 
-GAMES = [game for game in cardclash.games() if game != "podmobs"]
-
 
 @pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("game", cardclash.games())
 def test_it_beats_random_and_says_how_it_was_trained(game, level):
     pair = cardclash.evaluate(game, [level, "random"], 1000, exact=False).pairs[0]
     # PokéWar as written leaves too little room for skill to show in so few games.

@@ -42,10 +42,10 @@ def _state_for(games: Games, row: int, seat: int | None) -> GameState:
 
 
 def standing(games: Games, row: int) -> str:
-    state = _state_for(games, row, None)
-    left = [seat_name(each) for each in range(games.setup.players) if not has_lost(state, each)]
+    state = games.setup.game.state(games.states[row])
     if state.status == Status.PLAYING:
         return f"{seat_name(state.player)} to move."
+    left = [seat_name(each) for each in range(games.setup.players) if not has_lost(state, each)]
     if state.status == Status.TRUNCATED:
         return "The game was cut short as a draw."
     return f"{left[0]} wins." if len(left) == 1 else f"{' and '.join(left)} draw."

@@ -23,6 +23,8 @@ def audit(state: State, table: Table) -> Iterator[str]:
         yield "a pile holds fewer than no cards"
     if (dealt.sum(axis=1) != table.hand_size).any():
         yield "a player was not dealt hand_size cards"
+    if not state.status and not all(0 <= hits < table.hits_to_lose for hits in state.hits):
+        yield "the game goes on with hits that are out of range"
     replay = State.blank()
     replay.hand[:], replay.player = dealt, state.leader
     for action in state.history[: state.history_length]:

@@ -75,6 +75,8 @@ def scene(state: State, options: CombatOptions, sight: Sight) -> Scene:
         else Move(action, f"Play {CARD_NAMES[action]}", [f"hand-{state.player}-{action}"])
         for action in sight.legal
     ]
+    if state.phase == Phase.CHASING and moves:
+        moves[-1] = replace(moves[-1], label="Let them go")
     stock = Zone("Stock", [pile(KINDS * COPIES - 2 * options.hand_size)], small=True)
     return Scene(
         f"Combat, round {state.rounds}",

@@ -1,7 +1,7 @@
 """Text in Pillow's own font, which has little beyond ASCII."""
 
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from PIL import ImageFont
@@ -30,6 +30,7 @@ def fitted(text: str, size: int, width: float) -> tuple[str, Any]:
     return text, font(size)
 
 
+@lru_cache(maxsize=1024)
 def wrapped(text: str, size: int, width: float) -> list[str]:
     lines: list[str] = []
     for word in plain(text).split():

@@ -10,9 +10,12 @@ from .lettering import fitted, font, wrapped
 
 LARGE, SMALL = (132, 176), (104, 132)
 BACK, GOLD, MUTED = "#2b3566", "#f3c54e", "#b9d3c6"
-BARS = {"mana": "#5aa7ff"}
-HEALTH = "#58c774"
+BARS = {"mana": "#2c6fd1"}
+HEALTH = "#27803f"
 PIPS = {1: [4], 2: [0, 8], 3: [0, 4, 8], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8]}
+CARDS_KEPT = 256
+
+_drawn: dict[str, Image.Image] = {}
 
 
 @lru_cache(maxsize=512)
@@ -25,7 +28,15 @@ def _art(art: str, size: int) -> Image.Image:
 
 
 def card_image(face: Face | None, small: bool) -> Image.Image:
-    """None is an empty place."""
+    """None is an empty place. Most cards look the same from frame to frame, so they are kept."""
+    if (key := repr((face, small))) not in _drawn:
+        if len(_drawn) == CARDS_KEPT:
+            _drawn.clear()
+        _drawn[key] = _draw_card(face, small)
+    return _drawn[key]
+
+
+def _draw_card(face: Face | None, small: bool) -> Image.Image:
     width, height = size = SMALL if small else LARGE
     image = Image.new("RGBA", size)
     pen, whole = ImageDraw.Draw(image), (0, 0, width - 1, height - 1)
@@ -60,10 +71,8 @@ def _write_front(image: Image.Image, face: Face) -> None:
         filled = (width - 15) * meter.value / max(meter.full, 1)
         pen.rectangle((7, bottom, 7 + filled, bottom + 12), BARS.get(meter.label, HEALTH))
         words = f"{meter.value}/{meter.full} {meter.label}"
-        pen.text(
-            (middle, bottom + 6), words, "white", font(11), "mm", stroke_width=1, stroke_fill=DARK
-        )
-    stats = " ".join(f"{name}={value}" for name, value in face.stats.items())
+        pen.text((middle, bottom + 6), words, "white", font(12), "mm")
+    stats = ", ".join(f"{name}={value}" for name, value in face.stats.items())
     lines = [("white", line) for text in (stats, *face.lines) for line in wrapped(text, 11, room)]
     lines = [*lines, *((GOLD, fitted(tag, 11, room)[0]) for tag in face.tags)]
     for colour, line in reversed(lines[: (bottom - top - 22) // 13]):
@@ -74,8 +83,11 @@ def _write_front(image: Image.Image, face: Face) -> None:
         image.alpha_composite(
             _art(face.art, side), ((width - side) // 2, (top + bottom - side) // 2)
         )
-    size = 26 if len(face.corner) < 3 else 12
-    pen.text((7, top), face.corner, GOLD, font(size), stroke_width=2, stroke_fill=DARK)
+    if face.corner:
+        lettering = font(22 if len(face.corner) < 3 else 13)
+        left, high, right, low = pen.textbbox((9, top + 2), face.corner, lettering)
+        pen.rounded_rectangle((left - 5, high - 4, right + 5, low + 4), 8, DARK)
+        pen.text((9, top + 2), face.corner, GOLD, lettering)
 
 
 def die_image(die: Die) -> Image.Image:

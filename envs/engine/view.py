@@ -1,5 +1,6 @@
 """What one seat may know. This is all that an agent is ever given."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -120,9 +121,13 @@ def _plain(value: Any) -> Any:
     if value.dtype.names is None:
         return value.tolist()
     names = value.dtype.names
-    if value.ndim > 1:
-        return [_plain(row) for row in value]
-    columns = [_plain(value[name]) for name in names]
-    if value.ndim:
-        return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-    return dict(zip(names, columns, strict=True))
+    if not value.ndim:
+        return {name: _plain(value[name]) for name in names}
+    if value.ndim == 1 and _holds_only_numbers(value.dtype):
+        return [dict(zip(names, row, strict=False)) for row in value.tolist()]
+    return [_plain(item) for item in value]
+
+
+@cache
+def _holds_only_numbers(record: Any) -> bool:
+    return all(record[name].kind != "V" for name in record.names)

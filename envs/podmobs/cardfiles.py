@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextvars import Context
 from dataclasses import asdict, fields, is_dataclass
 from enum import IntEnum
 from functools import cache
@@ -75,7 +76,8 @@ Entry = tuple[str, Place, Mapping[str, Any]]
 
 @cache
 def shipped_cards() -> CardSet:
-    return read_cards(Path(__file__).with_name("cards.csv"))
+    # In a context of its own, as the first caller may be inside `without_files`.
+    return Context().run(read_cards, Path(__file__).with_name("cards.csv"))
 
 
 def read_cards(source: Any) -> CardSet:

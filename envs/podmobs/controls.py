@@ -13,7 +13,7 @@ PROMPTS = {
     Phase.DRAFTING: "Draft a mob.",
     Phase.PICKING_ITEMS: "Pick an item.",
     Phase.FIELDING: "Put a mob on the field.",
-    Phase.ACTING: "Choose a mob and then its target, or play a card.",
+    Phase.ACTING: "Pick a mob and its target, or a card.",
     Phase.CHOOSING_CASTER: "Who casts {card}?",
     Phase.CHOOSING_TARGET: "Choose the target of {card}.",
     Phase.DEFENDING: "{mob} faces {damage} damage.",

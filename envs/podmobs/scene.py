@@ -54,7 +54,7 @@ def _mob(state: State, cards: CardSet, owner: int, place: int) -> Face:
     card = cards.mobs[mob.card]
     effects = [
         (mob.stun_turns, f"Stunned ({mob.stun_turns})"),
-        (mob.shield, f"{mob.shield} shield ({mob.shield_turns})"),
+        (mob.shield, f"{mob.shield} temp. health ({mob.shield_turns})"),
         (mob.lucky_health, f"{mob.lucky_health} lucky health"),
         (mob.attack_change, f"{mob.attack_change:+} attack ({mob.attack_turns})"),
         (mob.defence_change, f"{mob.defence_change:+} defence ({mob.defence_turns})"),
@@ -97,7 +97,9 @@ def _support_zones(state: State, cards: CardSet, sight: Sight, owner: int) -> li
         return [Zone("Support", [face for _, face in known], small=True)] if known else []
     hand = [face for where, face in known if where == Pile.HAND]
     hand += backs(state.held[owner] - len(hand))
-    deck = pile(state.shuffled[owner] + state.under_count[owner])
+    waiting = [face for where, face in known if where not in (Pile.HAND, Pile.IN_PLAY, Pile.GONE)]
+    names = [face.title for face in waiting]
+    deck = pile(state.shuffled[owner] + state.under_count[owner], "To come" * bool(names), names)
     return [Zone("Hand", hand, small, places=2), Zone("Deck", [deck], small=True)]
 
 

@@ -18,11 +18,13 @@ from ..contract.scene import (
 )
 from ..drawing.elements import look_of
 from .cards import Card
+from .effects import attack_effects, power_effect
 from .options import PokeWarOptions
+from .phrases import phrase
 from .piles import is_face_down, may_fight
 from .state import Action, Coin, Happening, Phase, State
 from .stats import NONE
-from .text import COINS, kinds_of
+from .text import kinds_of
 
 HOW_TO_PLAY = (
     "Whoever runs out of Pokémon loses. In each bout both lay a card face down, and both are "
@@ -44,10 +46,11 @@ PROMPTS = {
 
 
 def _face(card: Card, name: str = "", locked: bool = False) -> Face:
-    lines = [f"Power: {card.power.name}"] if card.power else []
+    lines = [f"{card.power.name}: {phrase(power_effect(card.power.effect))}"] if card.power else []
     for attack in card.attacks:
-        effects = f" ({attack.effects.replace('_', ' ')})" if attack.effects else ""
-        lines.append(f"{attack.name} {attack.damage or ''}".strip() + effects)
+        effects = ", ".join(map(phrase, attack_effects(attack.effects)))
+        name = f"{attack.name} {attack.damage or ''}".strip()
+        lines.append(f"{name}: {effects}" if effects else name)
     lines += [f"Weak to {', '.join(card.weaknesses)}"] if card.weaknesses else []
     lines += [f"Resists {', '.join(card.resistances)}"] if card.resistances else []
     kind = " / ".join(card.types) + ("" if card.is_basic else f", from {card.evolves_from}")
@@ -90,7 +93,7 @@ def _centre(state: State, options: PokeWarOptions, sight: Sight) -> list[Zone]:
         fighter, cards_in_play = state.arena.fighters[owner], options.in_play.cards
         full = cards_in_play[fighter.form].hp
         left = Meter("HP", 0 if fighter.out else max(full - fighter.damage, 0), full)
-        fate = f"{SEAT_NAMES[owner]}: {'knocked out' if fighter.out else 'survived'}"
+        fate = f"{SEAT_NAMES[owner]}: {'fell' if fighter.out else 'survived'}"
         face = _face(cards_in_play[fighter.card])
         fought.append(replace(face, meters=[left], lines=(), tags=[fate], dim=fighter.out))
     return [*zones, Zone("Last bout", fought)]
@@ -99,7 +102,10 @@ def _centre(state: State, options: PokeWarOptions, sight: Sight) -> list[Zone]:
 def _coin(event: Event) -> Die | None:
     if event.kind != Happening.COIN:
         return None
-    return Die(f"{SEAT_NAMES[event.seat]} {COINS[Coin(event.b)]}", "heads" if event.c else "tails")
+    return Die(
+        f"{SEAT_NAMES[event.seat]}'s {Coin(event.b).name.lower()} flip",
+        "heads" if event.c else "tails",
+    )
 
 
 def _move(state: State, options: PokeWarOptions, action: int) -> Move:

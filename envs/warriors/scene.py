@@ -23,7 +23,7 @@ LOOKS = (("#a33a32", "helm"), ("#6847a3", "star"), ("#2f5f93", "sword"), ("#2f74
 def _face(suit: int, number: int, name: str = "", shifted: bool = False, dim: bool = False) -> Face:
     colour, art = LOOKS[suit]
     tags = ["Shifted"] * shifted + ["Spell"] * (SPELL_CASTERS >> number & 1)
-    title, corner = CARD_NAMES[number][suit], str(number or "?")
+    title, corner = CARD_NAMES[number][suit], str(number)
     return Face(name, title, colour=colour, art=art, corner=corner, tags=tags, dim=dim)
 
 
@@ -63,7 +63,7 @@ def _past(state: State) -> list[Zone]:
         numbers_in(state.set_aside[0, suit] | state.set_aside[1, suit]) for suit in range(SUITS)
     ]
     piles = [
-        Face(title=name, colour=colour, count=len(numbers), lines=[" ".join(map(str, numbers))])
+        Face(title=name, colour=colour, count=len(numbers), lines=[", ".join(map(str, numbers))])
         for name, (colour, _), numbers in zip(SUIT_NAMES, LOOKS, gone, strict=True)
     ]
     return [*zones, Zone("Set aside", piles, small=True)]

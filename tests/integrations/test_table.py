@@ -108,6 +108,20 @@ def test_concede_save_load_and_step(person, tmp_path):
     expect(page.locator("#trouble")).to_contain_text("cut.json is damaged")
 
 
+def test_a_double_click_is_one_move_and_a_lost_request_is_made_again(person):
+    page = person.page
+    person.deal("podmobs", "champion", "human")
+    person.await_turn()
+    page.locator("#felt button").first.dblclick(delay=150)
+    expect(page.locator("#log p", has_text="Red drafts")).to_have_count(1)
+    page.route("**/advance?*", lambda route: route.abort(), times=1)
+    person.move()
+    expect(page.locator("#trouble")).to_be_visible()
+    person.await_turn()
+    expect(page.locator("#log p", has_text="Blue drafts")).to_have_count(3)
+    assert "ERR_FAILED" in person.errors.pop()
+
+
 def test_watching_agents(person):
     person.deal("dice_duel", "champion", "random")
     assert not person.await_turn()

@@ -15,6 +15,7 @@ from ..envs.registry import set_up
 from ..envs.storage import write_file
 from ..play.samples import save_samples
 from ..training.exploit import exploit as train_best_response
+from ..training.settings import settings_for
 from ..training.start import require_training
 from . import arguments
 from .progress import games_progress, training_progress
@@ -54,17 +55,23 @@ def evaluate(
     exploit_steps: Annotated[
         int | None, typer.Option(help="Steps to train it for. [default: as in train]")
     ] = None,
+    exploit_set: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A setting for that training; may be repeated."),
+    ] = None,
     workers: arguments.Workers = 1,
     ray: arguments.Ray = None,
 ) -> None:
     """Play a round robin, every deal from every seat, and print the table."""
     setup = set_up(game, **arguments.game_options(game, option))
     arguments.check_outputs(json_file, html, csv, replays and replays / "game.json")
+    settings = arguments.parse_pairs(exploit_set, "--exploit-set")
     if exploit_steps is not None:
-        whole_number("--exploit-steps", exploit_steps, 1)
-        if not exploit:
-            raise CardclashError("--exploit-steps needs --exploit")
+        settings["steps"] = whole_number("--exploit-steps", exploit_steps, 1)
+    if settings and not exploit:
+        raise CardclashError("--exploit-steps and --exploit-set need --exploit")
     if exploit:
+        settings_for(setup.game, settings)
         require_training("--exploit")
         agents = agents if len(agents) > 1 else [*agents, "random"]
     with games_progress() as progress:
@@ -88,7 +95,7 @@ def evaluate(
             print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)
             with training_progress() as shown:
                 first["exploitability_lower_bound"] = train_best_response(
-                    setup, load_agent(agents[0], setup), exploit_steps, result.games, seed, shown
+                    setup, load_agent(agents[0], setup), settings, result.games, seed, shown
                 )
     finally:  # The tournament is worth keeping even if that training fails or is stopped.
         arguments.write_json(json_file, result.to_dict())

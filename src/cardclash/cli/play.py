@@ -31,7 +31,7 @@ def _roster(game: str | None, agents: list[str] | None, option: list[str] | None
 
 
 def _serve(roster: Roster, host: str, port: int, hosts: list[str], browse: bool) -> None:
-    require_extra("web", "the table and its API", "fastapi", "fastapi_offline", "uvicorn")
+    require_extra("web", "the table and its API", "fastapi", "fastapi_offline", "orjson", "uvicorn")
     from ..play import web
 
     app = web.create_app(roster, hosts=[host, *hosts])
@@ -76,6 +76,8 @@ def play(
         return _serve(_roster(game, agent, option), LOOPBACK, port, [], browser)
     if game is None:
         raise CardclashError("--terminal needs a game; `cardclash games` lists them")
+    if watch and seat is not None:
+        raise CardclashError("a watcher has no seat: drop --seat or --watch")
     arguments.check_outputs(save)
     roster = _roster(game, agent, option)
     setup = roster.setup(game, {})

@@ -103,8 +103,8 @@ def view_of_state(setup: Setup, seat: int, states: NDArray[np.void]) -> View:
         careful.kernels.redeal.run(world, careful.tables, seats, games.seeds)
         faults = list(setup.game.audit(setup.game.state(world[0]), setup.table))
         seen = Games.holding(careful, world).view(games.rows, seats)
-    except Exception as error:
-        faults = [f"{type(error).__name__}: {error}"]
+    except Exception:
+        faults = ["its counts disagree or are out of range; compare it with a real view's state"]
     if faults or not seen.masks.any():
         raise CardclashError(f"this state cannot arise: {next(iter(faults), 'no move is legal')}")
     _check_bounds(setup, seen.observations[0], "this state cannot arise: its observation's")

@@ -85,7 +85,8 @@ class Replay(BaseModel):
         try:
             with without_files():
                 return Setup(
-                    game, validate(game.options, {**game.defaults, **options}, "its option")
+                    game,
+                    validate(game.options, {**game.defaults, **options}, f"{game.name} option"),
                 )
         except CardclashError as error:
             raise _damaged(str(error)) from None

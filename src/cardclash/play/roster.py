@@ -87,6 +87,8 @@ class Roster:
 
     def _new_agent(self, name: str, setup: Setup) -> Agent:
         specs = self._specs[setup.game.name]
+        # In a query, the plus of `champion+search` arrives as a space unless it was escaped.
+        name = name if name in specs else name.replace(" ", "+")
         if name not in specs:
             raise unknown("agent", name, specs)
         if specs[name] == "optimal" and setup is not self.usual[setup.game.name]:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 from ..agents import Agent
 from ..arena.reports.text import printable
@@ -10,7 +11,8 @@ from ..envs.contract import seat_name
 from ..envs.contract.scene import Move
 from .match import Match, advice
 
-COMMANDS = "Type a move's number, or hint, rules or concede."
+COMMANDS = "Type a move's letter or a word of it, or hint, rules or concede."
+LETTERS = [first + second for first in ("", *ascii_lowercase) for second in ascii_lowercase]
 
 
 def _say(*lines: str) -> None:
@@ -19,7 +21,7 @@ def _say(*lines: str) -> None:
 
 
 def play_in_terminal(match: Match, seat: int | None, adviser: Agent) -> None:
-    """A person plays `seat`, or watches if that is None. The end of their input concedes."""
+    """A person plays `seat`, or watches if that is None. Ctrl-C or Ctrl-D concedes."""
     you = [name if each != seat else "you" for each, name in enumerate(match.names)]
     _say(", ".join(f"{seat_name(each)}: {name}" for each, name in enumerate(you)), "")
     told = 0
@@ -38,30 +40,36 @@ def play_in_terminal(match: Match, seat: int | None, adviser: Agent) -> None:
 
 def _take_turn(match: Match, seat: int, adviser: Agent) -> None:
     moves, names = match.scene(seat).moves, match.setup.action_names
-    _say(*(f"{number:>3}  {move.label}" for number, move in enumerate(moves, 1)))
-    choices = {names[move.action]: move for move in moves} | {m.label.lower(): m for m in moves}
-    choices |= {str(number): move for number, move in enumerate(moves, 1)}
+    # Letters, as the table above has numbers of its own.
+    lettered = dict(zip(LETTERS, moves, strict=False))
+    entries = [f"{letter:>3}  {move.label:<34}" for letter, move in lettered.items()]
+    across = 1 + (len(entries) > 8)
+    _say(*("".join(entries[at : at + across]).rstrip() for at in range(0, len(entries), across)))
+    choices = lettered | {names[move.action]: move for move in moves}
     if len(moves) == 1:
         choices[""] = moves[0]
     while True:
         try:
-            typed = input(f"Your move{' [1]' * (len(moves) == 1)}> ").strip().lower()
-        except EOFError:
+            typed = input(f"Your move{' [a]' * (len(moves) == 1)}> ").strip().lower()
+        except (EOFError, KeyboardInterrupt):
+            print()
             typed = "concede"
+        named = [move for move in moves if len(typed) > 2 and typed in move.label.lower()]
         if typed in choices:
             return match.play(choices[typed].action)
         if typed in ("concede", "quit"):
             return match.give_up(seat, "conceded")
         if typed == "hint":
-            _hint(moves, names, advice(adviser, match.view(seat))[1])
+            _hint(lettered, names, advice(adviser, match.view(seat))[1])
         elif typed == "rules":
             for paragraph in match.setup.game.how_to_play or [match.setup.game.summary]:
                 _say(*textwrap.wrap(paragraph, 80), "")
+        elif len(named) == 1:
+            return match.play(named[0].action)
         else:
             _say(COMMANDS)
 
 
-def _hint(moves: Sequence[Move], names: Sequence[str], chances: dict[str, float]) -> None:
-    numbered = [(chances[names[move.action]], number, move) for number, move in enumerate(moves, 1)]
-    for chance, number, move in sorted(numbered, key=lambda each: -each[0])[:5]:
-        _say(f"{number:>3}  {chance:>4.0%}  {move.label}")
+def _hint(moves: dict[str, Move], names: Sequence[str], chances: dict[str, float]) -> None:
+    for letter, move in sorted(moves.items(), key=lambda item: -chances[names[item[1].action]])[:5]:
+        _say(f"{letter:>3}  {chances[names[move.action]]:>4.0%}  {move.label}")

@@ -46,6 +46,7 @@ def create_app(
         version=version("cardclash"),
         summary="Play the games on the server, or ask its agents about your own.",
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         max_body_size=limits.request_bytes,
         lifespan=lifespan,
         generate_unique_id_function=lambda route: route.name,
@@ -73,7 +74,10 @@ async def _bad_input(request: Request, error: Exception) -> Response:
 
 async def _malformed(request: Request, error: Any) -> Response:
     first = error.errors()[0]
-    return refusal(422, f"{'.'.join(map(str, first['loc']))}: {first['msg']}")
+    *path, last = map(str, first["loc"])
+    if last == "constrained-str":  # Pydantic names the first kind of action that it tried.
+        return refusal(422, f"{'.'.join(path)}: an action is a name or a whole number")
+    return refusal(422, f"{'.'.join([*path, last])}: {first['msg']}")
 
 
 def serve(app: FastAPI, host: str, port: int, browse: bool = False) -> None:

@@ -1,77 +1,15 @@
 """The routes of games that the server runs."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated, Any
-
-from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import APIRouter, HTTPException, Response
 
 from ..match import HUMAN, Match, advice
 from ..replay import Replay
 from . import schemas
 from .guard import reply
-from .lobby import OpenGame
-from .service import REFUSALS, Served, Service, describe_advice, describe_position
+from .seat import AS_POSITION, OF_GAME, Seated
+from .service import REFUSALS, Served, describe_advice
 
 router = APIRouter(prefix="/api/games", tags=["Games on the server"], responses=REFUSALS)
-Token = Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer(description="A seat's token"))]
-
-
-@dataclass(frozen=True)
-class Seat:
-    service: Service
-    game: OpenGame
-    number: int
-    view: bool
-    table: bool
-    log_from: int | None
-
-    def require_person(self) -> None:
-        match = self.game.match
-        if match.players[self.number]:
-            raise HTTPException(403, "an agent plays this seat; its token is for watching")
-        if match.is_out(self.number):
-            raise HTTPException(409, "the game is over for this seat")
-
-    async def run(self, agents_move: Callable[[], None]) -> None:
-        """A thread costs more than a network's move, so only work that may be slow gets one."""
-        if self.game.match.agent_to_move and self.game.quick:
-            agents_move()
-        elif self.game.match.agent_to_move:
-            await self.service.slowly(agents_move)
-
-    def position(self) -> Response:
-        match, seat = self.game.match, self.number
-        content = describe_position(match, match.names, seat) | {
-            "seat": seat,
-            "move_number": match.moves_made[seat],
-            "agent_to_move": match.agent_to_move,
-            "out": match.is_out(seat),
-            "legal_actions": [match.setup.action_names[each] for each in match.legal(seat)],
-            "view": match.view(seat).to_json() if self.view else None,
-            "table": match.scene(seat) if self.table else None,
-            "log": None if self.log_from is None else match.log(seat, self.log_from),
-        }
-        return reply(content)
-
-
-async def _seat(
-    request: Request,
-    game_id: str,
-    token: Token,
-    view: Annotated[bool, Query(description="Include the seat's view")] = True,
-    table: Annotated[bool, Query(description="Include the cards to draw and click")] = False,
-    log_from: Annotated[
-        int | None, Query(ge=0, le=10**9, description="Include the log from this line on")
-    ] = None,
-) -> Seat:
-    service: Service = request.app.state.service
-    return Seat(service, *service.lobby.seat(game_id, token.credentials), view, table, log_from)
-
-
-Seated = Annotated[Seat, Depends(_seat)]
-AS_POSITION: dict[str, Any] = {"response_model": schemas.SeatPosition}
 
 
 @router.post("/{game_id}/moves", **AS_POSITION)
@@ -132,7 +70,7 @@ async def concede(seat: Seated) -> Response:
         return seat.position()
 
 
-@router.get("/{game_id}/hint", response_model=schemas.Advice)
+@router.get("/{game_id}/hint", response_model=schemas.Advice, **OF_GAME)
 async def hint(seat: Seated, agent: schemas.Name | None = None) -> Response:
     """What an agent would do in this seat, knowing only what the seat knows."""
     match, roster = seat.game.match, seat.service.roster
@@ -144,7 +82,7 @@ async def hint(seat: Seated, agent: schemas.Name | None = None) -> Response:
     return reply(describe_advice(match.setup, *advised))
 
 
-@router.get("/{game_id}/replay", response_model=Replay)
+@router.get("/{game_id}/replay", response_model=Replay, **OF_GAME)
 async def read_replay(seat: Seated) -> Response:
     """The replay, once the game is over."""
     async with seat.game.lock:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
+import orjson
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -14,8 +15,11 @@ HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY"
 
 
 def reply(content: Any, status: int = 200) -> Response:
-    """ASCII JSON, so that no text from a request can fail to encode. Dataclasses become objects."""
-    text = json.dumps(content, default=vars, separators=(",", ":"))
+    """Dataclasses become objects."""
+    try:
+        text = orjson.dumps(content)
+    except TypeError:  # Text from a request may hold half a character, which only `json` escapes.
+        text = json.dumps(content, default=vars).encode()
     return Response(text, status, {"cache-control": "no-store"}, "application/json")
 
 

@@ -69,20 +69,18 @@ async def choose_move(
     seed: Annotated[int | None, Query(ge=0, lt=2**53, description="The agent's luck")] = None,
 ) -> Response:
     """An agent's move for a view."""
-
-    def answer() -> Response:
-        setup = service.roster.setup(body.game, body.options)
-        player = service.roster.agent(agent or service.roster.preferred(setup.game), setup)
-        if body.observation is not None and isinstance(player, NetworkAgent | RandomAgent):
-            view = view_of_observation(setup, body.seat, body.observation, body.legal_actions)
-            return reply(describe_advice(setup, *advice(player, view, seed)))
-        if body.state is None:
-            raise CardclashError("post `state`; only networks and random can do with `observation`")
+    roster = service.roster
+    setup = await service.slowly(roster.setup, body.game, body.options)
+    player = await service.slowly(roster.agent, agent or roster.preferred(setup.game), setup)
+    if body.observation is not None and isinstance(player, NetworkAgent | RandomAgent):
+        view = view_of_observation(setup, body.seat, body.observation, body.legal_actions)
+        advised = advice(player, view, seed)
+    elif body.state is not None:
         states = read_state(setup, body.seat, body.state)
-        advised = service.sandbox.advise(setup, player, body.seat, states, seed)
-        return reply(describe_advice(setup, *advised))
-
-    return await service.slowly(answer)
+        advised = await service.in_sandbox(setup, player, body.seat, states, seed)
+    else:
+        raise CardclashError("post `state`; only networks and random can do with `observation`")
+    return reply(describe_advice(setup, *advised))
 
 
 @router.post("/replay", response_model=schemas.ReplayPosition, tags=["Replays"])

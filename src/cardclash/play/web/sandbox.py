@@ -1,7 +1,6 @@
 """A worker process for posted states, which could crash or hang compiled rules."""
 
 import pickle
-import threading
 from functools import lru_cache
 from typing import Any
 
@@ -17,6 +16,7 @@ from ..posted import view_of_state
 from ..record import RecordedGame
 
 Advice = tuple[str, dict[str, float]]
+COMPILING_SECONDS = 600
 
 
 @lru_cache(maxsize=16)
@@ -51,30 +51,29 @@ def _packed(setup: Setup, agent: Agent) -> bytes:
 
 
 class Sandbox:
+    """Takes one question at a time."""
+
     def __init__(self, seconds: float) -> None:
-        self._seconds, self._lock = seconds, threading.Lock()
+        self._seconds = seconds
         self._pool: Any = None
 
     def advise(
         self, setup: Setup, agent: Agent, seat: int, states: Any, seed: int | None
     ) -> Advice:
         packed = _packed(setup, agent)
-        with self._lock:
-            self._pool = self._pool or ProcessPoolExecutor(1, env={"CARDCLASH_THREADS": "1"})
-            try:
-                self._pool.submit(_prepare, packed).result()
-                job = self._pool.submit(_advise, packed, seat, states.tobytes(), seed)
-                answer: Advice = job.result(self._seconds)
-            except CardclashError:
-                raise
-            except (
-                Exception
-            ):  # A crash, a timeout, or anything that a broken state made Python raise.
-                self.close()
-                raise CardclashError(
-                    f"the agent failed on this state or took over {self._seconds:g} s: "
-                    "check that the state can arise in the game"
-                ) from None
+        self._pool = self._pool or ProcessPoolExecutor(1, env={"CARDCLASH_THREADS": "1"})
+        try:
+            self._pool.submit(_prepare, packed).result(COMPILING_SECONDS)
+            job = self._pool.submit(_advise, packed, seat, states.tobytes(), seed)
+            answer: Advice = job.result(self._seconds)
+        except CardclashError:
+            raise
+        except Exception:  # A crash, a timeout, or anything that a broken state made Python raise.
+            self.close()
+            raise CardclashError(
+                f"the agent failed on this state or took over {self._seconds:g} s: "
+                "check that the state can arise in the game"
+            ) from None
         return answer
 
     def close(self) -> None:

@@ -73,6 +73,14 @@ class Play(Body):
     """As last read. A repeated or stale move is refused."""
 
 
+class Wanted(BaseModel):
+    view: bool = Field(default=True, description="Include the seat's view")
+    table: bool = Field(default=False, description="Include the cards to draw and click")
+    log_from: int | None = Field(
+        default=None, ge=0, le=10**9, description="Include the log from this line on"
+    )
+
+
 class Position(Body):
     game: str
     players: list[str]

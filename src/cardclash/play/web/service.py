@@ -12,7 +12,7 @@ from ..record import RecordedGame
 from ..roster import Roster
 from .limits import Limits
 from .lobby import Lobby
-from .sandbox import Sandbox
+from .sandbox import Advice, Sandbox
 from .schemas import Refusal
 
 Result = TypeVar("Result")
@@ -26,7 +26,12 @@ class Service:
     def __init__(self, roster: Roster, limits: Limits) -> None:
         self.roster, self.lobby = roster, Lobby(limits)
         self.sandbox = Sandbox(limits.answer_seconds)
-        self._slow_jobs = CapacityLimiter(limits.slow_jobs)
+        self._slow_jobs, self._sandbox_jobs = CapacityLimiter(limits.slow_jobs), CapacityLimiter(1)
+
+    async def in_sandbox(self, *arguments: Any) -> Advice:
+        """Those who wait for it hold no thread, and so keep nobody else waiting."""
+        job = partial(self.sandbox.advise, *arguments)
+        return await to_thread.run_sync(job, limiter=self._sandbox_jobs)
 
     async def slowly(self, job: Callable[..., Result], *arguments: Any) -> Result:
         return await to_thread.run_sync(partial(job, *arguments), limiter=self._slow_jobs)

@@ -13,11 +13,11 @@ export async function call(path, { token, body, query = {} } = {}) {
       body: typeof body === "object" ? JSON.stringify(body) : body,
     });
   } catch {
-    throw new Error("The server does not answer. Start it again, and reload this page.");
+    throw new Error("The server does not answer. Is it still running?");
   }
   const text = await response.text();
   if (response.ok) return text;
-  const detail = response.status < 500 ? JSON.parse(text).detail : "The server failed.";
+  const detail = text.startsWith("{") ? JSON.parse(text).detail : text;
   throw Object.assign(new Error(detail), { status: response.status });
 }
 

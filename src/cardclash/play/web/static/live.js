@@ -6,6 +6,8 @@ import { button, byId, showTrouble } from "./dom.js";
 import * as room from "./room.js";
 import { Screen, download } from "./screen.js";
 
+const RETRY_MILLISECONDS = 2000;
+
 export class LiveGame extends Screen {
   #log = [];
   #moving = false;
@@ -47,7 +49,10 @@ export class LiveGame extends Screen {
   failed(error) {
     if (error.status === 404) this.app.toLobby(new Error("That game has expired, or the server was restarted."));
     else if (error.status === 409) this.#update("");
-    else super.failed(error);
+    else {
+      super.failed(error);
+      if (!error.status && !this.closed) this.later(() => this.#update(""), RETRY_MILLISECONDS);
+    }
   }
 
   #goOn() {
@@ -113,8 +118,9 @@ export class LiveGame extends Screen {
     // A watched seat explains itself. A person is advised by the strongest quick agent.
     const best = game.agents.includes("champion") ? "champion" : game.preferred_agent;
     const agent = this.watching ? position.players[position.seat] : best;
-    const { probabilities } = await ask(...this.#request("/hint", { query: { agent } }));
-    room.showAdvice(position, agent, game.actions.map((name) => probabilities[name] ?? 0));
+    // The game goes on without a hint that fails.
+    const advice = await ask(...this.#request("/hint", { query: { agent } })).catch(() => null);
+    if (advice) room.showAdvice(position, agent, game.actions.map((name) => advice.probabilities[name] ?? 0));
   }
 
   toggleHints() {

@@ -5,6 +5,7 @@ import { byId, element, part, readable, showTrouble } from "./dom.js";
 import { art } from "./pieces.js";
 
 const MAX_REPLAY_BYTES = 1_000_000;
+const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
 const LOOKS = {
   combat: ["Combat", "#b5382f", "sword"],
   warriors: ["Warriors", "#6847a3", "helm"],
@@ -38,7 +39,9 @@ const fill = (id, rows) => byId(id).replaceChildren(byId(id).firstElementChild, 
 
 function offerSeats(game, players) {
   const count = menus("options").find((select) => select.name === "players")?.chosen() ?? game.players;
-  const choices = [["human", "You"], ...game.agents.map((name) => [name, name])];
+  const isUsual = menus("options").every((select, place) => select.chosen() === game.options[place].value);
+  const agents = game.agents.filter((name) => isUsual || name !== "optimal");
+  const choices = [["human", "You"], ...agents.map((name) => [name, name])];
   const rows = Array.from({ length: count }, (_, seat) => {
     const known = choices.some(([name]) => name === players[seat]);
     const onchange = () => {
@@ -49,7 +52,7 @@ function offerSeats(game, players) {
         if (isYou(name, other)) menus("seats")[other].value = game.preferred_agent;
       }
     };
-    return menu(`Seat ${seat + 1}`, choices, known ? players[seat] : game.preferred_agent, { onchange });
+    return menu(`${ORDINALS[seat]} seat`, choices, known ? players[seat] : game.preferred_agent, { onchange });
   });
   fill("seats", [...rows, part("note", "Give every seat to an agent to watch them play.")]);
 }

@@ -31,10 +31,10 @@ const app = {
   },
 
   toLobby(error = null) {
-    if (screen instanceof LiveGame) remember("unfinished", error || screen.position?.ending ? null : screen.saved);
+    if (screen instanceof LiveGame) remember("last", error ? null : screen.saved);
     enter(null);
     remember("screen", null);
-    byId("resume-button").hidden = !recall("unfinished");
+    byId("resume-button").hidden = !recall("last");
     showTrouble(error);
   },
 };
@@ -51,16 +51,17 @@ function showRules() {
 byId("rules-button").onclick = showRules;
 byId("hint-button").onclick = () => screen.position && screen.toggleHints?.();
 byId("leave-button").onclick = () => app.toLobby();
-byId("resume-button").onclick = () => app.open(recall("unfinished"));
+byId("resume-button").onclick = () => app.open(recall("last"));
 byId("concede-button").onclick = () => Object.assign(byId("concede"), { returnValue: "" }).showModal();
 byId("concede").onclose = () => byId("concede").returnValue === "yes" && screen.concede();
 
 addEventListener("keydown", (event) => {
   const modified = event.ctrlKey || event.metaKey || event.altKey;
-  if (!screen || modified || event.target.closest("dialog, select, input")) return;
+  if (!screen || modified || event.target.closest("dialog")) return;
   const key = event.key.toLowerCase();
   if (key === "r") showRules();
   if (key === "h") byId("hint-button").click();
+  if (event.target.closest("select, input")) return;
   if (key === "arrowleft" || key === "arrowright") screen.step?.(key === "arrowleft" ? -1 : 1);
 });
 

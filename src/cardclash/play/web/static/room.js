@@ -144,7 +144,8 @@ function draw(before = null) {
   drawBar();
   fit();
   if (usesKeys && document.activeElement === document.body) {
-    const choices = [...document.querySelectorAll(CHOICES)];
+    // At the end, one Enter too many must not deal the next game.
+    const choices = shown.position.ending ? [byId("prompt")] : [...document.querySelectorAll(CHOICES)];
     const target = selected && document.querySelector("#felt .target");
     (target || choices.find((node) => node.dataset.card === focused.dataset.card) || choices[0])?.focus();
   }
@@ -177,15 +178,19 @@ export function clear() {
   for (const id of ["felt", "log", "news", "prompt", "buttons", "advice"]) byId(id).replaceChildren();
 }
 
+// The next card often slides under the pointer, where a double click would play it too.
+byId("felt").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
 addEventListener("resize", fit);
 addEventListener("pointerdown", () => (usesKeys = false));
 addEventListener("keydown", (event) => {
   usesKeys = true;
   if (!shown?.moves.length || event.target.closest("dialog, select, input, #log")) return;
+  if (event.repeat && event.target.closest("#felt")) event.preventDefault();
   if (event.key === "Escape" && selected) select(null);
   const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
   if (!step || event.altKey || event.metaKey) return;
   const choices = [...document.querySelectorAll(CHOICES)];
-  choices.at((choices.indexOf(document.activeElement) + step) % choices.length).focus();
+  const place = choices.indexOf(document.activeElement);
+  choices.at(place < 0 ? Math.min(step, 0) : (place + step) % choices.length).focus();
   event.preventDefault();
 });

@@ -40,9 +40,9 @@ export class Screen {
     else this.app.toLobby(error);
   }
 
-  later(job) {
+  later(job, milliseconds = Number(byId("pace").value)) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(job, Number(byId("pace").value));
+    this.#timer = setTimeout(job, milliseconds);
   }
 
   stopClock() {

@@ -1,0 +1,78 @@
+"""The seat that a request's token stands for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, HTTPException, Request, Response
+from fastapi.security import HTTPBearer
+
+from ...envs.contract.options import validate
+from .guard import reply
+from .lobby import OpenGame
+from .schemas import SeatPosition, Wanted
+from .service import Service, describe_position
+
+
+@dataclass(frozen=True)
+class Seat:
+    service: Service
+    game: OpenGame
+    number: int
+    wanted: Wanted
+
+    def require_person(self) -> None:
+        match = self.game.match
+        if match.players[self.number]:
+            raise HTTPException(403, "an agent plays this seat; its token is for watching")
+        if match.is_out(self.number):
+            raise HTTPException(409, "the game is over for this seat")
+
+    async def run(self, agents_move: Callable[[], None]) -> None:
+        """A thread costs more than a network's move, so only work that may be slow gets one."""
+        if self.game.match.agent_to_move and self.game.quick:
+            agents_move()
+        elif self.game.match.agent_to_move:
+            await self.service.slowly(agents_move)
+
+    def position(self) -> Response:
+        match, seat, wanted = self.game.match, self.number, self.wanted
+        content = describe_position(match, match.names, seat) | {
+            "seat": seat,
+            "move_number": match.moves_made[seat],
+            "agent_to_move": match.agent_to_move,
+            "out": match.is_out(seat),
+            "legal_actions": [match.setup.action_names[each] for each in match.legal(seat)],
+            "view": match.view(seat).to_json() if wanted.view else None,
+            "table": match.scene(seat) if wanted.table else None,
+            "log": None if wanted.log_from is None else match.log(seat, wanted.log_from),
+        }
+        return reply(content)
+
+
+class _SeatToken(HTTPBearer):
+    """Reads the path and the query itself: as parameters they took a quarter of a move's time."""
+
+    async def __call__(self, request: Request) -> Any:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise HTTPException(
+                401, "send a seat's token as a Bearer", {"WWW-Authenticate": "Bearer"}
+            )
+        service: Service = request.app.state.service
+        game, number = service.lobby.seat(request.path_params["game_id"], token)
+        return Seat(service, game, number, validate(Wanted, request.query_params, "query"))
+
+
+Seated = Annotated[Seat, Depends(_SeatToken(scheme_name="SeatToken"))]
+_ID = {"name": "game_id", "in": "path", "required": True, "schema": {"type": "string"}}
+_WANTED = [
+    {"name": name, "in": "query", "description": schema["description"], "schema": schema}
+    for name, schema in Wanted.model_json_schema()["properties"].items()
+]
+#: For the decorators of routes that take a `Seated`, so that OpenAPI knows what it reads.
+OF_GAME: dict[str, Any] = {"openapi_extra": {"parameters": [_ID]}}
+AS_POSITION: dict[str, Any] = {
+    "response_model": SeatPosition,
+    "openapi_extra": {"parameters": [_ID, *_WANTED]},
+}
