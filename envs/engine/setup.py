@@ -51,7 +51,7 @@ class Setup:
     def options_json(self) -> dict[str, Any]:
         return self.options.model_dump(mode="json")
 
-    def observation_space(self) -> "spaces.Box[np.float32]":
+    def observation_space(self) -> "spaces.Space[NDArray[np.float32]]":
         return spaces.Box(self.layout.low, self.layout.high, dtype=np.float32)
 
     def action_space(self) -> "spaces.Discrete[np.int64]":

@@ -49,8 +49,8 @@ def _face(card: Card, name: str = "", locked: bool = False) -> Face:
     lines = [f"{card.power.name}: {phrase(power_effect(card.power.effect))}"] if card.power else []
     for attack in card.attacks:
         effects = ", ".join(map(phrase, attack_effects(attack.effects)))
-        name = f"{attack.name} {attack.damage or ''}".strip()
-        lines.append(f"{name}: {effects}" if effects else name)
+        blow = f"{attack.name} {attack.damage or ''}".strip()
+        lines.append(f"{blow}: {effects}" if effects else blow)
     lines += [f"Weak to {', '.join(card.weaknesses)}"] if card.weaknesses else []
     lines += [f"Resists {', '.join(card.resistances)}"] if card.resistances else []
     kind = " / ".join(card.types) + ("" if card.is_basic else f", from {card.evolves_from}")

@@ -104,7 +104,7 @@ class LookaheadPPO(LeanPPO):
         }
         for _ in range(self.n_epochs):
             order = torch.randperm(len(found.actions), device=self.device)
-            for rows in torch.split(order, self.batch_size):
+            for rows in torch.split(order, self.settings.batch_size):
                 losses = self._losses(found, rows)
                 policy.optimizer.zero_grad()
                 torch.autograd.backward([factors[name] * losses[name] for name in factors])

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, HTTPException, Response
+from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
 from ...envs.contract.options import validate
@@ -53,7 +54,7 @@ class Seat:
 class _SeatToken(HTTPBearer):
     """Reads the path and the query itself: as parameters they took a quarter of a move's time."""
 
-    async def __call__(self, request: Request) -> Any:
+    async def __call__(self, request: HTTPConnection) -> Any:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             raise HTTPException(
