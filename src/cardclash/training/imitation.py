@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from ..agents import Agent
 from ..agents.heuristics import find_heuristic
@@ -44,9 +45,7 @@ def imitate(
         taught = np.hstack([teacher.choose(view) for view in views])
         advice = tensor(np.where(noisy, sample_legal(masks, generator), taught))
         if settings.play_outs:
-            returns, aside, aside_returns = map(
-                tensor, _play_outs(env, settings.play_outs, generator)
-            )
+            returns = tensor(_play_outs(env, settings.play_outs, generator))
         following, rewards, ended, _ = env.step(np.hstack([pupil.choose(view) for view in views]))
         if not settings.play_outs:
             with torch.no_grad():
@@ -59,25 +58,19 @@ def imitate(
                 part = slice(start // BATCH_SIZE, None, -(-len(seen) // BATCH_SIZE))
             values, log_chances, _ = policy.evaluate_actions(seen[part], advice[part], legal[part])
             losses = (values[:, 0] - returns[part]) ** 2 - log_chances
-            if settings.play_outs:
-                losses += (policy.predict_values(aside[part])[:, 0] - aside_returns[part]) ** 2
             optimizer.zero_grad()
             torch.autograd.backward(losses.mean())
             optimizer.step()
 
 
-def _play_outs(env: TrainingEnv, count: int, generator: np.random.Generator) -> list[Any]:
-    """How the learner fares if the heuristic finishes its games; and an onlooker's observations
-    and returns, as the critic is also asked about positions in which another seat is to move.
+def _play_outs(env: TrainingEnv, count: int, generator: np.random.Generator) -> NDArray[Any]:
+    """How the learner fares if the heuristic finishes its games.
 
     A game gives one result, however many positions it has. This gives each its own.
     """
     heuristic, parts = find_heuristic(env.setup.game), []
     assert heuristic
     for games in env.positions():
-        rows, players = games.rows, env.setup.players
         payoffs = np.mean([play_out(heuristic, games, generator) for _ in range(count)], axis=0)
-        onlookers = (games.player + generator.integers(1, players, len(rows))) % players
-        aside = games.observe(rows, onlookers)[0]
-        parts.append((payoffs[rows, games.player], aside, payoffs[rows, onlookers]))
-    return [np.concatenate(column) for column in zip(*parts, strict=True)]
+        parts.append(payoffs[games.rows, games.player])
+    return np.concatenate(parts)

@@ -59,11 +59,6 @@ class LeanDistribution(MaskableCategoricalDistribution):
         self._log_chances = masked.T.contiguous().log_softmax(dim=0)
         self._chances = self._log_chances.clamp(min=NEGLIGIBLE_LOG).exp() * legal.view_as(masked).T
 
-    @property
-    def log_chances(self) -> torch.Tensor:
-        """By game and action."""
-        return self._log_chances.T
-
     def log_prob(self, actions: torch.Tensor) -> torch.Tensor:
         return self._log_chances.gather(0, actions[None])[0]
 

@@ -20,7 +20,6 @@ from ..envs.errors import CardclashError, unknown
 from ..envs.storage import replacing, write_file
 from .card_policy import CardPolicy
 from .lean import LeanPPO
-from .lookahead import Brancher, LookaheadPPO
 from .settings import Settings
 from .varied import TrainingEnv
 
@@ -71,7 +70,7 @@ class Learner:
     def __init__(self, env: TrainingEnv, settings: Settings, seed: int, device: str) -> None:
         self.settings = settings
         policy, shape = _policy(env.setup, settings)
-        self.model = (LookaheadPPO if settings.lookahead else LeanPPO)(
+        self.model = LeanPPO(
             policy,
             env,
             n_steps=settings.rollout,
@@ -85,8 +84,6 @@ class Learner:
             seed=seed % 2**32,
             device=device,
         )
-        if isinstance(self.model, LookaheadPPO):
-            self.model.settings, self.model.brancher = settings, Brancher(env, settings.lookahead)
 
     @property
     def steps(self) -> int:
@@ -99,13 +96,7 @@ class Learner:
         rate = (1 - done) * settings.learning_rate + done * settings.final_learning_rate
         model.learning_rate, model.lr_schedule = rate, ConstantSchedule(rate)
         model.ent_coef = (1 - done) * settings.entropy + done * settings.final_entropy
-        callbacks: list[BaseCallback] = [_AfterStep(report)]
-        if isinstance(model, LookaheadPPO):
-            model.temperature = (
-                1 - done
-            ) * settings.temperature + done * settings.final_temperature
-            callbacks.append(model.brancher)
-        model.learn(1, callbacks, log_interval=1, reset_num_timesteps=False)
+        model.learn(1, _AfterStep(report), log_interval=1, reset_num_timesteps=False)
 
     def network(self) -> Network:
         """A NumPy copy of the policy as it is now."""

@@ -57,11 +57,6 @@ class Settings(BaseModel):
     clip_range: float = _setting(0.2, 0, 10, "PPO's clipping")
     value_weight: float = _setting(0.5, 0, 10**6, "Weight of the critic's loss")
 
-    lookahead: int = _setting(0, 0, 1024, "Moves compared on equal dice in every position")
-    lookahead_weight: float = _setting(30, 0, 10**6, "Weight of the loss from that comparison")
-    temperature: float = _setting(0.008, 1e-6, 10, "The return that a logit of 1 stands for in it")
-    final_temperature: float = _setting(0.003, 1e-6, 10, "At the last step")
-
     teacher: str = Field(default="heuristic", description="The agent that a warm start imitates")
     imitation_steps: int = _setting(0, 0, 10**12, "Decisions of that warm start, before PPO")
     play_outs: int = _setting(0, 0, 1000, "Heuristic games from each of them, to teach the critic")

@@ -1,4 +1,4 @@
-"""Lookahead, play-outs and varied cards, which train Podmobs."""
+"""Play-outs and varied cards, which train Podmobs."""
 
 import numpy as np
 import pytest
@@ -13,15 +13,6 @@ from cardclash.envs.registry import set_up
 from cardclash.training import varied
 from cardclash.training.league import Mixture
 from cardclash.training.settings import settings_for
-
-
-@pytest.mark.xdist_group("high_card")
-def test_the_lookahead_loss_teaches_what_ppo_has_no_time_for(tmp_path):
-    settings = {"num_envs": 256, "batch_size": 128, "rollout": 2, "score_games": 4000}
-    settings |= {"lookahead": 2, "lookahead_weight": 1000, "value_weight": 1000, "entropy": 0}
-    assert (
-        cardclash.train(HIGH_CARD, tmp_path, 10_000, settings=settings).best.scores["random"] > 0.57
-    )
 
 
 def test_play_outs_are_the_heuristics_games_and_leave_the_originals_alone():
