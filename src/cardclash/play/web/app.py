@@ -1,5 +1,6 @@
 """The application, and running it."""
 
+import gc
 import mimetypes
 import socket
 import warnings
@@ -95,6 +96,7 @@ def serve(app: FastAPI, host: str, port: int, browse: bool = False) -> None:
     print(f"The table is at {address}/ and the API at {address}/docs. Ctrl-C stops.", flush=True)
     if browse:
         webbrowser.open(f"{address}/")
+    gc.freeze()  # Or every full collection walks the libraries, and all replies wait for it.
     with listener, single_threaded_blas(), warnings.catch_warnings():
         warnings.simplefilter("ignore", CardclashNote)  # They would be about clients' input.
         uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
