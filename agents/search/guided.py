@@ -20,8 +20,9 @@ from .agent import MAX_SIMULATIONS
 GUIDED_SIMULATIONS = 256
 #: The candidates in each phase. A move that the policy gives less than `LEAST_CHANCE` is none.
 CANDIDATES, LEAST_CHANCE = (8, 4, 2), 1e-4
-#: A simulation asks for the value at this decision of one's own after the move.
-DEPTH = 2
+#: A simulation asks for the value at this decision of one's own after the move. Sooner, the value
+#: head's own errors outweigh the difference between two moves.
+DEPTH = 4
 #: The gain in return that outweighs the policy's preferring another move by a factor of e.
 TEMPERATURE = 0.005
 #: How much moves usually differ in return. A gain that is measured less exactly counts for less.
