@@ -18,6 +18,12 @@ from cardclash.training.run_folder import Run
 SEED = 1000
 
 
+def commands(training: dict) -> list[str]:
+    """Those of the runs that it started from come first."""
+    earlier = commands(training["init"]["training"]) if training["init"] else []
+    return [*earlier, training["command"]]
+
+
 def leaderboard(game: str, games: int, workers: int) -> None:
     agents = [name for name in built_in_agents(find_game(game)) if name != "search"]
     agents.reverse()  # Levels first, so that a pair's score is theirs.
@@ -34,16 +40,15 @@ def leaderboard(game: str, games: int, workers: int) -> None:
         print(f"| {' | '.join(cells)} |")
     print("\n```")
     for level in LEVELS:
-        print(Checkpoint.read(network_file(level, set_up(game))).training["command"])
+        print(*commands(Checkpoint.read(network_file(level, set_up(game))).training), sep="\n")
     print("```\n")
     ratio = pairs["champion", "heuristic"]["variance_ratio"]
     print(f"Duplicate deals leave {ratio:.0%} of the variance of `champion` against `heuristic`.\n")
 
 
 def main() -> None:
-    shipped = [game for game in cardclash.games() if "champion" in built_in_agents(find_game(game))]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ids", nargs="*", default=shipped)
+    parser.add_argument("ids", nargs="*", default=cardclash.games())
     parser.add_argument("--games", type=int, default=50_000, help="for each pair")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--curves", type=Path)
