@@ -19,6 +19,9 @@ BASELINES = ("random", "heuristic")
 #: The saved weights and optimiser fit only these as they were.
 FIXED_SETTINGS = ("network", "hidden", "card_width", "activation")
 
+#: Specs or agents, or a mapping from names to those.
+Opponents = Sequence[Any] | Mapping[str, Any]
+
 
 def require_training(purpose: str = "training") -> None:
     require_extra("train", purpose, "torch", "stable_baselines3", "sb3_contrib", "tensorboard")
@@ -31,7 +34,7 @@ def train(
     seed: int | None = None,
     *,
     resume: bool = False,
-    opponents: Sequence[Any] = (),
+    opponents: Opponents = (),
     init: str | Path | None = None,
     settings: Mapping[str, Any] | None = None,
     device: str = "cpu",
@@ -77,7 +80,7 @@ def train(
     return run
 
 
-def _baselines(setup: Setup, opponents: Sequence[Any]) -> list[Entry]:
+def _baselines(setup: Setup, opponents: Opponents) -> list[Entry]:
     usual = [name for name in BASELINES if name in built_in_agents(setup.game)]
     return load_entries(opponents or usual, setup)
 
@@ -85,7 +88,7 @@ def _baselines(setup: Setup, opponents: Sequence[Any]) -> list[Entry]:
 def _fresh(
     game: Game,
     seed: int,
-    opponents: Sequence[Any],
+    opponents: Opponents,
     init: str | Path | None,
     overrides: dict[str, Any],
     options: dict[str, Any],
@@ -117,7 +120,7 @@ def _resumed(
     run: Run,
     game: Game,
     seed: int | None,
-    opponents: Sequence[Any],
+    opponents: Opponents,
     overrides: dict[str, Any],
     options: dict[str, Any],
 ) -> tuple[Setup, Run, list[Entry]]:
