@@ -42,7 +42,11 @@ async def create_game(service: Served, body: schemas.NewGame) -> Response:
         return match
 
     service.lobby.make_room()
-    game = service.lobby.open(await service.slowly(begin), body.paced)
+    table = (body.game, *body.players)
+    is_quick = not body.options and table in service.quick_tables
+    game = service.lobby.open(begin() if is_quick else await service.slowly(begin), body.paced)
+    if game.quick and not body.options:
+        service.quick_tables.add((game.match.setup.game.name, *body.players))
     return reply({"id": game.id, "tokens": game.tokens}, 201)
 
 

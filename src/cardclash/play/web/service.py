@@ -27,6 +27,9 @@ class Service:
         self.roster, self.lobby = roster, Lobby(limits)
         self.sandbox = Sandbox(limits.answer_seconds)
         self._slow_jobs, self._sandbox_jobs = CapacityLimiter(limits.slow_jobs), CapacityLimiter(1)
+        #: Games and their players that are compiled and loaded. A thread would take several times
+        #: as long as opening one of these does.
+        self.quick_tables: set[tuple[str, ...]] = set()
 
     async def in_sandbox(self, *arguments: Any) -> Advice:
         """Those who wait for it hold no thread, and so keep nobody else waiting."""
