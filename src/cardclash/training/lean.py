@@ -32,8 +32,8 @@ class LeanVecEnv(SB3VecEnv):
         return [self.view()]
 
     def positions(self) -> list[Games]:
-        """Copies of the true games, one batch for each card set."""
-        return [Games.holding(self.setup, self._seated.games.states)]
+        """The true games, one batch for each card set."""
+        return [self._seated.games]
 
     def _infos(self) -> list[dict[str, Any]]:
         return [{}] * self.num_envs
