@@ -29,13 +29,8 @@ lint: install typecheck
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 
-# mypy cannot follow the folders that install under other names, so it reads a tree of links.
 typecheck: install
-	tree=$$(mktemp -d) && trap 'rm -rf "$$tree"' EXIT && mkdir "$$tree/cardclash" \
-	&& ln -s "$(CURDIR)"/src/cardclash/* "$(CURDIR)"/envs "$(CURDIR)"/agents \
-		"$(CURDIR)"/checkpoints "$$tree/cardclash" \
-	&& cd "$$tree" && "$(abspath $(BIN))/mypy" --config-file "$(CURDIR)/pyproject.toml" \
-		--cache-dir "$(CURDIR)/.mypy_cache" -p cardclash
+	$(BIN)/mypy src
 
 docs: install
 	$(BIN)/python docs/generate.py
