@@ -12,10 +12,9 @@ from safetensors.numpy import save
 
 from ..envs.errors import CardclashError
 from ..envs.storage import check_format, write_file
-from .card_network import CardNetwork
-from .mlp import MLP, Layers
-
-Network = MLP | CardNetwork
+from .networks import MLP, CardNetwork
+from .networks import Network as Network
+from .networks.mlp.numpy_form import Layers
 
 CHECKPOINT_FORMAT = 1
 METADATA_KEY = "cardclash"

@@ -11,9 +11,8 @@ from ..envs.engine.jit import Kernel
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
-from .card_network import CardNetwork
-from .checkpoint import Checkpoint, Network
-from .mlp import Floats
+from .checkpoint import Checkpoint
+from .networks import CardNetwork, Floats, Network
 from .stochastic import StochasticAgent
 
 

@@ -5,82 +5,49 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, checker, helper, numpy_helper
+from onnx import ModelProto, TensorProto, checker, helper
 
 from ..envs.engine.setup import Setup
-from .card_network import CardNetwork
-from .mlp import MLP
+from ..envs.errors import CardclashError
 from .network import NetworkAgent
+from .networks import MLP, CardNetwork
+from .networks.cards import onnx_form as cards
+from .networks.mlp import onnx_form as mlp
+from .networks.onnx_graph import Graph
 
 #: Old enough for the runtimes in browsers and game engines.
 OPSET, IR_VERSION = 13, 7
 ILLEGAL_LOGIT = -1e30
+FORMS = {MLP.kind: mlp, CardNetwork.kind: cards}
 
 
-class _Graph:
-    def __init__(self, precision: Any) -> None:
-        self.precision = np.dtype(precision)
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
+def as_onnx(
+    agent: NetworkAgent, setup: Setup, precision: Any = np.float64, *, value: bool = False
+) -> ModelProto:
+    """Make an ONNX model that plays as a network does.
 
-    def __call__(self, operator: str, *inputs: Any, name: str = "", **attributes: Any) -> str:
-        """Add a node, and return the name of its output. Inputs are such names, or arrays."""
-        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
-        name = name or f"{operator}_{len(self.nodes)}"
-        self.nodes.append(helper.make_node(operator, names, [name], **attributes))
-        return name
+    Args:
+        agent: A network, as `cardclash.load_agent` gives it.
+        setup: The game and options that it plays, such as an env's `setup`.
+        precision: The type of the sums inside. The inputs and outputs keep their own types.
+        value: Add a second output, `value`: the return that the critic expects.
 
-    def _constant(self, value: Any) -> str:
-        name, array = f"constant_{len(self.constants)}", np.array(value, order="C")
-        array = array.astype(self.precision) if array.dtype.kind == "f" else array
-        self.constants.append(numpy_helper.from_array(array, name))
-        return name
+    Returns:
+        A model from `observation` and `action_mask` to `probabilities`.
 
-    def linear(self, values: str, weight: Any, bias: Any) -> str:
-        return self("Add", self("MatMul", values, weight.T), bias)
-
-
-def _mlp_logits(graph: _Graph, network: MLP, values: str) -> str:
-    for index, layer in enumerate(network.layers):
-        values = graph.linear(
-            graph(network.activation.title(), values) if index else values, *layer
-        )
-    return values
-
-
-def _card_logits(graph: _Graph, network: CardNetwork, observation: str) -> str:
-    """As `CardNetwork` does, but scoring every action, so that no shape depends on the mask."""
-    tensors, padded = network.tensors, graph("Pad", observation, [0, 0, 0, 1])
-
-    def gather(positions: Any) -> str:
-        return graph("Gather", padded, positions % (network.sizes[0] + 1), axis=1)
-
-    def layer(name: str, values: str) -> str:
-        return graph.linear(values, tensors[f"{name}.weight"], tensors[f"{name}.bias"])
-
-    parts = [gather(tensors["context"])]
-    for kind, pile in enumerate(network.piles):
-        read = graph("Relu", layer(f"readers.{kind}", gather(pile)))
-        parts.append(graph("Flatten", graph("ReduceSum", read, [2], keepdims=0)))
-    summary = graph("Concat", *parts, axis=1)
-    for index in range(len(network.sizes) - 2):
-        summary = graph("Relu", layer(f"trunk.{index}", summary))
-    of_cards, of_traits = np.hsplit(tensors["scorer.0.weight"], [tensors["named"].shape[1]])
-    by_action = tensors["traits"] @ of_traits.T + tensors["scorer.0.bias"]
-    scored = graph.linear(gather(tensors["named"]), of_cards, by_action)
-    scored = graph("Relu", graph("Add", scored, graph("Unsqueeze", layer("steer", summary), [1])))
-    return graph("Flatten", layer("scorer.2", graph("Relu", layer("scorer.1", scored))))
-
-
-def as_onnx(agent: NetworkAgent, setup: Setup, precision: Any = np.float64) -> ModelProto:
-    """`precision` is that of the sums inside. The inputs and the output keep their types."""
-    graph, network, actions = _Graph(precision), agent.network, len(setup.action_names)
+    Example:
+        >>> from cardclash.agents.onnx_export import as_onnx
+        >>> setup = cardclash.make("combat").setup
+        >>> model = as_onnx(cardclash.load_agent("champion", setup), setup)
+        >>> [output.name for output in model.graph.output]
+        ['probabilities']
+    """
+    if value and not agent.network.has_value:
+        raise CardclashError("this network was saved without its critic, so it gives no value")
+    graph, network, actions = Graph(precision), agent.network, len(setup.action_names)
     seen = graph("Cast", "observation", to=helper.np_dtype_to_tensor_dtype(graph.precision))
-    logits = (
-        _mlp_logits(graph, network, seen)
-        if isinstance(network, MLP)
-        else _card_logits(graph, network, seen)
-    )
+    form = FORMS[network.kind]
+    logits = form.logits(graph, network, seen)
     legal = graph("Cast", "action_mask", to=TensorProto.BOOL)
     masked = graph("Where", legal, logits, ILLEGAL_LOGIT)
     chances = graph("Where", legal, graph("Softmax", masked, axis=1), 0.0)
@@ -95,6 +62,10 @@ def as_onnx(agent: NetworkAgent, setup: Setup, precision: Any = np.float64) -> M
         declare("action_mask", TensorProto.INT8, ["batch", actions]),
     ]
     outputs = [declare("probabilities", TensorProto.FLOAT, ["batch", actions])]
+    if value:
+        column = graph("Cast", form.values(graph, network, seen), to=TensorProto.FLOAT)
+        graph("Squeeze", column, [1], name="value")
+        outputs.append(declare("value", TensorProto.FLOAT, ["batch"]))
     model = helper.make_model(
         helper.make_graph(graph.nodes, setup.game.id, inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],

@@ -16,7 +16,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 import cardclash
 from cardclash.agents.network import NetworkAgent
-from cardclash.training.card_policy import CardPolicy
+from cardclash.training.sb3_overrides import CardPolicy
 
 UNTIMED_STEPS, TIMED_STEPS = 32_768, 131_072
 #: Time counts for the innermost of these that is running.

@@ -13,7 +13,7 @@ import pytest
 
 import cardclash
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.mlp import MLP
+from cardclash.agents.networks import MLP
 from cardclash.cli import main
 from cardclash.envs.registry import set_up
 

@@ -6,8 +6,8 @@ import torch
 from sb3_contrib import MaskablePPO
 
 import cardclash
-from cardclash.agents.card_network import CardNetwork
 from cardclash.agents.checkpoint import Checkpoint
+from cardclash.agents.networks import CardNetwork
 from cardclash.envs.contract.wiring import BLANK
 from cardclash.envs.podmobs.features import MobColumn
 from cardclash.envs.registry import set_up

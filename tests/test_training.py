@@ -18,8 +18,8 @@ from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.envs.registry import find_game
 from cardclash.training.league import League, Mixture
-from cardclash.training.lean import LeanDistribution
 from cardclash.training.run_folder import Run, locked
+from cardclash.training.sb3_overrides import LeanDistribution
 from cardclash.training.settings import Settings, read_config, settings_for
 
 # Hands of two keep the exact exploitability at each save cheap.

@@ -8,18 +8,14 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
-from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import ConstantSchedule
 
-from ..agents.card_network import CardNetwork
-from ..agents.checkpoint import Network
-from ..agents.mlp import MLP
-from ..agents.sb3_zip import ACTOR, CRITIC, card_tensors, mlp_layers
+from ..agents.networks import CardNetwork, Network
+from ..agents.networks.cards import torch_form as cards
+from ..agents.networks.mlp import torch_form as mlp
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
 from ..envs.storage import replacing, write_file
-from .card_policy import CardPolicy
-from .lean import LeanPPO
+from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
 from .varied import TrainingEnv
 
@@ -46,21 +42,10 @@ def torch_threads(count: int) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-class _AfterStep(BaseCallback):
-    def __init__(self, report: Callable[[Any, Any], None]) -> None:
-        super().__init__()
-        self._report = report
-
-    def _on_step(self) -> bool:
-        self._report(self.locals["dones"], self.locals["rewards"])
-        return True
-
-
 def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
     shape: dict[str, Any] = {"net_arch": list(settings.hidden)}
     if settings.network == "mlp":
-        activation = {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}[settings.activation]
-        return "MlpPolicy", shape | {"activation_fn": activation}
+        return "MlpPolicy", shape | {"activation_fn": mlp.ACTIVATIONS[settings.activation]}
     assert setup.game.wiring
     wiring = setup.game.wiring(setup.layout.positions())
     return CardPolicy, shape | {"wiring": wiring, "card_width": settings.card_width}
@@ -91,36 +76,26 @@ class Learner:
 
     def improve(self, report: Callable[[Any, Any], None]) -> None:
         """Collect one rollout and learn from it. `report` gets each step's endings and rewards."""
-        settings, model = self.settings, self.model
+        settings = self.settings
         done = self.steps / settings.steps
         rate = (1 - done) * settings.learning_rate + done * settings.final_learning_rate
-        model.learning_rate, model.lr_schedule = rate, ConstantSchedule(rate)
-        model.ent_coef = (1 - done) * settings.entropy + done * settings.final_entropy
-        model.learn(1, _AfterStep(report), log_interval=1, reset_num_timesteps=False)
+        entropy = (1 - done) * settings.entropy + done * settings.final_entropy
+        self.model.update(rate, entropy, report)
 
     def network(self) -> Network:
         """A NumPy copy of the policy as it is now."""
         weights = self.model.policy.state_dict()
         if isinstance(self.model.policy, CardPolicy):
-            return CardNetwork(card_tensors(weights))
-        activation = self.settings.activation
-        critic = MLP(mlp_layers(weights, CRITIC), activation)
-        return MLP(mlp_layers(weights, ACTOR), activation, critic)
+            return cards.to_numpy(weights)
+        return mlp.to_numpy(weights, self.settings.activation)
 
     def adopt(self, network: Network) -> None:
         """Make the policy this network, which must have its shape."""
         policy = self.model.policy
         if isinstance(network, CardNetwork):
-            tensors = network.tensors.items()
-            policy.load_state_dict({f"cards.{name}": torch.tensor(each) for name, each in tensors})
-            return
-        modules, given = [*policy.mlp_extractor.policy_net, policy.action_net], [*network.layers]
-        if network.critic and network.critic.sizes[:-1] == network.sizes[:-1]:
-            modules += [*policy.mlp_extractor.value_net, policy.value_net]
-            given += network.critic.layers
-        layers = [layer for layer in modules if isinstance(layer, torch.nn.Linear)]
-        for layer, (weight, bias) in zip(layers, given, strict=True):
-            layer.load_state_dict({"weight": torch.tensor(weight), "bias": torch.tensor(bias)})
+            policy.load_state_dict(cards.from_numpy(network))
+        else:
+            policy.load_state_dict(mlp.from_numpy(network, policy.state_dict()))
 
     def write_zip(self, path: Path) -> None:
         with replacing(path) as temporary, temporary.open("wb") as file:

@@ -10,7 +10,7 @@ from ..agents import Agent
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
-from .lean import LeanVecEnv
+from .sb3_overrides import LeanVecEnv
 from .settings import Settings
 
 #: The edited sets in play at a time, and the learner's steps in each game before a set is replaced.

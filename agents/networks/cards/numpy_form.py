@@ -1,9 +1,4 @@
-"""A network that shares its weights across cards, in NumPy. `training/card_policy.py` trains it.
-
-One reader for each kind of card turns every card into a vector, and a pile is the sum of its
-cards. A trunk reads the piles and the context. One scorer then rates each legal action from the
-cards that it names and the trunk's output.
-"""
+"""The card network in NumPy."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,9 +10,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.contract.wiring import Wiring
-from ..envs.errors import CardclashError
-from .mlp import ACTIVATIONS, Floats
+from ....envs.contract.wiring import Wiring
+from ....envs.errors import CardclashError
+from ..mlp.numpy_form import ACTIVATIONS, Floats
 
 _relu = ACTIVATIONS["relu"]
 

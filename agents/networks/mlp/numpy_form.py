@@ -1,4 +1,4 @@
-"""A fully connected network in NumPy."""
+"""The MLP in NumPy."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.errors import CardclashError
+from ....envs.errors import CardclashError
 
 Floats = NDArray[np.float32]
 Layers = Sequence[tuple[Any, Any]]

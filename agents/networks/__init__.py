@@ -1,0 +1,17 @@
+"""The kinds of network, one folder each.
+
+A folder holds the same network three times:
+
+- `numpy_form` plays, and is all that the core install imports.
+- `torch_form` learns, and converts to and from the NumPy form. It needs the `train` extra.
+- `onnx_form` exports the NumPy form. It needs the `onnx` extra.
+
+`tests/test_network_forms.py` holds the three to the same policy and the same values.
+"""
+
+from .cards.numpy_form import CardNetwork
+from .mlp.numpy_form import MLP, Floats
+
+Network = MLP | CardNetwork
+
+__all__ = ["MLP", "CardNetwork", "Floats", "Network"]

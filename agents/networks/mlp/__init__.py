@@ -1,0 +1,1 @@
+"""A fully connected policy network, with a second one beside it for the value."""
