@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-from .. import checkpoints
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
@@ -16,11 +15,11 @@ from .heuristics import HeuristicAgent, find_heuristic
 from .network import NetworkAgent, check_fit, read_network
 from .sb3_zip import read_sb3_zip
 from .search import GuidedSearchAgent, SearchAgent
-from .solvers import is_solved, solver_for
+from .shipped import find_shipped, shipped_ids, shipped_names
+from .solvers import solver_for
 from .stochastic import RandomAgent
 from .user_code import import_user_agent
 
-LEVELS = ("easy", "medium", "champion")
 GREEDY = "@greedy"
 #: What may follow the name of a network.
 MANNER = re.compile(r"(@greedy|\+search(@[^@/\\]*)?)$")
@@ -37,7 +36,27 @@ OTHER_SPECS = (
 def load_agent(
     spec: Any, game: str | Game | Setup, seed: int | None = None, **options: Any
 ) -> Agent:
-    """Build an agent from a name, a path or the user's code; `docs/api.md` lists the specs."""
+    """Build an agent from a name, a path or your own code.
+
+    Args:
+        spec: One of `random`, `heuristic`, `search`, `search@5000`, `optimal`, `easy`, `medium` and
+            `champion`; a version that never changes, such as `champion-v0`; the path of a
+            checkpoint, a run folder or a Stable-Baselines3 zip; `file.py:name` or `module:name`; or
+            a function of a view, or an object with `act(view)`. A network's name may end in
+            `@greedy`, `+search` or `+search@1000`.
+        game: The game that it will play: an id, a `Game`, or any env's `setup`.
+        seed: Makes the agent's own luck repeatable.
+        **options: The game's options.
+
+    Returns:
+        An `Agent`, whose `act` takes one view or a batch of them.
+
+    Example:
+        >>> env = cardclash.make("combat")
+        >>> env.reset(seed=0)
+        >>> agent = cardclash.load_agent("champion-v0", "combat", seed=0)
+        >>> env.step(agent.act(env.view()))
+    """
     setup = set_up(game, **options)
     if isinstance(spec, str | os.PathLike):
         agent = _from_text(split_label(os.fspath(spec))[1], setup)
@@ -57,19 +76,25 @@ def split_label(spec: str) -> tuple[str | None, str]:
 
 
 def built_in_agents(game: Game) -> list[str]:
-    names = ["random", "heuristic", "search"] if find_heuristic(game) else ["random", "search"]
-    if is_solved(game):
+    """The names of the agents that need no file. Trained ones are listed without versions."""
+    names = ["random", "heuristic", "search"] if game.heuristic else ["random", "search"]
+    if game.solver:
         names.append("optimal")
-    return names + [level for level in LEVELS if _shipped(game, level).is_file()]
+    return names + shipped_names(game)
+
+
+def version_of(spec: str, setup: Setup) -> str | None:
+    """Which version of a shipped opponent a spec means now, such as `champion-v0`."""
+    shipped = find_shipped(MANNER.sub("", spec), setup)
+    return shipped.id if shipped else None
 
 
 def network_file(spec: str, setup: Setup) -> Path | None:
     """The file that a spec's weights are in, if it has any."""
-    name, game = MANNER.sub("", spec), setup.game
-    if name in built_in_agents(game):
-        for_table = _shipped(game, f"{name}-{setup.players}-players")
-        return next(filter(Path.is_file, (for_table, _shipped(game, name))), None)
-    return weights_at(spec)
+    name = MANNER.sub("", spec)
+    if shipped := find_shipped(name, setup):
+        return shipped.path
+    return None if name in built_in_agents(setup.game) else weights_at(spec)
 
 
 def weights_at(spec: str) -> Path | None:
@@ -83,10 +108,6 @@ def weights_at(spec: str) -> Path | None:
     if not (path / POLICY_FILE).is_file():
         raise CardclashError(f"{path} is not a run folder: it has no {POLICY_FILE}")
     return path / POLICY_FILE
-
-
-def _shipped(game: Game, level: str) -> Path:
-    return Path(checkpoints.__file__).parent / game.name / f"{level}.safetensors"
 
 
 def _from_text(spec: str, setup: Setup) -> Agent:
@@ -105,7 +126,8 @@ def _from_text(spec: str, setup: Setup) -> Agent:
         return solver_for(setup).agent(setup)
     if re.fullmatch(r".+:[\w.]+", spec):
         return as_agent(import_user_agent(spec))
-    raise unknown("agent", spec, [*built_in_agents(setup.game), *OTHER_SPECS])
+    names = [*built_in_agents(setup.game), *shipped_ids(setup.game)]
+    raise unknown("agent", spec, [*names, *OTHER_SPECS])
 
 
 def _simulations(spec: str) -> list[Any]:

@@ -76,7 +76,9 @@ def read_network(path: Path, setup: Setup) -> Network:
     """A checkpoint's network, if it can play this game."""
     checkpoint = Checkpoint.read(path)
     made_for = f"{checkpoint.game}-v{checkpoint.game_version}"
-    if made_for != setup.game.id:
+    # A game vouches for the checkpoints that it brings, so a variant keeps its original's.
+    is_its_own = setup.game.checkpoints is not None and path.parent == Path(setup.game.checkpoints)
+    if made_for != setup.game.id and not is_its_own:
         raise CardclashError(
             f"{path} was trained on {made_for}, not {setup.game.id}; "
             f"play it on {made_for}, or train one with `cardclash train {setup.game.name}`"

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import cardclash
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.loading import LEVELS, built_in_agents, network_file
+from cardclash.agents.loading import built_in_agents, network_file
+from cardclash.agents.shipped import LEVELS
 from cardclash.arena.reports.text import estimate, ranked
 from cardclash.envs.registry import find_game, set_up
 from cardclash.training.curves import draw_curves

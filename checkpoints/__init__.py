@@ -1,1 +1,5 @@
-"""The folder of shipped opponents, as `<game>/<level>.safetensors`."""
+"""The shipped opponents, in a folder for each game. A released file never changes."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent

@@ -1,4 +1,4 @@
-"""The games by name, here and in PettingZoo's and Gymnasium's registries."""
+"""The games by name."""
 
 import re
 from functools import cache
@@ -6,51 +6,48 @@ from importlib.metadata import entry_points
 from pkgutil import resolve_name
 from typing import Any
 
-import gymnasium
-import pettingzoo
-
 from .contract import Game
 from .engine.setup import Setup
 from .errors import CardclashError, note, unknown
+from .ids import BUILT_IN, tell_libraries
 
-# By import path, so that a game costs nothing until it is used.
-BUILT_IN = {
-    "combat-v0": "cardclash.envs.combat:COMBAT",
-    "warriors-v0": "cardclash.envs.warriors:WARRIORS",
-    "warriors_tactical-v0": "cardclash.envs.warriors:WARRIORS_TACTICAL",
-    "dice_duel-v0": "cardclash.envs.dice_duel:DICE_DUEL",
-    "dice_duel_tactical-v0": "cardclash.envs.dice_duel:DICE_DUEL_TACTICAL",
-    "pokewar-v0": "cardclash.envs.pokewar:POKEWAR",
-    "pokewar_tactical-v0": "cardclash.envs.pokewar:POKEWAR_TACTICAL",
-    "podmobs-v0": "cardclash.envs.podmobs:PODMOBS",
-}
-
-_games: dict[str, Game | str] = {}
+_games: dict[str, Game | str] = dict(BUILT_IN)
 
 
 def register(game: Game) -> None:
-    """Make a game from another package available by name."""
+    """Make your own game available by name, here and in Gymnasium's and PettingZoo's registries.
+
+    Its heuristic, solver, checkpoints, training defaults and looks come with it.
+
+    Args:
+        game: The game. Registering its id again replaces it, unless it is a built-in one.
+
+    Example:
+        >>> from dataclasses import replace
+        >>> from cardclash.envs.combat import COMBAT
+        >>> cardclash.register(replace(COMBAT, name="sudden", defaults={"hits_to_lose": 1}))
+        >>> "sudden" in cardclash.games()
+        True
+    """
+    if not isinstance(game, Game):
+        raise CardclashError(f"only a cardclash.Game can be registered, not {type(game).__name__}")
     if not re.fullmatch(r"[a-z][a-z0-9_]*", game.name):
         raise CardclashError(f"a game's name takes a-z, 0-9 and _ only, not {game.name!r}")
     if game.id in BUILT_IN:
         raise CardclashError(f"{game.id} is a built-in game; give yours another name")
-    _add(game.id, game)
+    if game.id not in _games:
+        tell_libraries(game.id)
+    _games[game.id] = game
 
 
-def _add(game_id: str, game: Game | str) -> None:
-    if game_id not in _games:
-        public_id, arguments = f"cardclash/{game_id}", {"game": game_id}
-        pettingzoo.register("aec", public_id, "cardclash:make", kwargs=arguments)
-        # Gymnasium's default wrappers would hide `action_masks()`.
-        gymnasium.register(
-            public_id,
-            entry_point="cardclash:make_single",
-            vector_entry_point="cardclash:make_vector",
-            order_enforce=False,
-            disable_env_checker=True,
-            kwargs=arguments,
-        )
-    _games[game_id] = game
+def imported(part: Any, what: str) -> Any:
+    """A part of a registration, which may be given as the import path `module:name`."""
+    if not isinstance(part, str):
+        return part
+    try:
+        return resolve_name(part)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise CardclashError(f"{what}, {part}, cannot be imported: {error}") from error
 
 
 @cache
@@ -63,7 +60,15 @@ def _load_plugins() -> None:
 
 
 def games() -> list[str]:
-    """The ids of the games, without versions."""
+    """List the games.
+
+    Returns:
+        The ids, without versions, of the built-in games and of any that were registered.
+
+    Example:
+        >>> cardclash.games()[:3]
+        ['combat', 'warriors', 'warriors_tactical']
+    """
     _load_plugins()
     return list(dict.fromkeys(game_id.rpartition("-v")[0] for game_id in _games))
 
@@ -82,8 +87,8 @@ def find_game(game: str | Game) -> Game:
         _load_plugins()
     if (game_id := _newest(name)) is None:
         raise unknown("game", game, games())
-    found = _games[game_id]
-    return resolve_name(found) if isinstance(found, str) else found
+    found: Game = imported(_games[game_id], f"the game {game_id}")
+    return found
 
 
 def set_up(game: str | Game | Setup, /, **options: Any) -> Setup:
@@ -92,7 +97,3 @@ def set_up(game: str | Game | Setup, /, **options: Any) -> Setup:
             raise CardclashError(f"this setup already has its options; drop {', '.join(options)}")
         return game
     return Setup.of(find_game(game), **options)
-
-
-for _id, _path in BUILT_IN.items():
-    _add(_id, _path)

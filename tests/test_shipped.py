@@ -5,7 +5,7 @@ from support import ROOT
 
 import cardclash
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.loading import LEVELS
+from cardclash.agents.shipped import LEVELS
 
 SHIPPED = sorted(ROOT.glob("checkpoints/*/*.safetensors"))
 

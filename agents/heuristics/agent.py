@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -15,13 +13,26 @@ from ...envs.engine.jit import Kernel, UncompiledKernel
 from ...envs.engine.setup import Setup
 from ...envs.engine.threads import in_parallel
 from ...envs.engine.view import View
-from ...envs.registry import BUILT_IN
+from ...envs.errors import CardclashError
+from ...envs.pickling import UnpickledOnce
+from ...envs.registry import imported
 from ..stochastic import DeterministicAgent
 
 SMALLEST_SLICE = 2048
 
 
 class NoNotes(Record):
+    """The notes of a heuristic that prepares none.
+
+    Attributes:
+        unused: A record needs at least one field.
+
+    Example:
+        >>> from cardclash.agents.heuristics import NoNotes
+        >>> NoNotes.blank()
+        NoNotes(unused=False)
+    """
+
     unused = Bool()
 
 
@@ -30,24 +41,60 @@ def no_notes(setup: Setup) -> Record:
 
 
 @dataclass(frozen=True)
-class Heuristic:
-    #: The rule `(state, table, notes, mask) -> action`. It changes nothing and reads only what
-    #: the mover may know, because search calls it on states that are not redacted.
+class Heuristic(UnpickledOnce):
+    """A game's rules of thumb. Give it to `Game` as `heuristic`.
+
+    Attributes:
+        choose: The rule `(state, table, notes, mask)` that returns a legal action. It changes
+            nothing and reads only what the mover may know, because search calls it on states that
+            are not redacted.
+        prepare: `(setup)`: works out the notes, a read-only `Record` of odds and values, once for a
+            set of options.
+        horizon: Where games are long and mostly luck, search stops after this many moves and asks
+            `estimate`.
+        estimate: The rule `(state, table, notes, seat)` that guesses the seat's payoff there.
+
+    Example:
+        >>> from dataclasses import replace
+        >>> from cardclash.agents.heuristics import Heuristic
+        >>> from cardclash.envs.combat import COMBAT
+        >>> from cardclash.envs.contract import rule
+        >>> @rule
+        ... def first_legal(state, table, notes, mask):
+        ...     action = 0
+        ...     while not mask[action]:
+        ...         action += 1
+        ...     return action
+        >>> lazy_combat = replace(COMBAT, name="lazy", heuristic=Heuristic(first_legal))
+    """
+
     choose: Callable[[Any, Any, Any, Cells], int]
-    #: Works out the notes, a read-only record of odds and values, once for a set of options.
     prepare: Callable[[Setup], Record] = no_notes
-    #: Where games are long and mostly luck, search stops after this many moves and asks the rule
-    #: `(state, table, notes, seat) -> payoff` instead.
     horizon: int = 0
     estimate: Callable[[Any, Any, Any, int], float] | None = None
 
 
 def find_heuristic(game: Game) -> Heuristic | None:
-    """A built-in game's is the `HEURISTIC` of the module here that is named like its folder."""
-    folder = BUILT_IN.get(game.id, "").partition(":")[0].rpartition(".")[2]
-    if not folder or find_spec(f".{folder}", __package__) is None:
-        return None
-    heuristic: Heuristic = import_module(f".{folder}", __package__).HEURISTIC
+    """Get the heuristic that a game brings, importing it if need be.
+
+    Args:
+        game: The game.
+
+    Returns:
+        Its `Heuristic`, or None if it has none.
+
+    Example:
+        >>> from cardclash.agents.heuristics import find_heuristic
+        >>> from cardclash.envs.combat import COMBAT
+        >>> find_heuristic(COMBAT).horizon
+        0
+    """
+    heuristic = imported(game.heuristic, f"the heuristic of {game.id}")
+    if heuristic is not None and not isinstance(heuristic, Heuristic):
+        raise CardclashError(
+            f"the heuristic of {game.id} must be a cardclash.agents.heuristics.Heuristic, "
+            f"not {type(heuristic).__name__}: wrap the rule as Heuristic(rule)"
+        )
     return heuristic
 
 
@@ -72,6 +119,17 @@ def _kernel(heuristic: Heuristic, name: str, compiled: bool, *records: type[Reco
 
 
 class HeuristicAgent(DeterministicAgent):
+    """The agent that plays by a `Heuristic`. `load_agent("heuristic", game)` builds one.
+
+    Args:
+        heuristic: Rules of thumb for the game that it will play.
+
+    Example:
+        >>> env = cardclash.make("combat")
+        >>> env.reset(seed=0)
+        >>> env.step(cardclash.load_agent("heuristic", "combat").act(env.view()))
+    """
+
     def __init__(self, heuristic: Heuristic) -> None:
         self.heuristic = heuristic
 

@@ -8,52 +8,53 @@ from ...envs.contract import Game
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ...envs.protocol import Agent
+from ...envs.registry import find_game, games, imported
 
 
 @dataclass(frozen=True)
 class Solver:
-    #: The `optimal` agent.
+    """What is known exactly about a game. `Game`'s `solver` is a function that returns one.
+
+    Attributes:
+        agent: `(setup)`: the `optimal` agent.
+        describe: `(setup)`: the figures that `cardclash solve` prints, by name.
+        exploitability: `(setup, agent)`: a best response's expected return, averaged over seats.
+        action_values: `(views)`: the mover's chance of winning after each action, and NaN where it
+            is illegal. Tournaments measure regret with it.
+
+    Example:
+        >>> from cardclash.agents.solvers import solver_for
+        >>> solver = solver_for(cardclash.make("combat").setup)
+        >>> solver.action_values is None
+        True
+    """
+
     agent: Callable[[Setup], Agent]
-    #: What `cardclash solve` prints.
     describe: Callable[[Setup], dict[str, Any]]
-    #: `(setup, agent)`: a best response's expected return, averaged over the seats.
     exploitability: Callable[[Setup, Any], float] | None = None
-    #: `(views)`: the mover's chance of winning after each action, NaN where it is illegal.
     action_values: Callable[[Any], Any] | None = None
 
 
-def _combat(setup: Setup) -> Solver:
-    from . import combat
-
-    combat.check_solvable(setup)
-    return Solver(combat.OptimalAgent, combat.describe, exploitability=combat.exploitability)
-
-
-def _dice_duel(setup: Setup) -> Solver:
-    from . import dice_duel, minimax
-
-    values = dice_duel.action_values
-    return Solver(
-        lambda setup: minimax.MinimaxAgent(values),
-        lambda setup: minimax.describe(setup, values),
-        action_values=values,
-    )
-
-
-SOLVERS = {"combat": _combat, "dice_duel": _dice_duel, "dice_duel_tactical": _dice_duel}
-
-
-def is_solved(game: Game) -> bool:
-    return game.name in SOLVERS
-
-
 def solver_for(setup: Setup) -> Solver:
-    """Raises at once if the game, or these options, are too large."""
-    if not is_solved(setup.game):
+    """Raises at once if the game has no solver, or these options are too large for it."""
+    game = setup.game
+    if game.solver is None:
+        solved = ", ".join(name for name in games() if find_game(name).solver)
         raise CardclashError(
-            f"{setup.game.name} is too large to solve; the solved games are: {', '.join(SOLVERS)}"
+            f"{game.name} is too large to solve, or has no solver; the solved games are: {solved}"
         )
-    return SOLVERS[setup.game.name](setup)
+    solver: Solver = imported(game.solver, f"the solver of {game.id}")(setup)
+    return solver
+
+
+def require_rules_of(original: Game, setup: Setup) -> None:
+    """A variant inherits its original's solver, whose figures would be false under other rules."""
+    rules = ("state", "table", "reset", "legal", "apply", "redact", "payoff")
+    for name in rules:
+        if getattr(setup.game, name) is not getattr(original, name):
+            raise CardclashError(
+                f"{setup.game.name} has its own `{name}`, so {original.title}'s solver does not fit"
+            )
 
 
 def find_solver(setup: Setup) -> Solver | None:

@@ -11,12 +11,14 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import linprog
 
+from ...envs.combat import COMBAT
 from ...envs.combat.options import CombatOptions
 from ...envs.engine.games import Games
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ..stochastic import StochasticAgent
+from . import Solver, require_rules_of
 from .combat_tree import Choices, Plan, Round, information_keys, round_of
 
 LARGEST_HAND = 5
@@ -30,7 +32,13 @@ Stage = tuple[int, int, int]  # Each seat's hits, and who leads.
 StagePlayer = Callable[[Stage, NDArray[np.float64]], tuple[Plan, Plan]]
 
 
+def solver(setup: Setup) -> Solver:
+    check_solvable(setup)
+    return Solver(OptimalAgent, describe, exploitability=exploitability)
+
+
 def check_solvable(setup: Setup) -> None:
+    require_rules_of(COMBAT, setup)
     hand_size = cast(CombatOptions, setup.options).hand_size
     if hand_size > LARGEST_HAND:
         raise CardclashError(

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.contract import Array, Cells, Record, is_over, rule
+from ...envs.dice_duel import DICE_DUEL
 from ...envs.dice_duel.observation import first_call_odds
 from ...envs.dice_duel.odds import FULL_HP, first_attacker_wins, race_chance
 from ...envs.dice_duel.options import MAX_DUELS
@@ -20,9 +21,11 @@ from ...envs.dice_duel.state import Action, Phase, State
 from ...envs.dice_duel.table import Table
 from ...envs.dice_duel.teams import TEAM_SIZE
 from ...envs.engine.jit import Kernel, UncompiledKernel
+from ...envs.engine.setup import Setup
 from ...envs.engine.threads import in_parallel
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
+from . import Solver, minimax, require_rules_of
 
 __all__ = ["action_values", "first_attacker_wins"]
 
@@ -241,3 +244,12 @@ def action_values(views: View) -> NDArray[np.float64]:
 
     in_parallel(solve_slice, len(views), SMALLEST_SLICE, LARGEST_SLICE)
     return values
+
+
+def solver(setup: Setup) -> Solver:
+    require_rules_of(DICE_DUEL, setup)
+    return Solver(
+        lambda setup: minimax.MinimaxAgent(action_values),
+        lambda setup: minimax.describe(setup, action_values),
+        action_values=action_values,
+    )

@@ -1,13 +1,17 @@
 """Combat: hidden hands of attacks and defences. The first to take three hits loses."""
 
+from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, observation, rules, scene, text
+from . import checks, observation, rules, scene, text, training
 from .options import CombatOptions, build_table
 from .state import Action, State
 
 COMBAT = Game(
     name="combat",
     summary="Strike, block and dodge from a hidden hand; three hits lose",
+    title="Combat",
+    colour="#b5382f",
+    emblem="sword",
     actions=action_names(Action),
     options=CombatOptions,
     table=build_table,
@@ -23,6 +27,10 @@ COMBAT = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=scene.HOW_TO_PLAY,
+    heuristic="cardclash.agents.heuristics.combat:HEURISTIC",
+    solver="cardclash.agents.solvers.combat:solver",
+    checkpoints=checkpoints.FOLDER / "combat",
+    training=training.SETTINGS,
     hidden=("hand", "stock"),
     cards=checks.cards,
     audit=checks.audit,

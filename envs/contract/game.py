@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..pickling import UnpickledOnce
 from .events import Event, Log
 from .observation import Observation
 from .options import Options
@@ -18,10 +19,25 @@ from .scene import Scene, Sight
 from .state import GameState, GameTable
 from .wiring import Where, Wiring
 
+#: For each kind of thing that a designer balances: its names, and flags by game, seat and name.
 Components = Mapping[str, tuple[Sequence[str], NDArray[np.bool_]]]
 
 
 def action_names(actions: type[IntEnum]) -> tuple[str, ...]:
+    """Name a game's actions after the members of an enum.
+
+    Args:
+        actions: An `IntEnum` whose values run from 0 without gaps.
+
+    Returns:
+        The members' names in lower case, in the order of their values.
+
+    Example:
+        >>> from enum import IntEnum
+        >>> from cardclash.envs.contract import action_names
+        >>> action_names(IntEnum("Action", ["FOLD", "CALL"], start=0))
+        ('fold', 'call')
+    """
     return tuple(action.name.lower() for action in sorted(actions))
 
 
@@ -29,75 +45,147 @@ def two_players(options: Options) -> int:
     return 2
 
 
+def no_constants(options: Options) -> GameTable:
+    return GameTable.blank()
+
+
 def no_components(states: NDArray[np.void], options: Options) -> Components:
     return {}
 
 
+def no_cards(state: Any, table: Any) -> Counter[Any]:
+    return Counter()
+
+
+def no_audit(state: Any, table: Any) -> Iterable[str]:
+    return ()
+
+
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Game:
-    """A game's declarations and functions. Use module-level functions, so that it pickles."""
+class Game(UnpickledOnce):
+    """Everything about one game: its rules, its words and pictures, and the agents that it brings.
+
+    Pass it wherever an id is taken, or `register` it to use it by name. A field that shows
+    arguments, such as `(state, table, log)`, is a function. Those called *rules* are compiled, so
+    they are marked with `@rule`. `heuristic` and `solver` may be given as an import path such as
+    `"my_package.bots:HEURISTIC"`, which is imported only when it is first needed.
+
+    Attributes:
+        name: The id without its version, in a-z, 0-9 and `_`.
+        version: Raise it when the observation, the actions or what a seed deals changes.
+        summary: One line for lists of games.
+        title: The name as people write it. By default it is made from `name`.
+        colour: The game's tile in the browser, as a hex CSS colour dark enough for white text.
+        emblem: The picture on that tile, such as `"sword"`, `"star"` or `"creature-22"`.
+        actions: The name of each action id.
+        options: The `Options` subclass that lists what users may set.
+        defaults: Option values that make this id differ from another with the same rules.
+        players: `(options)`: the number of seats, from 2 to 8. Two by default.
+        table: `(options)`: the `GameTable`, which holds the options and cards for the rules.
+        state: The `GameState` subclass that holds one game in progress.
+        observation: The `Observation` subclass, or a function from the options to it.
+        reset: Rule `(state, table, log)`: set up a game, in a state whose own fields are all 0.
+        legal: Rule `(state, table, mask)`: set the entries of the mover's legal actions to 1.
+        apply: Rule `(state, table, action, log)`: make a legal move, and go on to the next
+            decision or end the game.
+        observe: Rule `(state, table, seat, out)`: fill in what the seat sees, own side first.
+        redact: Rule `(state, table, seat)`: blank what the seat cannot know.
+        redeal: Rule `(state, table, seat)`: fill those blanks at random, true to all that the seat
+            has seen.
+        payoff: Rule `(state, table, seat)`, for a game that pays amounts such as chips: what a seat
+            has won, asked once when it loses or the game ends. The amounts must sum to zero.
+            Without it, the winner gets +1 and the losers share -1.
+        payoff_range: With `payoff`, the worst and the best that a seat can get, or a function from
+            the options to those two. An agent that forfeits gets the worst.
+        render: `(state, options, seat)`: the position as text. The state is redacted unless `seat`
+            is None.
+        narrate: `(event, options)`: one sentence about an event that a rule has recorded.
+        scene: `(state, options, sight)`: the cards to draw and click. Without it, pictures and the
+            browser show `render`'s text.
+        how_to_play: The rules for a person, in paragraphs.
+        heuristic: A `cardclash.agents.heuristics.Heuristic`. It plays as `heuristic`, guides
+            `search`, and is a baseline in training.
+        solver: `(setup)`: a `cardclash.agents.solvers.Solver`, which gives `optimal`, `cardclash
+            solve` and exact figures. It raises `CardclashError` for options that it cannot solve.
+        checkpoints: A folder of trained opponents. `champion.safetensors` plays as `champion-v0`,
+            `champion-v1.safetensors` as `champion-v1`, and the newest of them as `champion`.
+        training: Training settings that suit this game better than the general defaults.
+        wiring: `(where)`: how a network shares weights across cards. Without it only an MLP trains.
+        vary: `(options, generator)`: the options with their cards edited at random, for training.
+        components: `(final_states, options)`: for each kind of thing that a designer balances, its
+            names and which seat had which, as flags by game, seat and name.
+        write_cards: `(folder)`: write the shipped cards there to be edited, and return the paths.
+        drafting: `(states)`: flags for the states in which components are being picked. Balance
+            studies make those moves at random.
+        hidden: The state fields that hold secrets. The conformance suite checks that a redeal
+            changes them, and that nothing a seat is shown depends on them.
+        cards: `(state, table)`: a `Counter` of the cards in all places. The suite checks that no
+            move or redeal changes it.
+        audit: `(state, table)`: a sentence for each way in which a state contradicts the rules or
+            its own history. The suite checks that there is none.
+
+    Example:
+        A variant keeps everything that it does not replace, its agents too.
+
+        >>> from dataclasses import replace
+        >>> from cardclash.envs.combat import COMBAT
+        >>> long = replace(COMBAT, name="long", title="Long Combat", defaults={"hits_to_lose": 5})
+        >>> cardclash.make(long).setup.options.hits_to_lose
+        5
+    """
 
     name: str
     version: int = 0
     summary: str
+    title: str = ""
+    colour: str = "#56607a"
+    emblem: str = "star"
 
     actions: Sequence[str]
-    options: type[Options]
-    #: Option values that make this id differ from another with the same rules.
+    options: type[Options] = Options
     defaults: Mapping[str, Any] = field(default_factory=dict)
     players: Callable[[Any], int] = two_players
-    table: Callable[[Any], GameTable]
+    table: Callable[[Any], GameTable] = no_constants
     state: type[GameState]
-    #: The class, or a function from the options to it when the number of players changes it.
     observation: type[Observation] | Callable[[Any], type[Observation]]
 
-    # The six compiled functions, each marked with `@rule`.
-    #: `(state, table, log)`: set up a game in a state that is all zeros but for its generator.
     reset: Callable[[Any, Any, Log], None]
-    #: `(state, table, mask)`: set the entries of the mover's legal actions to 1.
     legal: Callable[[Any, Any, Cells], None]
-    #: `(state, table, action, log)`: make a legal move, and go on to the next decision.
     apply: Callable[[Any, Any, int, Log], None]
-    #: `(state, table, seat, out)`: fill in the observation, own side first.
     observe: Callable[[Any, Any, int, Any], None]
-    #: `(state, table, seat)`: blank what the seat cannot know. The engine blanks the generator.
     redact: Callable[[Any, Any, int], None]
-    #: `(state, table, seat)`: fill those blanks at random, true to all that the seat has seen.
     redeal: Callable[[Any, Any, int], None]
+    payoff: Callable[[Any, Any, int], float] | None = None
+    payoff_range: tuple[float, float] | Callable[[Any], tuple[float, float]] | None = None
 
-    # Plain Python, for people.
-    #: `(state, options, seat)`: the table as text. The state is redacted unless `seat` is None.
     render: Callable[[Any, Any, int | None], str]
-    #: `(event, options)`: one sentence.
     narrate: Callable[[Event, Any], str]
-    #: `(state, options, sight)`: cards to draw and click. Without it, pictures show the text.
     scene: Callable[[Any, Any, Sight], Scene] | None = None
-    #: The rules for a person at the table, in paragraphs.
     how_to_play: Sequence[str] = ()
 
-    #: `(where)`: how a network shares weights across cards. Without it only an MLP can train.
+    # The types of the first two belong to `agents`, which this layer may not import.
+    heuristic: Any = None
+    solver: Callable[[Any], Any] | str | None = None
+    checkpoints: Path | str | None = None
+    training: Mapping[str, Any] = field(default_factory=dict)
+
     wiring: Callable[[Where], Wiring] | None = None
-    #: `(options, generator)`: the options with their cards edited at random, for training.
     vary: Callable[[Any, np.random.Generator], Any] | None = None
-    #: `(final_states, options)`: for each kind of thing that a designer balances, its names and
-    #: which seat had which, as flags by game, seat and name.
     components: Callable[[Any, Any], Components] = no_components
-    #: `(folder)`: write the shipped cards there as files to edit, and return their paths.
     write_cards: Callable[[Path], list[Path]] | None = None
-    #: `(states)`: flags for the states in which components are being picked. Balance studies make
-    #: those moves at random.
     drafting: Callable[[Any], NDArray[np.bool_]] | None = None
 
-    # Plain Python, for the conformance suite.
-    #: The state fields that hold secrets. Each must vary when a view is redealt.
     hidden: Sequence[str]
-    #: `(state, table)`: a count of the cards in all places, which no move or redeal changes.
-    cards: Callable[[Any, Any], Counter[Any]]
-    #: `(state, table)`: each way in which a full state contradicts the rules or its own history.
-    audit: Callable[[Any, Any], Iterable[str]]
+    cards: Callable[[Any, Any], Counter[Any]] = no_cards
+    audit: Callable[[Any, Any], Iterable[str]] = no_audit
+
+    def __post_init__(self) -> None:
+        if not self.title:
+            object.__setattr__(self, "title", self.name.replace("_", " ").title())
 
     @property
     def id(self) -> str:
+        """The name with the version, such as `combat-v0`."""
         return f"{self.name}-v{self.version}"
 
     def __repr__(self) -> str:

@@ -71,11 +71,17 @@ def end_game(state: GameState) -> None:
 
 
 @rule
+def loser_payoff(players: int) -> float:
+    """A sole winner's +1 is paid by all the others in equal parts."""
+    return -1 / (players - 1)
+
+
+@rule
 def payoff(state: GameState, table: GameTable, seat: int) -> float:
-    """Losers share -1 as a full table of them would; the rest share what the losers lost."""
+    """The payoff in a game that is simply won or lost: the others share what the losers lost."""
     if has_lost(state, seat):
-        return -1 / (table.players - 1)
+        return loser_payoff(table.players)
     if not is_over(state):
         return 0.0
     losers = count_losers(state, table)
-    return losers / (table.players - 1) / (table.players - losers)
+    return losers * -loser_payoff(table.players) / (table.players - losers)

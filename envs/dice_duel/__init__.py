@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from ... import checkpoints
 from ..contract import Game, action_names
-from . import balance, checks, observation, rules, scene, text
+from . import balance, checks, observation, rules, scene, text, training
 from .options import DiceDuelOptions
 from .state import Action, State
 from .table import build_table
@@ -12,6 +13,9 @@ from .wiring import wiring
 DICE_DUEL = Game(
     name="dice_duel",
     summary="Call a Pokémon first or answer with a better match-up, then roll to hit",
+    title="Dice Duel",
+    colour="#8f7200",
+    emblem="bolt",
     actions=action_names(Action),
     options=DiceDuelOptions,
     table=build_table,
@@ -27,6 +31,10 @@ DICE_DUEL = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=scene.HOW_TO_PLAY,
+    heuristic="cardclash.agents.heuristics.dice_duel:HEURISTIC",
+    solver="cardclash.agents.solvers.dice_duel:solver",
+    checkpoints=checkpoints.FOLDER / "dice_duel",
+    training=training.SETTINGS,
     wiring=wiring,
     components=balance.components,
     hidden=(),
@@ -38,5 +46,8 @@ DICE_DUEL_TACTICAL = replace(
     DICE_DUEL,
     name="dice_duel_tactical",
     summary="Dice Duel as a series of five, in which each Pokémon fights once",
+    title="Dice Duel tactical",
     defaults={"duels": 5},
+    checkpoints=checkpoints.FOLDER / "dice_duel_tactical",
+    training=training.TACTICAL_SETTINGS,
 )

@@ -1,5 +1,6 @@
 """A game with its options chosen."""
 
+import math
 import operator
 from functools import cached_property
 from typing import Any, Self
@@ -12,8 +13,8 @@ from numpy.typing import NDArray
 from ..contract import Game, Options
 from ..contract.observation import Layout
 from ..contract.options import validate
-from ..contract.state import MAX_PLAYERS
-from ..errors import IllegalActionError, whole_number
+from ..contract.state import MAX_PLAYERS, loser_payoff
+from ..errors import CardclashError, IllegalActionError, whole_number
 from .kernels import kernels_of
 from .moves import moves_of
 
@@ -25,6 +26,7 @@ class Setup:
         self.game, self.options = game, options
         self.compiled = compiled and not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
         self.players = whole_number("players", game.players(options), 2, MAX_PLAYERS)
+        self.payoff_range = _payoff_range(game, options, self.players)
         self.action_names = tuple(game.actions)
         self.action_ids = {name: action for action, name in enumerate(self.action_names)}
         declared = game.observation
@@ -38,6 +40,8 @@ class Setup:
 
     @classmethod
     def of(cls, game: Game, compiled: bool = True, **options: Any) -> Self:
+        if not isinstance(compiled, bool | np.bool_):
+            raise CardclashError(f"compiled must be True or False, not {compiled!r}")
         chosen = validate(game.options, {**game.defaults, **options}, f"{game.name} option")
         return cls(game, chosen, compiled)
 
@@ -78,3 +82,18 @@ class Setup:
         given = repr(action) if number is None else f"{number} ({self.action_names[number]})"
         legal = ", ".join(f"{each} ({self.action_names[each]})" for each in np.flatnonzero(mask))
         return IllegalActionError(f"illegal action {given}{where}; the legal ones are: {legal}")
+
+
+def _payoff_range(game: Game, options: Options, players: int) -> tuple[float, float]:
+    declared = game.payoff_range
+    if (game.payoff is None) != (declared is None):
+        raise CardclashError(f"{game.name} must give both `payoff` and `payoff_range`, or neither")
+    if declared is None:
+        return loser_payoff(players), 1.0
+    worst, best = declared(options) if callable(declared) else declared
+    if not -math.inf < worst < 0 < best < math.inf:
+        raise CardclashError(
+            f"the payoff_range of {game.name} must run from a loss to a gain, such as (-13, 13), "
+            f"not {(worst, best)}"
+        )
+    return float(worst), float(best)

@@ -1,7 +1,8 @@
 """Podmobs: a drafted skirmish for two to four players. The last player with mobs wins."""
 
+from ... import checkpoints
 from ..contract import Game
-from . import actions, checks, observation, rules, scene, text
+from . import actions, checks, observation, rules, scene, text, training
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
 from .options import PodmobsOptions
@@ -20,6 +21,9 @@ def players(options: PodmobsOptions) -> int:
 PODMOBS = Game(
     name="podmobs",
     summary="Draft five mobs and fight with dice, abilities and items; two to four players",
+    title="Podmobs",
+    colour="#38792b",
+    emblem="creature-22",
     actions=actions.NAMES,
     options=PodmobsOptions,
     players=players,
@@ -36,6 +40,9 @@ PODMOBS = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=scene.HOW_TO_PLAY,
+    heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",
+    checkpoints=checkpoints.FOLDER / "podmobs",
+    training=training.SETTINGS,
     wiring=wiring,
     vary=vary,
     components=checks.components,

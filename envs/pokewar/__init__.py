@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, observation, rules, scene, text
+from . import checks, observation, rules, scene, text, training
 from .options import PokeWarOptions
 from .state import Action, State
 from .table import build_table
@@ -12,6 +13,9 @@ from .wiring import wiring
 POKEWAR = Game(
     name="pokewar",
     summary="War with Pokémon cards: flip, fight, and outlast the other deck",
+    title="PokéWar",
+    colour="#2766b0",
+    emblem="drop",
     actions=action_names(Action),
     options=PokeWarOptions,
     table=build_table,
@@ -27,6 +31,9 @@ POKEWAR = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=scene.HOW_TO_PLAY,
+    heuristic="cardclash.agents.heuristics.pokewar:HEURISTIC",
+    checkpoints=checkpoints.FOLDER / "pokewar",
+    training=training.SETTINGS,
     wiring=wiring,
     components=checks.components,
     hidden=("deck", "hand"),
@@ -38,5 +45,8 @@ POKEWAR_TACTICAL = replace(
     POKEWAR,
     name="pokewar_tactical",
     summary="PokéWar with a hidden hand of three to choose from",
+    title="PokéWar tactical",
     defaults={"hand_size": 3},
+    checkpoints=checkpoints.FOLDER / "pokewar_tactical",
+    training=training.TACTICAL_SETTINGS,
 )

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from ... import checkpoints
 from ..contract import Game
-from . import balance, checks, hidden, observation, rules, scene, text
+from . import balance, checks, hidden, observation, rules, scene, text, training
 from .options import WarriorsOptions
 from .state import ACTION_NAMES, State
 from .table import build_table
@@ -12,6 +13,9 @@ from .wiring import wiring
 WARRIORS = Game(
     name="warriors",
     summary="Seven battles of four hidden cards, with Shape Shifters and the Spell Dice",
+    title="Warriors",
+    colour="#6847a3",
+    emblem="helm",
     actions=ACTION_NAMES,
     options=WarriorsOptions,
     table=build_table,
@@ -27,6 +31,9 @@ WARRIORS = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=scene.HOW_TO_PLAY,
+    heuristic="cardclash.agents.heuristics.warriors:HEURISTIC",
+    checkpoints=checkpoints.FOLDER / "warriors",
+    training=training.SETTINGS,
     wiring=wiring,
     components=balance.components,
     hidden=("hand", "pile"),
@@ -38,5 +45,8 @@ WARRIORS_TACTICAL = replace(
     WARRIORS,
     name="warriors_tactical",
     summary="Warriors, choosing each line-up from three cards of every suit",
+    title="Warriors tactical",
     defaults={"hand_size": 3},
+    checkpoints=checkpoints.FOLDER / "warriors_tactical",
+    training=training.TACTICAL_SETTINGS,
 )

@@ -1,16 +1,15 @@
-"""Fast reinforcement-learning environments for five hobbyist card and dice games."""
+"""Fast reinforcement-learning environments for five hobbyist card and dice games.
 
+Start with `make` for one game, `make_batch` for thousands, `load_agent` for an opponent, `train`
+to fit an agent and `evaluate` to compare some.
+"""
+
+from importlib import import_module
 from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
 
-from .agents import Agent, load_agent
-from .arena.balance import balance
-from .arena.tournament import evaluate
-from .envs.contract import Game
-from .envs.engine.view import View
+from .envs import ids as _ids  # noqa: F401 - registers the games with Gymnasium and PettingZoo
 from .envs.errors import CardclashError, CardclashNote, IllegalActionError
-from .envs.registry import games, register
-from .factories import make, make_batch, make_sb3_vec, make_single, make_vector
-from .training.start import train
 
 __version__ = version("cardclash")
 
@@ -33,3 +32,44 @@ __all__ = [
     "register",
     "train",
 ]
+
+# The engine takes a second to import, so each name is imported when it is first used.
+_MODULE_OF = {
+    "Agent": ".agents",
+    "Game": ".envs.contract",
+    "View": ".envs.engine.view",
+    "balance": ".arena.balance",
+    "evaluate": ".arena.tournament",
+    "games": ".envs.registry",
+    "load_agent": ".agents",
+    "make": ".factories",
+    "make_batch": ".factories",
+    "make_sb3_vec": ".factories",
+    "make_single": ".factories",
+    "make_vector": ".factories",
+    "register": ".envs.registry",
+    "train": ".training.start",
+}
+_SUBPACKAGES = ("agents", "arena", "factories", "training")
+
+if TYPE_CHECKING:
+    from .agents import Agent, load_agent
+    from .arena.balance import balance
+    from .arena.tournament import evaluate
+    from .envs.contract import Game
+    from .envs.engine.view import View
+    from .envs.registry import games, register
+    from .factories import make, make_batch, make_sb3_vec, make_single, make_vector
+    from .training.start import train
+else:
+
+    def __getattr__(name: str) -> Any:
+        if name in _SUBPACKAGES:
+            return import_module(f".{name}", __name__)
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        globals()[name] = getattr(import_module(_MODULE_OF[name], __name__), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

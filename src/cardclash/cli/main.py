@@ -2,31 +2,44 @@
 
 import sys
 import warnings
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated, Any, NoReturn
 
 import typer
 
-from ..arena.reports.text import printable
 from ..envs.errors import CardclashError, CardclashNote
-from .balance import balance
-from .bench import bench
-from .evaluate import evaluate
-from .export import export
-from .games import games
-from .play import play, serve
-from .replay import replay
-from .solve import solve
-from .train import train
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for _command in (train, evaluate, solve, balance, play, serve, replay, export, bench, games):
-    app.command()(_command)
+#: Each command's module, and its line in `cardclash --help`.
+COMMANDS = {
+    "train": ("train", "Train an agent in self-play."),
+    "evaluate": ("evaluate", "Play a tournament between agents."),
+    "solve": ("solve", "Print what perfect play achieves in a solved game."),
+    "balance": ("balance", "Measure seat advantage and the strength of each card."),
+    "play": ("play", "Play or watch, in the browser or the terminal."),
+    "serve": ("play", "Run the HTTP API and the browser table."),
+    "replay": ("replay", "Show a saved game as text or as an animation."),
+    "export": ("export", "Write a network as an ONNX model."),
+    "bench": ("bench", "Measure how fast the games run."),
+    "games": ("games", "List the games, or describe one."),
+}
 
 
-@app.callback(invoke_without_command=True)
+def command_line(*wanted: str) -> typer.Typer:
+    """Only the `wanted` commands are imported. The others are there just to be listed."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback(invoke_without_command=True)(_cardclash)
+    for name, (module, summary) in COMMANDS.items():
+        if name in wanted:
+            function = getattr(import_module(f".{module}", __package__), name)
+            app.command(name, short_help=summary)(function)
+        else:
+            app.command(name, short_help=summary)(lambda: None)
+    return app
+
+
 def _cardclash(
     context: typer.Context,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
@@ -38,7 +51,16 @@ def _cardclash(
 
 
 def main(command: str | None = None, arguments: list[str] | None = None) -> NoReturn:
-    """Run `command`, or the one that the arguments begin with."""
+    """Run the `cardclash` command line, and exit with its code.
+
+    Args:
+        command: The command to run, if the arguments do not begin with one.
+        arguments: The words after it. By default they come from `sys.argv`.
+
+    Example:
+        >>> from cardclash.cli import main
+        >>> main("games", ["combat"])  # doctest: +SKIP
+    """
     words = [*([command] if command else []), *(sys.argv[1:] if arguments is None else arguments)]
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # Card names must not crash a console that lacks ♂.
@@ -46,6 +68,7 @@ def main(command: str | None = None, arguments: list[str] | None = None) -> NoRe
     with warnings.catch_warnings():
         _show_notes_plainly()
         try:
+            app = command_line(*[word for word in words if word in COMMANDS][:1])
             sys.exit(app(words, prog_name="cardclash", standalone_mode=False, obj=words) or 0)
         except (KeyboardInterrupt, typer.Abort):
             sys.exit(INTERRUPTED)
@@ -57,8 +80,14 @@ def main(command: str | None = None, arguments: list[str] | None = None) -> NoRe
             _fail(f"{error.format_message()} (see --help)")
 
 
+def _printable(text: str) -> str:
+    from ..arena.reports.text import printable
+
+    return printable(text)
+
+
 def _fail(message: str) -> NoReturn:
-    print(f"error: {printable(' '.join(message.split()))}", file=sys.stderr)
+    print(f"error: {_printable(' '.join(message.split()))}", file=sys.stderr)
     sys.exit(BAD_INPUT)
 
 
@@ -70,7 +99,7 @@ def _show_notes_plainly() -> None:
             show_warning(message, category, *where, **more)
         elif str(message) not in shown:
             shown.add(str(message))
-            print(f"note: {printable(str(message))}", file=sys.stderr)
+            print(f"note: {_printable(str(message))}", file=sys.stderr)
 
     warnings.showwarning = show
     warnings.simplefilter("always", CardclashNote)

@@ -1,8 +1,6 @@
 """Every hyperparameter, with its default."""
 
-import tomllib
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -114,8 +112,7 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
 
 
 def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
-    by_game = tomllib.loads(files(__package__).joinpath("defaults.toml").read_text("utf-8"))
-    settings = validate(Settings, {**by_game.get(game.name, {}), **overrides}, "training setting")
+    settings = validate(Settings, {**game.training, **overrides}, "training setting")
     if settings.network == "cards" and game.wiring is None:
         raise CardclashError(f"{game.name} declares no wiring, so it trains only with network=mlp")
     if settings.play_outs and find_heuristic(game) is None:
