@@ -4,9 +4,9 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
@@ -20,16 +20,20 @@ CHECKPOINT_FORMAT = 1
 METADATA_KEY = "cardclash"
 POLICY_FILE = "policy.safetensors"
 
+Record = TypeVar("Record", bound=BaseModel)
+#: Errors quote these, and must stay one line.
+Name = Annotated[str, Field(pattern=r"^\P{Cc}*$", max_length=200)]
+
 
 class _Shape(BaseModel):
-    kind: str
-    activation: str
+    kind: Name
+    activation: Name
     sizes: list[int]
 
 
 class _Metadata(BaseModel):
     format_version: int
-    game: str
+    game: Name
     game_version: int
     options: dict[str, Any]
     network: _Shape
@@ -38,14 +42,24 @@ class _Metadata(BaseModel):
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """A network, with what it plays and how it was made.
+
+    Attributes:
+        game: The name of the game that it was trained on.
+        game_version: That game's version, which is 0 for `combat-v0`.
+        options: The game's options in training.
+        network: The weights, in NumPy.
+        training: How it was made: command, seed, steps, settings and library versions.
+    """
+
     game: str
     game_version: int
     options: dict[str, Any]
     network: Network
-    #: How it was made: command, seed, steps, settings and library versions.
     training: dict[str, Any] = field(default_factory=dict)
 
     def write(self, path: Path) -> None:
+        """Save it at `path`. A crash leaves the old file or the new one."""
         network = self.network
         metadata = _Metadata(
             format_version=CHECKPOINT_FORMAT,
@@ -59,15 +73,19 @@ class Checkpoint:
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
+        """Load the file at `path`, or raise a `CardclashError` that says what is wrong."""
         try:
             with safe_open(path, "np") as file:
                 metadata = _read_metadata(path, file.metadata() or {})
                 network = _read_network(path, file, metadata.network)
-        except (SafetensorError, OSError) as error:
+        # The last two are for tensors of a type that NumPy lacks.
+        except (SafetensorError, OSError, TypeError, AttributeError) as error:
             raise CardclashError(
                 f"{path} is truncated, or is not a checkpoint ({error}); an agent's file is a "
                 "Cardclash .safetensors checkpoint or a Stable-Baselines3 .zip"
             ) from error
+        if network.sizes != metadata.network.sizes:
+            raise CardclashError(f"{path} is damaged: its metadata does not describe its layers")
         return cls(
             metadata.game, metadata.game_version, metadata.options, network, metadata.training
         )
@@ -79,14 +97,16 @@ def _read_network(path: Path, file: Any, shape: _Shape) -> Network:
     if shape.kind != MLP.kind:
         raise CardclashError(f"{path} holds a {shape.kind!r} network: upgrade Cardclash")
 
-    def layers(part: str, count: int) -> Layers:
+    def layers(part: str) -> Layers:
+        count = sum(
+            key.startswith(f"{part}.") and key.endswith(".weight") for key in file.offset_keys()
+        )
         names = (f"{part}.{index}" for index in range(count))
         return [
             (file.get_tensor(f"{name}.weight"), file.get_tensor(f"{name}.bias")) for name in names
         ]
 
-    critic = layers("critic", sum(key.startswith("critic.") for key in file.offset_keys()) // 2)
-    return MLP.checked(layers("layers", len(shape.sizes) - 1), shape.activation, path, critic)
+    return MLP.checked(layers("layers"), shape.activation, path, layers("critic"))
 
 
 def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:
@@ -95,13 +115,25 @@ def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:
             f"{path} is a safetensors file but no Cardclash checkpoint; "
             f"use the {POLICY_FILE} that `cardclash train` writes"
         )
+    return parse_record(_Metadata, header[METADATA_KEY], path, CHECKPOINT_FORMAT)
+
+
+def parse_record(model: type[Record], text: str | bytes, path: Path, newest: int) -> Record:
+    """JSON with a `format_version` of at most `newest`, or one line on what is wrong with it."""
     try:
-        fields = dict(json.loads(header[METADATA_KEY]))
-        check_format(path, fields.get("format_version"), CHECKPOINT_FORMAT)
-        metadata = _Metadata.model_validate(fields)
-    except (json.JSONDecodeError, TypeError, ValidationError) as error:
-        raise CardclashError(f"{path} is damaged: its metadata cannot be read") from error
-    return metadata
+        fields = json.loads(text)
+        check_format(path, fields.get("format_version"), newest)
+        record = model.model_validate(fields)
+        record.model_dump_json()  # It will be written again, which half a surrogate pair cannot be.
+    except CardclashError:
+        raise
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"])) or "its JSON"
+        raise CardclashError(f"{path} is damaged at {where!r:.80}: {first['msg']}") from error
+    except (ValueError, AttributeError, RuntimeError) as error:
+        raise CardclashError(f"{path} is damaged: its JSON cannot be read") from error
+    return record
 
 
 def sha256_of(path: Path) -> str:

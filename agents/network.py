@@ -13,7 +13,10 @@ from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
 from .checkpoint import Checkpoint
 from .networks import CardNetwork, Floats, Network
+from .sb3_zip import needs_its_library
 from .stochastic import StochasticAgent
+
+ROUNDING = 1e-3
 
 
 def _soften(logits: Any, masks: Any, greedy: bool) -> None:
@@ -63,6 +66,7 @@ class NetworkAgent(StochasticAgent):
 
 
 def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
+    """Raise unless the network was made for this game's observations and actions."""
     inputs, outputs = network.sizes[0], network.sizes[-1]
     if (inputs, outputs) != (setup.layout.size, len(setup.action_names)):
         raise CardclashError(
@@ -70,6 +74,18 @@ def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
             f"actions, but {setup.game.name} for {setup.players} players has "
             f"{setup.layout.size} and {len(setup.action_names)}"
         )
+    if network.last_inputs is not None and _rescaled(network.last_inputs, setup):
+        reason = "was trained on observations that VecNormalize or another wrapper had rescaled"
+        raise needs_its_library(source, reason)
+
+
+def _rescaled(inputs: Floats, setup: Setup) -> bool:
+    """Whether these numbers cannot be the game's observations, laid out by rows or by columns."""
+    low, high = setup.layout.low - ROUNDING, setup.layout.high + ROUNDING
+    if inputs.size % len(low):
+        return True
+    layouts = (inputs.reshape(-1, len(low), order=order) for order in ("C", "F"))
+    return not any(((low <= rows) & (rows <= high)).all() for rows in layouts)
 
 
 def read_network(path: Path, setup: Setup) -> Network:

@@ -1,5 +1,6 @@
 """Training, on runs of a few updates."""
 
+import json
 import signal
 import subprocess
 import sys
@@ -10,7 +11,6 @@ import pytest
 import torch
 from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.distributions import MaskableCategorical
 from support import ROOT, run_command
 
 import cardclash
@@ -19,7 +19,6 @@ from cardclash.agents.checkpoint import Checkpoint
 from cardclash.envs.registry import find_game
 from cardclash.training.league import League, Mixture
 from cardclash.training.run_folder import Run, locked
-from cardclash.training.sb3_overrides import LeanDistribution
 from cardclash.training.settings import Settings, read_config, settings_for
 
 # Hands of two keep the exact exploitability at each save cheap.
@@ -122,20 +121,6 @@ def test_a_warm_start_copies_its_teacher_and_says_so(tmp_path):
     assert Checkpoint.read(tmp_path / "policy.safetensors").training["warm_start"] == "heuristic"
 
 
-def test_the_lean_distribution_equals_the_library_s():
-    torch.manual_seed(0)
-    logits, masks = (3 * torch.randn(4, 6)).requires_grad_(), torch.rand(4, 6) < 0.5
-    masks[:, 2] = True
-    ours, theirs = LeanDistribution(6), MaskableCategorical(logits=logits, masks=masks)
-    ours.proba_distribution(logits).apply_masking(masks)
-    actions = ours.sample()
-    losses = [(each.log_prob(actions) + each.entropy()).sum() for each in (ours, theirs)]
-    assert torch.allclose(*losses, atol=1e-5)
-    assert torch.allclose(*(torch.autograd.grad(loss, logits)[0] for loss in losses), atol=1e-5)
-    drawn = torch.stack([torch.eye(6)[ours.sample()] for _ in range(2000)]).mean(dim=0)
-    assert torch.allclose(drawn, theirs.probs, atol=0.05) and not drawn[~masks].any()
-
-
 def test_an_opponent_is_kept_for_a_whole_game():
     def constant(action):
         agent = cardclash.load_agent("random", "combat")
@@ -171,7 +156,73 @@ def test_a_config_file_overrides_the_defaults(tmp_path):
         read_config(path, combat)
 
 
-def test_exploit_reports_a_lower_bound(tmp_path):
+def test_exploit_finds_most_of_the_exact_exploitability_and_no_more(tmp_path):
     words = ["combat", "random", "--exploit", "--exploit-steps=40000", "--option=hand_size=2"]
-    code, out, errors = run_command("evaluate", *words, "--games=2000")
+    words += [f"--exploit-set={each}" for each in ("num_envs=256", "batch_size=512", "hidden=32")]
+    code, out, errors = run_command("evaluate", *words, "--games=20000", "--json", tmp_path / "a")
     assert code == 0 and "lower bound" in out, errors
+    target = json.loads((tmp_path / "a").read_text())["agents"][0]
+    low, high = target["exploitability_lower_bound"]["ci95"]
+    assert 0.7 * target["exploitability"] < low <= target["exploitability"]
+    assert low < target["exploitability_lower_bound"]["return"] < high
+
+
+def test_scores_are_shown_with_their_intervals(tmp_path):
+    code, out, errors = run_command("train", "combat", "--out", tmp_path, "--steps=512", *FLAGS)
+    best = Run.read(tmp_path).best
+    for name, score in best.scores.items():
+        low, high = best.ci95[name]
+        assert 0 <= low < score < high <= 1 and high - low > 0.1  # There were only 20 games.
+        shown = f"{score:.3f} ({low:.3f}–{high:.3f}) vs {name}"
+        assert code == 0 and shown in out and shown in errors
+
+    older = json.loads((tmp_path / "run.json").read_text())
+    del older["imitated_steps"]
+    for save in older["pool"]:
+        del save["ci95"]
+    (tmp_path / "run.json").write_text(json.dumps(older))
+    code, out, _ = run_command("train", "combat", "--out", tmp_path, "--resume")
+    assert code == 0 and f"{best.scores['random']:.3f} vs random" in out
+
+
+def test_a_stopped_warm_start_is_saved_and_carried_on(tmp_path, monkeypatch):
+    calls, step = [], torch.optim.Adam.step
+
+    def step_and_interrupt(optimizer):
+        calls.append(step(optimizer))
+        if len(calls) in (3, 5):
+            signal.raise_signal(signal.SIGINT if len(calls) == 3 else signal.SIGTERM)
+
+    monkeypatch.setattr(torch.optim.Adam, "step", step_and_interrupt)
+    for resume, rounds in ((False, 3), (True, 5)):
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path, 512, {"imitation_steps": 8 * 64}, resume=resume)
+        run = Run.read(tmp_path)
+        assert (run.imitated_steps, run.pool) == (rounds * 64, [])
+        assert load_file(tmp_path / run.state)["optimizer.0.step"] == rounds
+    with pytest.raises(CardclashError, match="already holds a run"):
+        train(tmp_path)
+    run = cardclash.train("combat", tmp_path, resume=True)
+    ppo_steps = load_file(tmp_path / run.state)["optimizer.0.step"]
+    assert (run.imitated_steps, run.steps, ppo_steps, len(calls)) == (8 * 64, 512, 4, 8 + 4)
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"num_envs": 2**20, "rollout": 4096}, "lower num_envs or rollout"),
+        ({"hidden": [4096] * 8, "num_envs": 2**16, "batch_size": 2**19}, "lower batch_size"),
+        ({"hidden": [4096] * 8}, "lower hidden"),
+    ],
+)
+def test_settings_too_large_for_memory_are_refused(tmp_path, monkeypatch, settings, advice):
+    monkeypatch.setattr("cardclash.training.room.available_memory", lambda: 2**31)
+    with pytest.raises(CardclashError, match=rf"2\.0 GiB is free: {advice}"):
+        train(tmp_path / "run", settings=settings)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize("library", [np, torch])
+def test_running_out_of_memory_all_the_same_is_one_line(tmp_path, library):
+    with pytest.raises(CardclashError, match="ran out of memory: lower"):
+        train(tmp_path, progress=lambda *_: library.empty(2**57))

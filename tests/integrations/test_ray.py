@@ -3,7 +3,12 @@
 import os
 import re
 import runpy
+import signal
+import subprocess
+import sys
 import tempfile
+import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,6 +16,7 @@ import ray
 from support import ROOT, run_command, run_python
 
 import cardclash
+from cardclash.arena.workers import open_workers
 from cardclash.training.run_folder import Run
 
 pytestmark = pytest.mark.xdist_group("ray")
@@ -49,6 +55,56 @@ def test_a_worker_that_dies_changes_nothing(address, tmp_path):
     fuse.touch()
     assert cardclash.evaluate(*arguments, exact=False, ray=address).to_dict() == expected
     assert not fuse.exists()
+
+
+@pytest.mark.parametrize("loss", ["OutOfMemoryError", "NodeDiedError"])
+def test_a_job_that_ray_gives_up_on_is_run_again(address, monkeypatch, loss):
+    losses, get = [2], ray.get
+
+    def lossy_get(reference):
+        if losses[0]:
+            losses[0] -= 1
+            raise getattr(ray.exceptions, loss)("simulated")
+        return get(reference)
+
+    monkeypatch.setattr(ray, "get", lossy_get)
+    with open_workers(ray=address) as run_all:
+        assert list(run_all(partial(abs, -n) for n in range(3))) == [0, 1, 2]
+    losses[0] = 6
+    with (
+        pytest.raises(cardclash.CardclashError, match=f"lost 6 times.*{loss}"),
+        open_workers(ray=address) as run_all,
+    ):
+        list(run_all([int]))
+
+
+def test_a_client_address_says_what_it_needs(monkeypatch):
+    monkeypatch.setitem(sys.modules, "grpc", None)
+    monkeypatch.setattr("socket.create_connection", lambda *_: pytest.fail("it tried to connect"))
+    code, _, errors = run_command("evaluate", "combat", "random", "random", "--ray=ray://head:1")
+    assert code == 2 and "ray[client]" in errors
+
+
+def test_seeds_that_are_stopped_bring_their_saves_back(address, tmp_path):
+    # An opponent that moves has been loaded by a run that has begun.
+    (tmp_path / "spy.py").write_text(
+        "import os, pathlib\n"
+        "def play(view):\n"
+        f"    pathlib.Path({str(tmp_path)!r}, f'began-{{os.getpid()}}').touch()\n"
+        "    return view.legal_actions[0]\n"
+    )
+    words = ["train", "combat", f"--out={tmp_path}", "--seeds=2", f"--ray={address}"]
+    words += ["--steps=99999999", "--set=num_envs=32", "--set=score_games=8"]
+    words += [f"--opponent={tmp_path / 'spy.py'}:play"]
+    command = [sys.executable, "-m", "cardclash", *words]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while len(list(tmp_path.glob("began-*"))) < 2:
+            assert process.poll() is None, process.stderr.read()
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        errors = process.communicate()[1]
+    assert process.returncode == 130 and "--resume" in errors, errors
+    assert all(Run.read(tmp_path / f"seed-{seed}").pool for seed in range(2))
 
 
 def test_seeds_come_back_as_run_folders(address, tmp_path):

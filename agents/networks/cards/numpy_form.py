@@ -12,15 +12,21 @@ from numpy.typing import NDArray
 
 from ....envs.contract.wiring import Wiring
 from ....envs.errors import CardclashError
-from ..mlp.numpy_form import ACTIVATIONS, Floats
+from ..mlp.numpy_form import ACTIVATIONS, Floats, all_finite
 
 _relu = ACTIVATIONS["relu"]
+#: Far above any game's, so that a damaged size cannot use up the memory.
+MAX_INPUTS = 2**24
 
 
 @dataclass(frozen=True, eq=False)
 class CardNetwork:
+    """Calling it gives the logits of a batch of observations and their masks."""
+
     #: The weights and the wiring, under the names that torch gives them.
     tensors: Mapping[str, NDArray[Any]]
+    #: Some numbers that it was fed in training, if its file kept them.
+    last_inputs: Floats | None = None
 
     kind: ClassVar[str] = "cards"
     activation: ClassVar[str] = "relu"
@@ -28,14 +34,20 @@ class CardNetwork:
 
     @classmethod
     def checked(cls, tensors: Mapping[str, NDArray[Any]], source: Path) -> "CardNetwork":
+        """A network from tensors that were read from `source`, which may be damaged."""
         network = cls(tensors)
         try:
+            for name in tensors:
+                layer = name.removesuffix(".bias")
+                # NumPy would broadcast a bias of another shape without a word.
+                if layer != name and tensors[name].shape != tensors[f"{layer}.weight"].shape[:-1]:
+                    raise ValueError(name)
             inputs, *_, actions = network.sizes
-            ones = np.ones((1, inputs), np.float32)
+            ones = np.ones((1, min(inputs, MAX_INPUTS)), np.float32)
             logits = network(ones, np.ones((1, actions), np.int8)) + network.values(ones)
-        except (KeyError, IndexError, ValueError, TypeError, MemoryError) as error:
+        except (KeyError, IndexError, ValueError, TypeError, OverflowError) as error:
             raise CardclashError(f"{source} is damaged: its layers do not fit together") from error
-        if not np.isfinite(logits).all():
+        if not all(map(all_finite, (logits, *tensors.values()))):
             raise CardclashError(f"{source} is damaged: some weights are not finite")
         return network
 

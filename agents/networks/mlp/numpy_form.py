@@ -19,18 +19,28 @@ ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
 }
 
 
+def all_finite(array: NDArray[Any]) -> bool:
+    """Whether it holds only real numbers that a float32 can hold."""
+    return array.dtype.kind in "fiu" and bool((abs(array) <= np.finfo(np.float32).max).all())
+
+
 @dataclass(frozen=True, eq=False)
 class MLP:
+    """Calling it gives the logits of a batch of observations."""
+
     #: Weights are outputs by inputs, as in torch. The last layer has no activation.
     layers: Sequence[tuple[Floats, Floats]]
     activation: str
     #: The value network, which only search needs.
     critic: "MLP | None" = None
+    #: Some numbers that it was fed in training, if its file kept them.
+    last_inputs: Floats | None = None
 
     kind: ClassVar[str] = "mlp"
 
     @classmethod
     def checked(cls, layers: Layers, activation: str, source: Path, critic: Layers = ()) -> "MLP":
+        """A network from layers that were read from `source`, which may be damaged."""
         if activation not in ACTIVATIONS:
             raise CardclashError(
                 f"{source} uses the activation {activation}; only {' and '.join(ACTIVATIONS)} play"
@@ -40,7 +50,7 @@ class MLP:
             fits = weight.ndim == 2 and bias.shape == weight.shape[:1]
             if not fits or width not in (None, weight.shape[1]):
                 raise CardclashError(f"{source} is damaged: its layers do not fit together")
-            if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
+            if not (all_finite(weight) and all_finite(bias)):
                 raise CardclashError(f"{source} is damaged: some weights are not finite")
             width = len(bias)
         if width is None:

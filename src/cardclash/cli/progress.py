@@ -34,7 +34,11 @@ def games_progress() -> Iterator[Callable[[int, int], None]]:
 
 
 def in_words(save: Save) -> str:
-    figures = [f"{score:.3f} vs {name}" for name, score in save.scores.items()]
+    """A save's scores, each with its 95% interval if the run recorded one."""
+    figures = []
+    for name, score in save.scores.items():
+        interval = " ({:.3f}–{:.3f})".format(*save.ci95[name]) if name in save.ci95 else ""
+        figures.append(f"{score:.3f}{interval} vs {name}")
     if save.exploitability is not None:
         figures.append(f"exploitability {save.exploitability:.3f}")
     return printable(", ".join(figures))

@@ -1,12 +1,14 @@
 """`cardclash train`."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from ..agents.checkpoint import POLICY_FILE
+from ..arena.stopping import sigterm_as_interrupt
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..training import start
@@ -51,7 +53,7 @@ def train(
     option: GameOptions = None,
 ) -> None:
     """Train an agent with MaskablePPO in self-play."""
-    out = out or Path("runs") / find_game(game).name
+    out = out.expanduser() if out else Path("runs") / find_game(game).name
     options = game_options(game, option)
     from_file = read_config(config, find_game(game)) if config else {}
     arguments: dict[str, Any] = {
@@ -73,8 +75,10 @@ def train(
             _report(out, run)
         else:
             print(f"Training {seeds} seeds; each reports when it is done.", file=sys.stderr)
-            for done in train_seeds(game, out, seeds, seed or 0, resume, ray, options, **arguments):
-                _report(*done)
+            runs = train_seeds(game, out, seeds, seed or 0, resume, ray, options, **arguments)
+            with sigterm_as_interrupt(), closing(runs):
+                for done in runs:
+                    _report(*done)
             print(f"The learning curves are in {out / CURVES_FILE}")
     except KeyboardInterrupt:
         if any(out.rglob(RUN_FILE)):

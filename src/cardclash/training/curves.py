@@ -24,7 +24,8 @@ def draw_curves(panels: Mapping[str, Sequence[Run]], path: Path) -> None:
         # A run that was stopped and resumed has saves at steps of its own.
         steps = sorted({save.steps for run in runs for save in run.pool})
         millions = np.divide(steps, 1e6)
-        for opponent in runs[0].pool[0].scores:
+        met = [save.scores for run in runs for save in run.pool]
+        for opponent in (name for name in met[0] if all(name in scores for scores in met)):
             points = [np.array([(s.steps, s.scores[opponent]) for s in run.pool]).T for run in runs]
             scores = np.array([np.interp(steps, *each) for each in points])
             label = f"against {opponent}".replace("$", r"\$")

@@ -1,6 +1,6 @@
 """A warm start: the policy learns to predict a teacher's moves before PPO takes over."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -22,22 +22,25 @@ BATCH_SIZE = 512
 SMOOTHING = 0.05
 
 
+def imitation_optimizer(learner: Learner) -> torch.optim.Optimizer:
+    """The warm start's own, so that PPO's begins without its momentum."""
+    return torch.optim.Adam(learner.model.policy.parameters(), LEARNING_RATE, fused=True)
+
+
 def imitate(
-    learner: Learner, env: TrainingEnv, teacher: Agent, stopped: Callable[[], bool]
-) -> None:
+    learner: Learner, optimizer: torch.optim.Optimizer, env: TrainingEnv, teacher: Agent, begun: int
+) -> Iterator[int]:
     """The learner plays and the teacher only labels (DAgger), so it also learns to recover.
 
     The critic learns alongside, or PPO's first updates would follow noise and undo the lesson.
+    It carries on after `begun` decisions, and yields their count after each step of the games.
     """
     policy, settings = learner.model.policy, learner.settings
     rounds = -(-settings.imitation_steps // env.num_envs)
-    optimizer = torch.optim.Adam(policy.parameters(), LEARNING_RATE, fused=True)
     tensor = partial(torch.as_tensor, device=policy.device)
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(begun)
     env.reset()
-    for done in range(rounds):
-        if stopped():
-            raise KeyboardInterrupt
+    for done in range(begun // env.num_envs, rounds):
         views, pupil = env.views(), NetworkAgent(learner.network(), seed=done)
         masks = np.vstack([view.masks for view in views])
         seen, legal = tensor(np.vstack([view.observations for view in views])), tensor(masks != 0)
@@ -61,6 +64,7 @@ def imitate(
             optimizer.zero_grad()
             torch.autograd.backward(losses.mean())
             optimizer.step()
+        yield (done + 1) * env.num_envs
 
 
 def _play_outs(env: TrainingEnv, count: int, generator: np.random.Generator) -> NDArray[Any]:

@@ -7,6 +7,7 @@ from ..agents.checkpoint import Checkpoint, Network
 from ..agents.network import NetworkAgent
 from ..agents.solvers import find_solver
 from ..arena.entries import Entry
+from ..arena.intervals import Mean
 from ..arena.tournament import play_pair
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError
@@ -17,6 +18,8 @@ FINALISTS, PLAY_OFF_FACTOR = 3, 5
 
 
 class Judge:
+    """Scores saves against the baselines."""
+
     def __init__(self, setup: Setup, run: Run, baselines: list[Entry], seed: int) -> None:
         self.setup, self.baselines, self.seed = setup, baselines, seed
         self.games = run.settings["score_games"]
@@ -24,35 +27,38 @@ class Judge:
         solver = None if run.opponents else find_solver(setup)
         self._exploitability = solver.exploitability if solver else None
 
-    def _scores(self, network: Network, games: int, seed: int) -> dict[str, float]:
+    def _scores(self, network: Network, games: int, seed: int) -> dict[str, Mean]:
         scores = {}
         for baseline in self.baselines:
             count = min(games, SLOW_GAMES) if baseline.agent.slow else games
             tally = play_pair(self.setup, NetworkAgent(network), baseline.agent, count, seed)
             if failed := tally.first_forfeits[1]:
                 raise CardclashError(f"the opponent {baseline.name} failed: {failed.error}")
-            scores[baseline.name] = tally.score.value
+            scores[baseline.name] = tally.score
         return scores
 
     def assess(self, network: Network, steps: int, file: str) -> Save:
         """On deals that training never sees, the same at every save."""
-        exact = self._exploitability
+        exact, scores = self._exploitability, self._scores(network, self.games, self.seed)
         return Save(
             steps=steps,
             file=file,
-            scores=self._scores(network, self.games, self.seed),
+            scores={name: score.value for name, score in scores.items()},
+            ci95={name: score.share_interval() for name, score in scores.items()},
             exploitability=exact(self.setup, NetworkAgent(network)) if exact else None,
         )
 
     def play_off(self, pool: list[Save], folder: Path) -> Save:
         """The best of many noisy scores is mostly the luckiest, so the leaders and the last save
         play again, more games on new deals. The save from before PPO began is no candidate."""
-        leaders = sorted(pool[1:], key=lambda save: -save.merit)[:FINALISTS]
+        candidates = [save for save in pool if save.steps] or pool
+        leaders = sorted(candidates, key=lambda save: -save.merit)[:FINALISTS]
         if self._exploitability or len(leaders) == 1:
             return leaders[0]
 
         def merit(save: Save) -> float:
             network = Checkpoint.read(folder / save.file).network
-            return mean(self._scores(network, PLAY_OFF_FACTOR * self.games, self.seed + 1).values())
+            scores = self._scores(network, PLAY_OFF_FACTOR * self.games, self.seed + 1)
+            return mean(score.value for score in scores.values())
 
         return max(leaders if pool[-1] in leaders else [*leaders, pool[-1]], key=merit)

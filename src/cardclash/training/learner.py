@@ -1,4 +1,4 @@
-"""MaskablePPO, and its state without pickles."""
+"""MaskablePPO through its public interface, and its state without pickles."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from torch.optim import Optimizer
 
 from ..agents.networks import CardNetwork, Network
 from ..agents.networks.cards import torch_form as cards
@@ -52,6 +53,8 @@ def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
 
 
 class Learner:
+    """The policy that is being trained, with MaskablePPO around it."""
+
     def __init__(self, env: TrainingEnv, settings: Settings, seed: int, device: str) -> None:
         self.settings = settings
         policy, shape = _policy(env.setup, settings)
@@ -101,17 +104,19 @@ class Learner:
         with replacing(path) as temporary, temporary.open("wb") as file:
             self.model.save(file)
 
-    def write_state(self, path: Path) -> None:
+    def write_state(self, path: Path, optimizer: Optimizer) -> None:
+        """Save the weights, with the moments of PPO's optimiser or of the warm start's."""
         policy = self.model.policy
         tensors = {f"policy.{name}": tensor for name, tensor in policy.state_dict().items()}
-        for index, moments in policy.optimizer.state_dict()["state"].items():
+        for index, moments in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer.{index}.{name}": tensor for name, tensor in moments.items()}
         tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
         write_file(path, save(tensors, {"format_version": str(STATE_FORMAT)}))
 
-    def read_state(self, path: Path, steps: int) -> None:
+    def read_state(self, path: Path, optimizer: Optimizer, steps: int) -> None:
+        """Undo `write_state`, and count on from `steps`."""
         policy = self.model.policy
-        weights, optimizer = {}, policy.optimizer.state_dict()
+        weights, saved = {}, optimizer.state_dict()
         try:
             for key, tensor in load_file(path).items():
                 part, name = key.split(".", 1)
@@ -119,9 +124,16 @@ class Learner:
                     weights[name] = tensor
                 else:
                     index, moment = name.split(".")
-                    optimizer["state"].setdefault(int(index), {})[moment] = tensor
+                    saved["state"].setdefault(int(index), {})[moment] = tensor
             policy.load_state_dict(weights)
-        except (SafetensorError, RuntimeError, ValueError) as error:
+            parameters = list(policy.parameters())
+            for number, moments in saved["state"].items():
+                # Fused Adam would write past the end of moments of another shape.
+                shape = parameters[number].shape
+                shapes = {name: tensor.shape for name, tensor in moments.items()}
+                if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
+                    raise ValueError("the moments do not fit the weights")
+        except (SafetensorError, RuntimeError, ValueError, IndexError) as error:
             raise CardclashError(f"{path} is damaged, so the run cannot be resumed") from error
-        policy.optimizer.load_state_dict(optimizer)
+        optimizer.load_state_dict(saved)
         self.model.num_timesteps = steps

@@ -1,7 +1,8 @@
 """Independent runs that differ only in their seeds."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,10 @@ from ..envs.errors import CardclashError, require_extra, whole_number
 from ..envs.registry import find_game, set_up
 from ..envs.storage import write_file
 from .curves import CURVES_FILE, draw_curves
+from .room import check_training_room
 from .run_folder import LOCK_FILE, RUN_FILE, Run, check_unused
-from .start import require_training, train
+from .settings import settings_for
+from .start import recorded_setup, require_training, train
 
 MAX_SEEDS = 1000
 Files = dict[str, bytes]
@@ -28,7 +31,7 @@ def train_seeds(
     ray: str | None,
     options: dict[str, Any],
     **arguments: Any,
-) -> Iterator[tuple[Path, Run]]:
+) -> Generator[tuple[Path, Run], None, None]:
     """Train into `out/seed-N`, yield each run in order, and draw their learning curves."""
     require_training()
     require_extra("train", "drawing learning curves", "matplotlib")
@@ -42,36 +45,51 @@ def train_seeds(
     for seed in folders.keys() - begun:
         check_unused(folders[seed])
     # Files are read here, as the workers of a cluster may not have them.
-    resolved = set_up(game, **options).options_json
-    arguments |= {name: resolved[name] for name in options}
+    setup = set_up(game, **options)
+    arguments |= {name: setup.options_json[name] for name in options}
     if begun:  # Seeds that have not begun must repeat the same experiment.
         first = Run.read(folders[min(begun)])
+        setup = recorded_setup(first, {})
         arguments = first.options | arguments
         arguments["settings"] = first.settings | arguments["settings"]
         arguments["opponents"] = arguments["opponents"] or first.opponents
         arguments["init"] = arguments["init"] or (first.init or {}).get("spec")
+    workers = 1 if ray else min(seeds, thread_count())
+    if workers > 1:  # Each would find room for itself, before any had taken it.
+        check_training_room(setup, settings_for(setup.game, arguments["settings"]), workers)
     one = partial(train, find_game(game), **arguments)
 
     def job(seed: int) -> Job:
         run, folder = partial(one, seed=seed, resume=seed in begun), folders[seed]
-        return partial(_train_away, run, _pack(folder)) if ray else partial(run, folder.absolute())
+        return (
+            partial(_train_away, run, seed, _pack(folder))
+            if ray
+            else partial(run, folder.absolute())
+        )
+
+    def bring_back(result: tuple[int, Files]) -> None:
+        seed, files = result
+        _unpack(files, folders[seed])
 
     runs = []
-    with open_workers(1 if ray else min(seeds, thread_count()), ray) as run_all:
+    with open_workers(workers, ray, bring_back) as run_all:
         for folder, result in zip(folders.values(), run_all(map(job, numbers)), strict=True):
             if ray:
-                _unpack(result, folder)
+                bring_back(result)
             runs.append(Run.read(folder))
+            if runs[-1].steps < runs[-1].settings["steps"]:  # Its machine was told to stop.
+                raise KeyboardInterrupt
             yield folder, runs[-1]
     draw_curves({game: runs}, out / CURVES_FILE)
 
 
-def _train_away(job: Any, files: Files) -> Files:
+def _train_away(job: Any, seed: int, files: Files) -> tuple[int, Files]:
     """On a machine that shares no disk with ours: the run folder travels there and back."""
     with tempfile.TemporaryDirectory(prefix="cardclash-") as name:
         _unpack(files, Path(name))
-        job(name)
-        return _pack(Path(name))
+        with suppress(KeyboardInterrupt):  # It has saved.
+            job(name)
+        return seed, _pack(Path(name))
 
 
 def _pack(folder: Path) -> Files:

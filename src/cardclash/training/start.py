@@ -12,18 +12,18 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, require_extra, whole_number
 from ..envs.registry import find_game, set_up
 from .initial import initial_network
-from .run_folder import Run, check_unused, locked
-from .settings import settings_for
+from .room import check_training_room, explaining_lack_of_memory
+from .run_folder import FIXED_SETTINGS, RUN_FILE, Run, check_unused, is_published, locked
+from .settings import Settings, settings_for
 
 BASELINES = ("random", "heuristic")
-#: The saved weights and optimiser fit only these as they were.
-FIXED_SETTINGS = ("network", "hidden", "card_width", "activation")
 
 #: Specs or agents, or a mapping from names to those.
 Opponents = Sequence[Any] | Mapping[str, Any]
 
 
 def require_training(purpose: str = "training") -> None:
+    """Raise unless the `train` extra is installed."""
     require_extra("train", purpose, "torch", "stable_baselines3", "sb3_contrib", "tensorboard")
 
 
@@ -42,9 +42,39 @@ def train(
     progress: Callable[[int, Run], None] | None = None,
     **options: Any,
 ) -> Run:
-    """Train in self-play, or against fixed `opponents`, and return the record of the run.
+    """Train an agent with MaskablePPO, in self-play or against fixed opponents.
 
-    With `resume`, whatever is not given stays as it was; more `steps` extend the run.
+    This needs the `train` extra. Ctrl-C or SIGTERM saves the run and then raises
+    `KeyboardInterrupt`.
+
+    Args:
+        game: A game's name or id, or a `Game`.
+        out: The run folder, which must be new or empty unless `resume` is set. Afterwards its
+            path works as an agent wherever one is asked for.
+        steps: The learner's decisions in all, rounded up to whole updates. The default depends on
+            the game.
+        seed: Decides the whole run. The default is 0.
+        resume: Carry on from the last save in `out`. Whatever is not given stays as it was, and
+            more `steps` extend a finished run.
+        opponents: Agents or their specs, or a mapping from names to those, to train against in
+            place of the league.
+        init: A shipped level, checkpoint, run folder or zip whose weights the run starts from.
+        settings: Training settings by name, such as `{"entropy": 0.05}`. `docs/training.md`
+            lists them.
+        device: Where torch learns: `"cpu"`, `"cuda"`, `"cuda:N"` or `"mps"`.
+        command: What the run and its checkpoints record as the command that made them.
+        progress: Called around every PPO update, with the steps done and the `Run` as last saved.
+        **options: The game's options, such as `hand_size=2`.
+
+    Returns:
+        The record of the run. Its `best` is the save that the folder plays as.
+
+    Example:
+        >>> small = {"num_envs": 32, "score_games": 20}
+        >>> run = cardclash.train("combat", "demo", 256, settings=small, hand_size=2)
+        >>> cardclash.train("combat", "demo", 512, resume=True).steps
+        512
+        >>> agent = cardclash.load_agent("demo", "combat", hand_size=2)
     """
     game, folder = find_game(game), Path(out).expanduser()
     overrides = dict(settings or {}) | ({} if steps is None else {"steps": steps})
@@ -61,22 +91,28 @@ def train(
         return _fresh(game, seed or 0, opponents, init, overrides, options)
 
     setup, run, baselines = plan()
+    if run.steps < run.settings["steps"]:
+        check_training_room(setup, Settings(**run.settings))
     require_training()
     from .learner import check_device, torch_threads
     from .trainer import Trainer
 
     check_device(device)
-    with locked(folder), torch_threads(run.settings["threads"]):
+    with locked(folder), torch_threads(run.settings["threads"]), explaining_lack_of_memory():
         # Another process may have used the folder while torch was loading.
         if not resume:
             check_unused(folder)
-        elif Run.read(folder).steps != run.steps:
+        elif Run.read(folder).state != run.state:
             setup, run, baselines = plan()
         if run.steps < run.settings["steps"]:
             run.commands.append(command)
             trainer = Trainer(setup, run, folder, baselines, device)
+            trainer.mend()
             run.write(folder)
             trainer.train(progress or (lambda steps, run: None))
+        elif not is_published(run, folder):
+            run = Run.read(folder)  # Settings that train nothing are not recorded.
+            Trainer(setup, run, folder, baselines, device).mend()
     return run
 
 
@@ -116,6 +152,16 @@ def _fresh(
     return setup, run, baselines
 
 
+def recorded_setup(run: Run, changes: dict[str, Any]) -> Setup:
+    """The game and options that a run was started with, except for `changes`."""
+    game = find_game(f"{run.game}-v{run.game_version}")
+    try:
+        recorded = set_up(game, **run.options)
+    except (CardclashError, TypeError) as error:
+        raise CardclashError(f"the options in {RUN_FILE} cannot be used: {error}") from error
+    return set_up(game, **(run.options | changes)) if changes else recorded
+
+
 def _resumed(
     run: Run,
     game: Game,
@@ -134,7 +180,7 @@ def _resumed(
 
     require_same("the game", game.name, run.game)
     require_same("seed", run.seed if seed is None else seed, run.seed)
-    setup = set_up(find_game(f"{run.game}-v{run.game_version}"), **(run.options | options))
+    setup = recorded_setup(run, options)
     for name in options:
         require_same(name, setup.options_json[name], run.options.get(name))
     settings = settings_for(game, run.settings | overrides).model_dump()

@@ -1,10 +1,9 @@
-"""The training loop."""
+"""The training loop. `docs/training.md` has a map of one update."""
 
-import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,16 +15,17 @@ from ..agents import load_agent
 from ..agents.checkpoint import POLICY_FILE, Checkpoint
 from ..arena.block import single_threaded_blas
 from ..arena.entries import Entry
+from ..arena.stopping import deferred_stop
 from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError
+from ..envs.errors import CardclashError, note
 from ..envs.storage import write_file
-from .imitation import imitate
+from .imitation import imitate, imitation_optimizer
 from .initial import initial_network
 from .judge import Judge
 from .league import League
 from .learner import Learner
-from .run_folder import MODEL_FILE, Run, Save
+from .run_folder import MODEL_FILE, Run, Save, is_published
 from .settings import Settings
 from .varied import training_env
 
@@ -36,28 +36,9 @@ LEARNER_SEEDS, SCORING_SEEDS = range(2)
 Progress = Callable[[int, Run], None]
 
 
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """The first Ctrl-C or SIGTERM only sets the event, so that we can save. The second is felt."""
-    stop = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield stop
-        return
-
-    def request_stop(*_: object) -> None:
-        if stop.is_set():
-            raise KeyboardInterrupt
-        stop.set()
-
-    before = {each: signal.signal(each, request_stop) for each in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield stop
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)
-
-
 class Trainer:
+    """Carries a run on from its last save, or from nothing."""
+
     def __init__(
         self, setup: Setup, run: Run, folder: Path, baselines: list[Entry], device: str
     ) -> None:
@@ -73,21 +54,26 @@ class Trainer:
         self.league.records = run.league
         env = training_env(setup, settings, self.league.mixture, seed)
         self.learner = Learner(env, settings, seed, device)
+        # A state from before the first save of the pool is the warm start's.
+        policy = self.learner.model.policy
+        self._optimizer = policy.optimizer if run.pool else imitation_optimizer(self.learner)
         if run.state:
-            self.learner.read_state(folder / run.state, run.steps)
-        self.logger = configure(str(folder / "tensorboard"), ["tensorboard"])
-        self.learner.model.set_logger(self.logger)
+            self.learner.read_state(folder / run.state, self._optimizer, run.steps)
+        self._damaged: set[str] = set()
         self._clock = time.monotonic()
 
     def train(self, progress: Progress) -> None:
         """Raises KeyboardInterrupt, after saving, if it was asked to stop."""
         learner, league, run, settings = self.learner, self.league, self.run, self.settings
-        with _deferred_interrupt() as stop, single_threaded_blas(), closing(self.logger):
-            if not run.state:
-                self._warm_start(stop.is_set)
+        logger = configure(str(self.folder / "tensorboard"), ["tensorboard"])
+        learner.model.set_logger(logger)
+        with deferred_stop() as stopped, single_threaded_blas(), closing(logger):
+            if not run.pool:
+                self._warm_start(stopped)
+                self._optimizer = learner.model.policy.optimizer
                 self._save()
             self._draw_rivals()
-            while learner.steps < settings.steps and not stop.is_set():
+            while learner.steps < settings.steps and not stopped():
                 progress(learner.steps, run)
                 league.update(learner.network())
                 learner.improve(league.record)
@@ -97,46 +83,110 @@ class Trainer:
             if learner.steps > run.steps:
                 self._save()
             progress(learner.steps, run)
-        if learner.steps < settings.steps:
-            raise KeyboardInterrupt
+
+    def mend(self) -> None:
+        """Bring back what a resumed run's folder has lost, and do without the rest."""
+        run, folder = self.run, self.folder
+        if not run.pool:
+            return
+        self._damaged = {save.file for save in run.pool if self._steps_in(save.file) is None}
+        if run.pool[-1].file in self._damaged:  # The state holds the same weights.
+            self._write_checkpoint(run.pool[-1])
+        usable = self._usable_saves()
+        if lost := len(run.pool) - len(usable):
+            note(f"{folder / 'pool'} has lost {lost} of its saves; the run goes on without them")
+        if not is_published(run, folder):
+            self._publish(run.best if run.best in usable else self.judge.play_off(usable, folder))
+            run.write(folder)
+            note(
+                f"wrote {folder / POLICY_FILE} and {MODEL_FILE} again, from step {run.best_steps:,}"
+            )
+
+    def _steps_in(self, file: str) -> Any:
+        """The steps that a checkpoint of this run records, or None if the file is not one."""
+        try:
+            checkpoint = Checkpoint.read(self.folder / file)
+        except CardclashError:
+            return None
+        fits = checkpoint.network.sizes == self._sizes
+        return checkpoint.training.get("steps") if fits else None
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return self.learner.network().sizes
+
+    def _usable_saves(self) -> list[Save]:
+        """Those whose files are there. A user may clear out the pool at any time."""
+
+        def usable(save: Save) -> bool:
+            return save.file not in self._damaged and (self.folder / save.file).is_file()
+
+        best = self.run.best
+        if not usable(best) and self._steps_in(POLICY_FILE) == best.steps:
+            write_file(self.folder / best.file, (self.folder / POLICY_FILE).read_bytes())
+            self._damaged.discard(best.file)
+        return list(filter(usable, self.run.pool))
 
     def _warm_start(self, stopped: Callable[[], bool]) -> None:
-        if self.run.init:
-            self.learner.adopt(initial_network(self.run.init["spec"], self.setup)[0])
-        elif self.settings.imitation_steps:
-            teacher = load_agent(self.settings.teacher, self.setup, self.seed)
-            env = training_env(self.setup, self.settings, teacher, self.seed + 1)
-            imitate(self.learner, env, teacher, stopped)
+        run, settings = self.run, self.settings
+        if run.init:
+            self.learner.adopt(initial_network(run.init["spec"], self.setup)[0])
+        elif settings.imitation_steps:
+            begun = run.imitated_steps
+            teacher = load_agent(settings.teacher, self.setup, self.seed + begun)
+            env = training_env(self.setup, settings, teacher, self.seed + begun + 1)
+            for steps in imitate(self.learner, self._optimizer, env, teacher, begun):
+                due = min(run.imitated_steps + settings.save_every, settings.imitation_steps)
+                stopping = stopped()
+                if stopping or steps >= due:
+                    run.imitated_steps = steps
+                    self._commit(f"state-warm-{steps:012d}.safetensors")
+                if stopping:
+                    raise KeyboardInterrupt
 
     def _draw_rivals(self) -> None:
-        self.league.draw_rivals(self.folder, [save.file for save in self.run.pool], self.generator)
+        files = [save.file for save in self._usable_saves()]
+        self.league.draw_rivals(self.folder, files, self.generator)
 
     def _save(self) -> None:
         run, folder, steps = self.run, self.folder, self.learner.steps
-        network, game = self.learner.network(), self.setup.game
+        network, logger = self.learner.network(), self.learner.model.logger
         if not all(np.isfinite(tensor).all() for tensor in network.tensors.values()):
             raise CardclashError(
                 f"training diverged; the save at step {run.steps:,} is intact, so --resume with a "
                 "lower learning_rate"
             )
         save = self.judge.assess(network, steps, f"pool/{steps:012d}.safetensors")
-        checkpoint = Checkpoint(game.name, game.version, run.options, network, self._provenance())
-        checkpoint.write(folder / save.file)
+        self._write_checkpoint(save)
         run.pool.append(save)
-        run.steps, run.state = steps, f"state-{steps:012d}.safetensors"
-        self.learner.write_state(folder / run.state)
+        run.steps = steps
         if steps >= self.settings.steps:
-            self._publish(self.judge.play_off(run.pool, folder))
+            self._publish(self.judge.play_off(self._usable_saves(), folder))
         elif len(run.pool) <= 2 or save.merit >= run.best.merit:
             self._publish(save)
-        run.seconds += time.monotonic() - self._clock
-        self._clock = time.monotonic()
-        run.write(folder)
+        self._commit(f"state-{steps:012d}.safetensors")
         for name, score in save.scores.items():
-            self.logger.record(f"score/{name}", score)
+            logger.record(f"score/{name}", score)
         if save.exploitability is not None:
-            self.logger.record("score/exploitability", save.exploitability)
-        self.logger.dump(steps)
+            logger.record("score/exploitability", save.exploitability)
+        logger.dump(steps)
+
+    def _write_checkpoint(self, save: Save) -> None:
+        """Put the learner's present weights in the pool."""
+        game, network = self.setup.game, self.learner.network()
+        checkpoint = Checkpoint(
+            game.name, game.version, self.run.options, network, self._provenance()
+        )
+        checkpoint.write(self.folder / save.file)
+        self._damaged.discard(save.file)
+
+    def _commit(self, state: str) -> None:
+        """Write the state, and then the `run.json` that makes it the one to resume from."""
+        self.learner.write_state(self.folder / state, self._optimizer)
+        self.run.state = state
+        self.run.seconds += time.monotonic() - self._clock
+        self._clock = time.monotonic()
+        self.run.write(self.folder)
 
     def _publish(self, best: Save) -> None:
         """`policy.safetensors` and `model.zip` always hold the same policy."""
@@ -150,7 +200,7 @@ class Trainer:
         run, settings = self.run, self.settings
         imitated = settings.imitation_steps and not run.init
         return {
-            "command": run.commands[0],
+            "command": next(iter(run.commands), None),
             "resumed_with": run.commands[1:],
             "seed": run.seed,
             "steps": self.learner.steps,
