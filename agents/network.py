@@ -40,7 +40,21 @@ def soften(logits: Floats, masks: NDArray[np.int8], greedy: bool = False) -> Flo
 
 
 class NetworkAgent(StochasticAgent):
-    """Samples from the network's masked softmax, or takes its likeliest move when `greedy`."""
+    """A trained network as an agent, which `load_agent` gives for a level, a checkpoint or a zip.
+
+    Args:
+        network: The weights, in NumPy.
+        greedy: Always take the likeliest legal move, and do not sample one.
+        seed: Makes the sampling repeatable.
+
+    Attributes:
+        network: The weights, in NumPy.
+        greedy: Whether it always takes its likeliest move.
+
+    Example:
+        >>> cardclash.load_agent("champion@greedy", "combat").greedy
+        True
+    """
 
     def __init__(self, network: Network, greedy: bool = False, seed: int | None = None) -> None:
         super().__init__(seed)
@@ -48,11 +62,33 @@ class NetworkAgent(StochasticAgent):
         self._inputs = network.sizes[0]
 
     def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+        """Weigh the moves quickly, for sampling.
+
+        Args:
+            views: A batch of views.
+
+        Returns:
+            For each view and action, a weight in proportion to its chance.
+        """
         return soften(self._logits(views, np.float32), views.masks, self.greedy)
 
     def probabilities(self, view: View) -> Any:
-        """In double precision, as large logits would round the fifth decimal differently in
-        every library."""
+        """The chance that it takes each action.
+
+        Args:
+            view: One view, or a batch of them.
+
+        Returns:
+            The chances by action id, 0 where illegal; for a batch, a row for each view.
+
+        Example:
+            >>> env = cardclash.make("combat")
+            >>> env.reset(seed=0)
+            >>> chances = cardclash.load_agent("champion", "combat").probabilities(env.view())
+            >>> round(float(chances.sum()), 6)
+            1.0
+        """
+        # In doubles, as large logits would round the fifth decimal differently in every library.
         logits = np.where(view.masks, self._logits(view, np.float64), -np.finfo(np.float32).max)
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))
         if self.greedy:

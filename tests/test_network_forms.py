@@ -4,7 +4,7 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
-from support import write_checkpoint
+from support import run_python, write_checkpoint
 
 import cardclash
 from cardclash.agents.network import NetworkAgent
@@ -72,3 +72,12 @@ def test_the_value_output_is_given_only_on_request(tmp_path):
     ]
     with pytest.raises(cardclash.CardclashError, match="without its critic"):
         as_onnx(agent, setup, value=True)
+
+
+def test_playing_imports_only_the_numpy_forms():
+    program = (
+        "import sys, cardclash; cardclash.load_agent('champion', 'combat'); print(*sys.modules)"
+    )
+    modules = set(run_python("-c", program).split())
+    assert "cardclash.agents.networks.cards.numpy_form" in modules
+    assert not modules & {"torch", "onnx"}

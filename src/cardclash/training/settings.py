@@ -23,6 +23,8 @@ def _setting(default: float, low: float, high: float, meaning: str) -> Any:
 
 
 class Settings(BaseModel):
+    """The settings of one run. `docs/training.md` lists them from the descriptions below."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     steps: int = _setting(2_000_000, 1, 10**12, "Learner decisions to train for")
@@ -112,6 +114,7 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
 
 
 def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
+    """The general defaults, then the game's own, then `overrides`; all checked."""
     settings = validate(Settings, {**game.training, **overrides}, "training setting")
     if settings.network == "cards" and game.wiring is None:
         raise CardclashError(f"{game.name} declares no wiring, so it trains only with network=mlp")
