@@ -15,30 +15,92 @@ from .errors import CardclashError
 
 
 class Agent(ABC):
-    """An agent that takes single views and batches alike.
+    """A player: it is shown a view, and answers with an action.
 
-    Users need not inherit from this: see `as_agent`.
+    `cardclash.load_agent` returns one. Your own agent need not inherit from this class, since a
+    function of a view, or any object with `act(view)`, is accepted wherever an agent is. Inherit
+    from it, and write `choose`, to answer for many games in one call.
+
+    An agent may also have `probabilities(view)`, which gives the chance of each action id.
+
+    Attributes:
+        batched: Always true: the agent takes single views and batches of them alike.
+        sees_forced_moves: Whether the agent must be shown the turns on which only one action is
+            legal. An agent without memory can do without them.
+        slow: Whether each game costs so much time or memory that tournaments should play few at
+            once.
+
+    Example:
+        >>> class FirstLegal(cardclash.Agent):
+        ...     def choose(self, views):
+        ...         return views.masks.argmax(axis=1)
+        >>> env = cardclash.make("combat")
+        >>> env.reset(seed=0)
+        >>> env.step(FirstLegal().act(env.view()))
     """
 
     batched: ClassVar[bool] = True
-    #: Whether the agent must be shown the turns on which only one action is legal.
     sees_forced_moves = True
-    #: Whether each game costs so much time or memory that tournaments should play few at once.
     slow = False
 
     @abstractmethod
     def choose(self, views: View) -> NDArray[np.int64]:
-        """One action for each of `views.rows`. Where nothing is legal, any number."""
+        """Choose a move in each of several games. This is the method that a subclass writes.
+
+        Args:
+            views: The games. Its plural attributes, such as `masks` and `observations`, have one
+                row for each game, even if there is only one.
+
+        Returns:
+            One action id for each game. Where nothing is legal, any number will do.
+        """
 
     def act(self, view: View) -> Any:
-        """An action id for one view, or an array of them for a batch."""
+        """Choose a move.
+
+        Args:
+            view: What the seat knows, from `env.view()` or `batch.view()`.
+
+        Returns:
+            An action id for one view, or an array of them for a batch.
+
+        Raises:
+            CardclashError: If given anything but a view, such as an observation.
+
+        Example:
+            >>> env = cardclash.make("combat")
+            >>> env.reset(seed=0)
+            >>> view = env.view()
+            >>> action = cardclash.load_agent("random", "combat").act(view)
+            >>> int(view.action_mask[action])
+            1
+        """
+        require_view(view)
         return view.shaped(self.choose(view))
 
     def reset(self, which: NDArray[np.bool_] | None = None) -> None:  # noqa: B027
-        """Games begin. `which` has one flag for each game of the batch; None means all."""
+        """Forget the games that have ended, as new ones begin. By default this does nothing.
+
+        Args:
+            which: One flag for each game of the batch, set where a new game begins. None means
+                all of them.
+        """
 
     def seed(self, seed: int | None) -> None:  # noqa: B027
-        """Restart the agent's own randomness."""
+        """Restart the agent's own randomness. By default this does nothing.
+
+        Args:
+            seed: The same seed gives the same choices again. None takes a fresh one.
+        """
+
+
+def require_view(view: object) -> None:
+    """Refuse an observation, or anything else, where an agent needs a view."""
+    if not isinstance(view, View):
+        raise CardclashError(
+            f"an agent takes a view, not an observation or other {type(view).__name__}: "
+            "pass env.view()"
+        )
 
 
 class UserAgent(Agent):
@@ -83,6 +145,7 @@ class UserAgent(Agent):
         return views.setup.legal_action(answer, mask)
 
     def _probabilities(self, views: View) -> Any:
+        require_view(views)
         if self.takes_batches:
             return views.shaped(np.asarray(self.agent.probabilities(views.select(slice(None)))))
         chances = np.zeros(views.masks.shape)
