@@ -11,6 +11,7 @@ import pytest
 import cardclash
 from cardclash.arena.block import Played
 from cardclash.arena.ratings import fit_ratings, resample, with_interval
+from cardclash.arena.stakes import Stakes
 from cardclash.arena.tally import Tally
 from cardclash.arena.tournament import play_pair
 from cardclash.envs.podmobs import shipped_cards
@@ -56,7 +57,7 @@ def test_score_intervals_cover_the_true_score():
 def simulated_tally(a, b, gap, generator, deals=300):
     wins = generator.random((deals, 2)) < 1 / (1 + 10 ** (-gap / 400))
     payoffs = (2 * wins - 1)[..., None] * np.array([[1, -1], [-1, 1]], np.float32)
-    ones, tally = np.ones((deals, 2), np.int32), Tally(a, b, 2)
+    ones, tally = np.ones((deals, 2), np.int32), Tally(a, b, Stakes(2, -1, 1))
     tally.add(Played(range(deals), payoffs, ones, ones == 0, np.zeros((deals, 2, 2))))
     return tally
 

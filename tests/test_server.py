@@ -1,6 +1,7 @@
 """The HTTP API, in this process. `integrations/` has the browser, fuzzing and posted states."""
 
 import json
+import threading
 
 import numpy as np
 import pytest
@@ -236,3 +237,31 @@ def test_the_pages_need_no_other_site(client):
     for path in ("/", "/docs"):
         page = client.get(path)
         assert page.status_code == 200 and "//" not in page.text.replace("// ", "")
+
+
+def test_an_agent_that_hangs_forfeits_at_the_move_time():
+    released = threading.Event()
+    client = connect(Roster("combat", {"mine": lambda view: released.wait()}), move_time=0.05)
+    assert deal(client, players=["mine", "human"])[1].read()["ending"]["how"] == "forfeited"
+    assert "move time" in deal(client)[0].get("/hint", agent="mine").json()["detail"]
+    released.set()
+
+
+def test_a_versioned_opponent_can_be_seated_and_the_replay_names_it(client):
+    seat = deal(client, players=["human", "champion-v0"])[0]
+    assert seat.get("/hint", agent="easy-v0").status_code == 200
+    seat.post("/concede")
+    assert seat.get("/replay").json()["versions"] == [None, "champion-v0"]
+
+
+def test_the_catalogue_gives_each_games_looks(client):
+    games = {game["name"]: game for game in client.get("/api/catalogue").json()["games"]}
+    assert (games["pokewar"]["title"], games["combat"]["emblem"]) == ("PokéWar", "sword")
+    assert len({game["title"] for game in games.values()}) == len(games)
+    assert games["combat"]["colour"] != games["podmobs"]["colour"]
+
+
+def test_half_a_character_in_a_request_comes_back_as_sound_json(client):
+    body = '{"game": "combat", "state": {"\\ud800": 1}}'
+    reply = client.post("/api/move", content=body, headers={"content-type": "application/json"})
+    assert reply.status_code == 422 and reply.json()["detail"]

@@ -1,39 +1,61 @@
 """How balanced a game is, for its designer."""
 
+import copy
 import math
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
-from statistics import NormalDist
 from typing import Any
 
-import numpy as np
-
+from ..agents import Agent
 from ..agents.loading import built_in_agents
 from ..agents.solvers import find_solver
-from ..envs.contract import Game, seat_name
+from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.errors import whole_number
 from ..envs.registry import find_game, set_up
-from .block import Block, Played, split_deals
+from .balance_tally import BalanceTally
+from .block import Block, split_deals
+from .clock import Clock, checked_move_time
 from .entries import load_entries
-from .intervals import Mean
+from .interruption import keeping_partial_result
 from .reports import balance_text
-from .tally import Tally, describe_lengths, scores_of
-from .tournament import DEFAULT_GAMES, MAX_GAMES, Progress
-from .workers import RunAll, open_workers
+from .schedule import Progress, play_interleaved
+from .stakes import Stakes
+from .tournament import DEFAULT_GAMES, MAX_GAMES, checked_flag
+from .workers import open_workers
 
 BALANCE_FORMAT = 1
 #: The strongest agent that a game has and that is quick enough for thousands of games.
 PREFERRED_AGENTS = ("optimal", "champion", "heuristic", "search")
-#: An outlier's score is surely further than this from the mean.
-OUTLIER_MARGIN = 0.03
 
 
 @dataclass(repr=False)
 class Balance:
-    """Prints as the report. `docs/balance.md` describes the fields."""
+    """What `cardclash.balance` found. Printing it shows the report.
+
+    Attributes:
+        game: The game's name.
+        game_version: The version of its rules.
+        agent: The name of the agent that played.
+        games: The games that were asked for, behind each figure.
+        seed: The seed that was asked for.
+        settings: A dict for each column of the report: `label`, `options`, `players`, `games`,
+            `seats`, `draws`, `lengths`, `truncated`, `forfeits`, `first_forfeit`, `skill` and
+            `components`. Each seat, the skill and each component has a `score` with its `ci95`,
+            and a `mean_return` with its `return_ci95`.
+        agent_version: Which version of a shipped opponent played, such as `"champion-v0"`.
+        move_time: The seconds that a user's agent had for a move, if they were limited.
+        fresh_deals: Whether every game had a deal of its own.
+        pays_amounts: Whether the game pays amounts, such as chips, and not just wins.
+        partial: Whether the study was stopped early. A figure that had no games by then is empty.
+
+    Example:
+        >>> study = cardclash.balance("combat", "heuristic", 1000)
+        >>> first, second = study.settings[0]["seats"]
+        >>> first["score"] > second["score"]
+        True
+    """
 
     game: str
     game_version: int
@@ -41,8 +63,27 @@ class Balance:
     games: int
     seed: int
     settings: list[dict[str, Any]]
+    agent_version: str | None = None
+    move_time: float | None = None
+    fresh_deals: bool = False
+    pays_amounts: bool = False
+    partial: bool = False
+
+    @property
+    def games_played(self) -> int:
+        """The games of the agent against itself, in all settings together."""
+        return sum(setting["games"] for setting in self.settings)
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the study as `--json` writes it.
+
+        Returns:
+            The attributes as plain values, with `format_version` and Cardclash's `version`.
+
+        Example:
+            >>> cardclash.balance("combat", "random", 10).to_dict()["agent"]
+            'random'
+        """
         return {"format_version": BALANCE_FORMAT, "version": version("cardclash"), **asdict(self)}
 
     def __repr__(self) -> str:
@@ -59,11 +100,45 @@ def balance(
     workers: int = 1,
     ray: str | None = None,
     progress: Progress | None = None,
+    move_time: float | None = None,
+    fresh_deals: bool = False,
     **options: Any,
 ) -> Balance:
-    """Let `agent` play itself and `random`. `compare` changes options for a second column."""
+    """Measure a game's design: seat advantage, length, room for skill, and each card's strength.
+
+    One agent plays against itself, and against `random`.
+
+    Args:
+        game: A game's id, such as `"combat"`, or a `Game`.
+        agent: Who plays: anything that `load_agent` takes. By default it is the first of `optimal`,
+            `champion`, `heuristic` and `search` that the game has.
+        games: The games behind each figure.
+        seed: Decides the deals and the agent's luck.
+        compare: Options to change for a second column, such as `{"lead": "alternate"}`.
+        workers: Processes to play in. The result does not depend on them.
+        ray: The address of a Ray cluster to play on, or `"auto"`.
+        progress: Called now and then with the games played so far and the games planned.
+        move_time: Seconds that an agent of yours may take over one move before it forfeits the
+            game. Without it there is no limit. Built-in agents are never timed.
+        fresh_deals: Give every game a deal of its own, for an agent that remembers earlier games.
+        **options: The game's options, for both columns.
+
+    Returns:
+        The figures, each with a 95% interval. Printing it shows the report.
+
+    Raises:
+        CardclashError: If an argument is wrong or the agent cannot be loaded.
+        KeyboardInterrupt: On Ctrl-C, as usual. Once play has begun, the exception's
+            `partial_result` is a `Balance` of the games that were finished.
+
+    Example:
+        >>> study = cardclash.balance("combat", "heuristic", 500, compare={"lead": "alternate"})
+        >>> [setting["label"] for setting in study.settings]
+        ['default', 'lead=alternate']
+    """
     game = find_game(game)
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)
+    move_time, fresh_deals = checked_move_time(move_time), checked_flag("fresh_deals", fresh_deals)
     setups = {"as given" if options else "default": set_up(game, **options)}
     if compare:
         label = " ".join(
@@ -74,105 +149,69 @@ def balance(
     if agent is None:
         shared = set.intersection(*(set(playable_agents(setup)) for setup in setups.values()))
         agent = next(name for name in PREFERRED_AGENTS if name in shared)
-    studies = [_Study(setup, agent, games, seed) for setup in setups.values()]
-    planned, played = sum(study.planned for study in studies), 0
-    with open_workers(workers, ray) as run_all:
-        for study in studies:
-            for count in study.play(run_all):
-                played += count
+    series: list[Iterator[Block]] = []
+    planned = 0
+    for setup in setups.values():
+        entry, baseline = load_entries([agent, "random"], setup)
+        clock, first = Clock(entry.name, move_time), len(series)
+        self_play = Block(
+            setup,
+            entry.agent,
+            entry.agent,
+            seed,
+            range(games),
+            rotate=False,
+            clocks=(clock, clock),
+            fresh_deals=fresh_deals,
+        )
+        for number, whole in enumerate(_series_of(self_play, baseline.agent), first):
+            series.append(_in_parts(replace(whole, series=number)))
+            planned += len(whole.deals) * whole.rotations
+    tallies = {setup: BalanceTally(setup) for setup in setups.values()}
+
+    def result(partial: bool) -> Balance:
+        return Balance(
+            game.name,
+            game.version,
+            entry.name,
+            games,
+            seed,
+            [{"label": label, **tallies[setup].report()} for label, setup in setups.items()],
+            agent_version=entry.version,
+            move_time=move_time,
+            fresh_deals=fresh_deals,
+            pays_amounts=Stakes.of(setup).amounts,
+            partial=partial,
+        )
+
+    with keeping_partial_result(lambda: result(partial=True)):
+        with open_workers(workers, ray) as run_all:
+            for block, played in play_interleaved(series, run_all, remote=ray is not None):
+                tally = copy.deepcopy(tallies[block.setup])  # So that Ctrl-C cannot tear it.
+                tally.add(block, played)
+                tallies[block.setup] = tally
                 if progress:
-                    progress(played, planned)
-    settings = [
-        {"label": label, **study.report()} for label, study in zip(setups, studies, strict=True)
-    ]
-    return Balance(game.name, game.version, studies[0].name, games, seed, settings)
+                    progress(sum(each.games for each in tallies.values()), planned)
+        return result(partial=False)
 
 
 def playable_agents(setup: Setup) -> list[str]:
+    """The built-in agents that can play with these options."""
     return [name for name in built_in_agents(setup.game) if name != "optimal" or find_solver(setup)]
 
 
-class _Study:
-    def __init__(self, setup: Setup, spec: Any, games: int, seed: int) -> None:
-        self.setup, players = setup, setup.players
-        entry, baseline = load_entries([spec, "random"], setup)
-        self.name, agent = entry.name, entry.agent
-        self.seats, self.draws = [Mean() for _ in range(players)], Mean()
-        self.lengths: Counter[int] = Counter()
-        self.truncated = self.forfeits = 0
-        self.skill = Tally(0, 1, players)
-        self.components: dict[str, dict[str, Mean]] = defaultdict(lambda: defaultdict(Mean))
-
-        def self_play(**how: bool) -> list[Block]:
-            parts = split_deals(range(games), 1, agent)
-            return [Block(setup, agent, agent, seed, deals, rotate=False, **how) for deals in parts]
-
-        drafts = setup.game.drafting is not None
-        parts = split_deals(range(math.ceil(games / players)), players, agent)
-        self.blocks = [
-            *self_play(keep_states=not drafts),
-            *(self_play(keep_states=True, random_draft=True) if drafts else []),
-            *(Block(setup, agent, baseline.agent, seed, deals) for deals in parts),
-        ]
-        self.planned = sum(len(b.deals) * (players if b.rotate else 1) for b in self.blocks)
-
-    def play(self, run_all: RunAll) -> Iterator[int]:
-        for block, played in zip(
-            self.blocks, run_all(block.play for block in self.blocks), strict=True
-        ):
-            self.forfeits += sum(played.forfeits)
-            if block.rotate:
-                self.skill.add(played)
-            elif not block.random_draft:
-                self._add_self_play(played)
-            if played.states is not None:
-                self._add_components(played)
-            yield played.lengths.size
-
-    def _add_self_play(self, played: Played) -> None:
-        scores = scores_of(played.payoffs[:, 0])
-        for seat, mean in enumerate(self.seats):
-            mean.add(scores[:, seat])
-        self.draws.add(scores.max(axis=1) < 1)
-        self.lengths.update(played.lengths.ravel().tolist())
-        self.truncated += int(played.truncated.sum())
-
-    def _add_components(self, played: Played) -> None:
-        """A game is one sample, however many of its seats had the component."""
-        scores = scores_of(played.payoffs[:, 0])
-        found = self.setup.game.components(played.states, self.setup.options)
-        for kind, (names, held) in found.items():
-            holders, totals = held.sum(axis=1), np.einsum("gs,gsn->gn", scores, held)
-            for column, name in enumerate(names):
-                if (used := holders[:, column] > 0).any():
-                    self.components[kind][name].add(totals[used, column] / holders[used, column])
-
-    def report(self) -> dict[str, Any]:
-        even = sum(mean.value for mean in self.seats) / len(self.seats)
-        return {
-            "options": self.setup.options.model_dump(mode="json"),
-            "players": self.setup.players,
-            "seats": [{"seat": seat_name(n), **_score(mean)} for n, mean in enumerate(self.seats)],
-            "draws": {"share": self.draws.value, "ci95": self.draws.share_interval()},
-            "lengths": describe_lengths(self.lengths),
-            "truncated": self.truncated,
-            "forfeits": self.forfeits,
-            "skill": _score(self.skill.score),
-            "components": {kind: _ranked(means, even) for kind, means in self.components.items()},
-        }
+def _series_of(self_play: Block, baseline: Agent) -> Iterator[Block]:
+    """All of one setting's games, as blocks that are yet to be split."""
+    setup = self_play.setup
+    drafts = setup.game.drafting is not None
+    yield replace(self_play, keep_states=not drafts)
+    if drafts:
+        yield replace(self_play, keep_states=True, random_draft=True)
+    deals = range(math.ceil(len(self_play.deals) / setup.players))
+    clocks = (self_play.clocks[0], Clock("random"))
+    yield replace(self_play, b=baseline, deals=deals, rotate=True, clocks=clocks)
 
 
-def _score(mean: Mean) -> dict[str, Any]:
-    return {"score": mean.value, "ci95": mean.share_interval()}
-
-
-def _ranked(means: dict[str, Mean], even: float) -> list[dict[str, Any]]:
-    # Among many cards some look odd by luck, so flags use Bonferroni's wider interval.
-    z = NormalDist().inv_cdf(1 - 0.025 / len(means))
-    rows = []
-    for name, mean in sorted(means.items(), key=lambda item: -item[1].value):
-        low, high = mean.share_interval(z)
-        strong, weak = low > even + OUTLIER_MARGIN, high < even - OUTLIER_MARGIN
-        outlier = "strong" if strong else "weak" if weak else None
-        rows.append({"name": name, "games": mean.count, **_score(mean), "outlier": outlier})
-    return rows
+def _in_parts(whole: Block) -> Iterator[Block]:
+    for deals in split_deals(whole.deals, whole.rotations, whole.a):
+        yield replace(whole, deals=deals)

@@ -3,6 +3,7 @@
 A block's result depends on the block alone, never on where or when it is played.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -18,10 +19,13 @@ from ..envs.engine.games import Games, Numbers
 from ..envs.engine.seeds import derived_seed, next_seeds
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
-from .referee import Player, seeded_globals
+from .clock import Clock
+from .referee import Player, imported_torch, is_users, seeded_globals
+from .stakes import Stakes
 
-DEAL_SEEDS, AGENT_SEEDS = range(2)
+DEAL_SEEDS, AGENT_SEEDS, FRESH_DEAL_SEEDS, ORDER_SEEDS = range(4)
 GAMES_PER_BLOCK, SLOW_GAMES_PER_BLOCK = 4096, 32
+FIRST_DEALS_OF_USERS = 16
 
 
 @dataclass(frozen=True)
@@ -40,11 +44,56 @@ class Block:
     #: Draft at random, so that every card gets played and none is only ever held by the strong.
     random_draft: bool = False
     keep_states: bool = False
+    #: `a`'s and `b`'s.
+    clocks: tuple[Clock, Clock] = (Clock(), Clock())
+    #: Give every game a deal of its own, which no other seat or series gets.
+    fresh_deals: bool = False
+    #: Tells apart the runs of games that share a seed, such as a tournament's pairs.
+    series: int = 0
+
+    @property
+    def rotations(self) -> int:
+        return self.setup.players if self.rotate else 1
+
+    def game_seeds(self) -> Numbers:
+        """By deal, and within a deal by `a`'s seat."""
+        if self.fresh_deals:
+            first = derived_seed(self.seed, FRESH_DEAL_SEEDS, self.series)
+            skips = np.arange(self.deals.start * self.rotations, self.deals.stop * self.rotations)
+        else:
+            first = derived_seed(self.seed, DEAL_SEEDS)
+            skips = np.repeat(self.deals, self.rotations)
+        return next_seeds(np.array([first]), skips)
 
     def play(self) -> "Played":
+        had_torch = imported_torch()
+        played = self._play()
+        # An agent that imports torch in its first move has drawn from it before it was seeded.
+        return played if had_torch is imported_torch() else self._play()
+
+    def _play(self) -> "Played":
+        played = Played.blank(self)
+        for places, luck in self._sittings():
+            with seeded_globals(luck), single_threaded_blas():
+                _Sitting(self, places, luck, played).play()
+        return played
+
+    def _sittings(self) -> Iterator[tuple[Numbers, int]]:
+        """The games that are played side by side, as places in `game_seeds`, and the agents' luck.
+
+        A user's agent may remember cards. It therefore meets each game of a deal in another
+        sitting, as a new copy, and in an order that tells nothing about which games match.
+        """
         luck = derived_seed(self.seed, AGENT_SEEDS, self.deals.start)
-        with seeded_globals(luck), single_threaded_blas():
-            return _Table(self, luck).play()
+        places = np.arange(len(self.deals) * self.rotations)
+        if not (self.rotate and (is_users(self.a) or is_users(self.b))):
+            yield places, luck
+            return
+        key = derived_seed(self.seed, ORDER_SEEDS, self.series, self.deals.start)
+        shuffler = np.random.default_rng(key)
+        for seat in range(self.rotations):
+            order = shuffler.permutation(places[seat :: self.rotations])
+            yield order, derived_seed(luck, ORDER_SEEDS, seat)
 
 
 @dataclass(frozen=True)
@@ -70,11 +119,33 @@ class Played:
     first_forfeits: list[Forfeit | None] = field(default_factory=lambda: [None, None])
     states: NDArray[np.void] | None = None
 
+    @classmethod
+    def blank(cls, block: Block) -> "Played":
+        shape, setup = (len(block.deals), block.rotations), block.setup
+        states = (
+            np.zeros(shape[0] * shape[1], setup.game.state.dtype) if block.keep_states else None
+        )
+        return cls(
+            block.deals,
+            payoffs=np.zeros((*shape, setup.players), np.float32),
+            lengths=np.zeros(shape, np.int32),
+            truncated=np.zeros(shape, np.bool_),
+            regrets=np.zeros((*shape, 2)),
+            states=states,
+        )
 
-def split_deals(deals: range, seats: int, *agents: Agent) -> list[range]:
+
+def split_deals(deals: range, seats: int, *agents: Agent) -> Iterator[range]:
+    """The deals of each block. A user's agent may be slow without saying so, and a block that is
+    interrupted is lost, so its blocks start small and double."""
     games = SLOW_GAMES_PER_BLOCK if any(agent.slow for agent in agents) else GAMES_PER_BLOCK
-    size = games // seats
-    return [deals[start : start + size] for start in range(0, len(deals), size)]
+    growing = any(map(is_users, agents))
+    while deals:
+        size = games // seats
+        if growing:
+            size = min(size, max(deals.start, FIRST_DEALS_OF_USERS))
+        yield deals[:size]
+        deals = deals[size:]
 
 
 @cache
@@ -87,19 +158,20 @@ def single_threaded_blas() -> Any:
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
-class _Table:
-    def __init__(self, block: Block, luck: int) -> None:
-        self.block, setup = block, block.setup
-        self.rotations = setup.players if block.rotate else 1
-        count = len(block.deals) * self.rotations
+class _Sitting:
+    """Some of a block's games, played side by side. Their results go into `played`."""
+
+    def __init__(self, block: Block, places: Numbers, luck: int, played: Played) -> None:
+        self.block, self.places, self.played = block, places, played
+        setup, count = block.setup, len(places)
         self.games = games = Games(setup, count)
-        first = np.array([derived_seed(block.seed, DEAL_SEEDS)])
-        games.start(games.rows, next_seeds(first, np.repeat(block.deals, self.rotations)))
-        self.a_seats = games.rows % self.rotations
+        games.start(games.rows, block.game_seeds()[places])
+        self.a_seats = places % block.rotations
         # By how many seats after `a`'s they sit.
+        sides = [0] + [1] * (setup.players - 1)
         self.players = [
-            Player(block.b if offset else block.a, derived_seed(luck, offset), count)
-            for offset in range(setup.players)
+            Player((block.a, block.b)[side], derived_seed(luck, offset), count, block.clocks[side])
+            for offset, side in enumerate(sides)
         ]
         self.generator = np.random.default_rng(luck)
         # A forfeit comes with all the moves that led to it, so none may be played unasked.
@@ -107,19 +179,18 @@ class _Table:
         games.automatic[:] = 0 if self.may_forfeit else 0xFF
         self.moves: list[tuple[Numbers, Numbers]] = []
         self.forfeiter = np.full(count, -1)
-        self.first_forfeits: list[Forfeit | None] = [None, None]
         self.regrets = np.zeros((count, 2))
         solver = find_solver(setup) if block.regret else None
         self.action_values = solver.action_values if solver else None
 
-    def play(self) -> Played:
+    def play(self) -> None:
         games, rows = self.games, self.games.rows
         while len(rows := rows[(games.states["status"][rows] == 0) & (self.forfeiter[rows] < 0)]):
             offsets = (games.player[rows] - self.a_seats[rows]) % len(self.players)
             for offset in range(len(self.players)):
                 if len(turn := rows[offsets == offset]):
                     self._move(offset, turn)
-        return self._results()
+        self._record()
 
     def _move(self, offset: int, rows: Numbers) -> None:
         games, side = self.games, min(offset, 1)
@@ -150,31 +221,23 @@ class _Table:
 
     def _forfeit(self, row: int, side: int, error: str) -> None:
         self.forfeiter[row] = side
-        if self.first_forfeits[side] is None:
+        self.played.forfeits[side] += 1
+        if self.played.first_forfeits[side] is None:
             actions = [
                 action for rows, moves in self.moves for action in moves[rows == row].tolist()
             ]
             where = self.games.seeds.item(row), self.games.player.item(row)
-            self.first_forfeits[side] = Forfeit(error, *where, actions)
+            self.played.first_forfeits[side] = Forfeit(error, *where, actions)
 
-    def _results(self) -> Played:
-        games, players = self.games, len(self.players)
+    def _record(self) -> None:
+        games, played, stakes = self.games, self.played, Stakes.of(self.block.setup)
         games.settle(games.rows)
-        payoffs, loss = games.rewards, -1 / (players - 1)
         for row in np.flatnonzero(self.forfeiter >= 0):
-            is_a = np.arange(players) == self.a_seats[row]
-            if self.forfeiter[row] == 1 and not games.out[row, self.a_seats[row]]:
-                payoffs[row] = np.where(is_a, 1, loss)
-            else:
-                payoffs[row] = np.where(is_a, loss, -loss / (players - 1))
-        shape = (len(self.block.deals), self.rotations)
-        return Played(
-            self.block.deals,
-            payoffs.reshape(*shape, players),
-            games.states["steps"].reshape(shape).copy(),
-            games.truncated.reshape(shape),
-            self.regrets.reshape(*shape, 2),
-            [int((self.forfeiter == side).sum()) for side in range(2)],
-            self.first_forfeits,
-            games.states if self.block.keep_states else None,
-        )
+            is_a = np.arange(stakes.players) == self.a_seats[row]
+            a_wins = self.forfeiter[row] == 1 and not games.out[row, self.a_seats[row]]
+            games.rewards[row] = stakes.forfeit(~is_a if a_wins else is_a)
+        where = self.places // self.block.rotations, self.a_seats
+        played.payoffs[where], played.lengths[where] = games.rewards, games.states["steps"]
+        played.truncated[where], played.regrets[where] = games.truncated, self.regrets
+        if played.states is not None:
+            played.states[self.places] = games.states

@@ -34,17 +34,20 @@ def with_interval(estimates: Floats, least_margin: float = 0.0) -> tuple[float, 
 
 
 def fit_ratings(tallies: Sequence[Tally], agents: int, weights: Floats) -> Floats:
-    """By resample and agent. One agent beats k copies of another with odds 10^(gap/400) to k."""
-    players = tallies[0].players
+    """By resample and agent. One agent beats k copies of another with odds 10^(gap/400) to k.
+
+    With amounts, a return counts as the mix of best and worst payoffs that has the same mean.
+    """
+    players, odds = tallies[0].players, tallies[0].stakes.odds
     design = np.zeros((len(tallies), agents))
     for row, tally in enumerate(tallies):
         design[row, [tally.a, tally.b]] = 1, -1
     # One imagined even game for each pair keeps an unbeaten agent's rating finite.
     games = players * weights @ np.array([tally.deals for tally in tallies]).T + 1
-    wins = players * weights @ np.array([tally.shares for tally in tallies]).T + 1 / players
+    wins = players * weights @ np.array([tally.shares for tally in tallies]).T + 1 / (odds + 1)
     strengths = np.zeros((len(weights), agents))
     for _ in range(200):
-        expected = 1 / (1 + (players - 1) * np.exp(-strengths @ design.T))
+        expected = 1 / (1 + odds * np.exp(-strengths @ design.T))
         slope = (wins - games * expected) @ design
         curvature = design.T @ ((games * expected * (1 - expected))[:, :, None] * design)
         # Adding ones pins the mean, which the results leave free.

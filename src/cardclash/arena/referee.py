@@ -2,8 +2,10 @@
 
 import copy
 import random
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +14,7 @@ from ..agents import Agent
 from ..envs.engine.actions import as_actions, find_illegal
 from ..envs.engine.view import View
 from ..envs.protocol import UserAgent
+from .clock import Clock
 
 AGENT_ERRORS = (Exception, SystemExit)
 
@@ -21,38 +24,67 @@ def is_users(agent: Agent) -> bool:
     return isinstance(agent, UserAgent) or not type(agent).__module__.startswith("cardclash.")
 
 
+def imported_torch() -> Any:
+    """PyTorch, if somebody else has imported it."""
+    torch = sys.modules.get("torch")
+    return torch if hasattr(torch, "manual_seed") else None
+
+
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
-    """Make agents that call `random` or `numpy.random` repeatable, and put both back after."""
+    """Make agents that draw from `random`, NumPy or torch repeatable, and put those back after."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
     random.seed(seed)
     np.random.seed(seed % 2**32)
     try:
-        yield
+        with _seeded_torch(seed):
+            yield
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)
+
+
+@contextmanager
+def _seeded_torch(seed: int) -> Iterator[None]:
+    if (torch := imported_torch()) is None:
+        yield
+        return
+    # Saving a GPU's generator would start CUDA, so only those already in use take part.
+    gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
+    with torch.random.fork_rng(devices=gpus):
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            torch.cuda.default_generators[gpu].manual_seed(seed)
+        yield
 
 
 def describe_error(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())
 
 
+def _private_copy(agent: Agent) -> Agent:
+    try:
+        return copy.deepcopy(agent)
+    except AGENT_ERRORS:  # It holds a lock or a connection, say.
+        return agent
+
+
 class Player:
     """A private copy of an agent, so that nothing carries over between seats or blocks."""
 
-    def __init__(self, agent: Agent, seed: int, games: int) -> None:
-        self.is_users = is_users(agent)
+    def __init__(self, agent: Agent, seed: int, games: int, clock: Clock | None = None) -> None:
+        self.is_users, self.clock = is_users(agent), clock or Clock()
         self._broken: str | None = None
+        self.agent = _private_copy(agent) if self.is_users else copy.copy(agent)
         try:
-            self.agent = copy.deepcopy(agent) if self.is_users else copy.copy(agent)
-        except AGENT_ERRORS:  # It holds a lock or a connection, say.
-            self.agent = agent
-        try:
-            self.agent.seed(seed)
-            self.agent.reset(np.ones(games, np.bool_))
+            self.call(self.agent.seed, seed)
+            self.call(self.agent.reset, np.ones(games, np.bool_))
         except AGENT_ERRORS as error:
             self._broken = describe_error(error)
+
+    def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
+        """Call one of the agent's methods, on the clock if it is a user's."""
+        return self.clock.call(method, *arguments) if self.is_users else method(*arguments)
 
     def ask(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
         """The actions, and what went wrong at each place where there is none."""
@@ -64,7 +96,7 @@ class Player:
         if isinstance(self.agent, UserAgent) and not self.agent.takes_batches:
             for place in range(len(views)):
                 try:
-                    actions[place] = self.agent.choose_one(views, place)
+                    actions[place] = self.call(self.agent.choose_one, views, place)
                 except AGENT_ERRORS as error:
                     errors[place] = describe_error(error)
             return actions, errors
@@ -73,7 +105,7 @@ class Player:
     def chances(self, view: View) -> NDArray[np.float64] | None:
         """The agent's probabilities for one view, if it can give sound ones."""
         try:
-            chances = np.asarray(self.agent.probabilities(view), np.float64)  # type: ignore[attr-defined]
+            chances = np.asarray(self.call(self.agent.probabilities, view), np.float64)  # type: ignore[attr-defined]
         except AGENT_ERRORS:
             return None
         return (
@@ -82,7 +114,7 @@ class Player:
 
     def _ask_batch(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
         try:
-            answer = self.agent.choose(views.select(np.arange(len(views))))
+            answer = self.call(self.agent.choose, views.select(np.arange(len(views))))
             actions = as_actions(views.setup, answer, len(views))
         except AGENT_ERRORS as error:
             if len(views) == 1:

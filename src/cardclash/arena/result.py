@@ -10,16 +10,61 @@ import numpy as np
 from ..envs.contract import seat_name
 from ..envs.engine.setup import Setup
 from .entries import Entry
+from .exploitability import Exploitability
+from .intervals import Mean
 from .ratings import Floats, fit_ratings, least_rating_margin, resample, with_interval
 from .reports import tournament_csv, tournament_html, tournament_text
+from .stakes import Stakes
 from .tally import Tally, describe_lengths
 
 RESULT_FORMAT = 1
 
 
+@dataclass(frozen=True)
+class Asked:
+    """The arguments of a tournament that decide its result."""
+
+    seed: int
+    games: int
+    precision: float | None = None
+    move_time: float | None = None
+    fresh_deals: bool = False
+
+
 @dataclass(repr=False)
 class Result:
-    """Prints as the table. `docs/evaluation.md` describes the fields."""
+    """What `cardclash.evaluate` found. Printing it shows the leaderboard and each pair's results.
+
+    Every `ci95` is a 95% interval, as a list of its two ends.
+
+    Attributes:
+        game: The game's name.
+        game_version: The version of its rules.
+        options: All of the game's options.
+        players: The number of seats.
+        seed: The seed that was asked for.
+        games: The games that were asked for, for each pair.
+        precision: The precision that was asked for, if any.
+        agents: A dict for each agent, in the order given: `name`, `spec`, `version`,
+            `checkpoint_sha256`, `rating`, `ci95`, `exploitability`, `exploitability_note`,
+            `exploitability_lower_bound`, `regret`, `regret_note`, `forfeits` and `first_forfeit`.
+            A figure that cannot be given is None, and its note says why.
+        pairs: A dict for each pair that played, from the side of its first agent: `a`, `b`,
+            `games`, `wins`, `draws`, `losses`, `truncated`, `forfeits`, `score`, `ci95`,
+            `mean_return`, `return_ci95`, `by_seat` and `variance_ratio`.
+        seats: Each seat's `score`, `ci95`, `mean_return` and `return_ci95` over all games.
+        lengths: The decisions in a game: `mean`, `ci95`, `p05`, `median`, `p95` and `counts`.
+        move_time: The seconds that users' agents had for a move, if they were limited.
+        fresh_deals: Whether every game had a deal of its own.
+        pays_amounts: Whether the game pays amounts, such as chips, and not just wins.
+        partial: Whether the tournament was stopped early. Pairs that had not played by then are
+            left out, and agents that had not played have no rating.
+
+    Example:
+        >>> result = cardclash.evaluate("combat", ["heuristic", "random"], 200, exact=False)
+        >>> max(result.agents, key=lambda agent: agent["rating"])["name"]
+        'heuristic'
+    """
 
     game: str
     game_version: int
@@ -32,15 +77,55 @@ class Result:
     pairs: list[dict[str, Any]]
     seats: list[dict[str, Any]]
     lengths: dict[str, Any]
+    move_time: float | None = None
+    fresh_deals: bool = False
+    pays_amounts: bool = False
+    partial: bool = False
+
+    @property
+    def games_played(self) -> int:
+        """The games of all pairs together."""
+        return sum(pair["games"] for pair in self.pairs)
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the result as `--json` writes it.
+
+        Returns:
+            The attributes as plain values, with `format_version` and Cardclash's `version`.
+
+        Example:
+            >>> cardclash.evaluate("combat", ["random"] * 2, 10, exact=False).to_dict()["games"]
+            10
+        """
         return {"format_version": RESULT_FORMAT, "version": version("cardclash"), **asdict(self)}
 
     def to_csv(self) -> str:
+        """Give the pairs as `--csv` writes them.
+
+        Returns:
+            CSV text with a header, and a row for each pair.
+
+        Example:
+            >>> cardclash.evaluate("combat", ["random"] * 2, 10, exact=False).to_csv()[:14]
+            'a,b,games,wins'
+        """
         return tournament_csv(self.to_dict())
 
     def to_html(self, command: str | None = None) -> str:
-        """One self-contained page. `command` replaces the one worked out from the result."""
+        """Give the report that `--html` writes.
+
+        Args:
+            command: The command to show for repeating the tournament. By default it is worked out
+                from the result.
+
+        Returns:
+            One page, which has no scripts and fetches nothing.
+
+        Example:
+            >>> page = cardclash.evaluate("combat", ["random"] * 2, 10, exact=False).to_html()
+            >>> "Leaderboard" in page
+            True
+        """
         return tournament_html(self.to_dict(), command)
 
     def __repr__(self) -> str:
@@ -49,54 +134,83 @@ class Result:
 
 def summarise(
     setup: Setup,
-    asked: dict[str, Any],
+    asked: Asked,
     entries: list[Entry],
     tallies: list[Tally],
-    exploitabilities: list[float | None],
+    exploitabilities: list[Exploitability],
     with_regret: bool,
+    partial: bool,
 ) -> Result:
-    weights = resample(tallies, asked["seed"])
-    ratings = fit_ratings(tallies, len(entries), weights)
-    agents = []
-    for index, entry in enumerate(entries):
-        rating, interval = with_interval(ratings[:, index], least_rating_margin(tallies, index))
-        sides = [
-            (tally, side)
-            for tally in tallies
-            for side, agent in enumerate((tally.a, tally.b))
-            if agent == index
-        ]
-        regret = _pooled(weights, [(t.regrets[:, side], t.deals) for t, side in sides])
-        first = next(filter(None, (tally.first_forfeits[side] for tally, side in sides)), None)
-        agents.append(
-            {
-                "name": entry.name,
-                "spec": entry.spec,
-                "checkpoint_sha256": entry.checkpoint_sha256,
-                "rating": rating,
-                "ci95": interval,
-                "exploitability": exploitabilities[index],
-                "exploitability_lower_bound": None,
-                "regret": {"mean": regret[0], "ci95": regret[1]} if with_regret else None,
-                "forfeits": sum(tally.forfeits[side] for tally, side in sides),
-                "first_forfeit": asdict(first) if first else None,
-            }
-        )
+    """`tallies` are those of the pairs that have played."""
+    agents = [_agent(*each) for each in zip(entries, exploitabilities, strict=True)]
     seats = []
-    for seat in range(setup.players):
-        score, interval = _pooled(weights, [(t.seat_scores[:, seat], t.deals) for t in tallies])
-        seats.append({"seat": seat_name(seat), "score": score, "ci95": interval})
+    if tallies:
+        weights = resample(tallies, asked.seed)
+        # Pairs take turns, beginning with all of the first agent's, so those who have played are
+        # the first few, and their games link them all.
+        rated = 1 + max(max(tally.a, tally.b) for tally in tallies)
+        for index, ratings in enumerate(fit_ratings(tallies, rated, weights).T):
+            rating, interval = with_interval(ratings, least_rating_margin(tallies, index))
+            agents[index] |= {"rating": rating, "ci95": interval}
+            agents[index] |= _conduct(index, tallies, weights, with_regret)
+        seats = [_seat(seat, tallies, weights) for seat in range(setup.players)]
     return Result(
         game=setup.game.name,
         game_version=setup.game.version,
         options=setup.options.model_dump(mode="json"),
         players=setup.players,
-        **asked,
+        **asdict(asked),
         agents=agents,
         pairs=[_pair(tally, entries) for tally in tallies],
         seats=seats,
         lengths=describe_lengths(sum((tally.lengths for tally in tallies), Counter())),
+        pays_amounts=Stakes.of(setup).amounts,
+        partial=partial,
     )
+
+
+def _agent(entry: Entry, exploitability: Exploitability) -> dict[str, Any]:
+    """As it stands before any game."""
+    return {
+        "name": entry.name,
+        "spec": entry.spec,
+        "version": entry.version,
+        "checkpoint_sha256": entry.checkpoint_sha256,
+        "rating": None,
+        "ci95": None,
+        "exploitability": exploitability.figure,
+        "exploitability_note": exploitability.why_not,
+        "exploitability_lower_bound": None,
+        "regret": None,
+        "regret_note": None,
+        "forfeits": 0,
+        "first_forfeit": None,
+    }
+
+
+def _conduct(index: int, tallies: list[Tally], weights: Floats, regret: bool) -> dict[str, Any]:
+    """An agent's forfeits and regret."""
+    sides = [(tally, side) for tally in tallies for side in tally.sides_of(index)]
+    first = next(filter(None, (tally.first_forfeits[side] for tally, side in sides)), None)
+    found: dict[str, Any] = {
+        "forfeits": sum(tally.forfeits[side] for tally, side in sides),
+        "first_forfeit": asdict(first) if first else None,
+    }
+    # A forfeit ends a game before all its mistakes are made, which would flatter both sides.
+    sums = [(t.regrets[:, side], t.deals) for t, side in sides if not any(t.forfeits)]
+    if regret and sums and not first:
+        mean, interval = _pooled(weights, sums)
+        found["regret"] = {"mean": mean, "ci95": interval}
+    elif regret:
+        found["regret_note"] = "forfeits cut its games short"
+    return found
+
+
+def _seat(seat: int, tallies: list[Tally], weights: Floats) -> dict[str, Any]:
+    score, interval = _pooled(weights, [(t.seat_scores[:, seat], t.deals) for t in tallies])
+    mean, bounds = _pooled(weights, [(t.seat_returns[:, seat], t.deals) for t in tallies])
+    returns = {"mean_return": mean, "return_ci95": bounds}
+    return {"seat": seat_name(seat), "score": score, "ci95": interval, **returns}
 
 
 def _pooled(weights: Floats, sums: list[tuple[Floats, Floats]]) -> tuple[float, list[float]]:
@@ -105,6 +219,10 @@ def _pooled(weights: Floats, sums: list[tuple[Floats, Floats]]) -> tuple[float, 
 
 
 def _pair(tally: Tally, entries: list[Entry]) -> dict[str, Any]:
+    def from_seat(seat: int, score: Mean) -> dict[str, Any]:
+        figures = {"seat": seat_name(seat), "score": score.value, "ci95": score.share_interval()}
+        return figures | tally.stakes.describe_return(tally.share_by_seat[seat])
+
     return {
         "a": entries[tally.a].name,
         "b": entries[tally.b].name,
@@ -116,9 +234,7 @@ def _pair(tally: Tally, entries: list[Entry]) -> dict[str, Any]:
         "forfeits": sum(tally.forfeits),
         "score": (tally.outcomes[1.0] + tally.outcomes[0.5] / 2) / tally.outcomes.total(),
         "ci95": tally.score.share_interval(),
-        "by_seat": [
-            {"seat": seat_name(seat), "score": mean.value, "ci95": mean.share_interval()}
-            for seat, mean in enumerate(tally.by_seat)
-        ],
+        **tally.stakes.describe_return(tally.share),
+        "by_seat": [from_seat(seat, score) for seat, score in enumerate(tally.by_seat)],
         "variance_ratio": tally.variance_ratio,
     }

@@ -4,21 +4,19 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .block import Forfeit, Played
 from .intervals import Mean
+from .stakes import Stakes
 
 #: Deals are pooled into this many groups, which the bootstrap of the ratings resamples.
 GROUPS = 1024
 
 
-def scores_of(payoffs: NDArray[np.float32]) -> NDArray[np.float64]:
-    """1 for the sole winner, 0 for a loser, and a half for each who drew."""
-    return np.where(payoffs > 0.999, 1.0, np.where(payoffs < 0, 0.0, 0.5))
-
-
 def describe_lengths(lengths: Counter[int]) -> dict[str, Any]:
+    """Empty if no game was played."""
+    if not lengths:
+        return {}
     values, counts = np.array(sorted(lengths.items())).T
     low, median, high = values[
         np.searchsorted(counts.cumsum(), counts.sum() * np.r_[0.05, 0.5, 0.95])
@@ -37,25 +35,34 @@ def describe_lengths(lengths: Counter[int]) -> dict[str, Any]:
 class Tally:
     """The games of one deal share their luck, so a deal, not a game, is one sample."""
 
-    def __init__(self, a: int, b: int, players: int) -> None:
-        self.a, self.b, self.players = a, b, players
+    def __init__(self, a: int, b: int, stakes: Stakes) -> None:
+        players = stakes.players
+        self.a, self.b, self.stakes, self.players = a, b, stakes, players
+        #: `a`'s score, and its return on a scale from 0 to 1; then the same for each of its seats.
         self.score, self.share = Mean(), Mean()
         self.by_seat = [Mean() for _ in range(players)]
+        self.share_by_seat = [Mean() for _ in range(players)]
         self.outcomes: Counter[float] = Counter()
         self.lengths: Counter[int] = Counter()
         self.truncated = 0
         self.forfeits = [0, 0]
         self.first_forfeits: list[Forfeit | None] = [None, None]
-        #: By group: deals; `a`'s share of the wins; each side's regret; each seat's score.
+        #: By group: deals; `a`'s share; each side's regret; each seat's score and return.
         self.deals, self.shares = np.zeros(GROUPS), np.zeros(GROUPS)
         self.regrets, self.seat_scores = np.zeros((GROUPS, 2)), np.zeros((GROUPS, players))
+        self.seat_returns = np.zeros((GROUPS, players))
+
+    def sides_of(self, agent: int) -> list[int]:
+        """0 if the agent is `a` and 1 if it is `b`; empty if it is neither."""
+        return [side for side, each in enumerate((self.a, self.b)) if each == agent]
 
     def add(self, played: Played) -> None:
         own = played.payoffs.diagonal(axis1=1, axis2=2)
-        scores = scores_of(own)
+        scores = self.stakes.scores(own)
         self.score.add(scores.mean(axis=1))
-        for seat, mean in enumerate(self.by_seat):
-            mean.add(scores[:, seat])
+        for seat in range(self.players):
+            self.by_seat[seat].add(scores[:, seat])
+            self.share_by_seat[seat].add(self.stakes.shares(own[:, seat]))
         self.outcomes.update(scores.ravel().tolist())
         self.lengths.update(played.lengths.ravel().tolist())
         self.truncated += int(played.truncated.sum())
@@ -64,21 +71,28 @@ class Tally:
             self.first_forfeits[side] = self.first_forfeits[side] or played.first_forfeits[side]
         groups = np.asarray(played.deals) % GROUPS
         # Unlike the score, a share splits a draw among those who drew.
-        returns = own.mean(axis=1, dtype=np.float64)
-        shares = ((returns * (self.players - 1) + 1) / self.players).clip(0, 1)
+        shares = self.stakes.shares(own.mean(axis=1, dtype=np.float64))
         self.share.add(shares)
         np.add.at(self.deals, groups, 1)
         np.add.at(self.shares, groups, shares)
         np.add.at(self.regrets, groups, played.regrets.mean(axis=1))
-        np.add.at(self.seat_scores, groups, scores_of(played.payoffs).mean(axis=1))
+        np.add.at(self.seat_scores, groups, self.stakes.scores(played.payoffs).mean(axis=1))
+        np.add.at(self.seat_returns, groups, played.payoffs.mean(axis=1, dtype=np.float64))
 
     @property
     def half_width(self) -> float:
-        low, high = self.score.share_interval()
+        """Of the interval that matters: the return's if the game pays amounts, else the score's."""
+        if self.stakes.amounts:
+            low, high = self.stakes.return_interval(self.share)
+        else:
+            low, high = self.score.share_interval()
         return (high - low) / 2
 
     @property
     def variance_ratio(self) -> float | None:
-        """The score's variance, over what it would be with a fresh deal for every game."""
-        unpaired = sum(mean.variance for mean in self.by_seat) / self.players**2
-        return self.score.variance / unpaired if unpaired > 1e-12 else None
+        """That figure's variance, over what it would be with a fresh deal for every game."""
+        paired, by_seat = self.score, self.by_seat
+        if self.stakes.amounts:
+            paired, by_seat = self.share, self.share_by_seat
+        unpaired = sum(mean.variance for mean in by_seat) / self.players**2
+        return paired.variance / unpaired if unpaired > 1e-12 else None

@@ -1,9 +1,7 @@
 """The arguments that several commands share."""
 
 import json
-import os
 import shlex
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,7 +10,6 @@ import typer
 
 from ..envs.errors import CardclashError, unknown
 from ..envs.registry import find_game
-from ..envs.storage import write_file
 
 GameName = Annotated[
     str, typer.Argument(metavar="GAME", help="An id; `cardclash games` lists them.")
@@ -28,6 +25,16 @@ Ray = Annotated[
     typer.Option(metavar="ADDRESS", help="Play on the Ray cluster at HOST:PORT, or auto."),
 ]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write JSON here.")]
+MoveTime = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS", help="An agent of yours forfeits a game if a move takes longer."
+    ),
+]
+FreshDeals = Annotated[
+    bool,
+    typer.Option("--fresh-deals", help="Deal anew for every game, for agents that may remember."),
+]
 
 
 def parse_pairs(pairs: list[str] | None, flag: str) -> dict[str, Any]:
@@ -55,21 +62,3 @@ def game_options(game: str, pairs: list[str] | None, flag: str = "--option") -> 
 
 def typed_command(context: typer.Context) -> str:
     return shlex.join(["cardclash", *context.obj])
-
-
-def check_outputs(*paths: Path | None, inputs: Iterable[Path] = ()) -> None:
-    """Fail before the games are played, not after."""
-    given = [path.resolve() for path in paths if path]
-    for path in given:
-        nearest = next(parent for parent in path.parents if parent.exists())
-        if path.is_dir() or not nearest.is_dir() or not os.access(nearest, os.W_OK):
-            raise CardclashError(f"cannot write the file {path}: choose another place")
-        if path in map(Path.resolve, inputs):
-            raise CardclashError(f"{path} is being read, so it cannot be an output too")
-        if given.count(path) > 1:
-            raise CardclashError(f"two outputs would both be written to {path}")
-
-
-def write_json(path: Path | None, content: dict[str, Any]) -> None:
-    if path:
-        write_file(path, json.dumps(content, indent=1) + "\n")

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
+from ..arena.balance import Balance
 from ..arena.balance import balance as study
 from ..arena.tournament import DEFAULT_GAMES
-from . import arguments
+from . import arguments, outputs
 from .progress import games_progress
 
 
@@ -25,10 +26,16 @@ def balance(
     json_file: arguments.JsonFile = None,
     workers: arguments.Workers = 1,
     ray: arguments.Ray = None,
+    move_time: arguments.MoveTime = None,
+    fresh_deals: arguments.FreshDeals = False,
 ) -> None:
     """Measure seat advantage, length, room for skill, and the strength of each card."""
-    arguments.check_outputs(json_file)
-    with games_progress() as progress:
+    outputs.check_outputs(json_file)
+
+    def deliver(result: Balance) -> None:
+        outputs.deliver(result, outputs.json_output(json_file, result.to_dict()))
+
+    with outputs.salvaging(deliver), games_progress() as progress:
         result = study(
             game,
             agent,
@@ -38,7 +45,8 @@ def balance(
             workers=workers,
             ray=ray,
             progress=progress,
+            move_time=move_time,
+            fresh_deals=fresh_deals,
             **arguments.game_options(game, option),
         )
-    arguments.write_json(json_file, result.to_dict())
-    print(result)
+    deliver(result)

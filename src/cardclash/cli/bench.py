@@ -10,7 +10,7 @@ from .. import speed
 from ..arena.reports.text import table
 from ..envs import registry
 from ..envs.errors import CardclashError, unknown
-from . import arguments
+from . import arguments, outputs
 from .progress import bar
 
 BENCH_FORMAT = 1
@@ -38,7 +38,7 @@ def bench(
     wanted = path or ["batch", "aec"]
     for name in set(wanted) - speed.PATHS.keys():
         raise unknown("path", name, speed.PATHS)
-    arguments.check_outputs(json_file)
+    outputs.check_outputs(json_file)
     setups = [
         registry.set_up(game, **arguments.game_options(game, option))
         for game in games or registry.games()
@@ -46,16 +46,26 @@ def bench(
     if num_envs is None:
         num_envs = speed.CPU_GAMES if device == "cpu" else speed.GPU_GAMES
     rows: list[dict[str, Any]] = []
-    with bar(transient=True) as progress:
-        for setup, name in progress.track(
-            [(s, name) for s in setups for name in wanted], description=""
-        ):
-            unit, prepare = speed.PATHS[name]
-            measured = speed.measure(prepare(setup, num_envs, device), seconds)
-            about = {"game": setup.game.name, "path": name, "unit": unit}
-            rows.append({**about, "observation": setup.layout.size, **asdict(measured)})
-    run = {"version": version("cardclash"), "device": device, "num_envs": num_envs, "rows": rows}
-    arguments.write_json(json_file, {"format_version": BENCH_FORMAT, **run})
+    jobs = [(setup, name) for setup in setups for name in wanted]
+    try:
+        with outputs.interruptible(), bar(transient=True) as progress:
+            for setup, name in progress.track(jobs, description=""):
+                unit, prepare = speed.PATHS[name]
+                measured = speed.measure(prepare(setup, num_envs, device), seconds)
+                about = {"game": setup.game.name, "path": name, "unit": unit}
+                rows.append({**about, "observation": setup.layout.size, **asdict(measured)})
+    finally:  # The rows that were measured are worth keeping, whatever stopped the others.
+        if rows:
+            run = {"version": version("cardclash"), "device": device, "num_envs": num_envs}
+            run |= {"partial": len(rows) < len(jobs), "rows": rows}
+            notice = f"This result is partial: {len(rows)} of {len(jobs)} rows were measured.\n\n"
+            outputs.deliver(
+                (notice if run["partial"] else "") + _as_text(rows),
+                outputs.json_output(json_file, {"format_version": BENCH_FORMAT, **run}),
+            )
+
+
+def _as_text(rows: list[dict[str, Any]]) -> str:
     header = ["game", "path", "unit", "per second", "range of 5", "floats", "cores"]
     body = [
         [
@@ -69,4 +79,4 @@ def bench(
         ]
         for row in rows
     ]
-    print(table([header, *body], text_columns=3))
+    return table([header, *body], text_columns=3)

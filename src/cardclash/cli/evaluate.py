@@ -1,6 +1,7 @@
 """`cardclash evaluate`."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,7 +10,9 @@ import typer
 from ..agents import load_agent
 from ..arena import tournament
 from ..arena.entries import load_entries
+from ..arena.interruption import keeping_partial_result
 from ..arena.reports.text import printable
+from ..arena.result import Result
 from ..envs.errors import CardclashError, whole_number
 from ..envs.registry import set_up
 from ..envs.storage import write_file
@@ -17,13 +20,13 @@ from ..play.samples import save_samples
 from ..training.exploit import exploit as train_best_response
 from ..training.settings import settings_for
 from ..training.start import require_training
-from . import arguments
+from . import arguments, outputs
 from .progress import games_progress, training_progress
 
 AGENTS_HELP = (
-    "Two or more of: random, heuristic, search[@N], optimal, easy, medium, champion, a checkpoint, "
-    "a run folder, a Stable-Baselines3 zip, file.py:name or module:name. A network may end in "
-    "@greedy or +search[@N]. LABEL=AGENT names one."
+    "Two or more of: random, heuristic, search[@N], optimal, easy, medium, champion, a version "
+    "such as champion-v0, a checkpoint, a run folder, a Stable-Baselines3 zip, file.py:name or "
+    "module:name. A network may end in @greedy or +search[@N]. LABEL=AGENT names one."
 )
 
 
@@ -36,7 +39,8 @@ def evaluate(
     ] = None,
     seed: arguments.Seed = 0,
     precision: Annotated[
-        float | None, typer.Option(help="Play on until every score is known to ± this much.")
+        float | None,
+        typer.Option(help="Play on until every score (or mean return) is known to ± this much."),
     ] = None,
     option: arguments.GameOptions = None,
     json_file: arguments.JsonFile = None,
@@ -61,10 +65,12 @@ def evaluate(
     ] = None,
     workers: arguments.Workers = 1,
     ray: arguments.Ray = None,
+    move_time: arguments.MoveTime = None,
+    fresh_deals: arguments.FreshDeals = False,
 ) -> None:
-    """Play a round robin, every deal from every seat, and print the table."""
+    """Play a round robin, every deal from every seat, and print the leaderboard."""
     setup = set_up(game, **arguments.game_options(game, option))
-    arguments.check_outputs(json_file, html, csv, replays and replays / "game.json")
+    outputs.check_outputs(json_file, html, csv, replays and replays / "game.json")
     settings = arguments.parse_pairs(exploit_set, "--exploit-set")
     if exploit_steps is not None:
         settings["steps"] = whole_number("--exploit-steps", exploit_steps, 1)
@@ -74,33 +80,44 @@ def evaluate(
         settings_for(setup.game, settings)
         require_training("--exploit")
         agents = agents if len(agents) > 1 else [*agents, "random"]
-    with games_progress() as progress:
-        result = tournament.evaluate(
-            setup,
-            agents,
-            games,
-            seed,
-            precision=precision,
-            exact=exact,
-            workers=workers,
-            ray=ray,
-            progress=progress,
+    command = arguments.typed_command(context)
+
+    def deliver(result: Result) -> None:
+        def write_replays(folder: Path) -> None:
+            entries = load_entries(agents, setup)
+            saved = list(save_samples(setup, entries, seed, folder, move_time, fresh_deals))
+            print(f"Saved {len(saved)} replays in {folder}.", file=sys.stderr)
+
+        outputs.deliver(
+            result,
+            outputs.json_output(json_file, result.to_dict()),
+            (html, lambda path: write_file(path, result.to_html(command))),
+            (csv, lambda path: write_file(path, result.to_csv().encode("utf-8-sig"))),
+            # Replays take more games, which whoever stopped the tournament does not want.
+            (None if result.partial else replays, write_replays),
         )
-    try:
-        if replays:
-            saved = list(save_samples(setup, load_entries(agents, setup), seed, replays))
-            print(f"Saved {len(saved)} replays in {replays}.", file=sys.stderr)
+
+    with outputs.salvaging(deliver):
+        with games_progress() as progress:
+            result = tournament.evaluate(
+                setup,
+                agents,
+                games,
+                seed,
+                precision=precision,
+                exact=exact,
+                workers=workers,
+                ray=ray,
+                progress=progress,
+                move_time=move_time,
+                fresh_deals=fresh_deals,
+            )
         if exploit:
             first = result.agents[0]
-            print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)
-            with training_progress() as shown:
-                first["exploitability_lower_bound"] = train_best_response(
-                    setup, load_agent(agents[0], setup), settings, result.games, seed, shown
-                )
-    finally:  # The tournament is worth keeping even if that training fails or is stopped.
-        arguments.write_json(json_file, result.to_dict())
-        if html:
-            write_file(html, result.to_html(arguments.typed_command(context)))
-        if csv:
-            write_file(csv, result.to_csv().encode("utf-8-sig"))
-        print(result)
+            with keeping_partial_result(lambda: replace(result, partial=True)):
+                print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)
+                with training_progress() as shown:
+                    first["exploitability_lower_bound"] = train_best_response(
+                        setup, load_agent(agents[0], setup), settings, result.games, seed, shown
+                    )
+        deliver(result)

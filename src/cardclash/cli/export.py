@@ -13,7 +13,7 @@ from ..envs.errors import CardclashError, require_extra
 from ..envs.registry import set_up
 from ..envs.storage import write_file
 from ..envs.userfiles import without_files
-from . import arguments
+from . import arguments, outputs
 
 
 def export(
@@ -30,7 +30,7 @@ def export(
     from ..agents.onnx_export import as_onnx
 
     path, trained_on = weights_at(agent), {}
-    arguments.check_outputs(onnx, inputs=[path] if path else [])
+    outputs.check_outputs(onnx, inputs=[path] if path else [])
     if game is None:
         if path is None or path.suffix.lower() == ".zip":
             raise CardclashError(
@@ -44,7 +44,8 @@ def export(
     loaded = load_agent(agent, setup)
     if not isinstance(loaded, NetworkAgent):
         raise CardclashError(f"{agent} is no plain network; `cardclash serve` offers every agent")
-    write_file(onnx, as_onnx(loaded, setup, "f4" if float32 else "f8").SerializeToString())
+    model = as_onnx(loaded, setup, "f4" if float32 else "f8").SerializeToString()
+    outputs.write_all((onnx, lambda path: write_file(path, model)))
     print(
         f"Wrote {onnx}: observation (float32 × {setup.layout.size}) and action_mask "
         f"(int8 × {len(setup.action_names)}) in, probabilities out."

@@ -7,11 +7,10 @@ import typer
 
 from ..envs.adapters.rendering import seat_number
 from ..envs.errors import CardclashError, require_extra, whole_number
-from ..play import Match
 from ..play.match import HUMAN
 from ..play.roster import Roster
 from ..play.terminal import COMMANDS, play_in_terminal
-from . import arguments
+from . import arguments, outputs
 
 LOOPBACK, PORT = "127.0.0.1", 8642
 OptionalGame = Annotated[
@@ -22,6 +21,13 @@ Agents = Annotated[
     typer.Option("--agent", metavar="[LABEL=]AGENT", help="An agent to offer; may be repeated."),
 ]
 Port = Annotated[int, typer.Option(help="0 takes any free one.")]
+MoveTime = Annotated[
+    float | None,
+    typer.Option(
+        metavar="SECONDS",
+        help="An agent of yours forfeits if a move takes longer. [default: 60 on a server]",
+    ),
+]
 
 
 def _roster(game: str | None, agents: list[str] | None, option: list[str] | None) -> Roster:
@@ -30,11 +36,14 @@ def _roster(game: str | None, agents: list[str] | None, option: list[str] | None
     return Roster(game, agents or (), **(arguments.game_options(game, option) if game else {}))
 
 
-def _serve(roster: Roster, host: str, port: int, hosts: list[str], browse: bool) -> None:
-    require_extra("web", "the table and its API", "fastapi", "fastapi_offline", "orjson", "uvicorn")
+def _serve(
+    roster: Roster, host: str, port: int, hosts: list[str], move_time: float | None, browse: bool
+) -> None:
+    require_extra("web", "the browser table", "fastapi", "fastapi_offline", "uvicorn")
     from ..play import web
 
-    app = web.create_app(roster, hosts=[host, *hosts])
+    limits = web.Limits() if move_time is None else web.Limits(move_time=move_time)
+    app = web.create_app(roster, limits, [host, *hosts])
     web.serve(app, host, whole_number("--port", port, 0, 65535), browse)
 
 
@@ -48,9 +57,10 @@ def serve(
     ] = None,
     agent: Agents = None,
     option: arguments.GameOptions = None,
+    move_time: MoveTime = None,
 ) -> None:
-    """Run the HTTP API and the table's page."""
-    _serve(_roster(game, agent, option), host, port, allow_host or [], browse=False)
+    """Run the HTTP API and the browser table."""
+    _serve(_roster(game, agent, option), host, port, allow_host or [], move_time, browse=False)
 
 
 def play(
@@ -68,17 +78,18 @@ def play(
     save: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the terminal's replay here.")
     ] = None,
+    move_time: MoveTime = None,
 ) -> None:
     """Play against an agent or watch agents play, in the browser or the terminal."""
     if not terminal:
         if watch or save or (seat, seed) != (None, None):
             raise CardclashError("--seat, --watch, --seed and --save need --terminal")
-        return _serve(_roster(game, agent, option), LOOPBACK, port, [], browser)
+        return _serve(_roster(game, agent, option), LOOPBACK, port, [], move_time, browser)
     if game is None:
         raise CardclashError("--terminal needs a game; `cardclash games` lists them")
     if watch and seat is not None:
         raise CardclashError("a watcher has no seat: drop --seat or --watch")
-    arguments.check_outputs(save)
+    outputs.check_outputs(save)
     roster = _roster(game, agent, option)
     setup = roster.setup(game, {})
     own, preferred = None if watch else seat_number(setup, seat or 0), roster.preferred(setup.game)
@@ -88,11 +99,9 @@ def play(
     if own is not None:
         names.insert(own, HUMAN)
         print(COMMANDS)
-    match = Match(
-        setup, [None if n == HUMAN else roster.agent(n, setup) for n in names], names, seed
-    )
+    match = roster.match(setup, names, seed, move_time)
     adviser = "champion" if "champion" in roster.names(setup.game) else preferred
-    play_in_terminal(match, own, roster.agent(adviser, setup))
-    if save:
-        match.replay().write(save)
+    with outputs.interruptible():
+        play_in_terminal(match, own, roster.agent(adviser, setup))
+    outputs.write_all((save, match.replay().write))
     return None

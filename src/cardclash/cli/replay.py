@@ -6,13 +6,14 @@ from typing import Annotated
 import typer
 
 from ..arena.reports.text import printable
+from ..envs.storage import write_file
 from ..play import Replay
-from ..play.film import as_text, write_gif
-from . import arguments
+from ..play.film import as_gif, as_text
+from . import outputs
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(help="From the table, --save or --replays.")],
+    file: Annotated[Path, typer.Argument(help="From the browser table, --save or --replays.")],
     gif: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write an animation, and print no text.")
     ] = None,
@@ -20,10 +21,11 @@ def replay(
     tables: Annotated[bool, typer.Option("--tables", help="Print every position.")] = False,
 ) -> None:
     """Show a saved game as text or as an animation."""
-    arguments.check_outputs(gif, inputs=[file])
+    outputs.check_outputs(gif, inputs=[file])
     saved = Replay.read(file)
     if gif:
-        write_gif(saved, gif, seat)
+        animation = as_gif(saved, seat)
+        outputs.write_all((gif, lambda path: write_file(path, animation)))
         print(f"Wrote {gif}")
         return
     for line in as_text(saved, seat, tables):

@@ -1,4 +1,4 @@
-"""People at the table: matches, replays, the terminal and the web service."""
+"""Playing with people: matches, replays, the terminal and the web service."""
 
 from .match import Match
 from .replay import Replay

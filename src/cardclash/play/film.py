@@ -1,5 +1,6 @@
 """A replay as text or as an animation."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from PIL import Image
 from ..envs.adapters.rendering import pixels, position, seat_number
 from ..envs.contract import seat_name
 from ..envs.errors import CardclashError
-from ..envs.storage import replacing
+from ..envs.storage import write_file
 from .record import RecordedGame
 from .replay import Replay
 
@@ -32,7 +33,12 @@ def _changes(replay: Replay, seat: int | None) -> Iterator[tuple[RecordedGame, l
 
 def as_text(replay: Replay, seat: int | None = None, tables: bool = False) -> Iterator[str]:
     """What `seat` saw, or everything. With `tables`, the position follows every move."""
-    players = ", ".join(f"{seat_name(n)} is {name}" for n, name in enumerate(replay.players))
+    versions = dict(enumerate(replay.versions or []))
+    players = ", ".join(
+        f"{seat_name(n)} is {name}"
+        + ("" if versions.get(n) in (None, name) else f" ({versions[n]})")
+        for n, name in enumerate(replay.players)
+    )
     lines = [f"{replay.game}-v{replay.game_version}, seed {replay.seed}: {players}", ""]
     for game, news in _changes(replay, seat):
         yield from (*lines, *news)
@@ -42,7 +48,8 @@ def as_text(replay: Replay, seat: int | None = None, tables: bool = False) -> It
     yield game.standing
 
 
-def write_gif(replay: Replay, path: Path, seat: int | None = None) -> None:
+def as_gif(replay: Replay, seat: int | None = None) -> bytes:
+    """An animation of what `seat` saw, or of everything."""
     if (count := sum(1 for _ in _changes(replay, seat))) > MAX_FRAMES:
         raise CardclashError(f"a GIF takes at most {MAX_FRAMES:,} frames, and this needs {count:,}")
     frames = (
@@ -52,7 +59,10 @@ def write_gif(replay: Replay, path: Path, seat: int | None = None) -> None:
         for game, _ in _changes(replay, seat)
     )
     durations = [FRAME_MILLISECONDS] * (count - 1) + [LAST_FRAME_MILLISECONDS]
-    with replacing(path) as temporary:
-        next(frames).save(
-            temporary, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
-        )
+    file = io.BytesIO()
+    next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
+    return file.getvalue()
+
+
+def write_gif(replay: Replay, path: Path, seat: int | None = None) -> None:
+    write_file(path, as_gif(replay, seat))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..agents import Agent
+from ..arena.clock import Clock, checked_move_time
 from ..arena.referee import Player, is_users
 from ..envs.engine.seeds import checked_seed, derived_seed
 from ..envs.engine.setup import Setup
@@ -21,7 +22,35 @@ SEED_BITS = 53
 
 
 class Match(RecordedGame):
-    """`agents` and `names` go by seat, with None for a person."""
+    """One live game between people and agents.
+
+    Make people's moves with `play`, and call `let_agents_move` for the others.
+
+    Args:
+        setup: The game with its options, such as an env's `setup`.
+        agents: For each seat, an agent from `load_agent`, or None for a person.
+        names: For each seat, the name that the replay will give.
+        seed: Decides the deal and the agents' luck. By default it is a secret one.
+        move_time: Seconds that a user's agent may take over one move before it forfeits.
+        versions: For each seat, the version of a shipped opponent, for the replay.
+
+    Attributes:
+        names: As given.
+        moves_made: By seat. A count of all moves would tell how many hidden choices an opponent
+            has made.
+        failure: What went wrong, if an agent forfeited.
+
+    Example:
+        >>> from cardclash.play import Match
+        >>> setup = cardclash.make("combat").setup
+        >>> opponent = cardclash.load_agent("random", setup)
+        >>> match = Match(setup, [None, opponent], ["me", "random"], seed=0)
+        >>> while not match.ending:
+        ...     match.play(match.legal(0)[0])
+        ...     match.let_agents_move()
+        >>> match.ending.how
+        'played_out'
+    """
 
     def __init__(
         self,
@@ -29,30 +58,41 @@ class Match(RecordedGame):
         agents: Sequence[Agent | None],
         names: Sequence[str],
         seed: int | None = None,
+        *,
+        move_time: float | None = None,
+        versions: Sequence[str | None] | None = None,
     ) -> None:
         if len(agents) != setup.players:
             raise CardclashError(f"this game has {setup.players} seats, not {len(agents)}")
         super().__init__(setup, secrets.randbits(SEED_BITS) if seed is None else checked_seed(seed))
         self.names = list(names)
+        self.move_time = checked_move_time(move_time)
+        self._versions = None if versions is None else list(versions)
+        clocks = {seat: Clock(name, self.move_time) for seat, name in enumerate(names)}
         self.players = [
-            agent and Player(agent, derived_seed(self.seed, seat), 1)
+            Player(agent, derived_seed(self.seed, seat), 1, clocks.get(seat)) if agent else None
             for seat, agent in enumerate(agents)
         ]
-        #: By seat. A count of all moves would tell how many hidden choices an opponent has made.
         self.moves_made = [0] * setup.players
-        #: What went wrong, if an agent forfeited.
         self.failure: str | None = None
 
     @property
     def agent_to_move(self) -> bool:
+        """Whether the game goes on, and it is an agent's turn."""
         return self.mover is not None and self.players[self.mover] is not None
 
     def play(self, action: Any) -> None:
+        """Make a move for the seat whose turn it is.
+
+        Args:
+            action: Its id or name. An illegal one raises `IllegalActionError` and changes nothing.
+        """
         seat = self.games.player.item()
         super().play(action)
         self.moves_made[seat] += 1
 
     def let_agent_move(self) -> None:
+        """Let the agent whose turn it is make one move. A user's agent that fails forfeits."""
         seat = self.games.player.item()
         player, legal = self.players[seat], self.legal(seat)
         assert player
@@ -67,23 +107,34 @@ class Match(RecordedGame):
             self.play(actions.item())
 
     def let_agents_move(self) -> None:
-        """Until a person is to move, or the game is over."""
+        """Let agents move until a person is to move, or the game is over."""
         while self.agent_to_move:
             self.let_agent_move()
 
     def advance(self, seat: int) -> None:
-        """Let agents move until `seat` sees something happen. Hidden choices pass uncounted."""
+        """Let agents move until `seat` sees something happen. Hidden choices pass uncounted.
+
+        Args:
+            seat: The number of the seat that is watching.
+        """
         seen = self.log_length(seat)
         while self.agent_to_move and self.log_length(seat) == seen:
             self.let_agent_move()
 
     def replay(self) -> Replay:
-        return Replay.of(self, self.names)
+        """Record the game, which must be over.
+
+        Returns:
+            The replay, which shows every hidden card.
+        """
+        return Replay.of(self, self.names, self._versions)
 
 
-def advice(agent: Agent, view: View, seed: int | None = None) -> tuple[str, dict[str, float]]:
+def advice(
+    agent: Agent, view: View, seed: int | None = None, clock: Clock | None = None
+) -> tuple[str, dict[str, float]]:
     """An agent's move and its chance of each legal one. One that cannot say is sure of its move."""
-    player, names = Player(agent, checked_seed(seed), 1), view.setup.action_names
+    player, names = Player(agent, checked_seed(seed), 1, clock), view.setup.action_names
     legal, chances = np.flatnonzero(view.action_mask), None
     if not is_users(agent) and hasattr(player.agent, "probabilities"):  # So search runs only once.
         chances = player.agent.probabilities(view)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from ..arena.stakes import Stakes
 from ..envs.adapters import rendering
 from ..envs.contract import end_game, lose, seat_name
 from ..envs.contract.scene import Scene
@@ -14,14 +15,41 @@ from ..envs.engine.view import View
 
 
 class Ending(BaseModel):
+    """How a game ended.
+
+    Attributes:
+        how: `played_out`, `truncated` (by `max_steps`), `conceded` or `forfeited`.
+        seat: Who conceded or forfeited.
+    """
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     how: Literal["played_out", "truncated", "conceded", "forfeited"]
-    #: Who conceded or forfeited.
     seat: int | None = None
 
 
 class RecordedGame:
+    """One game with its moves so far. `Replay.positions` yields one, and a `Match` is one.
+
+    Args:
+        setup: The game with its options, such as an env's `setup`.
+        seed: Decides the deal and the dice.
+
+    Attributes:
+        setup: As given.
+        seed: As given.
+        actions: The ids of the moves so far.
+        ending: How the game ended, or None while it goes on.
+        rewards: What each seat has won or lost: 0 until it leaves the game.
+
+    Example:
+        >>> from cardclash.play.record import RecordedGame
+        >>> game = RecordedGame(cardclash.make("combat").setup, seed=0)
+        >>> game.play(game.legal(game.mover)[0])
+        >>> len(game.actions), game.ending
+        (1, None)
+    """
+
     def __init__(self, setup: Setup, seed: int) -> None:
         self.setup, self.seed = setup, seed
         self.games = Games(setup, 1, recording=True)
@@ -39,16 +67,37 @@ class RecordedGame:
 
     @property
     def mover(self) -> int | None:
+        """The seat that is to move, or None once the game is over."""
         return None if self.ending else self.games.player.item()
 
     def is_out(self, seat: int) -> bool:
+        """Tell whether the game is over for a seat.
+
+        Args:
+            seat: The seat's number.
+
+        Returns:
+            True if it has been put out, or the game has ended.
+        """
         return bool(self.games.out[0, seat])
 
     def legal(self, seat: int | None) -> list[int]:
+        """List a seat's moves.
+
+        Args:
+            seat: The seat's number, or None for a watcher.
+
+        Returns:
+            The legal action ids, of which there are none unless the seat is to move.
+        """
         return np.flatnonzero(self.mask).tolist() if seat == self.games.player.item() else []
 
     def play(self, action: Any) -> None:
-        """An illegal action raises and changes nothing."""
+        """Make a move for the seat whose turn it is.
+
+        Args:
+            action: Its id or name. An illegal one raises `IllegalActionError` and changes nothing.
+        """
         number = self.setup.legal_action(action, self.mask)
         self.actions.append(number)
         if self.games.advance(self.games.rows, np.array([number], np.int64)):
@@ -58,12 +107,21 @@ class RecordedGame:
         self._look()
 
     def give_up(self, seat: int, how: Literal["conceded", "forfeited"]) -> None:
-        """No rule says how to play on without a seat, so the others share the win."""
+        """End the game with a loss for one seat. No rule says how to play on without it.
+
+        The others share the win. In a game that pays amounts, the seat pays the worst payoff.
+
+        Args:
+            seat: Who gives up.
+            how: Whether a person conceded or an agent forfeited.
+        """
         state = self.setup.game.state(self.games.states[0])
         lose(state, self.setup.table, seat)
         end_game(state)
         self.ending = Ending(how=how, seat=seat)
         self._settle()
+        if (stakes := Stakes.of(self.setup)).amounts:
+            self.rewards = stakes.forfeit(np.arange(stakes.players) == seat).round(6).tolist()
         self._look()
 
     def _settle(self) -> None:
@@ -71,21 +129,65 @@ class RecordedGame:
         self.rewards = (self.rewards + self.games.rewards[0].astype(float)).round(6).tolist()
 
     def view(self, seat: int) -> View:
+        """Show the game as an agent would see it.
+
+        Args:
+            seat: The seat's number.
+
+        Returns:
+            What that seat may know.
+        """
         return self.games.view(self.games.rows, np.array([seat], np.int64), batched=False)
 
     def scene(self, seat: int | None) -> Scene:
+        """Describe the position for drawing.
+
+        Args:
+            seat: Whose eyes to see it through. None shows every card.
+
+        Returns:
+            The cards, meters and moves.
+        """
         return rendering.scene_of(self.games, 0, seat, self.legal(seat))
 
     def log(self, seat: int | None, start: int = 0) -> list[str]:
+        """Tell what has happened.
+
+        Args:
+            seat: Tell only what this seat saw. None tells everything.
+            start: The number of lines to skip.
+
+        Returns:
+            One line for each event.
+        """
         return rendering.narration(self.games, seat, start)
 
     def log_length(self, seat: int | None) -> int:
+        """Count the lines of `log`.
+
+        Args:
+            seat: As for `log`.
+
+        Returns:
+            The number of events that the seat has seen.
+        """
         return self.games.history.count(seat)
 
     @property
     def standing(self) -> str:
         """Who is to move, or how the game ended."""
         ending, standing = self.ending, rendering.standing(self.games, 0)
+        if ending and self.setup.game.payoff is not None and ending.how != "truncated":
+            standing = _payments(self.rewards)
         if ending is None or ending.seat is None:
             return standing
         return f"{seat_name(ending.seat)} has {ending.how}. {standing}"
+
+
+def _payments(rewards: list[float]) -> str:
+    parts = [
+        f"{seat_name(seat)} {'wins' if amount > 0 else 'loses'} {abs(amount):g}"
+        for seat, amount in sorted(enumerate(rewards), key=lambda each: -each[1])
+        if amount
+    ]
+    return f"{', '.join(parts)}." if parts else "Nobody wins or loses anything."

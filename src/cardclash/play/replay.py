@@ -20,22 +20,62 @@ REPLAY_FORMAT = 1
 
 
 class Replay(BaseModel):
+    """A finished game, as its seed and its moves. Playing them again gives every position.
+
+    Attributes:
+        format_version: The version of the file format.
+        game: The game's name.
+        game_version: The version of its rules.
+        options: All of the game's options.
+        cards: The shipped cards as they were, where the options name no others.
+        seed: The seed that dealt the game.
+        players: Who sat in each seat.
+        versions: For each seat, which version of a shipped opponent played, such as
+            `"champion-v0"`, or None. Older replays have no list.
+        actions: Every move in order, forced ones too, by name or id.
+        ending: Its `how` is `played_out`, `truncated`, `conceded` or `forfeited`, and its `seat`
+            is who did one of the last two.
+        rewards: What each seat won or lost.
+
+    Example:
+        >>> from cardclash.play import Match, Replay
+        >>> setup = cardclash.make("combat").setup
+        >>> match = Match(setup, [cardclash.load_agent("random", setup)] * 2, ["Ann", "Bo"], seed=0)
+        >>> match.let_agents_move()
+        >>> match.replay().write("game.json")
+        >>> replay = Replay.read("game.json")
+        >>> [game.standing for game in replay.positions()][0]
+        'player_0 to move.'
+    """
+
     model_config = ConfigDict(frozen=True)
 
     format_version: int
     game: str
     game_version: int
     options: dict[str, Any]
-    #: The shipped cards as they were, where the options name no others.
     cards: Any = None
     seed: Annotated[int, Field(ge=0, le=SEED_MASK)]
     players: list[str]
+    versions: list[str | None] | None = None
     actions: list[str | int]
     ending: Ending
     rewards: list[float]
 
     @classmethod
-    def of(cls, played: RecordedGame, players: list[str]) -> Self:
+    def of(
+        cls, played: RecordedGame, players: list[str], versions: list[str | None] | None = None
+    ) -> Self:
+        """Make the replay of a finished game.
+
+        Args:
+            played: The game, such as a `Match`.
+            players: Who sat in each seat.
+            versions: For each seat, the version of a shipped opponent, or None.
+
+        Returns:
+            The replay.
+        """
         setup = played.setup
         if played.ending is None:
             raise CardclashError("the game is not over, and its replay would show hidden cards")
@@ -47,6 +87,7 @@ class Replay(BaseModel):
             cards=setup.options.shipped_cards_in_use(),
             seed=played.seed,
             players=players,
+            versions=versions,
             actions=[setup.action_names[action] for action in played.actions],
             ending=played.ending,
             rewards=played.rewards,
@@ -54,10 +95,27 @@ class Replay(BaseModel):
 
     @classmethod
     def read(cls, path: str | Path) -> Self:
+        """Read a replay file.
+
+        Args:
+            path: The file.
+
+        Returns:
+            The replay. Its moves are checked only as they are played, as by `check`.
+        """
         return cls.from_json(parse_json(read_text(path), path), str(path))
 
     @classmethod
     def from_json(cls, content: Any, source: str = "this file") -> Self:
+        """Make a replay from the parsed content of a file.
+
+        Args:
+            content: What `json.loads` gave.
+            source: What errors should call it.
+
+        Returns:
+            The replay.
+        """
         if not isinstance(content, dict) or not {"format_version", "actions"} <= content.keys():
             raise CardclashError(f"{source} is not a Cardclash replay")
         check_format(source, content["format_version"], REPLAY_FORMAT)
@@ -67,12 +125,27 @@ class Replay(BaseModel):
             raise CardclashError(f"{source} is a damaged replay: {error}") from None
 
     def to_text(self) -> str:
+        """Give the replay as a file holds it.
+
+        Returns:
+            One line of JSON.
+        """
         return json.dumps(self.model_dump(mode="json")) + "\n"
 
     def write(self, path: str | Path) -> None:
+        """Save the replay.
+
+        Args:
+            path: The file to write. Missing folders are made.
+        """
         write_file(Path(path), self.to_text())
 
     def setup(self) -> Setup:
+        """Find the game that was played.
+
+        Returns:
+            The game, in the replay's version and with its options.
+        """
         newest = find_game(self.game)
         try:
             game = find_game(f"{newest.name}-v{self.game_version}")
@@ -92,7 +165,18 @@ class Replay(BaseModel):
             raise _damaged(str(error)) from None
 
     def positions(self, setup: Setup | None = None) -> Iterator[RecordedGame]:
-        """One game, as it stands at the start and after each action and a concession."""
+        """Play the game again.
+
+        Args:
+            setup: The result of `setup()`, if it is at hand already.
+
+        Yields:
+            The game at the start, after each action, and after a concession or a forfeit. It is
+            the same object each time, so read what you need before going on.
+
+        Raises:
+            CardclashError: If a move is illegal, or the moves lead to another ending.
+        """
         game = RecordedGame(setup or self.setup(), self.seed)
         if len(self.players) != game.setup.players:
             raise _damaged(f"it names {len(self.players)} players for {game.setup.players} seats")
@@ -117,7 +201,14 @@ class Replay(BaseModel):
             raise _damaged("its actions do not lead to the ending that it records")
 
     def check(self, setup: Setup | None = None) -> int:
-        """Play it through, and return the number of positions."""
+        """Play the game through, and raise `CardclashError` if the replay is damaged.
+
+        Args:
+            setup: The result of `setup()`, if it is at hand already.
+
+        Returns:
+            The number of positions.
+        """
         return sum(1 for _ in self.positions(setup))
 
 

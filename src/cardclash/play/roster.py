@@ -1,13 +1,15 @@
 """The games, options and agents that a server offers. Requests choose among them by name."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from ..agents import Agent, load_agent
+from ..agents.loading import version_of
 from ..agents.network import NetworkAgent, check_fit
 from ..agents.search import GuidedSearchAgent
+from ..agents.shipped import shipped_ids
 from ..arena.balance import playable_agents
 from ..arena.entries import load_entries
 from ..envs.contract import Game
@@ -16,7 +18,7 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
 from ..envs.registry import find_game, games, set_up
 from ..envs.userfiles import without_files
-from .match import HUMAN
+from .match import HUMAN, Match
 
 MAX_STEPS = 10_000
 CACHED = 64
@@ -27,8 +29,32 @@ def _built_in(setup: Setup) -> list[str]:
     return specs + ["champion+search"] * ("champion" in specs)
 
 
+def _versioned(game: Game) -> list[str]:
+    """Specs such as `champion-v0`, which are accepted but would only lengthen the menus."""
+    ids = shipped_ids(game)
+    return ids + [f"{each}+search" for each in ids if each.startswith("champion-")]
+
+
 class Roster:
-    """`agents` and `options` are added to `game`. The other games have their defaults."""
+    """The games, options and agents that a server offers. Every registered game is among them.
+
+    Args:
+        game: The game that `agents` and `options` are for. The others have their defaults.
+        agents: Agents to offer besides the built-in ones: anything that `load_agent` takes. A
+            mapping gives them names of your choice.
+        **options: That game's options.
+
+    Attributes:
+        usual: By name, each game with the options that the server began with.
+        featured: The name of `game`, if one was given.
+        own: The names of `agents`.
+        agent: `agent(name, setup)` gives the agent of that name, which is loaded only once.
+
+    Example:
+        >>> from cardclash.play.roster import Roster
+        >>> Roster("combat", {"first": lambda view: view.legal_actions[0]}, hand_size=3).own
+        ['first']
+    """
 
     def __init__(
         self,
@@ -38,6 +64,7 @@ class Roster:
     ) -> None:
         self.usual = {name: set_up(name) for name in games()}
         self._specs: dict[str, dict[str, Any]] = {}
+        self._own_versions: dict[str, str | None] = {}
         self.featured = None if game is None else find_game(game).name
         own: dict[str, Any] = {}
         if game is not None:
@@ -45,6 +72,7 @@ class Roster:
             for entry in load_entries(agents, setup):
                 # A built-in spec stays one, as its network may depend on the number of players.
                 own[entry.name] = entry.spec if entry.spec in _built_in(setup) else entry.agent
+                self._own_versions[entry.name] = entry.version
         elif agents or options:
             raise CardclashError("agents and options belong to one game: name it too")
         if HUMAN in own:
@@ -58,6 +86,7 @@ class Roster:
         self.agent = lru_cache(CACHED)(self._new_agent)
 
     def names(self, game: Game) -> list[str]:
+        """The names of the agents that are listed for a game."""
         return list(self._specs[game.name])
 
     def preferred(self, game: Game) -> str:
@@ -67,7 +96,17 @@ class Roster:
             n for n in (*own, "champion", "heuristic", "search") if n in self._specs[game.name]
         )
 
+    def match(
+        self, setup: Setup, names: Sequence[str], seed: int | None, move_time: float | None
+    ) -> Match:
+        """A new game between the agents of these names, and people where the name is `human`."""
+        agents = [None if name == HUMAN else self.agent(name, setup) for name in names]
+        own = self._own_versions if setup.game.name == self.featured else {}
+        versions = [own[name] if name in own else version_of(name, setup) for name in names]
+        return Match(setup, agents, names, seed, move_time=move_time, versions=versions)
+
     def setup(self, game: str, options: Mapping[str, Any]) -> Setup:
+        """A game with a request's options, which may name no files, on top of the usual ones."""
         found = find_game(game)
         usual = self.usual.get(found.name)
         if usual is None or usual.game.id != found.id:
@@ -86,7 +125,7 @@ class Roster:
         return usual if chosen == usual.options else Setup(usual.game, chosen)
 
     def _new_agent(self, name: str, setup: Setup) -> Agent:
-        specs = self._specs[setup.game.name]
+        specs = {spec: spec for spec in _versioned(setup.game)} | self._specs[setup.game.name]
         # In a query, the plus of `champion+search` arrives as a space unless it was escaped.
         name = name if name in specs else name.replace(" ", "+")
         if name not in specs:

@@ -2,34 +2,52 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations, product
+from itertools import product
 from pathlib import Path
 
-import numpy as np
-
-from ..arena.block import DEAL_SEEDS
+from ..arena.block import Block
 from ..arena.entries import Entry
 from ..arena.referee import seeded_globals
-from ..envs.engine.seeds import derived_seed, next_seeds
+from ..arena.tournament import pairs_of
 from ..envs.engine.setup import Setup
 from .match import Match
 
 DEALS = 2
 
 
-def save_samples(setup: Setup, entries: Sequence[Entry], seed: int, folder: Path) -> Iterator[Path]:
+def save_samples(
+    setup: Setup,
+    entries: Sequence[Entry],
+    seed: int,
+    folder: Path,
+    move_time: float | None = None,
+    fresh_deals: bool = False,
+) -> Iterator[Path]:
     """The tournament's first deals from every seat, played again with new luck for the agents."""
-    pairing = combinations if setup.players == 2 else permutations
-    seeds = next_seeds(np.array([derived_seed(seed, DEAL_SEEDS)]), np.arange(DEALS)).tolist()
-    for number, (a, b) in enumerate(pairing(entries, 2), 1):
-        for deal, seat in product(range(DEALS), range(setup.players)):
+    for series, pair in enumerate(pairs_of(len(entries), setup.players)):
+        a, b = (entries[index] for index in pair)
+        block = Block(
+            setup, a.agent, b.agent, seed, range(DEALS), fresh_deals=fresh_deals, series=series
+        )
+        games = product(block.deals, range(setup.players))
+        for (deal, seat), game_seed in zip(games, block.game_seeds().tolist(), strict=True):
             seated = [a if each == seat else b for each in range(setup.players)]
-            with seeded_globals(seeds[deal]):
+            with seeded_globals(game_seed):
                 match = Match(
-                    setup, [e.agent for e in seated], [e.name for e in seated], seeds[deal]
+                    setup,
+                    [entry.agent for entry in seated],
+                    [entry.name for entry in seated],
+                    game_seed,
+                    move_time=move_time,
+                    versions=[entry.version for entry in seated],
                 )
                 match.let_agents_move()
-            pair = "-vs-".join(re.sub(r"[^\w+]+", "_", each.name)[-40:] for each in (a, b))
-            path = folder / f"{number}-{pair}-deal{deal}-seat{seat}.json"
+            names = "-vs-".join(_in_file_name(each.name) for each in (a, b))
+            path = folder / f"{series + 1}-{names}-deal{deal}-seat{seat}.json"
             match.replay().write(path)
             yield path
+
+
+def _in_file_name(name: str) -> str:
+    """The end of the name. File systems count bytes, of which a letter may take four."""
+    return re.sub(r"[^\w+]+", "_", name)[-40:].encode()[-100:].decode(errors="ignore")

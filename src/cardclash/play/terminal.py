@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 
 from ..agents import Agent
+from ..arena.clock import Clock
 from ..arena.reports.text import printable
 from ..envs.adapters.rendering import position
 from ..envs.contract import seat_name
 from ..envs.contract.scene import Move
+from ..envs.errors import CardclashError
 from .match import Match, advice
 
 COMMANDS = "Type a move's letter or a word of it, or hint, rules or concede."
@@ -29,7 +31,7 @@ def play_in_terminal(match: Match, seat: int | None, adviser: Agent) -> None:
         _say(*match.log(seat, told))
         told = match.log_length(seat)
         if match.agent_to_move:
-            match.let_agent_move()
+            _await_agent(match, seat)
             continue
         _say("", *position(match.games, 0, seat).splitlines(), "")
         if match.ending or seat is None:
@@ -38,9 +40,19 @@ def play_in_terminal(match: Match, seat: int | None, adviser: Agent) -> None:
     _say(*filter(None, [match.failure, match.standing]))
 
 
+def _await_agent(match: Match, seat: int | None) -> None:
+    try:
+        match.let_agent_move()
+    except KeyboardInterrupt:
+        if seat is None or match.ending or match.is_out(seat):
+            raise
+        print()
+        match.give_up(seat, "conceded")
+
+
 def _take_turn(match: Match, seat: int, adviser: Agent) -> None:
     moves, names = match.scene(seat).moves, match.setup.action_names
-    # Letters, as the table above has numbers of its own.
+    # Letters, as the position above has numbers of its own.
     lettered = dict(zip(LETTERS, moves, strict=False))
     entries = [f"{letter:>3}  {move.label:<34}" for letter, move in lettered.items()]
     across = 1 + (len(entries) > 8)
@@ -60,7 +72,11 @@ def _take_turn(match: Match, seat: int, adviser: Agent) -> None:
         if typed in ("concede", "quit"):
             return match.give_up(seat, "conceded")
         if typed == "hint":
-            _hint(lettered, names, advice(adviser, match.view(seat))[1])
+            clock = Clock("the hint", match.move_time)
+            try:
+                _hint(lettered, names, advice(adviser, match.view(seat), clock=clock)[1])
+            except CardclashError as error:
+                _say(f"There is no hint: {error}")
         elif typed == "rules":
             for paragraph in match.setup.game.how_to_play or [match.setup.game.summary]:
                 _say(*textwrap.wrap(paragraph, 80), "")

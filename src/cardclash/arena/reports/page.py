@@ -7,45 +7,75 @@ from typing import Any
 
 import numpy as np
 
-from .text import estimate, extra_columns, forfeit_notes, interval, ranked
+from . import text
 
 HISTOGRAM_BARS = 40
 
 
 def tournament_html(result: dict[str, Any], command: str | None) -> str:
+    """Lay a tournament out as one web page.
+
+    Args:
+        result: `Result.to_dict()`, or the content of a `--json` file.
+        command: The command to show for repeating it. None works one out from the result.
+
+    Returns:
+        The page, which has no scripts and fetches nothing.
+
+    Example:
+        >>> from cardclash.arena.reports import tournament_html
+        >>> result = cardclash.evaluate("combat", ["random"] * 2, 10, exact=False)
+        >>> "cardclash evaluate combat" in tournament_html(result.to_dict(), None)
+        True
+    """
     import jinja2
 
     source = files(__package__).joinpath("tournament.html").read_text(encoding="utf-8")
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    agents = ranked(result)
-    bounds = [bound for agent in agents for bound in agent["ci95"]]
-    padding = 0.05 * (max(bounds) - min(bounds)) + 1
     return environment.from_string(source).render(
         result=result,
-        agents=agents,
-        rating_axis=(min(bounds) - padding, max(bounds) + padding),
-        extras=extra_columns(result),
-        heat=_heat_map(result),
-        histogram=_histogram(result["lengths"]["counts"]),
-        forfeits=forfeit_notes(result),
+        agents=text.ranked(result),
+        how_dealt=text.how_dealt(result),
+        partial=text.partial_notice(result),
+        notes=text.notes(result),
         command=command or _command(result),
-        interval=interval,
-        estimate=estimate,
+        interval=text.interval,
+        estimate=text.estimate,
+        **(_charts(result) if result["pairs"] else {}),
     )
 
 
-def _heat_map(result: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
+def _charts(result: dict[str, Any]) -> dict[str, Any]:
+    amounts, (figure, title) = result.get("pays_amounts"), text.leading_figure(result)
+    bounds = text.interval_key(figure)
+    ratings = [bound for agent in text.ranked(result) for bound in agent["ci95"]]
+    padding = 0.05 * (max(ratings) - min(ratings)) + 1
+    reach = 1.1 * max(abs(bound) for seat in result["seats"] for bound in seat[bounds]) or 1
+    even = 0 if amounts else 1 / result["players"]
+    return {
+        "figure": figure,
+        "figure_bounds": bounds,
+        "figure_title": title,
+        "even": even,
+        "rating_axis": (min(ratings) - padding, max(ratings) + padding),
+        "seat_axis": (-reach, reach) if amounts else (0, 1),
+        "extras": text.extra_columns(result),
+        "heat": _heat_map(result, figure, even),
+        "histogram": _histogram(result["lengths"]["counts"]),
+    }
+
+
+def _heat_map(result: dict[str, Any], figure: str, even: float) -> dict[Any, dict[str, Any]]:
     cells: dict[tuple[str, str], tuple[float, list[float]]] = {}
     for pair in result["pairs"]:
-        low, high = pair["ci95"]
-        # With two players the other direction follows; with more it is a pair of its own.
-        cells.setdefault((pair["b"], pair["a"]), (1 - pair["score"], [1 - high, 1 - low]))
-        cells[pair["a"], pair["b"]] = (pair["score"], pair["ci95"])
-    even = 1 / result["players"]
-    widest = max(max(abs(score - even) for score, _ in cells.values()), 0.1)
+        value, (low, high) = pair[figure], pair[text.interval_key(figure)]
+        cells[pair["a"], pair["b"]] = (value, [low, high])
+        if result["players"] == 2:  # With more, the other direction is a pair of its own.
+            cells[pair["b"], pair["a"]] = (2 * even - value, [2 * even - high, 2 * even - low])
+    widest = max(max(abs(value - even) for value, _ in cells.values()), 0.1)
     return {
-        names: {"score": score, "ci95": bounds, "lean": (score - even) / widest}
-        for names, (score, bounds) in cells.items()
+        names: {"value": value, "ci95": bounds, "lean": (value - even) / widest}
+        for names, (value, bounds) in cells.items()
     }
 
 
@@ -67,14 +97,25 @@ def _histogram(counts: list[list[int]]) -> list[dict[str, int]]:
     return bars
 
 
+def _pinned(agent: dict[str, Any]) -> str:
+    """The spec with the version that played, so that a later release repeats the result."""
+    spec: str = agent["spec"]
+    version = agent.get("version")
+    if version and not spec.startswith(version):
+        return spec.replace(version.rpartition("-v")[0], version, 1)
+    return spec
+
+
 def _command(result: dict[str, Any]) -> str:
     words = ["cardclash", "evaluate", result["game"]]
     for agent in result["agents"]:
-        labelled = agent["name"] != agent["spec"]
-        words.append(f"{agent['name']}={agent['spec']}" if labelled else agent["spec"])
-    for flag in ("games", "seed", "precision"):
-        if result[flag] is not None:
-            words += [f"--{flag}", str(result[flag])]
+        name, spec = agent["name"], _pinned(agent)
+        words.append(spec if name == spec else f"{name}={spec}")
+    for flag in ("games", "seed", "precision", "move_time"):
+        if result.get(flag) is not None:
+            words += [f"--{flag.replace('_', '-')}", str(result[flag])]
+    if result.get("fresh_deals"):
+        words.append("--fresh-deals")
     for name, value in result["options"].items():
         if value not in (None, []):
             words += [

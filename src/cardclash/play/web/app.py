@@ -28,19 +28,40 @@ from .service import Service
 
 STATIC = Path(__file__).with_name("static")
 PAGE_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
+#: How long requests may take to finish after Ctrl-C.
+GRACE_SECONDS = 1
 
 
 def create_app(
     roster: Roster | None = None, limits: Limits | None = None, hosts: Iterable[str] = ()
 ) -> FastAPI:
-    """`hosts` are the names, besides `localhost` and addresses, by which it may be reached."""
+    """Build the HTTP API and the browser table as an ASGI application.
+
+    Run it in one process, since open games live in its memory.
+
+    Args:
+        roster: The games, options and agents to offer. By default, every game with its built-in
+            agents.
+        limits: What the server will take on. By default, `Limits()`.
+        hosts: The names, besides `localhost` and addresses, by which it may be reached.
+
+    Returns:
+        The application, for `serve` or any ASGI server.
+
+    Example:
+        >>> from fastapi.testclient import TestClient
+        >>> from cardclash.play.web import create_app
+        >>> client = TestClient(create_app(), "http://localhost")
+        >>> client.get("/api/catalogue").json()["games"][0]["title"]
+        'Combat'
+    """
     limits = limits or Limits()
     service = Service(roster or Roster(), limits)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         yield
-        service.sandbox.close()
+        service.close()
 
     app: FastAPI = FastAPIOffline(
         title="Cardclash",
@@ -82,7 +103,18 @@ async def _malformed(request: Request, error: Any) -> Response:
 
 
 def serve(app: FastAPI, host: str, port: int, browse: bool = False) -> None:
-    """Until Ctrl-C. Port 0 takes any free one."""
+    """Run the server until Ctrl-C, after printing its address.
+
+    Args:
+        app: From `create_app`.
+        host: The address to listen on. `"127.0.0.1"` keeps it to this machine.
+        port: The port to listen on. 0 takes any free one.
+        browse: Whether to open the browser table.
+
+    Example:
+        >>> from cardclash.play.web import create_app, serve
+        >>> serve(create_app(), "127.0.0.1", 8642)  # doctest: +SKIP
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
@@ -99,4 +131,7 @@ def serve(app: FastAPI, host: str, port: int, browse: bool = False) -> None:
     gc.freeze()  # Or every full collection walks the libraries, and all replies wait for it.
     with listener, single_threaded_blas(), warnings.catch_warnings():
         warnings.simplefilter("ignore", CardclashNote)  # They would be about clients' input.
-        uvicorn.Server(uvicorn.Config(app, log_level="warning", ws="none")).run([listener])
+        config = uvicorn.Config(
+            app, log_level="warning", ws="none", timeout_graceful_shutdown=GRACE_SECONDS
+        )
+        uvicorn.Server(config).run([listener])

@@ -2,12 +2,14 @@
 
 from fastapi import APIRouter, HTTPException, Response
 
+from ...agents import Agent
+from ...envs.engine.setup import Setup
 from ..match import HUMAN, Match, advice
 from ..replay import Replay
 from . import schemas
 from .guard import reply
 from .seat import AS_POSITION, OF_GAME, Seated
-from .service import REFUSALS, Served, describe_advice
+from .service import REFUSALS, Served, describe_advice, lane_of
 
 router = APIRouter(prefix="/api/games", tags=["Games on the server"], responses=REFUSALS)
 
@@ -32,19 +34,25 @@ async def move(seat: Seated, body: schemas.Play) -> Response:
 async def create_game(service: Served, body: schemas.NewGame) -> Response:
     """Open a game. Keep each token to its seat: it shows that seat's hidden cards."""
 
-    def begin() -> Match:
-        roster = service.roster
+    roster = service.roster
+
+    def look_up() -> tuple[Setup, list[tuple[str, Agent]]]:
         setup = roster.setup(body.game, body.options)
-        agents = [None if name == HUMAN else roster.agent(name, setup) for name in body.players]
-        match = Match(setup, agents, body.players, body.seed)
-        if None in agents and not body.paced:
+        return setup, [(name, roster.agent(name, setup)) for name in body.players if name != HUMAN]
+
+    def begin(setup: Setup) -> Match:
+        match = roster.match(setup, body.players, body.seed, service.limits.move_time)
+        if HUMAN in body.players and not body.paced:
             match.let_agents_move()
         return match
 
     service.lobby.make_room()
-    table = (body.game, *body.players)
-    is_quick = not body.options and table in service.quick_tables
-    game = service.lobby.open(begin() if is_quick else await service.slowly(begin), body.paced)
+    if not body.options and (body.game, *body.players) in service.quick_tables:
+        match = begin(roster.setup(body.game, body.options))
+    else:
+        setup, agents = await service.load(look_up)
+        match = await service.slowly(lane_of(agents), begin, setup)
+    game = service.lobby.open(match, body.paced)
     if game.quick and not body.options:
         service.quick_tables.add((game.match.setup.game.name, *body.players))
     return reply({"id": game.id, "tokens": game.tokens}, 201)
@@ -77,12 +85,14 @@ async def concede(seat: Seated) -> Response:
 @router.get("/{game_id}/hint", response_model=schemas.Advice, **OF_GAME)
 async def hint(seat: Seated, agent: schemas.Name | None = None) -> Response:
     """What an agent would do in this seat, knowing only what the seat knows."""
-    match, roster = seat.game.match, seat.service.roster
+    match, service, roster = seat.game.match, seat.service, seat.service.roster
     async with seat.game.lock:
         if match.mover != seat.number:
             raise HTTPException(409, "it is not this seat's turn")
         view, name = match.view(seat.number), agent or roster.preferred(match.setup.game)
-        advised = await seat.service.slowly(lambda: advice(roster.agent(name, match.setup), view))
+    adviser = await service.load(roster.agent, name, match.setup)
+    lane = lane_of([(name, adviser)])
+    advised = await service.slowly(lane, advice, adviser, view, None, service.clock(name))
     return reply(describe_advice(match.setup, *advised))
 
 

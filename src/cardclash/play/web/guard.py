@@ -1,12 +1,12 @@
 """What every request must pass before a route sees it, and the headers of every reply."""
 
+import asyncio
 import ipaddress
 import json
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlsplit
 
-import orjson
 from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,10 +16,7 @@ HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY"
 
 def reply(content: Any, status: int = 200) -> Response:
     """Dataclasses become objects."""
-    try:
-        text = orjson.dumps(content)
-    except TypeError:  # Text from a request may hold half a character, which only `json` escapes.
-        text = json.dumps(content, default=vars).encode()
+    text = json.dumps(content, default=vars, separators=(",", ":"))
     return Response(text, status, {"cache-control": "no-store"}, "application/json")
 
 
@@ -59,11 +56,18 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
+        replying = False
+
         async def send_with_headers(message: Message) -> None:
+            nonlocal replying
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *HEADERS]
+                message["headers"], replying = [*message["headers"], *HEADERS], True
             await send(message)
 
-        return await (self._objection(Headers(scope=scope)) or self._app)(
-            scope, receive, send_with_headers
-        )
+        answer = self._objection(Headers(scope=scope)) or self._app
+        try:
+            return await answer(scope, receive, send_with_headers)
+        except asyncio.CancelledError:  # A stopping server gives up on those who wait for agents.
+            if replying:
+                raise
+            return await refusal(503, "the server is stopping")(scope, receive, send_with_headers)

@@ -46,6 +46,10 @@ async def catalogue(service: Served) -> Response:
         {
             "name": name,
             "id": setup.game.id,
+            "title": setup.game.title,
+            "colour": setup.game.colour,
+            "emblem": setup.game.emblem,
+            "pays_amounts": setup.game.payoff is not None,
             "summary": setup.game.summary,
             "players": setup.players,
             "how_to_play": setup.game.how_to_play,
@@ -70,14 +74,15 @@ async def choose_move(
 ) -> Response:
     """An agent's move for a view."""
     roster = service.roster
-    setup = await service.slowly(roster.setup, body.game, body.options)
-    player = await service.slowly(roster.agent, agent or roster.preferred(setup.game), setup)
+    setup = await service.load(roster.setup, body.game, body.options)
+    name = agent or roster.preferred(setup.game)
+    player = await service.load(roster.agent, name, setup)
     if body.observation is not None and isinstance(player, NetworkAgent | RandomAgent):
         view = view_of_observation(setup, body.seat, body.observation, body.legal_actions)
         advised = advice(player, view, seed)
     elif body.state is not None:
         states = read_state(setup, body.seat, body.state)
-        advised = await service.in_sandbox(setup, player, body.seat, states, seed)
+        advised = await service.in_sandbox(name, player, setup, body.seat, states, seed)
     else:
         raise CardclashError("post `state`; only networks and random can do with `observation`")
     return reply(describe_advice(setup, *advised))
@@ -104,7 +109,7 @@ async def replay_position(
                 shown |= {"table": game.scene(viewer), "log": game.log(viewer)}
         return reply(shown | {"step": whole_number("step", step, 0, number), "last_step": number})
 
-    return await service.slowly(show)
+    return await service.slowly("replays", show)
 
 
 @router.get("/art/{name}", include_in_schema=False)

@@ -9,6 +9,7 @@ import numpy as np
 from loky import ProcessPoolExecutor
 
 from ...agents import Agent
+from ...arena.clock import Clock
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ..match import advice
@@ -20,15 +21,15 @@ COMPILING_SECONDS = 600
 
 
 @lru_cache(maxsize=16)
-def _prepared(packed: bytes) -> tuple[Setup, Agent]:
+def _prepared(packed: bytes) -> tuple[Setup, Agent, Clock]:
     """Asks about one true position, so that compiling is not taken for a hang."""
-    setup, agent = pickle.loads(packed)
+    setup, agent, clock = pickle.loads(packed)
     game = RecordedGame(setup, 0)
     while game.mover is not None and game.mask.sum() == 1:
         game.play(game.legal(game.mover)[0])
     if game.mover is not None:
-        advice(agent, game.view(game.mover))
-    return setup, agent
+        advice(agent, game.view(game.mover), clock=clock)
+    return setup, agent, clock
 
 
 def _prepare(packed: bytes) -> None:
@@ -36,16 +37,15 @@ def _prepare(packed: bytes) -> None:
 
 
 def _advise(packed: bytes, seat: int, state: bytes, seed: int | None) -> Advice:
-    setup, agent = _prepared(packed)
-    return advice(
-        agent, view_of_state(setup, seat, np.frombuffer(state, setup.game.state.dtype)), seed
-    )
+    setup, agent, clock = _prepared(packed)
+    view = view_of_state(setup, seat, np.frombuffer(state, setup.game.state.dtype))
+    return advice(agent, view, seed, clock)
 
 
 @lru_cache(maxsize=16)
-def _packed(setup: Setup, agent: Agent) -> bytes:
+def _packed(setup: Setup, agent: Agent, clock: Clock) -> bytes:
     try:
-        return bytes(cloudpickle.dumps((setup, agent)))
+        return bytes(cloudpickle.dumps((setup, agent, clock)))
     except (pickle.PicklingError, TypeError) as error:
         raise CardclashError(f"this agent cannot answer posted views: {error}") from None
 
@@ -58,9 +58,9 @@ class Sandbox:
         self._pool: Any = None
 
     def advise(
-        self, setup: Setup, agent: Agent, seat: int, states: Any, seed: int | None
+        self, setup: Setup, agent: Agent, clock: Clock, seat: int, states: Any, seed: int | None
     ) -> Advice:
-        packed = _packed(setup, agent)
+        packed = _packed(setup, agent, clock)
         self._pool = self._pool or ProcessPoolExecutor(1, env={"CARDCLASH_THREADS": "1"})
         try:
             self._pool.submit(_prepare, packed).result(COMPILING_SECONDS)

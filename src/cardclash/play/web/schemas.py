@@ -32,6 +32,13 @@ class OptionInfo(Body):
 class GameInfo(Body):
     name: str
     id: str
+    title: str
+    colour: str
+    """Of the game's tile, for CSS."""
+    emblem: str
+    """The name of the picture on that tile."""
+    pays_amounts: bool
+    """Whether rewards are amounts, such as chips, and not just wins and losses."""
     summary: str
     players: int
     how_to_play: list[str]
@@ -51,7 +58,7 @@ class Catalogue(Body):
 class NewGame(Body):
     game: Name = Field(examples=["combat"])
     players: list[Name] = Field(max_length=MAX_PLAYERS, examples=[["human", "champion"]])
-    """By seat: `human`, or an agent from the catalogue."""
+    """By seat: `human`, an agent from the catalogue, or a version such as `champion-v0`."""
     options: dict[str, Any] = Field(default={}, examples=[{}])
     """The game's options. Cards and decks are given themselves, never as files."""
     seed: Seed | None = Field(default=None, examples=[None])

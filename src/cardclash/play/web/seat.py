@@ -12,7 +12,7 @@ from ...envs.contract.options import validate
 from .guard import reply
 from .lobby import OpenGame
 from .schemas import SeatPosition, Wanted
-from .service import Service, describe_position
+from .service import Service, describe_position, lane_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,9 @@ class Seat:
         if self.game.match.agent_to_move and self.game.quick:
             agents_move()
         elif self.game.match.agent_to_move:
-            await self.service.slowly(agents_move)
+            players = filter(None, self.game.match.players)
+            lane = lane_of((player.clock.name, player.agent) for player in players)
+            await self.service.slowly(lane, agents_move)
 
     def position(self) -> Response:
         match, seat, wanted = self.game.match, self.number, self.wanted

@@ -1,12 +1,17 @@
 """What the routes share: the roster, the open games, and a way to keep slow work off the loop."""
 
-from collections.abc import Callable
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
+from ...agents import Agent
+from ...arena.clock import Clock, in_background
+from ...arena.referee import is_users
 from ...envs.engine.setup import Setup
 from ..record import RecordedGame
 from ..roster import Roster
@@ -22,22 +27,55 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
 }
 
 
+def lane_of(agents: Iterable[tuple[str, Agent]]) -> Hashable:
+    """The queue for work that calls these named agents. Each user's agent may hang, so it shares
+    none with work that does not need it."""
+    named = list(agents)
+    if users := frozenset(name for name, agent in named if is_users(agent)):
+        return users
+    return "searches" if any(agent.slow for _, agent in named) else "quick agents"
+
+
 class Service:
+    """Slow work waits in lanes, and a full lane holds up no other."""
+
     def __init__(self, roster: Roster, limits: Limits) -> None:
-        self.roster, self.lobby = roster, Lobby(limits)
-        self.sandbox = Sandbox(limits.answer_seconds)
-        self._slow_jobs, self._sandbox_jobs = CapacityLimiter(limits.slow_jobs), CapacityLimiter(1)
+        self.roster, self.limits, self.lobby = roster, limits, Lobby(limits)
+        self._lanes: dict[Hashable, CapacityLimiter] = defaultdict(
+            lambda: CapacityLimiter(limits.slow_jobs)
+        )
+        self._sandboxes: dict[Hashable, tuple[Sandbox, CapacityLimiter]] = defaultdict(
+            lambda: (Sandbox(limits.answer_seconds), CapacityLimiter(1))
+        )
         #: Games and their players that are compiled and loaded. A thread would take several times
         #: as long as opening one of these does.
         self.quick_tables: set[tuple[str, ...]] = set()
 
-    async def in_sandbox(self, *arguments: Any) -> Advice:
-        """Those who wait for it hold no thread, and so keep nobody else waiting."""
-        job = partial(self.sandbox.advise, *arguments)
-        return await to_thread.run_sync(job, limiter=self._sandbox_jobs)
+    def clock(self, name: str) -> Clock:
+        return Clock(name, self.limits.move_time)
 
-    async def slowly(self, job: Callable[..., Result], *arguments: Any) -> Result:
-        return await to_thread.run_sync(partial(job, *arguments), limiter=self._slow_jobs)
+    async def in_sandbox(self, name: str, agent: Agent, setup: Setup, *question: Any) -> Advice:
+        """Each lane has a process of its own, which starts when it is first needed."""
+        sandbox, queue = self._sandboxes[lane_of([(name, agent)])]
+        job = partial(sandbox.advise, setup, agent, self.clock(name), *question)
+        return await _in_thread(job, queue)
+
+    async def slowly(self, lane: Hashable, job: Callable[..., Result], *arguments: Any) -> Result:
+        return await _in_thread(partial(job, *arguments), self._lanes[lane])
+
+    async def load(self, job: Callable[..., Result], *arguments: Any) -> Result:
+        """For looking things up in the roster, which calls no agent."""
+        return await self.slowly("loading", job, *arguments)
+
+    def close(self) -> None:
+        for sandbox, _ in self._sandboxes.values():
+            sandbox.close()
+
+
+async def _in_thread(job: Callable[[], Result], queue: CapacityLimiter) -> Result:
+    """Those who wait hold no thread, and a thread that never ends does not hold up the exit."""
+    async with queue:
+        return await asyncio.wrap_future(in_background(job))
 
 
 async def _service(request: Request) -> Service:

@@ -75,6 +75,11 @@ export class LiveGame extends Screen {
     const { ending, out, rewards, seat, standing } = this.position;
     if (this.watching || !out) return null;
     if (!ending) return `You are out. ${standing}`;
+    if (this.game?.pays_amounts) {
+      const amount = rewards[seat];
+      const outcome = amount ? `You ${amount > 0 ? "win" : "lose"} ${Math.abs(amount)}.` : "You break even.";
+      return ending.how === "played_out" ? outcome : `${outcome} ${standing}`;
+    }
     if (ending.how !== "played_out" || rewards.length > 2) return rewards[seat] === 1 ? `You win! ${standing}` : standing;
     return rewards[seat] > 0 ? "You win!" : rewards[seat] < 0 ? "You lose." : "A draw.";
   }

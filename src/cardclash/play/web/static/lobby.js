@@ -6,23 +6,14 @@ import { art } from "./pieces.js";
 
 const MAX_REPLAY_BYTES = 1_000_000;
 const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
-const LOOKS = {
-  combat: ["Combat", "#b5382f", "sword"],
-  warriors: ["Warriors", "#6847a3", "helm"],
-  dice_duel: ["Dice Duel", "#8f7200", "bolt"],
-  pokewar: ["PokéWar", "#2766b0", "drop"],
-  podmobs: ["Podmobs", "#38792b", "creature-22"],
-};
 
 function tile(game, checked, onchange) {
-  const family = game.name.replace(/_tactical$/, "");
-  const [title, colour, emblem] = LOOKS[family] ?? [readable(family), "#56607a", "star"];
   return element(
     "label",
-    { className: "tile", variables: { colour } },
+    { className: "tile", variables: { colour: game.colour } },
     element("input", { type: "radio", name: "game", value: game.name, checked, onchange }),
-    art(emblem),
-    element("b", {}, title, family !== game.name && part("variant", " tactical")),
+    art(game.emblem),
+    element("b", {}, game.title),
     part("summary", game.summary),
   );
 }

@@ -1,0 +1,165 @@
+"""Checking that a user's agent is the fixed strategy that its `probabilities` describe.
+
+A solver asks an agent about positions out of the blue, and takes the answers for how it plays.
+Nothing shows from outside whether code remembers things, so the audit watches real games: the
+answers there must be those that the solver gets, and the moves must be drawn from them.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+import cloudpickle
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agents import Agent
+from ..envs.engine.actions import sample_legal
+from ..envs.engine.games import Games, Numbers
+from ..envs.engine.seeds import derived_seed, spread_seeds
+from ..envs.engine.setup import Setup
+from ..envs.engine.view import View
+from ..envs.errors import CardclashError
+from ..envs.protocol import UserAgent
+from .block import SLOW_GAMES_PER_BLOCK
+from .clock import Clock
+from .referee import AGENT_ERRORS, Player
+from .stakes import Floats
+
+#: The audit goes on until it has seen this many moves with a choice, or this many games.
+AUDIT_CHOICES, MOST_GAMES = 10_000, 32_768
+GAMES_AT_ONCE = 512
+#: Single precision rounds differently in batches of different sizes.
+ROUNDING = 1e-3
+#: Each test of the moves accuses an honest agent with a chance below 2 × e^-EVIDENCE.
+EVIDENCE = 16
+
+REMEMBERS = "it remembers things, which its reset clears"
+VARIES = "its probabilities depend on more than the view's observation, such as on memory"
+DISAGREES = "its moves are not drawn from its probabilities"
+
+
+class Audit:
+    """Stands in for the agent before a solver. Raises `CardclashError` to give a reason against."""
+
+    def __init__(self, setup: Setup, agent: Agent, clock: Clock, seed: int) -> None:
+        self._setup, self._agent, self._clock, self._seed = setup, agent, clock, seed
+        self._one_by_one = isinstance(agent, UserAgent) and not agent.takes_batches
+        #: The probabilities that the agent gave in real games, by observation.
+        self._claims: dict[bytes, Floats] = {}
+        self._draws = _Draws(len(setup.action_names))
+
+    def watch_games(self) -> None:
+        """Play the agent from every seat against random moves, which go everywhere."""
+        at_once = SLOW_GAMES_PER_BLOCK if self._agent.slow else GAMES_AT_ONCE
+        for start in range(0, MOST_GAMES, at_once):
+            luck = derived_seed(self._seed, start)
+            player = Player(self._agent, luck, at_once, self._clock)
+            self._play(player, at_once, luck)
+            if start == 0 and _reset_changes(player, at_once):
+                raise CardclashError(REMEMBERS)
+            if self._draws.count >= AUDIT_CHOICES:
+                break
+        if self._draws.are_biased():
+            raise CardclashError(DISAGREES)
+
+    def probabilities(self, views: View) -> Floats:
+        """The agent's answer to the solver, which must be what it said in the real games."""
+        views = views.select(np.arange(len(views)))
+        # One copy answers for all, where each game would otherwise get a copy of its own.
+        views.rows = np.zeros_like(views.rows) if self._one_by_one else np.arange(len(views))
+        chances = self._ask(Player(self._agent, self._seed, len(views), self._clock), views)
+        for observation, answer in zip(views.observations, chances, strict=True):
+            _compare(self._claims.get(observation.tobytes()), answer)
+        return chances
+
+    def _play(self, player: Player, count: int, luck: int) -> None:
+        games, generator = Games(self._setup, count), np.random.default_rng(luck)
+        games.start(games.rows, spread_seeds(luck, count))
+        while len(rows := games.rows[games.states["status"] == 0]):
+            views = games.view(rows, games.player[rows])
+            actions = sample_legal(views.masks, generator)
+            own = games.player[rows] == rows % self._setup.players
+            if own.any():
+                actions[own] = self._watch_moves(player, views.select(own), games.seeds[rows[own]])
+            games.advance(rows, actions)
+
+    def _watch_moves(self, player: Player, views: View, game_seeds: Numbers) -> Numbers:
+        free = views.masks.sum(axis=1) > 1
+        choices = views.select(free)
+        chances = self._ask(player, choices) if len(choices) else np.zeros(0)
+        actions, errors = player.ask(views)
+        for error in errors.values():
+            raise CardclashError(f"it failed in a game: {error}")
+        moves = (choices.observations, chances, actions[free], game_seeds[free].tolist())
+        for observation, claimed, action, game in zip(*moves, strict=True):
+            seen = observation.tobytes()
+            _compare(self._claims.setdefault(seen, claimed), claimed)
+            if claimed[action] <= 0:
+                raise CardclashError(DISAGREES)
+            self._draws.add(claimed, action, (seen, game, None))
+        return actions
+
+    def _ask(self, player: Player, views: View) -> Floats:
+        agent: Any = player.agent
+        copies = views.select(np.arange(len(views)))
+        if self._one_by_one:  # So that the clock times one move, not all.
+            singles = map(copies.single, range(len(copies)))
+            answer = [player.call(agent.probabilities, view) for view in singles]
+        else:
+            answer = player.call(agent.probabilities, copies)
+        chances = np.array(answer, np.float64)
+        fits = chances.shape == views.masks.shape and (chances >= 0).all()
+        if not (fits and np.allclose((chances * views.masks).sum(axis=1), 1, atol=1e-4)):
+            raise CardclashError("its probabilities do not sum to 1 over the legal actions")
+        legal: Floats = chances * views.masks
+        return legal
+
+
+def _compare(claimed: Floats | None, answer: Floats) -> None:
+    if claimed is not None and np.abs(claimed - answer).max() > ROUNDING:
+        raise CardclashError(VARIES)
+
+
+def _reset_changes(player: Player, games: int) -> bool:
+    """This finds memory even where it seldom changes a move."""
+    before = _snapshot(player.agent)
+    player.call(player.agent.reset, np.ones(games, np.bool_))
+    return _snapshot(player.agent) != before
+
+
+def _snapshot(agent: Agent) -> bytes | None:
+    with suppress(*AGENT_ERRORS):
+        return bytes(cloudpickle.dumps(agent))
+    return None
+
+
+class _Draws:
+    """Tests whether moves are independent draws from the probabilities claimed for them.
+
+    Each test bets on the next move, at the claimed odds, so that against an honest agent it gains
+    nothing on average. The bets are on each action, on the likely actions, and on a repeat of the
+    last surprise in each of the move's contexts. Freedman's inequality bounds what luck can gain.
+    """
+
+    CONTEXTS = 3
+
+    def __init__(self, actions: int) -> None:
+        self.count = 0
+        self._each_action = np.eye(actions)
+        self._gains, self._variances = np.zeros((2, actions + 1 + self.CONTEXTS))
+        self._surprises: dict[Any, Floats] = {}
+
+    def add(self, chances: Floats, action: int, contexts: tuple[Any, Any, Any]) -> None:
+        self.count += 1
+        nothing = np.zeros_like(chances)
+        earlier = [self._surprises.get(context, nothing) for context in contexts]
+        bets: NDArray[Any] = np.vstack([self._each_action, chances, *earlier])
+        expected = bets @ chances
+        self._gains += bets[:, action] - expected
+        self._variances += np.square(bets - expected[:, None]) @ chances
+        self._surprises |= dict.fromkeys(contexts, self._each_action[action] - chances)
+
+    def are_biased(self) -> bool:
+        largest_gain = 2
+        luck = np.sqrt(2 * EVIDENCE * self._variances) + 2 / 3 * EVIDENCE * largest_gain
+        return bool((np.abs(self._gains) > luck).any())

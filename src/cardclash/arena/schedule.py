@@ -1,0 +1,40 @@
+"""The order in which blocks are played."""
+
+import heapq
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+
+from .block import Block, Played
+from .clock import waiting_for
+from .workers import Job, RunAll
+
+#: Called with the games played so far and the games planned.
+Progress = Callable[[int, int], None]
+#: Seconds without a result from a cluster, whose workers' own reports reach nobody.
+REMOTE_PATIENCE = 60.0
+
+
+def play_interleaved(
+    series: Iterable[Iterator[Block]], run_all: RunAll, remote: bool = False
+) -> Iterator[tuple[Block, Played]]:
+    """Play blocks from whichever series has had the fewest games, so that stopping early leaves
+    results for all. A block is made only when a worker needs one."""
+    under_way: deque[Block] = deque()
+
+    def jobs() -> Iterator[Job]:
+        for block in heapq.merge(*series, key=lambda block: block.deals.start * block.rotations):
+            under_way.append(block)
+            yield block.play
+
+    def oldest() -> str:
+        names = [clock.name for block in list(under_way)[:1] for clock in block.clocks]
+        return f"the games of {' against '.join(names)}" if names else "the cluster"
+
+    results = run_all(jobs())
+    while True:
+        patience = REMOTE_PATIENCE if remote else float("inf")
+        with waiting_for(oldest, "Ctrl-C keeps what has been played", patience):
+            played = next(results, None)
+        if played is None:
+            return
+        yield under_way.popleft(), played
