@@ -7,6 +7,7 @@ a terminal sends to all of them at once, and hear from their parent through a `L
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,8 @@ from typing import Any
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 POLL_SECONDS = 0.1
+#: Signals this close together are one request to stop. `timeout` sends each twice, for one.
+REPEAT_SECONDS = 1.0
 
 _afar: ContextVar[Callable[[], bool]] = ContextVar("afar", default=lambda: False)
 
@@ -39,6 +42,21 @@ def _handling(signals: Iterable[signal.Signals], handler: Any) -> Iterator[None]
 def sigterm_as_interrupt() -> Iterator[None]:
     """Make SIGTERM raise KeyboardInterrupt, as Ctrl-C does."""
     with _handling([signal.SIGTERM], signal.default_int_handler):
+        yield
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Raise KeyboardInterrupt on either signal, but not again for its echo."""
+    last = -float("inf")
+
+    def interrupt(*_: object) -> None:
+        nonlocal last
+        if time.monotonic() - last > REPEAT_SECONDS:
+            last = time.monotonic()
+            raise KeyboardInterrupt
+
+    with _handling(STOP_SIGNALS, interrupt):
         yield
 
 

@@ -8,6 +8,7 @@ import typer
 
 from .. import speed
 from ..arena.reports.text import table
+from ..arena.stopping import interruptible
 from ..envs import registry
 from ..envs.errors import CardclashError, unknown
 from . import arguments, outputs
@@ -48,7 +49,7 @@ def bench(
     rows: list[dict[str, Any]] = []
     jobs = [(setup, name) for setup in setups for name in wanted]
     try:
-        with outputs.interruptible(), bar(transient=True) as progress:
+        with interruptible(), bar(transient=True) as progress:
             for setup, name in progress.track(jobs, description=""):
                 unit, prepare = speed.PATHS[name]
                 measured = speed.measure(prepare(setup, num_envs, device), seconds)

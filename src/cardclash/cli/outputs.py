@@ -2,23 +2,19 @@
 
 import json
 import os
-import signal
 import sys
-import threading
-import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from ..arena.reports.text import printable
+from ..arena.stopping import interruptible
 from ..envs.errors import CardclashError
 from ..envs.storage import check_writable, is_stream, write_file
 
 #: A path, or None if it was not asked for, and the function that writes to it.
 Output = tuple[Path | None, Callable[[Path], object]]
-#: Signals this close together are one request to stop. `timeout` sends each twice, for one.
-REPEAT_SECONDS = 1.0
 
 
 def check_outputs(*paths: Path | None, inputs: Iterable[Path] = ()) -> None:
@@ -93,24 +89,3 @@ def salvaging(deliver_partial: Callable[[Any], None]) -> Iterator[None]:
             except (OSError, CardclashError) as error:  # The exit code stays that of `stop`.
                 print(f"error: {printable(str(error))}", file=sys.stderr)
             raise
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """Raise `KeyboardInterrupt` on SIGINT and SIGTERM alike."""
-    last = -float("inf")
-
-    def interrupt(number: int, frame: object) -> None:
-        nonlocal last
-        if time.monotonic() - last > REPEAT_SECONDS:
-            last = time.monotonic()
-            raise KeyboardInterrupt
-
-    is_main = threading.current_thread() is threading.main_thread()  # No other may set handlers.
-    signals = (signal.SIGINT, signal.SIGTERM) if is_main else ()
-    before = {each: signal.signal(each, interrupt) for each in signals}
-    try:
-        yield
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)

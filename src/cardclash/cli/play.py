@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..arena.stopping import interruptible
 from ..envs.adapters.rendering import seat_number
 from ..envs.errors import CardclashError, require_extra, whole_number
 from ..play.match import HUMAN
@@ -101,7 +102,7 @@ def play(
         print(COMMANDS)
     match = roster.match(setup, names, seed, move_time)
     adviser = "champion" if "champion" in roster.names(setup.game) else preferred
-    with outputs.interruptible():
+    with interruptible():
         play_in_terminal(match, own, roster.agent(adviser, setup))
     outputs.write_all((save, match.replay().write))
     return None
