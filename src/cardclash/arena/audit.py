@@ -6,6 +6,7 @@ answers there must be those that the solver gets, and the moves must be drawn fr
 """
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import cloudpickle
@@ -104,7 +105,8 @@ class Audit:
         copies = views.select(np.arange(len(views)))
         if self._one_by_one:  # So that the clock times one move, not all.
             singles = map(copies.single, range(len(copies)))
-            answer = [player.call(agent.probabilities, view) for view in singles]
+            answer: Any = []
+            player.clock.call_each((partial(agent.probabilities, view) for view in singles), answer)
         else:
             answer = player.call(agent.probabilities, copies)
         chances = np.array(answer, np.float64)

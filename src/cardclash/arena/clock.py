@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -36,6 +36,14 @@ def checked_move_time(seconds: Any) -> float | None:
     return float(seconds)
 
 
+@dataclass(eq=False)
+class _Wait:
+    who: Callable[[], str]
+    remedy: str
+    began: float
+    patience: float
+
+
 @dataclass(frozen=True)
 class Clock:
     """Every call into a user's agent goes through its clock."""
@@ -45,11 +53,21 @@ class Clock:
 
     def call(self, method: Callable[..., Answer], *arguments: Any) -> Answer:
         """Raises `TimeoutError` if the answer takes longer than `move_time`."""
+        answers: list[Answer] = []
+        self.call_each([partial(method, *arguments)], answers)
+        return answers[0]
+
+    def call_each(self, moves: Iterable[Callable[[], Answer]], answers: list[Answer]) -> None:
+        """Time each move by itself, and add to `answers` until one raises or is late."""
         limit = self.move_time
         remedy = NO_LIMIT if limit is None else f"it forfeits at {limit:g} s"
-        with waiting_for(lambda: self.name, remedy, PATIENCE):
-            job = partial(method, *arguments)
-            return job() if limit is None else _within(limit, job)
+        with waiting_for(lambda: self.name, remedy, PATIENCE) as current:
+            if limit is not None:
+                _within(limit, moves, answers, current)
+                return
+            for move in moves:
+                answers.append(move())
+                current.began = time.monotonic()
 
 
 def in_background(job: Callable[[], Answer]) -> Future[Answer]:
@@ -67,51 +85,55 @@ def in_background(job: Callable[[], Answer]) -> Future[Answer]:
     return future
 
 
-def _within(seconds: float, job: Callable[[], Answer]) -> Answer:
+def _within(
+    seconds: float, moves: Iterable[Callable[[], Answer]], answers: list[Answer], current: _Wait
+) -> None:
+    """One thread makes all the moves, since starting one takes longer than most moves do."""
     late = TimeoutError(f"no answer within the move time of {seconds:g} s")
-    guard, working = threading.Lock(), set()
+    guard, abandoned, working = threading.Lock(), threading.Event(), set()
 
-    def timed() -> Answer:
-        began = time.monotonic()
+    def time_left() -> float:
+        return current.began + seconds - time.monotonic()
+
+    def work() -> None:
         try:
             working.add(threading.get_ident())
-            answer = job()
+            for move in moves:
+                answer = move()
+                with guard:  # A call into C may have kept the waiter from noticing the time.
+                    if abandoned.is_set() or time_left() < 0:
+                        raise late
+                    answers.append(answer)
+                    current.began = time.monotonic()
         finally:
             with guard:
                 working.clear()
-        if time.monotonic() - began > seconds:  # A call into C may have kept the waiter asleep.
-            raise late
-        return answer
 
-    future = in_background(timed)
+    future = in_background(work)
     try:
-        if not wait([future], seconds).done:
-            raise late
-        return future.result()
+        while not wait([future], time_left()).done:
+            with guard:
+                if time_left() < 0:
+                    abandoned.set()
+                    raise late
+        future.result()
     finally:
         # An abandoned loop would slow every later game. This ends it at its next line of Python.
         with guard:
+            abandoned.set()
             for thread in working:
                 stop = ctypes.py_object(SystemExit)
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), stop)
 
 
-@dataclass(eq=False)
-class _Wait:
-    who: Callable[[], str]
-    remedy: str
-    began: float
-    patience: float
-
-
 @contextmanager
-def waiting_for(who: Callable[[], str], remedy: str, patience: float) -> Iterator[None]:
+def waiting_for(who: Callable[[], str], remedy: str, patience: float) -> Iterator[_Wait]:
     """Say on standard error who is being waited for, if the block takes long."""
     waits = _watched_waits(os.getpid())
     current = _Wait(who, remedy, time.monotonic(), patience)
     try:
         waits.add(current)
-        yield
+        yield current
     finally:
         waits.discard(current)
 

@@ -5,6 +5,7 @@ import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -90,16 +91,10 @@ class Player:
         """The actions, and what went wrong at each place where there is none."""
         if not self.is_users:
             return self.agent.choose(views), {}
-        actions, errors = np.zeros(len(views), np.int64), {}
         if self._broken:
-            return actions, dict.fromkeys(range(len(views)), self._broken)
+            return np.zeros(len(views), np.int64), dict.fromkeys(range(len(views)), self._broken)
         if isinstance(self.agent, UserAgent) and not self.agent.takes_batches:
-            for place in range(len(views)):
-                try:
-                    actions[place] = self.call(self.agent.choose_one, views, place)
-                except AGENT_ERRORS as error:
-                    errors[place] = describe_error(error)
-            return actions, errors
+            return self._ask_each(self.agent, views)
         return self._ask_batch(views)
 
     def chances(self, view: View) -> NDArray[np.float64] | None:
@@ -111,6 +106,19 @@ class Player:
         return (
             chances if chances.shape == view.masks[0].shape and np.isfinite(chances).all() else None
         )
+
+    def _ask_each(self, agent: UserAgent, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
+        actions: list[int] = []
+        errors = {}
+        while places := range(len(actions), len(views)):
+            moves = (partial(agent.choose_one, views, place) for place in places)
+            try:
+                self.clock.call_each(moves, actions)
+            except AGENT_ERRORS as error:
+                if len(actions) < len(views):  # Or the time ran out just after the last answer.
+                    errors[len(actions)] = describe_error(error)
+                    actions.append(0)
+        return np.array(actions, np.int64), errors
 
     def _ask_batch(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
         try:
