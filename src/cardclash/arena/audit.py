@@ -65,10 +65,14 @@ class Audit:
 
     def probabilities(self, views: View) -> Floats:
         """The agent's answer to the solver, which must be what it said in the real games."""
-        views = views.select(np.arange(len(views)))
-        # One copy answers for all, where each game would otherwise get a copy of its own.
-        views.rows = np.zeros_like(views.rows) if self._one_by_one else np.arange(len(views))
-        chances = self._ask(Player(self._agent, self._seed, len(views), self._clock), views)
+        player = Player(self._agent, self._seed, GAMES_AT_ONCE, self._clock)
+        chances = np.zeros(views.masks.shape)
+        for start in range(0, len(views), GAMES_AT_ONCE):
+            places = slice(start, start + GAMES_AT_ONCE)
+            part = views.select(places)
+            # One copy answers for all, where each game would otherwise get a copy of its own.
+            part.rows = np.zeros_like(part.rows) if self._one_by_one else np.arange(len(part))
+            chances[places] = self._ask(player, part)
         for observation, answer in zip(views.observations, chances, strict=True):
             _compare(self._claims.get(observation.tobytes()), answer)
         return chances
