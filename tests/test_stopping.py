@@ -147,3 +147,11 @@ def test_the_agent_that_is_waited_for_is_named(monkeypatch, capsys):
 def test_a_senseless_move_time_is_refused(seconds):
     with pytest.raises(cardclash.CardclashError, match="move time"):
         cardclash.evaluate("combat", AGENTS, move_time=seconds)
+
+
+def test_ctrl_c_while_an_agent_thinks_concedes_and_saves_the_terminals_game(tmp_path):
+    (tmp_path / "agent.py").write_text("def play(view):\n    raise KeyboardInterrupt\n")
+    words = ["play", "combat", "--terminal", "--seat=1", f"--agent={tmp_path}/agent.py:play"]
+    assert run_command(*words, "--save", tmp_path / "game.json")[0] == 0
+    ending = json.loads((tmp_path / "game.json").read_text())["ending"]
+    assert ending == {"how": "conceded", "seat": 1}

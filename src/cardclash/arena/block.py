@@ -20,7 +20,7 @@ from ..envs.engine.seeds import derived_seed, next_seeds
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from .clock import Clock
-from .referee import Player, imported_torch, is_users, seeded_globals
+from .referee import Player, is_users, seeded_globals, torch_generators
 from .stakes import Stakes
 
 DEAL_SEEDS, AGENT_SEEDS, FRESH_DEAL_SEEDS, ORDER_SEEDS = range(4)
@@ -66,10 +66,10 @@ class Block:
         return next_seeds(np.array([first]), skips)
 
     def play(self) -> "Played":
-        had_torch = imported_torch()
+        seeded = len(torch_generators())
         played = self._play()
-        # An agent that imports torch in its first move has drawn from it before it was seeded.
-        return played if had_torch is imported_torch() else self._play()
+        # An agent that starts torch or CUDA in its first move has drawn from an unseeded generator.
+        return played if len(torch_generators()) == seeded else self._play()
 
     def _play(self) -> "Played":
         played = Played.blank(self)

@@ -25,38 +25,30 @@ def is_users(agent: Agent) -> bool:
     return isinstance(agent, UserAgent) or not type(agent).__module__.startswith("cardclash.")
 
 
-def imported_torch() -> Any:
-    """PyTorch, if somebody else has imported it."""
-    torch = sys.modules.get("torch")
-    return torch if hasattr(torch, "manual_seed") else None
+def torch_generators() -> list[Any]:
+    """None unless somebody else has imported torch, and a GPU's only once CUDA has started."""
+    torch: Any = sys.modules.get("torch")
+    if not hasattr(torch, "cuda"):
+        return []
+    return [torch.default_generator, *torch.cuda.default_generators]
 
 
 @contextmanager
 def seeded_globals(seed: int) -> Iterator[None]:
     """Make agents that draw from `random`, NumPy or torch repeatable, and put those back after."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(seed % 2**32)
+    torch_states = [(generator, generator.get_state()) for generator in torch_generators()]
     try:
-        with _seeded_torch(seed):
-            yield
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        for generator, _ in torch_states:
+            generator.manual_seed(seed)
+        yield
     finally:
         random.setstate(python_state)
         np.random.set_state(numpy_state)
-
-
-@contextmanager
-def _seeded_torch(seed: int) -> Iterator[None]:
-    if (torch := imported_torch()) is None:
-        yield
-        return
-    # Saving a GPU's generator would start CUDA, so only those already in use take part.
-    gpus = range(torch.cuda.device_count() if torch.cuda.is_initialized() else 0)
-    with torch.random.fork_rng(devices=gpus):
-        torch.default_generator.manual_seed(seed)
-        for gpu in gpus:
-            torch.cuda.default_generators[gpu].manual_seed(seed)
-        yield
+        for generator, state in torch_states:
+            generator.set_state(state)
 
 
 def describe_error(error: BaseException) -> str:

@@ -177,17 +177,9 @@ class RecordedGame:
     def standing(self) -> str:
         """Who is to move, or how the game ended."""
         ending, standing = self.ending, rendering.standing(self.games, 0)
-        if ending and self.setup.game.payoff is not None and ending.how != "truncated":
-            standing = _payments(self.rewards)
         if ending is None or ending.seat is None:
             return standing
-        return f"{seat_name(ending.seat)} has {ending.how}. {standing}"
-
-
-def _payments(rewards: list[float]) -> str:
-    parts = [
-        f"{seat_name(seat)} {'wins' if amount > 0 else 'loses'} {abs(amount):g}"
-        for seat, amount in sorted(enumerate(rewards), key=lambda each: -each[1])
-        if amount
-    ]
-    return f"{', '.join(parts)}." if parts else "Nobody wins or loses anything."
+        gave_up = f"{seat_name(ending.seat)} has {ending.how}"
+        if self.setup.game.payoff is not None:
+            return f"{gave_up}, and pays {-self.rewards[ending.seat]:g}."
+        return f"{gave_up}. {standing}"
