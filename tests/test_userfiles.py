@@ -2,6 +2,7 @@
 
 import csv
 import re
+import warnings
 
 import pytest
 from hypothesis import given, settings
@@ -33,9 +34,30 @@ def test_every_encoding_and_line_end_gives_the_same_text(tmp_path, encoding, lin
 
 
 @pytest.mark.parametrize(
+    ("name", "encoding", "read"),
+    [("Flambé", "cp1252", "Flambé"), ("Flambé", "mac-roman", "FlambŽ"), ("Юла", "cp1251", "Þëà")],
+)
+def test_a_file_that_is_not_unicode_gets_a_note(tmp_path, name, encoding, read):
+    (tmp_path / "team.csv").write_bytes(f"name,level\n{name},7\n".encode(encoding))
+    with pytest.warns(CardclashNote, match=f"line 2: .*Windows-1252 was assumed.*'{read}'"):
+        assert userfiles.read_text(tmp_path / "team.csv") == f"name,level\n{read},7\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["", "Mew 5", "Mew 5\x1a", "# ~{a~}", "Mew 5\n" * 50_000 + "é"], ids=len
+)
+def test_ascii_and_utf_8_get_no_note(tmp_path, text):
+    (tmp_path / "team.txt").write_bytes(text.encode())
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert userfiles.read_text(tmp_path / "team.txt") == text.rstrip("\x1a")
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"PK\x03\x04rest", "workbook"),
+        (b"PK\x03\x04rest", r"not a text file \(application/zip\)"),
+        (b"%PDF-1.7 Pikachu", "application/pdf"),
         (b"{\\rtf1 Pikachu}", "rich text"),
         (b"abcd\x00\x01", "not a text file"),
         (b"\xff\xfea\x00b", "known encoding"),
@@ -70,6 +92,8 @@ def test_lines_keep_their_numbers_and_lose_their_comments():
     "text",
     [
         "name;level\nFarfetch’d;25,0\nFlabébé;7,0\n",
+        "A, b, c, d\nE, f\nname|level|x, y\nFarfetch’d|25\nFlabébé|7\n",
+        "x; y,name,level\na; b,Farfetch’d,25\nc; d,Flabébé,7\n",
         "sep=:\nname:level\nFarfetch’d:25\nFlabébé:7",
         "LV.\t Pokemon \n'25\tFarfetch’d\n7.00\tFlabébé\n",
         'My team; the best\n,,\nformat,1\n\nName, Level,,\n"Farfetch’d", "25",,\n# x\nFlabébé,7\n',
@@ -91,6 +115,7 @@ def test_untidy_tables_read_like_the_clean_one(text):
         ('name,level\n"A\nB",5\nMew,6.5\n', "line 4: level must be a whole number from 1 to 100"),
         ("name,level\nAbra,1.000\n", "line 2: level '1.000' could mean thousands or decimals"),
         ("name,level\nAbra\n", "line 2: level must be a whole number from 1 to 100, not ''"),
+        ("Abra,5,x\nname,level,held item\n", "line 1: this row stands above the header"),
         ("format,2\nname,level\n", "line 1: the file has format version 2"),
         ("name,level\n" + "Abra,5\n" * 4, "line 5: the table has more than the limit of 3 rows"),
     ],

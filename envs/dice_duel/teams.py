@@ -1,4 +1,4 @@
-"""Users' teams, from Python lists, CSV files and typed text."""
+"""Users' teams, from Python lists, tables, typed text and Pokémon Showdown."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,9 +21,15 @@ from ..userfiles import (
     parse_table,
     parse_whole,
     quoted,
-    read_text,
+    read_one_sheet,
+)
+from ..userfiles.pokemon_names import (
+    is_a_listed_pokemon,
+    is_a_pokemon,
+    resembles_a_pokemon,
 )
 from ..userfiles.tables import MAX_TITLE_ROWS
+from . import showdown
 from .species import Species, all_species, type_names
 
 TEAM_SIZE, MAX_LEVEL = 6, 100
@@ -40,8 +46,13 @@ REQUIRED = ("name", "level")
 GAP = r"(?:[\s,;:|(]|[-–—]\s)"
 LEVEL_WORD = r"(?:level|lvl?|l)[.:\s]*"
 LEVEL = r"(?P<level>'?[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
+# Only a spreadsheet's cells put a bare level first. In typed text, `2 Onix` would be a count.
+LEVEL_IN_FIRST_CELL = re.compile(
+    rf"{LEVEL} *[,;|\t]\s*(?P<name>[^\W\d][^,;|\t]*)(?P<types>(?:[,;|\t]\D*)?)", re.IGNORECASE
+)
 ENTRY_FORMS = (
     re.compile(rf"{LEVEL_WORD}{LEVEL}{GAP}+(?P<name>\D+?)(?P<types>)", re.IGNORECASE),
+    LEVEL_IN_FIRST_CELL,
     re.compile(
         rf"(?P<name>.+?){GAP}+(?:{LEVEL_WORD})?{LEVEL}\)?(?:{GAP}+(?P<types>.*))?", re.IGNORECASE
     ),
@@ -57,6 +68,8 @@ NO_TYPE = {"none", "null", "na"}
 
 @dataclass(frozen=True)
 class Pokemon:
+    """A team's member, with its name, its level from 1 to 100, and its one or two types."""
+
     name: str
     level: int
     types: tuple[str, ...]
@@ -69,7 +82,8 @@ Entries = Iterator[tuple[Place, Pokemon]]
 def read_team(source: Any, label: str) -> Team:
     """`source` is a file, or a list in which each entry is a line of text, a tuple or a dict."""
     if isinstance(source, str | PathLike):
-        label, entries = str(source), _from_text(read_text(source), source)
+        sheet = read_one_sheet(source, "team", _species_index())
+        label, entries = str(source), _from_text(sheet.text, sheet.file)
     elif isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
         entries = _from_list(source, label)
     else:
@@ -108,13 +122,35 @@ def _from_mapping(entry: Mapping[Any, Any], place: Place) -> Pokemon:
 
 
 def _from_text(text: str, file: FilePath) -> Entries:
-    first_rows = islice(csv_rows(text, file), MAX_TITLE_ROWS)
+    first_rows = islice(csv_rows(text.replace('"', ""), file, COLUMNS), MAX_TITLE_ROWS)
     headers = (find_header(cells, COLUMNS, ()) or [] for _, cells in first_rows)
     if any(len(set(header) - {None}) > 1 for header in headers):
-        for row in parse_table(text, file, COLUMNS, REQUIRED):
-            types = [row["types"], row["type 2"]]
-            yield row.place, _pokemon(row["name"], row["level"], types, row.place)
-        return
+        return _from_table(text, file)
+    if showdown.is_paste(text):
+        return _from_paste(text, file)
+    return _from_lines(text, file)
+
+
+def _from_table(text: str, file: FilePath) -> Entries:
+    for row in parse_table(text, file, COLUMNS, REQUIRED, is_entry=is_a_listed_pokemon):
+        row.refuse_copies("Pokémon")
+        types = [row["types"], row["type 2"]]
+        yield row.place, _pokemon(row["name"], row["level"], types, row.place)
+
+
+def _from_paste(text: str, file: FilePath) -> Entries:
+    for member in showdown.read_paste(text, file, _is_title):
+        is_known = member.types or member.species in _species_index()
+        if not is_known and showdown.is_species_or_form(member.species):
+            raise member.place.error(
+                f"{quoted(member.species)} is not among the first 151 species in their usual "
+                "forms, so add a line such as 'Types: Fighting/Steel' under it"
+            )
+        yield member.place, _pokemon(member.species, member.level, [member.types], member.place)
+
+
+def _from_lines(text: str, file: FilePath) -> Entries:
+    first_cells: list[str] = []
     titles_allowed = MAX_TITLE_ROWS
     for place, written in numbered_lines(text, file):
         line = _undecorated(written)
@@ -126,6 +162,13 @@ def _from_text(text: str, file: FilePath) -> Entries:
         else:
             titles_allowed = 0
             yield place, _from_line(line, place)
+            level_first = LEVEL_IN_FIRST_CELL.fullmatch(line)
+            first_cells.append(level_first["level"] if level_first else "")
+    if len(first_cells) > 1 and first_cells == [str(n + 1) for n in range(len(first_cells))]:
+        raise Place(file).error(
+            "the first column may be levels or may only number the rows; "
+            "if they are levels, put the header 'level,name' above them"
+        )
 
 
 def _undecorated(line: str) -> str:
@@ -145,11 +188,16 @@ def _split_entry(line: str) -> re.Match[str] | None:
 def _is_title(line: str) -> bool:
     """A line that could be a Pokémon with a mistake in it is never taken for a title."""
     entry = _split_entry(line)
-    if TITLE_WORD.search(line):
-        return not (entry and entry["name"] in _species_index())
     # Dates and years also split into a name and a number, but not into a level and types.
     well_formed = entry and len(entry["level"]) <= 3 and not re.search(r"\d", entry["types"] or "")
+    if TITLE_WORD.search(line):
+        if entry is None:
+            return not is_a_pokemon(line)
+        has_types = fold(entry["types"] or "").startswith(tuple(map(fold, type_names())))
+        return not (is_a_pokemon(entry["name"]) or (well_formed and has_types))
     if well_formed or ENDS_IN_A_LEVEL.search(line):
+        return False
+    if any(resembles_a_pokemon(cell) for cell in re.split(r"[,;|\t@()]", line)):
         return False
     names = [fold(species.name) for species in all_species()]
     words = (fold(word) for word in [line, *WORD.findall(line)])

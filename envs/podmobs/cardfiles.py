@@ -1,10 +1,9 @@
-"""Card sets from TOML, JSON, CSV or Python, and the shipped set written out in those formats."""
+"""Card sets from TOML, JSON, CSV, a workbook or Python, and the shipped set written out."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextvars import Context
 from dataclasses import asdict, fields, is_dataclass
 from enum import IntEnum
 from functools import cache
@@ -13,12 +12,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import tomli_w
+
 from ..errors import CardclashError
-from ..storage import write_file
+from ..storage import check_format, write_file
 from ..userfiles import (
     FilePath,
     NameIndex,
     Place,
+    Sheet,
     csv_text,
     fold,
     parse_json,
@@ -26,7 +28,7 @@ from ..userfiles import (
     parse_toml,
     parse_whole,
     quoted,
-    read_text,
+    read_sheets,
 )
 from .cards import (
     MAX_ABILITIES,
@@ -76,12 +78,42 @@ Entry = tuple[str, Place, Mapping[str, Any]]
 
 @cache
 def shipped_cards() -> CardSet:
-    # In a context of its own, as the first caller may be inside `without_files`.
-    return Context().run(read_cards, Path(__file__).with_name("cards.csv"))
+    """Get the card set that Podmobs is played with unless the option `cards` names another.
+
+    Returns:
+        The shipped set. It is frozen, so `dataclasses.replace` makes an edited copy.
+
+    Example:
+        >>> from dataclasses import replace
+        >>> from cardclash.envs.podmobs import shipped_cards
+        >>> smaller = replace(shipped_cards(), mobs=shipped_cards().mobs[:10])
+        >>> len(smaller.mobs)
+        10
+    """
+    path = Path(__file__).with_name("cards.csv")
+    return _build(_table_entries(Sheet("", path, path.read_text(encoding="utf-8-sig"))))
 
 
 def read_cards(source: Any) -> CardSet:
-    """From a path, a `CardSet`, or a mapping like the one that a TOML or JSON file holds."""
+    """Read a Podmobs card set and check every card, as the option `cards` does.
+
+    Args:
+        source: The path of a CSV, `.xlsx`, TOML or JSON file; a mapping with the lists `mobs`,
+            `abilities` and `items`, as a TOML or JSON file holds it; or a `CardSet`.
+
+    Returns:
+        The checked set. Whether it has enough cards is checked when a game is made, since that
+        depends on the number of players.
+
+    Raises:
+        CardclashError: A card is wrong. The message names its place and the cause.
+
+    Example:
+        >>> from cardclash.envs.podmobs import read_cards
+        >>> cards = read_cards({"items": [{"name": "Dart", "target": "enemy", "damage": 3}]})
+        >>> cards.items[0].damage
+        3
+    """
     if isinstance(source, str | PathLike):
         return _build(_file_entries(source))
     if isinstance(source, CardSet):
@@ -92,14 +124,25 @@ def read_cards(source: Any) -> CardSet:
 
 
 def _file_entries(path: FilePath) -> Iterable[Entry]:
-    text, suffix = read_text(path), Path(path).suffix.lower()
+    sheets = read_sheets(path)
+    if sheets[0].name:
+        return (entry for sheet in sheets for entry in _table_entries(sheet))
+    text, suffix = sheets[0].text, Path(path).suffix.lower()
     unmarked = suffix not in (".json", ".toml", ".csv", ".tsv")
     if suffix == ".json" or (unmarked and text.lstrip().startswith("{")):
         return _document_entries(parse_json(text, path), path, text)
     if suffix == ".toml" or (unmarked and re.search(r"^\[\[", text, re.MULTILINE)):
         return _document_entries(parse_toml(text, path), path, text)
-    rows = parse_table(text, path, COLUMNS, ("kind", "name"), newest_format=FORMAT)
-    return ((_kind(row["kind"], row.place), row.place, row.cells) for row in rows)
+    return _table_entries(sheets[0])
+
+
+def _table_entries(sheet: Sheet) -> Iterator[Entry]:
+    """A sheet that is named for a kind of card needs no column for it."""
+    named_kind = sheet.name if sheet.name in KINDS else ""
+    required = ("name",) if named_kind else ("kind", "name")
+    for row in parse_table(sheet.text, sheet.file, COLUMNS, required, newest_format=FORMAT):
+        row.refuse_copies("card")
+        yield _kind(row["kind"] or named_kind, row.place), row.place, row.cells
 
 
 def _kind(name: object, place: Place) -> str:
@@ -114,15 +157,16 @@ def _document_entries(document: Any, file: FilePath, text: str) -> Iterator[Entr
     lines = _name_lines(text)
     versions = [key for key in document if fold(str(key)) in ("format", "formatversion")]
     for key in versions:
-        if (version := parse_whole(document[key], key, Place(file), 1, 10**9)) > FORMAT:
-            raise Place(file).error(
-                f"the file has format version {version}, and this Cardclash reads up to {FORMAT}: "
-                "upgrade Cardclash"
-            )
+        version = parse_whole(document[key], key, Place(file), 1, 10**9)
+        check_format(f"{file}: the file", version, FORMAT)
     for key, cards in document.items():
         if key in versions:
             continue
         if str(key) not in KINDS:
+            if _holds_cards(cards):
+                raise Place(file).error(
+                    f"{quoted(key)} holds cards, but the lists are mobs, abilities and items"
+                )
             Place(file).note(f"ignored {quoted(key)}; the lists are mobs, abilities and items")
             continue
         kind = _kind(key, Place(file))
@@ -137,6 +181,14 @@ def _document_entries(document: Any, file: FilePath, text: str) -> Iterator[Entr
             if lines.get(name):
                 place = Place(file, lines[name].pop(0))
             yield kind, place, _known_fields(card, place)
+
+
+def _holds_cards(value: Any) -> bool:
+    """A name and a description may be the set's own, but any other field is a card's."""
+    tables = value if isinstance(value, list | tuple) else [value]
+    keys = (key for table in tables if isinstance(table, Mapping) for key in table)
+    named = {field for key in keys for field in FIELDS.matches(str(key))}
+    return bool(named - {"name", "text", "kind"})
 
 
 def _name_lines(text: str) -> dict[str, list[int]]:
@@ -272,16 +324,15 @@ def write_cards(folder: Path) -> list[Path]:
         kind: [_stated(kind, card) for card in getattr(shipped, plural)]
         for kind, plural in PLURALS.items()
     }
-    toml, rows = [f"format = {FORMAT}"], [list(COLUMNS)]
-    for kind, listed in cards.items():
-        for card in listed:
-            toml += ["", f"[[{PLURALS[kind]}]]"]
-            toml += [f"{key} = {json.dumps(value)}" for key, value in card.items()]
-            rows.append([{"kind": kind, **card}.get(column, "") for column in COLUMNS])
+    rows = [list(COLUMNS)] + [
+        [{"kind": kind, **card}.get(column, "") for column in COLUMNS]
+        for kind, listed in cards.items()
+        for card in listed
+    ]
     document = {"format": FORMAT} | {PLURALS[kind]: listed for kind, listed in cards.items()}
     folder = Path(folder).expanduser()
     files = {
-        folder / "podmobs.toml": "\n".join([*toml, ""]).encode(),
+        folder / "podmobs.toml": tomli_w.dumps(document).encode(),
         folder / "podmobs.json": f"{json.dumps(document, indent=2)}\n".encode(),
         folder / "podmobs.csv": csv_text(rows).encode("utf-8-sig"),
     }

@@ -29,6 +29,23 @@ class Target(IntEnum):
 
 @dataclass(frozen=True)
 class MobCard:
+    """A mob: one of the creatures that players draft and fight with.
+
+    Attributes:
+        name: Its name, which no other card of the set may have.
+        region: "fire", "ice", "grass", "sand" or "void". It decides who has the advantage.
+        attack: The damage of its hits before the die's bonus and the defence, from 0 to 20.
+        defence: What it takes off each hit, from 0 to 20.
+        health: The damage that it takes to fall, from 1 to 99.
+        mana: The pool that it starts with and pays for abilities from, from 0 to 20.
+        text: Flavour, which changes nothing.
+
+    Example:
+        >>> from cardclash.envs.podmobs import MobCard
+        >>> MobCard("Cinderpup", "fire", attack=5, defence=1, health=9, mana=2).region
+        'fire'
+    """
+
     name: str
     region: str
     attack: int
@@ -40,7 +57,31 @@ class MobCard:
 
 @dataclass(frozen=True)
 class SupportCard:
-    """An ability or an item. `turns` is how long `shield`, `attack` and `defence` last."""
+    """An ability, which a mob casts for mana, or an item, which is free and works once.
+
+    Attributes:
+        name: Its name, which no other card of the set may have.
+        target: Whom it affects: the "caster", one "ally" or "enemy", all "allies" or "enemies",
+            "everyone", or "none" if it only gives `ap`.
+        cost: The mana that an ability takes, up to 20. An item has none.
+        roll: The least die on which it works, up to 6. With 0 or 1 it always works.
+        damage: Health taken from each target, whatever its defence, up to 99.
+        heal: Health given back to each target, up to 99.
+        mana: Mana that each target gains, or loses if negative, from -20 to 20.
+        shield: Temporary health, up to 99.
+        attack: A change to each target's attack, from -20 to 20.
+        defence: A change to each target's defence, from -20 to 20.
+        turns: How many of the target's owner's turns `shield`, `attack` and `defence` last, up to
+            9.
+        stun: Turns in which each target can neither attack nor cast, up to 9.
+        ap: Extra action points for the player, up to 3.
+        text: Flavour, which changes nothing.
+
+    Example:
+        >>> from cardclash.envs.podmobs import SupportCard
+        >>> SupportCard("Spark", target="enemy", cost=1, damage=3).damage
+        3
+    """
 
     name: str
     target: str = "none"
@@ -60,12 +101,36 @@ class SupportCard:
 
 @dataclass(frozen=True)
 class CardSet:
+    """All the cards that a game of Podmobs is played with. The option `cards` takes one.
+
+    Its cards are checked when it is given to that option or to `read_cards`.
+
+    Attributes:
+        mobs: Up to 40 mobs, and at least 5 for each player.
+        abilities: Up to 32 abilities, and at least 3 for each player.
+        items: Up to 24 items, and at least 2 for each player.
+
+    Example:
+        >>> from cardclash.envs.podmobs import CardSet, read_cards, shipped_cards
+        >>> shipped = shipped_cards()
+        >>> mine = CardSet(shipped.mobs[:10], shipped.abilities, shipped.items)
+        >>> len(read_cards(mine).mobs)
+        10
+    """
+
     mobs: tuple[MobCard, ...]
     abilities: tuple[SupportCard, ...]
     items: tuple[SupportCard, ...]
 
     def support(self, card: int) -> SupportCard:
-        """Support cards are numbered together, with the items from `MAX_ABILITIES` on."""
+        """Look up an ability or an item by the number that states and events give it.
+
+        Args:
+            card: An ability's place in `abilities`, or 32 plus an item's place in `items`.
+
+        Returns:
+            The card.
+        """
         return self.abilities[card] if card < MAX_ABILITIES else self.items[card - MAX_ABILITIES]
 
 

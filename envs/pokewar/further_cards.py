@@ -5,10 +5,11 @@ from os import PathLike
 from typing import Any
 
 from ..errors import CardclashError
-from ..userfiles import FilePath, Place, fold, parse_json, quoted, read_text, split_sources
+from ..userfiles import FilePath, Place, fold, parse_json, quoted, read_sheets, split_sources
 from .card_tables import parse_card_table
 from .cards import MAX_CARDS, Card, make_card
-from .catalog import SETS, Catalog, Print
+from .catalog import Catalog, Print
+from .sets import BUILT_IN_SETS
 from .tcg_data import card_entries, import_card
 
 
@@ -30,22 +31,27 @@ def _from_entries(entries: list[Any], source: FilePath) -> Iterator[tuple[Place,
             yield place, imported
     if kept:
         Place(source).note(
-            f"{kept} cards have ids of {', '.join(SETS)}, so the built-in ones stand, with their "
-            "effects; to change one, give it another id or write it in a card table"
+            f"{kept} cards have ids of {', '.join(BUILT_IN_SETS)}, so the built-in ones stand, "
+            "with their effects; to change one, give it another id or write it in a card table"
         )
 
 
 def _from_file(path: FilePath) -> list[tuple[Place, Print]]:
-    text = read_text(path)
-    if text.lstrip().startswith(("[", "{")):
+    sheets = read_sheets(path)
+    if not sheets[0].name and (text := sheets[0].text).lstrip().startswith(("[", "{")):
         return list(_from_entries(card_entries(parse_json(text, path), path), path))
-    cards = [(place, _own(card)) for place, card in parse_card_table(text, path)]
+    cards = [
+        (place, _own(card))
+        for sheet in sheets
+        for place, card in parse_card_table(sheet.text, sheet.file)
+    ]
     if not cards:
         raise Place(path).error("the table has no cards")
     return cards
 
 
 def read_further_cards(value: Any) -> list[Print]:
+    """Every card that the option's files and lists hold, each id once."""
     sources = split_sources(value or ())
     too_many = CardclashError(f"option cards has more than the limit of {MAX_CARDS:,} cards")
     if len(sources) > MAX_CARDS:

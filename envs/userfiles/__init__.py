@@ -8,6 +8,7 @@ from .sources import split_sources, two_sources
 from .spreadsheets import as_text_cell, csv_text, write_csv
 from .tables import Row, csv_rows, find_header, parse_table, read_table
 from .text import MAX_BYTES, check_format_line, is_file, numbered_lines, read_text, without_files
+from .workbooks import Sheet, read_one_sheet, read_sheets
 
 __all__ = [
     "MAX_BYTES",
@@ -15,6 +16,7 @@ __all__ = [
     "NameIndex",
     "Place",
     "Row",
+    "Sheet",
     "as_text_cell",
     "check_format_line",
     "csv_rows",
@@ -30,6 +32,8 @@ __all__ = [
     "parse_whole",
     "quoted",
     "read_json",
+    "read_one_sheet",
+    "read_sheets",
     "read_table",
     "read_text",
     "read_toml",

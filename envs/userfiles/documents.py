@@ -14,6 +14,21 @@ TOML_POSITION = re.compile(r" \(at line (\d+), column \d+\)$")
 
 
 def parse_json(text: str, file: FilePath) -> Any:
+    """Parse JSON. A mistake, or a key that an object repeats, is a one-line error.
+
+    Args:
+        text: The JSON.
+        file: What to call the file in a message.
+
+    Returns:
+        Whatever value the text holds.
+
+    Example:
+        >>> from cardclash.envs.userfiles import parse_json
+        >>> parse_json('{"Abra": 4}', "deck.json")
+        {'Abra': 4}
+    """
+
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         fields = dict(pairs)
         if len(fields) < len(pairs):
@@ -33,6 +48,20 @@ def parse_json(text: str, file: FilePath) -> Any:
 
 
 def parse_toml(text: str, file: FilePath) -> dict[str, Any]:
+    """Parse TOML. A mistake is a one-line error that names its line.
+
+    Args:
+        text: The TOML.
+        file: What to call the file in a message.
+
+    Returns:
+        The document's top table.
+
+    Example:
+        >>> from cardclash.envs.userfiles import parse_toml
+        >>> parse_toml("format = 1", "cards.toml")
+        {'format': 1}
+    """
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as problem:
@@ -45,8 +74,38 @@ def parse_toml(text: str, file: FilePath) -> dict[str, Any]:
 
 
 def read_json(path: FilePath) -> Any:
+    """Read a JSON file, in any encoding that `read_text` takes.
+
+    Args:
+        path: The file.
+
+    Returns:
+        Whatever value the file holds.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from cardclash.envs.userfiles import read_json
+        >>> _ = Path("deck.json").write_text('{"Abra": 4}')
+        >>> read_json("deck.json")
+        {'Abra': 4}
+    """
     return parse_json(read_text(path), path)
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
+    """Read a TOML file, in any encoding that `read_text` takes.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The document's top table.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from cardclash.envs.userfiles import read_toml
+        >>> _ = Path("cards.toml").write_text("format = 1")
+        >>> read_toml("cards.toml")
+        {'format': 1}
+    """
     return parse_toml(read_text(path), path)

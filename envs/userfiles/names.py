@@ -17,13 +17,41 @@ LONGEST_NAME = 100
 
 
 def fold(name: str) -> str:
-    """What is left of a name without case, accents, spaces and punctuation."""
+    """Reduce a name to what all its spellings share, so that they compare equal.
+
+    Args:
+        name: The name as it was typed.
+
+    Returns:
+        Its letters and digits, without case, accents, spaces and punctuation.
+
+    Example:
+        >>> from cardclash.envs.userfiles import fold
+        >>> fold("Mr. Mime"), fold("Nidoran♂")
+        ('mrmime', 'nidoranm')
+    """
     plain = unicodedata.normalize("NFKD", name).casefold().translate(SYMBOLS)
     return NOT_A_LETTER_OR_DIGIT.sub("", SEX.sub(r"\1\2", plain))
 
 
 class NameIndex(Generic[Item]):
-    """Items by name. A name may have several items, which keep the order they were added in."""
+    """Items by name, however the name is typed. `name in index` says whether it has any.
+
+    A name may have several items, which keep the order that they were added in.
+
+    Args:
+        kind: The word for an item in a message, such as "card".
+        entries: Pairs of a name and an item.
+
+    Attributes:
+        kind: That word.
+
+    Example:
+        >>> from cardclash.envs.userfiles import NameIndex
+        >>> index = NameIndex("card", [("Mr. Mime", 122)])
+        >>> index.matches("mr mime"), index.nearest("Mr Mine")
+        ([122], ['Mr. Mime'])
+    """
 
     def __init__(self, kind: str, entries: Iterable[tuple[str, Item]] = ()) -> None:
         self.kind = kind
@@ -33,22 +61,53 @@ class NameIndex(Generic[Item]):
             self.add(name, item)
 
     def add(self, name: str, item: Item) -> None:
+        """Add an item after any others of its name.
+
+        Args:
+            name: The name, as messages should spell it.
+            item: What the name stands for.
+        """
         key = fold(name)
         self._items.setdefault(key, []).append(item)
         self._spellings.setdefault(key, name)
 
-    def __contains__(self, name: str) -> bool:
-        return fold(name) in self._items
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and fold(name) in self._items
 
     def matches(self, name: str) -> list[Item]:
+        """Look a name up.
+
+        Args:
+            name: The name, in any spelling.
+
+        Returns:
+            All its items, or an empty list.
+        """
         return list(self._items.get(fold(name), ()))
 
     def nearest(self, name: str, count: int = 3) -> list[str]:
+        """Suggest what a misspelt name may have meant.
+
+        Args:
+            name: The name as it was typed.
+            count: The most suggestions to give.
+
+        Returns:
+            Known names, the closest first.
+        """
         keys = get_close_matches(fold(name[:LONGEST_NAME]), self._spellings, n=count, cutoff=0.5)
         return [self._spellings[key] for key in keys]
 
     def find(self, name: str, place: Place) -> Item:
-        """The first item of that name, or an error with the nearest names."""
+        """Look a name up, or raise an error that suggests the nearest names.
+
+        Args:
+            name: The name, in any spelling.
+            place: Where the name stands, for the error.
+
+        Returns:
+            The first item of that name.
+        """
         if found := self.matches(name):
             return found[0]
         nearest = self.nearest(name)

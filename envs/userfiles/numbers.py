@@ -26,7 +26,25 @@ def _number(value: object, what: str, place: Place) -> float | None:
 
 
 def parse_number(value: object, what: str, place: Place, low: float, high: float) -> float:
-    """Reads `0.5` and `0,5` alike."""
+    """Read a number with a decimal point or a decimal comma.
+
+    `1,000` and `1.000` are refused, because each may mean one or a thousand.
+
+    Args:
+        value: A number, or its text.
+        what: What the number is called in a message.
+        place: Where it stands.
+        low: The least value allowed.
+        high: The greatest value allowed.
+
+    Returns:
+        The number.
+
+    Example:
+        >>> from cardclash.envs.userfiles import Place, parse_number
+        >>> parse_number("0,5", "chance", Place("cards.csv", 2), 0, 1)
+        0.5
+    """
     number = _number(value, what, place)
     if number is None or not low <= number <= high:
         raise place.error(f"{what} must be a number from {low:,} to {high:,}, not {quoted(value)}")
@@ -34,7 +52,23 @@ def parse_number(value: object, what: str, place: Place, low: float, high: float
 
 
 def parse_whole(value: object, what: str, place: Place, low: int, high: int) -> int:
-    """Reads `25`, `25.0`, `25,00` and `'25` alike."""
+    """Read a whole number, which a spreadsheet may have saved as `25.0`, `25,00` or `'25`.
+
+    Args:
+        value: A number, or its text.
+        what: What the number is called in a message.
+        place: Where it stands.
+        low: The least value allowed.
+        high: The greatest value allowed.
+
+    Returns:
+        The number.
+
+    Example:
+        >>> from cardclash.envs.userfiles import Place, parse_whole
+        >>> parse_whole("25,0", "level", Place("team.csv", 2), 1, 100)
+        25
+    """
     number = _number(value, what, place)
     if number is None or not number.is_integer() or not low <= number <= high:
         raise place.error(

@@ -8,7 +8,20 @@ from .text import is_file
 
 
 def split_sources(value: Any) -> list[Any]:
-    """`"a.txt,b.txt"` is two sources, and a list is its items. A file's name may hold commas."""
+    """Split an option that may name several files or decks.
+
+    Args:
+        value: A list, a single source, or names joined by commas. A comma in the name of an
+            existing file does not split it.
+
+    Returns:
+        The sources, in order.
+
+    Example:
+        >>> from cardclash.envs.userfiles import split_sources
+        >>> split_sources("a.txt, b.txt")
+        ['a.txt', 'b.txt']
+    """
     if isinstance(value, str):
         return _split_names(value)
     if isinstance(value, Iterable) and not isinstance(value, Mapping | bytes):
@@ -29,7 +42,20 @@ def _split_names(text: str) -> list[str]:
 
 
 def two_sources(value: Any, option: str) -> tuple[Any, Any]:
-    """One source for each seat."""
+    """Split an option that names one source for each of two seats, and refuse any other number.
+
+    Args:
+        value: The option's value, as for `split_sources`.
+        option: The option's name, for the error.
+
+    Returns:
+        The sources of `player_0` and `player_1`.
+
+    Example:
+        >>> from cardclash.envs.userfiles import two_sources
+        >>> two_sources("Brushfire,mine.txt", "decks")
+        ('Brushfire', 'mine.txt')
+    """
     sources = split_sources(value)
     if len(sources) != 2:
         raise CardclashError(

@@ -14,6 +14,19 @@ FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
 
 
 def as_text_cell(text: str) -> str:
+    """Keep a spreadsheet from running some text as a formula.
+
+    Args:
+        text: What the cell should show.
+
+    Returns:
+        The text, behind an apostrophe if it begins like a formula.
+
+    Example:
+        >>> from cardclash.envs.userfiles import as_text_cell
+        >>> print(as_text_cell("=1+1"))
+        '=1+1
+    """
     return f"'{text}" if FORMULA.match(text) else text
 
 
@@ -22,7 +35,20 @@ def from_text_cell(cell: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Strings are guarded. Numbers, negative ones too, are written as they are."""
+    """Turn rows into CSV in which text stays text.
+
+    Args:
+        rows: The cells of each row. Strings go through `as_text_cell`, and numbers, negative ones
+            too, are written as they are.
+
+    Returns:
+        The CSV.
+
+    Example:
+        >>> from cardclash.envs.userfiles import csv_text
+        >>> print(csv_text([["@home", -1]]).strip())
+        '@home,-1
+    """
     text = io.StringIO()
     csv.writer(text).writerows(
         [as_text_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
@@ -31,5 +57,19 @@ def csv_text(rows: Iterable[Iterable[object]]) -> str:
 
 
 def write_csv(path: FilePath, rows: Iterable[Iterable[object]]) -> None:
-    """With a byte order mark, without which Excel garbles `é` and `♂`."""
+    """Write a CSV file that spreadsheets open correctly.
+
+    It begins with a byte order mark, without which Excel garbles `é` and `♂`.
+
+    Args:
+        path: The file, which is replaced if it exists.
+        rows: The cells of each row. Strings go through `as_text_cell`, and numbers, negative ones
+            too, are written as they are.
+
+    Example:
+        >>> from cardclash.envs.userfiles import read_text, write_csv
+        >>> write_csv("team.csv", [["Nidoran♂", 9]])
+        >>> read_text("team.csv").strip()
+        'Nidoran♂,9'
+    """
     write_file(Path(path), csv_text(rows).encode("utf-8-sig"))
