@@ -94,6 +94,7 @@ def test_lines_keep_their_numbers_and_lose_their_comments():
         "name;level\nFarfetch’d;25,0\nFlabébé;7,0\n",
         "A, b, c, d\nE, f\nname|level|x, y\nFarfetch’d|25\nFlabébé|7\n",
         "x; y,name,level\na; b,Farfetch’d,25\nc; d,Flabébé,7\n",
+        "name,x; y,level\nFarfetch’d,a,25\nFlabébé,b,7\n",
         "sep=:\nname:level\nFarfetch’d:25\nFlabébé:7",
         "LV.\t Pokemon \n'25\tFarfetch’d\n7.00\tFlabébé\n",
         'My team; the best\n,,\nformat,1\n\nName, Level,,\n"Farfetch’d", "25",,\n# x\nFlabébé,7\n',

@@ -34,6 +34,7 @@ from .species import Species, all_species, type_names
 
 TEAM_SIZE, MAX_LEVEL = 6, 100
 LONGEST_NAME, LONGEST_LINE = 40, 200
+MAX_LINES = 100_000
 
 COLUMNS = {
     "name": ("species", "pokemon", "pokemon name", "species name"),
@@ -122,6 +123,9 @@ def _from_mapping(entry: Mapping[Any, Any], place: Place) -> Pokemon:
 
 
 def _from_text(text: str, file: FilePath) -> Entries:
+    text = text.rstrip(" \n\t,;|")  # A spreadsheet may end in any number of empty rows.
+    if text.count("\n") >= MAX_LINES:
+        raise Place(file).error(f"a team's file has at most {MAX_LINES:,} lines")
     first_rows = islice(csv_rows(text.replace('"', ""), file, COLUMNS), MAX_TITLE_ROWS)
     headers = (find_header(cells, COLUMNS, ()) or [] for _, cells in first_rows)
     if any(len(set(header) - {None}) > 1 for header in headers):

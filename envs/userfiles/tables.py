@@ -100,9 +100,9 @@ class Row:
 
 
 def _header_sample(text: str, columns: Columns) -> str:
-    """The header from one known heading to the next, or else the line with the most cells.
+    """The header's known headings with what follows each, or else the line with the most cells.
 
-    Titles, short rows and decimal commas would mislead the sniffer, and a header has none.
+    Titles, short rows, decimal commas and remarks would all mislead the sniffer.
     """
     filled = (line[:LONGEST_HEADER] for line in io.StringIO(text) if line.strip(" \n\t;|,"))
     lines = list(islice((line for line in filled if not _is_comment(line)), MAX_TITLE_ROWS))
@@ -110,7 +110,8 @@ def _header_sample(text: str, columns: Columns) -> str:
     for line in lines:
         known = [cell for cell in CELL.finditer(line) if _key(cell[0]) in meanings]
         if len(known) > most:
-            sample, most = line[known[0].start() : known[1].end()], len(known)
+            sample = "".join(line[cell.start() : cell.end() + 1] for cell in known)
+            most = len(known)
     return sample or max(lines, key=lambda line: len(CELL.findall(line)), default="")
 
 

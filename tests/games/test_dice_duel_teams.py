@@ -154,6 +154,7 @@ def test_given_types_make_another_species_or_form(saved):
         ("Mew, 5, Fire/Ice/Bug", "line 1: a Pokémon has one or two types"),
         ("Mew 5\n" * 7, "line 7: a team has at most 6 Pokémon"),
         ("format: 2\nMew 5", "line 1: the file has format version 2"),
+        pytest.param("\n" * 100_000 + "Mew 5", "at most 100,000 lines", id="long"),
         ("# nobody\n", "team.txt: the team has no Pokémon"),
     ],
 )
