@@ -138,7 +138,7 @@ def should_roll(state: State, table: Table) -> bool:
 def threat(state: State, table: Table, owner: int, mob: Mob) -> float:
     """The most damage that a mob of `owner` can expect from an attack on the mover or by them."""
     seat, most = state.active, 0.0
-    first, last = (1, table.players + 0) if owner == seat else (0, 1)
+    first, last = (1, table.players) if owner == seat else (0, 1)
     for side in range(first, last):
         for place in range(FIELD):
             victim = state.mobs[table.seat_at[seat, side], place]
@@ -152,7 +152,7 @@ def health_weight(state: State, table: Table, owner: int, mob: Mob) -> float:
     weight = 1 + THREAT_WEIGHT * threat(state, table, owner, mob) / stamina(mob)
     if table.players > 2 and owner != state.active:
         # Hurting one opponent helps the others too, so hurt the one who is ahead.
-        weight *= min(health_left(state, owner) / health_left(state, state.active + 0), 2.0)
+        weight *= min(health_left(state, owner) / health_left(state, state.active), 2.0)
     return weight
 
 
@@ -160,7 +160,7 @@ def health_weight(state: State, table: Table, owner: int, mob: Mob) -> float:
 def best_attack(state: State, table: Table) -> tuple[int, float]:
     best, most = actions.END_TURN, 0.0
     for side in range(1, table.players):
-        owner = table.seat_at[state.active, side] + 0
+        owner = table.seat_at[state.active, side]
         for place in range(FIELD):
             enemy = state.mobs[owner, place]
             if not enemy.health:
@@ -191,7 +191,7 @@ def strongest(state: State, table: Table, owner: int, without: int) -> float:
 @rule
 def best_entrance(state: State, table: Table, mask: Cells) -> tuple[int, float]:
     """A summon or swap, which is worth what it adds to the attacks that follow."""
-    seat, best, most = state.active + 0, actions.END_TURN, WORST
+    seat, best, most = state.active, actions.END_TURN, WORST
     if not state.mobs[seat, FIELD].health and not state.mobs[seat, FIELD + 1].health:
         return best, most
     leaving = 0
@@ -217,7 +217,7 @@ def best_entrance(state: State, table: Table, mask: Cells) -> tuple[int, float]:
 @rule
 def best_use(state: State, table: Table, slot: int, attack_worth: float) -> tuple[float, int, int]:
     """What a card is worth at best, with the caster's place and the targeting action for that."""
-    seat = state.active + 0
+    seat = state.active
     card = table.support[state.support[seat, slot]]
     one_target = card.target in (Target.ALLY, Target.ENEMY)
     most, best_caster, best_target = WORST, 0, 0
@@ -229,7 +229,7 @@ def best_use(state: State, table: Table, slot: int, attack_worth: float) -> tupl
             continue
         worth, target = WORST if one_target else 0.0, 0
         for side in range(table.players):
-            owner = table.seat_at[seat, side] + 0
+            owner = table.seat_at[seat, side]
             for place in range(FIELD):
                 mob = state.mobs[owner, place]
                 reached = reaches(card.target, side, place, 0, caster)
@@ -294,7 +294,7 @@ def benefit_to(
 def choose_lucky_target(state: State, table: Table, mask: Cells) -> int:
     best, most = 0, WORST
     for side in range(table.players):
-        owner = table.seat_at[state.active, side] + 0
+        owner = table.seat_at[state.active, side]
         for place in range(FIELD):
             if mask[target_action(side, place)]:
                 mob = state.mobs[owner, place]

@@ -35,14 +35,14 @@ def prepare(setup: Setup) -> Notes:
 
 @rule
 def choose(state: State, table: Table, notes: Notes, mask: Cells) -> int:
-    seat = state.player + 0
+    seat = state.player
     if state.phase == Phase.SETTLING:
         pays = mask[Action.PAY_RETREAT] == 1 and is_worth_its_retreat(state, table, notes, seat)
-        return Action.PAY_RETREAT + 0 if pays else Action.DISCARD + 0
+        return Action.PAY_RETREAT if pays else Action.DISCARD
     best, best_value = 0, -math.inf
     if state.held[seat] > 1:
         for slot in range(state.held[seat]):
-            value = value_of_playing(state, table, notes, seat, state.hand[seat, slot] + 0)
+            value = value_of_playing(state, table, notes, seat, state.hand[seat, slot])
             if value > best_value:
                 best, best_value = slot, value
     return best
@@ -58,7 +58,7 @@ def worth(state: State, table: Table, notes: Notes, seat: int, kind: int) -> flo
 def value_of_playing(state: State, table: Table, notes: Notes, seat: int, kind: int) -> float:
     line, own_worth = line_of(state, table, seat, kind), worth(state, table, notes, seat, kind)
     if may_fight(state, seat, kind):
-        knocks_out, falls, _ = prospects(state, table, seat, line.card + 0)
+        knocks_out, falls, _ = prospects(state, table, seat, line.card)
         unlocks = waiting_for(state, table, seat, kind) > 0
         return knocks_out - falls * own_worth + WORTH_OF_UNLOCKING * unlocks
     if line.parents == 0:
@@ -71,7 +71,7 @@ def value_of_playing(state: State, table: Table, notes: Notes, seat: int, kind: 
 
 @rule
 def is_worth_its_retreat(state: State, table: Table, notes: Notes, seat: int) -> bool:
-    evolution = state.active[seat] + 0
+    evolution = state.active[seat]
     line = line_of(state, table, seat, evolution)
     total, count = 0.0, 0
     for kind in range(kind_count(state, table, seat)):

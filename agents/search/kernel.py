@@ -85,7 +85,7 @@ def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kerne
         for step in range(depth):
             node, taken = path[step, NODE], path[step, ACTION]
             visits[node, taken] += 1
-            totals[node, taken] += result(state, table, notes, path[step, MOVER] + 0)
+            totals[node, taken] += result(state, table, notes, path[step, MOVER])
         return nodes
 
     def search(
@@ -125,7 +125,7 @@ def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kerne
                         if candidates[action].alive:
                             states[0] = states[2]
                             nodes = simulate(action, table, notes[0], logs[0], room, nodes)
-                            candidates[action].result = result(states[0], table, notes[0], seat + 0)
+                            candidates[action].result = result(states[0], table, notes[0], seat)
                     record_world(candidates, yardstick)
                     left -= alive
                 for _ in range(alive - max((alive + 1) // 2, 2)):

@@ -42,12 +42,11 @@ def _record(log: Log, audience: int, kind: int, seat: int, a: int, b: int, c: in
 def emit(log: Log, kind: int, seat: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
     """Record an event about `seat` that everyone sees."""
     if log.recording:
-        # Adding 0 widens every kind of integer, so that `_record` is compiled once.
-        _record(log, EVERYONE, kind + 0, seat + 0, a + 0, b + 0, c + 0, d + 0)
+        _record(log, EVERYONE, kind, seat, a, b, c, d)
 
 
 @rule
 def whisper(log: Log, kind: int, seat: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
     """Record an event that only `seat` sees."""
     if log.recording:
-        _record(log, 1 << seat, kind + 0, seat + 0, a + 0, b + 0, c + 0, d + 0)
+        _record(log, 1 << seat, kind, seat, a, b, c, d)

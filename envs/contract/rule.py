@@ -6,23 +6,47 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any, TypeVar
 
-from numba.extending import overload
+from ..numba_internals import compile_as
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_known_to_numba: set[Callable[..., Any]] = set()
+
 
 def rule(function: Function) -> Function:
-    """Let compiled code call `function`. Called from Python, it stays plain Python.
+    """Mark a function that compiled code may call. Called from Python, it stays plain Python.
 
-    Rules are compiled without Numba's runtime, so they cannot allocate, and passing arrays
-    between them costs no reference counts.
+    A rule works on numbers, tuples and records, and calls other rules. It cannot allocate, so it
+    makes no lists, strings or arrays: what it must remember goes into a field of the state.
+
+    Args:
+        function: The function.
+
+    Returns:
+        The same function.
+
+    Example:
+        >>> from cardclash.envs.contract import rule
+        >>> @rule
+        ... def other(seat):
+        ...     return 1 - seat
+        >>> other(0)
+        1
     """
-    overload(function, strict=False)(lambda *types, **named: _with_plain_numbers(function))
+    if function not in _known_to_numba:
+        _known_to_numba.add(function)
+        vars(function)["is_rule"] = True
+        compile_as(function, lambda *types, **named: with_plain_numbers(function))
     return function
 
 
+def is_rule(value: Any) -> bool:
+    """The mark survives pickling by value, which Numba's knowledge of the function does not."""
+    return isinstance(value, FunctionType) and "is_rule" in vars(value)
+
+
 @cache
-def _with_plain_numbers(function: FunctionType) -> FunctionType:
+def with_plain_numbers(function: FunctionType) -> FunctionType:
     """A copy that sees enum members as ints.
 
     Numba's CUDA target cannot index with an enum, and on the CPU each enum that is passed to a

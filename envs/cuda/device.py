@@ -4,22 +4,12 @@ import os
 from importlib.util import find_spec
 from typing import Any
 
-import numpy as np
-
 from ..errors import CardclashError, MissingExtraError
 
 
 def simulating() -> bool:
     """Numba's simulator runs kernels as Python, here over tensors on the CPU."""
     return os.environ.get("NUMBA_ENABLE_CUDASIM") == "1"
-
-
-def import_cuda() -> Any:
-    # NumPy 2.5 dropped this name, which numba-cuda 0.30 still imports.
-    vars(np).setdefault("row_stack", np.vstack)
-    from numba import cuda
-
-    return cuda
 
 
 def open_device(name: str) -> Any:

@@ -11,7 +11,8 @@ from ..contract.records import Cells
 from ..engine.actions import pick_legal
 from ..engine.moves import Moves, forget_restarted, pay_leavers, showing
 from ..engine.seeds import next_seed
-from .device import import_cuda, simulating
+from ..numba_internals import import_cuda
+from .device import simulating
 
 cuda = import_cuda()
 

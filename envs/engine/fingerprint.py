@@ -1,57 +1,78 @@
-"""A hash of a function and of all that compiling it would freeze in."""
+"""Everything that compiling a function would freeze in, and a hash of it."""
 
 import hashlib
 from collections.abc import Iterator
-from enum import EnumMeta
+from enum import Enum, EnumMeta
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-LIBRARIES = {"builtins", "math", "numba", "numpy"}
+from ..contract.rule import is_rule
+from ..numba_internals import overloads_of
+
+LIBRARIES = {"builtins", "llvmlite", "math", "numba", "numpy"}
+CONSTANTS = (type(None), int, float, complex, str, bytes, Enum, np.generic, np.dtype)
 
 
-def fingerprint(*roots: Any) -> str:
+def ingredients(*roots: Any) -> list[Any]:
+    """The roots, and all the functions, code and constants that they use, in a fixed order."""
+    return list(_walk(roots, (), set()))
+
+
+def fingerprint(parts: list[Any]) -> str:
     """Numba's own cache key misses edits to the functions and constants that a kernel uses."""
-    digest = hashlib.sha256()
-    for part in _describe(roots, (), set()):
-        digest.update(part.encode())
-    return digest.hexdigest()[:16]
+    return hashlib.sha256("\n".join(map(_describe, parts)).encode()).hexdigest()[:16]
 
 
-def _describe(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[str]:
+def _is_from_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in LIBRARIES
+
+
+def _walk(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[Any]:
     """`names` are those that the code mentioning `value` looks up, so a module's used parts."""
+    yield value
     parts: list[Any] = []
     if isinstance(value, FunctionType):
-        yield value.__qualname__
-        if value not in seen and value.__module__.partition(".")[0] not in LIBRARIES:
+        if value not in seen and not _is_from_library(value.__module__):
             seen.add(value)
             names = tuple(_names(value.__code__))
             used = [value.__globals__[name] for name in names if name in value.__globals__]
             cells = [cell.cell_contents for cell in value.__closure__ or ()]
-            parts = [value.__code__, value.__defaults__, *used, *cells]
+            overloads = [] if is_rule(value) else overloads_of(value)
+            parts = [value.__code__, value.__defaults__, *used, *cells, *overloads]
     elif isinstance(value, CodeType):
-        yield f"{value.co_code.hex()}{value.co_names}"
         parts = list(value.co_consts)
     elif isinstance(value, ModuleType):
-        if (value, names) not in seen and value.__name__.partition(".")[0] not in LIBRARIES:
+        if (value, names) not in seen and not _is_from_library(value.__name__):
             seen.add((value, names))
             parts = [vars(value)[name] for name in names if name in vars(value)]
-    elif isinstance(value, EnumMeta):
-        yield repr(list(value))
-    elif isinstance(value, np.ndarray):
-        yield f"{value.dtype}{value.shape}{value.tobytes().hex()}"
     elif isinstance(value, tuple):
-        yield f"({len(value)})"
         parts = list(value)
-    elif isinstance(value, frozenset):
-        yield repr(sorted(value))
-    elif hasattr(value, "py_func"):
-        parts = [value.py_func]
-    elif value is None or isinstance(value, int | float | str | np.generic | np.dtype):
-        yield repr(value)
+    elif hasattr(value, "__wrapped__"):  # Functions under `njit`, `intrinsic` or `cache`.
+        parts = [value.__wrapped__]
     for part in parts:
-        yield from _describe(part, names, seen)
+        yield from _walk(part, names, seen)
+
+
+def _describe(value: Any) -> str:
+    if isinstance(value, FunctionType):
+        return value.__qualname__
+    if isinstance(value, CodeType):
+        return f"{value.co_code.hex()}{value.co_names}{value.co_varnames[: value.co_argcount]}"
+    if isinstance(value, EnumMeta):
+        return repr(value.__members__)
+    if isinstance(value, np.ndarray):
+        return f"{value.dtype}{value.shape}{value.tobytes().hex()}"
+    if isinstance(value, tuple):
+        return f"{len(value)}{getattr(value, '_fields', '')}"
+    if isinstance(value, frozenset):
+        return repr(sorted(map(repr, value)))
+    if isinstance(value, CONSTANTS):
+        return repr(value)
+    # A library's own things, such as `np.int8` or `math.sqrt`, are told apart by name.
+    from_library = _is_from_library(getattr(value, "__module__", None))
+    return str(getattr(value, "__name__", "")) if from_library else ""
 
 
 def _names(code: CodeType) -> Iterator[str]:

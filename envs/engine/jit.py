@@ -1,41 +1,38 @@
 """Compiling kernels: once, on first use, into a cache on disk."""
 
-import itertools
+import gc
 import os
-import secrets
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
 from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core import bytecode, event
+from numba.core import errors, event
 
+from .. import numba_internals
 from ..contract.records import Cells, Record, RecordCells
-from .fingerprint import fingerprint
-
-# Without the runtime (`_nrt`) nothing can allocate, and arrays carry no reference counts.
-JIT_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False}
+from ..contract.rule import is_rule, rule, with_plain_numbers
+from .fingerprint import fingerprint, ingredients
+from .rule_errors import rule_error
 
 _announced: set[str] = set()
+_compiling = threading.RLock()
 
 
-def _start_process() -> None:
-    # Numba names machine code after a counter. Kernels cached by different processes can then
-    # share a name, and the linker would call one game's code on another's records.
-    bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
+def _forget_lock() -> None:
+    """The thread that held it does not exist in a forked child."""
     global _compiling
     _compiling = threading.RLock()
 
 
-_compiling: threading.RLock
-_start_process()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_start_process)
+    os.register_at_fork(after_in_child=_forget_lock)
 
 
 class Kernel:
@@ -46,17 +43,22 @@ class Kernel:
         self._function, self._about = function, about
         self.run: Callable[..., Any] = self._compile_and_run
 
-    def bind(self, *arguments: Any) -> Callable[[], Any]:
-        """A call with these arguments. Their types are checked now, and not again on each call."""
-        self._prepare(arguments)
-        if compiled := getattr(self.run, "overloads", None):
-            return partial(compiled[tuple(map(numba.typeof, arguments))].entry_point, *arguments)
+    def bind(self, *arguments: Any, later: tuple[Any, ...] = ()) -> Callable[..., Any]:
+        """A call with these arguments, whose types are checked now and not again on each call.
+
+        The call takes further arguments if `later` has examples of them.
+        """
+        self._prepare((*arguments, *later))
+        if hasattr(self.run, "overloads"):
+            unchecked = numba_internals.without_type_checks(self.run, (*arguments, *later))
+            return partial(unchecked, *arguments)
         return partial(self.run, *arguments)
 
     def _prepare(self, arguments: tuple[Any, ...]) -> None:
-        with _compiling:
-            if self.run == self._compile_and_run:
-                self.run = self._compile(arguments)
+        if self.run == self._compile_and_run:
+            with _compiling:
+                if self.run == self._compile_and_run:
+                    self.run = self._compile(arguments)
 
     def _compile_and_run(self, *arguments: Any) -> Any:
         self._prepare(arguments)
@@ -64,19 +66,43 @@ class Kernel:
 
     def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
         function = self._function
-        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+        if numba_internals.jit_is_disabled():
             return function
         signature = tuple(map(numba.typeof, arguments))
+        parts = ingredients(function, str(signature), _how_rules_compile())
+        for each in filter(is_rule, parts):
+            rule(each)  # It may have come from another process.
         # The name decides the cache file, so each version of each kernel gets its own.
         named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
-        named.__qualname__ = f"{function.__name__}_{fingerprint(function, str(signature))}"
-        dispatcher: Any = numba.njit(named, **JIT_OPTIONS)
-        with suppress(RuntimeError):  # No folder is writable: compile in every process.
-            dispatcher.enable_caching()
-        with event.install_listener("numba:compile", _Announcer(self._about)):
-            dispatcher.compile(signature)
+        named.__qualname__ = f"{function.__name__}_{fingerprint(parts)}"
+        dispatcher = numba_internals.cached_dispatcher(named)
+        numba_internals.failed_rules.clear()
+        try:
+            with event.install_listener("numba:compile", _Announcer(self._about)), _no_collecting():
+                dispatcher.compile(signature)
+        except errors.NumbaError:
+            if mistake := rule_error():
+                raise mistake from None
+            raise
         dispatcher.disable_compile()
         return dispatcher  # type: ignore[no-any-return]
+
+
+@cache
+def _how_rules_compile() -> str:
+    return fingerprint(ingredients(with_plain_numbers, Path(numba_internals.__file__).read_bytes()))
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """Numba makes millions of objects that all stay, and looking for garbage among them is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class UncompiledKernel(Kernel):

@@ -5,7 +5,6 @@ import operator
 from functools import cached_property
 from typing import Any, Self
 
-import numba
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
@@ -15,8 +14,10 @@ from ..contract.observation import Layout
 from ..contract.options import validate
 from ..contract.state import MAX_PLAYERS, loser_payoff
 from ..errors import CardclashError, IllegalActionError, whole_number
+from ..numba_internals import jit_is_disabled
 from .kernels import kernels_of
 from .moves import moves_of
+from .rule_errors import check_rules
 
 
 class Setup:
@@ -24,7 +25,9 @@ class Setup:
 
     def __init__(self, game: Game, options: Options, compiled: bool = True) -> None:
         self.game, self.options = game, options
-        self.compiled = compiled and not numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+        self.compiled = compiled and not jit_is_disabled()
+        if self.compiled:
+            check_rules(game)
         self.players = whole_number("players", game.players(options), 2, MAX_PLAYERS)
         self.payoff_range = _payoff_range(game, options, self.players)
         self.action_names = tuple(game.actions)

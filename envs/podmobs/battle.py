@@ -12,7 +12,7 @@ LUCKY_DAMAGE, LUCKY_HEALTH, LUCKY_MANA = 3, 3, 2
 
 @rule
 def begin_turn(state: State, table: Table, log: Log) -> None:
-    seat = state.active + 0
+    seat = state.active
     open_stream(state, TURN_STREAM, state.rounds * SEATS + seat)
     emit(log, Happening.TURN_BEGINS, seat, state.rounds)
     state.player, state.phase = seat, Phase.ACTING
@@ -30,9 +30,9 @@ def pass_turn(state: State, table: Table, log: Log) -> bool:
     for place in range(TEAM):
         age_effects(state.mobs[state.active, place])
         state.mobs[state.active, place].has_attacked = False
-    seat = table.seat_at[state.active, 1] + 0
+    seat = table.seat_at[state.active, 1]
     while has_lost(state, seat):
-        seat = table.seat_at[seat, 1] + 0
+        seat = table.seat_at[seat, 1]
     if seat < state.active:
         if state.rounds == LAST_ROUND:
             call_time(state, table, log)
@@ -45,9 +45,9 @@ def pass_turn(state: State, table: Table, log: Log) -> bool:
 @rule
 def call_time(state: State, table: Table, log: Log) -> None:
     most = 0
-    for seat in range(table.players + 0):
+    for seat in range(table.players):
         most = max(most, health_left(state, seat))
-    for seat in range(table.players + 0):
+    for seat in range(table.players):
         if not has_lost(state, seat):
             emit(log, Happening.TIME_UP, seat, health_left(state, seat))
             if health_left(state, seat) < most:
@@ -58,9 +58,9 @@ def call_time(state: State, table: Table, log: Log) -> None:
 @rule
 def put_out_the_fallen(state: State, table: Table, log: Log) -> None:
     survivors = 0
-    for seat in range(table.players + 0):
+    for seat in range(table.players):
         survivors += health_left(state, seat) > 0
-    for seat in range(table.players + 0):
+    for seat in range(table.players):
         if health_left(state, seat) == 0 and not has_lost(state, seat):
             emit(log, Happening.PUT_OUT, seat)
             if survivors:
@@ -71,7 +71,7 @@ def put_out_the_fallen(state: State, table: Table, log: Log) -> None:
 
 @rule
 def attack(state: State, table: Table, own: int, owner: int, place: int, log: Log) -> None:
-    seat = state.active + 0
+    seat = state.active
     attacker, defender = state.mobs[seat, own], state.mobs[owner, place]
     attacker.has_attacked = True
     matchup, die = table.matchup[attacker.card, defender.card], roll(state)
@@ -90,7 +90,7 @@ def attack(state: State, table: Table, own: int, owner: int, place: int, log: Lo
 
 @rule
 def defend(state: State, table: Table, rolls: bool, log: Log) -> None:
-    owner, damage, die = state.player + 0, state.damage + 0, 0
+    owner, damage, die = state.player, state.damage, 0
     defender = state.mobs[owner, state.struck]
     if rolls:
         die = roll(state)
@@ -104,7 +104,7 @@ def defend(state: State, table: Table, rolls: bool, log: Log) -> None:
 
 @rule
 def lucky_draw(state: State, log: Log) -> None:
-    seat, die = state.active + 0, roll(state)
+    seat, die = state.active, roll(state)
     emit(log, Happening.LUCKY_DRAW, seat, die)
     if die == 1:
         state.ap -= 1

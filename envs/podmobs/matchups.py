@@ -92,6 +92,4 @@ def observe_offered_trades(state: State, table: Table, seat: int, card: int, out
             enemies += 1
     row = card * OFFERED_MOB_WIDTH
     out.offer[row + MobColumn.MEAN_DEALT] = dealt / (DAMAGE_UNIT * max(enemies, 1))
-    out.offer[row + MobColumn.ENDURANCE] = (
-        endurance(mob.health + 0, taken, enemies) / ENDURANCE_UNIT
-    )
+    out.offer[row + MobColumn.ENDURANCE] = endurance(mob.health, taken, enemies) / ENDURANCE_UNIT

@@ -119,7 +119,7 @@ def affect(table: Table, mob: Mob, owner: int, card: Effects, bonus: int, log: L
         emit(log, Happening.HEALED, owner, mob.card, health - mob.health, health)
         mob.health = health
     if card.mana:
-        change_mana(table, mob, owner, card.mana + 0, log)
+        change_mana(table, mob, owner, card.mana, log)
     if card.shield:
         mob.shield, mob.shield_turns = card.shield, card.turns
         emit(log, Happening.SHIELDED, owner, mob.card, card.shield, card.turns)

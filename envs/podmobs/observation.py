@@ -117,7 +117,7 @@ def observe(state: State, table: Table, seat: int, out: Any) -> None:
     out.rounds, out.ap, out.may_draw_lucky = state.rounds, state.ap, state.may_draw_lucky
     out.one_attack_per_mob = table.one_attack_per_mob
     for side in range(len(out.seat)):
-        owner = table.seat_at[seat, side] + 0
+        owner = table.seat_at[seat, side]
         out.active[side] = owner == (state.active if state.rounds else state.player)
         out.health[side] = health_left(state, owner)
         out.held[side], out.shuffled[side] = state.held[owner], state.shuffled[owner]
@@ -212,7 +212,7 @@ def redeal(state: State, table: Table, seat: int) -> None:
     if state.phase == Phase.DRAFTING:
         return
     deal_abilities(state, table)
-    for owner in range(table.players + 0):
+    for owner in range(table.players):
         has_deck = state.phase > Phase.FIELDING or (
             state.phase == Phase.FIELDING and owner < state.player
         )

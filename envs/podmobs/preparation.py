@@ -12,7 +12,7 @@ ABILITY_STREAM, HAND_STREAM, TURN_STREAM = range(3)
 
 @rule
 def draft(state: State, table: Table, card: int, log: Log) -> None:
-    seat = state.player + 0
+    seat = state.player
     mob = state.mobs[seat, state.picks // table.players]
     mob.card, mob.health, mob.mana = card, table.mobs[card].health, table.mobs[card].mana
     emit(log, Happening.DRAFTED, seat, mob.card)
@@ -25,13 +25,13 @@ def draft(state: State, table: Table, card: int, log: Log) -> None:
         deal_abilities(state, table)
         for owner in range(table.players):
             for slot in range(ABILITIES):
-                whisper(log, Happening.DEALT, owner + 0, state.support[owner, slot])
+                whisper(log, Happening.DEALT, owner, state.support[owner, slot])
         state.phase, state.picks, state.player = Phase.PICKING_ITEMS, 0, 0
 
 
 @rule
 def pick_item(state: State, table: Table, item: int, log: Log) -> None:
-    seat, slot = state.player + 0, ABILITIES + state.picks // table.players
+    seat, slot = state.player, ABILITIES + state.picks // table.players
     state.support[seat, slot] = MAX_ABILITIES + item
     emit(log, Happening.PICKED, seat, state.support[seat, slot])
     state.picked |= 1 << item
@@ -47,7 +47,7 @@ def field(state: State, table: Table, place: int, log: Log) -> bool:
 
     Returns whether the battle is due.
     """
-    seat = state.player + 0
+    seat = state.player
     emit(log, Happening.FIELDED, seat, state.mobs[seat, place].card)
     change_places(state.mobs[seat, state.picks % FIELD], state.mobs[seat, place])
     state.picks += 1

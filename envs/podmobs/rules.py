@@ -56,7 +56,7 @@ def legal(state: State, table: Table, mask: Cells) -> None:
 
 @rule
 def legal_in_turn(state: State, table: Table, mask: Cells) -> None:
-    seat = state.active + 0
+    seat = state.active
     on_field = fielded(state, seat)
     for reserve in range(FIELD, TEAM):
         waits = state.mobs[seat, reserve].health > 0
@@ -108,7 +108,7 @@ def apply(state: State, table: Table, action: int, log: Log) -> None:
             defend(state, table, action == actions.ROLL_DEFENCE, log)
         elif state.slot == NOBODY:
             side, place = divmod(action - actions.TARGET, FIELD)
-            bestow_luck(state, table, table.seat_at[state.active, side] + 0, place, log)
+            bestow_luck(state, table, table.seat_at[state.active, side], place, log)
         if state.slot != NOBODY:
             go_on_with_card(state, table, action, log)
         if state.phase == Phase.ACTING:
@@ -119,7 +119,7 @@ def apply(state: State, table: Table, action: int, log: Log) -> None:
 
 @rule
 def act(state: State, table: Table, action: int, log: Log) -> None:
-    seat = state.active + 0
+    seat = state.active
     if action == actions.END_TURN:
         emit(log, Happening.ENDED_TURN, seat, state.ap)
         state.ap = 0
@@ -130,7 +130,7 @@ def act(state: State, table: Table, action: int, log: Log) -> None:
         lucky_draw(state, log)
     elif action < actions.SUMMON:
         target, own = divmod(action - actions.ATTACK, FIELD)
-        attack(state, table, own, table.seat_at[seat, 1 + target // FIELD] + 0, target % FIELD, log)
+        attack(state, table, own, table.seat_at[seat, 1 + target // FIELD], target % FIELD, log)
     elif action < actions.SWAP:
         entering, place = state.mobs[seat, FIELD + action - actions.SUMMON], 0
         while state.mobs[seat, place].health:
@@ -154,7 +154,7 @@ def go_on_with_card(state: State, table: Table, action: int, log: Log) -> None:
         return
     if state.phase == Phase.CHOOSING_CASTER:
         pay(state, table, action - actions.CAST_WITH, log)
-    side, place = 0, state.actor + 0
+    side, place = 0, state.actor
     if state.phase == Phase.CHOOSING_TARGET:
         side, place = divmod(action - actions.TARGET, FIELD)
     elif card_in_play(state, table).target in (Target.ALLY, Target.ENEMY):
@@ -169,6 +169,6 @@ def finish_move(state: State, table: Table, log: Log) -> bool:
     state.slot = state.actor = NOBODY
     state.struck = state.damage = 0
     put_out_the_fallen(state, table, log)
-    if is_over(state) or (state.ap > 0 and not has_lost(state, state.active + 0)):
+    if is_over(state) or (state.ap > 0 and not has_lost(state, state.active)):
         return False
     return pass_turn(state, table, log)

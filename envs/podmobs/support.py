@@ -18,7 +18,7 @@ def deal_abilities(state: State, table: Table) -> None:
     for seat in range(table.players):
         for slot in range(ABILITIES):
             while state.support[seat, slot] == NO_CARD:
-                card = below(state, table.ability_count + 0)
+                card = below(state, table.ability_count)
                 if not taken >> card & 1:
                     taken |= 1 << card
                     state.support[seat, slot] = card
@@ -41,7 +41,7 @@ def draw_up_to(state: State, seat: int, hand: int, log: Log) -> None:
     while state.held[seat] < hand and state.shuffled[seat] + state.under_count[seat] > 0:
         state.held[seat] += 1
         if state.shuffled[seat]:
-            slot = draw_shuffled(state, seat, state.shuffled[seat] + 0)
+            slot = draw_shuffled(state, seat, state.shuffled[seat])
             state.shuffled[seat] -= 1
             emit(log, Happening.DREW_UNSEEN, seat)
             whisper(log, Happening.DREW, seat, state.support[seat, slot])
@@ -73,7 +73,7 @@ def can_play(state: State, table: Table, slot: int, has_enemy: bool) -> bool:
 
 @rule
 def announce(state: State, slot: int, log: Log) -> None:
-    seat = state.active + 0
+    seat = state.active
     emit(log, Happening.PLAYED, seat, state.support[seat, slot])
     state.slot, state.pile[seat, slot], state.played[seat, slot] = slot, Pile.IN_PLAY, True
     state.held[seat] -= 1
@@ -82,7 +82,7 @@ def announce(state: State, slot: int, log: Log) -> None:
 @rule
 def pay(state: State, table: Table, place: int, log: Log) -> None:
     caster, cost = state.mobs[state.active, place], card_in_play(state, table).cost
-    emit(log, Happening.CAST, state.active + 0, caster.card, cost)
+    emit(log, Happening.CAST, state.active, caster.card, cost)
     caster.mana -= cost
     state.actor = place
 
@@ -101,7 +101,7 @@ def reaches(target: int, side: int, place: int, chosen_side: int, chosen_place: 
 
 @rule
 def resolve(state: State, table: Table, chosen_side: int, chosen_place: int, log: Log) -> None:
-    seat, card = state.active + 0, card_in_play(state, table)
+    seat, card = state.active, card_in_play(state, table)
     works = True
     if card.roll > 1:
         die = roll(state)
@@ -109,7 +109,7 @@ def resolve(state: State, table: Table, chosen_side: int, chosen_place: int, log
         works = die >= card.roll
     if works:
         for side in range(table.players):
-            owner = table.seat_at[seat, side] + 0
+            owner = table.seat_at[seat, side]
             for place in range(FIELD):
                 mob = state.mobs[owner, place]
                 if mob.health and reaches(card.target, side, place, chosen_side, chosen_place):

@@ -44,7 +44,7 @@ def attack(arena: Arena, cards: Cards, log: Log, seat: int, place: int) -> None:
     damage = fighter.boosted_damage if fighter.boosted_attack == place else chosen.damage
     copied = chosen.effects[0].does == Does.COPY
     if copied:
-        place = cards[foe.form].copied_attack + 0
+        place = cards[foe.form].copied_attack
         if place == NONE:
             tell(arena, log, Happening.FAILS, seat, 0, 0)
             return
@@ -70,7 +70,7 @@ def attack(arena: Arena, cards: Cards, log: Log, seat: int, place: int) -> None:
     land(arena, log, 1 - seat)
     follow_through(arena, cards, log, seat, chosen, happening)
     if foe.received.damage > 0 and has_power(arena, cards, 1 - seat, Does.RETALIATE):
-        harm(arena, log, seat, Harm.RETALIATION, cards[foe.form].power.amount + 0)
+        harm(arena, log, seat, Harm.RETALIATION, cards[foe.form].power.amount)
 
 
 @rule
@@ -129,9 +129,9 @@ def defend(arena: Arena, cards: Cards, log: Log, seat: int) -> None:
     if has_power(arena, cards, seat, Does.GUARD):
         concerned = blow.damage > 0 or (power.detail == Guard.EVERYTHING and has_side_effects(blow))
         if concerned and power_triggers(arena, log, seat, power):
-            soften(arena, log, seat, power.detail + 0, power.amount)
+            soften(arena, log, seat, power.detail, power.amount)
     if fighter.guard != Guard.NONE:
-        soften(arena, log, seat, fighter.guard + 0, fighter.guard_amount)
+        soften(arena, log, seat, fighter.guard, fighter.guard_amount)
     if has_power(arena, cards, seat, Does.IMMUNE) and blow.poison | blow.condition:
         blow.poison, blow.condition = 0, Condition.NONE
         tell(arena, log, Happening.IMMUNE, seat, 0, 0)
@@ -150,21 +150,21 @@ def soften(arena: Arena, log: Log, seat: int, guard: int, amount: int) -> None:
     elif guard == Guard.DAMAGE or (full <= amount if guard == Guard.UP_TO else full >= amount):
         blow.damage = 0
     if wards_off or blow.damage < full:
-        tell(arena, log, Happening.SHIELDED, seat, full - blow.damage, wards_off + 0)
+        tell(arena, log, Happening.SHIELDED, seat, full - blow.damage, wards_off)
 
 
 @rule
 def land(arena: Arena, log: Log, seat: int) -> None:
     blow = arena.fighters[seat].received
     if blow.damage > 0:
-        harm(arena, log, seat, Harm.ATTACK, blow.damage + 0)
+        harm(arena, log, seat, Harm.ATTACK, blow.damage)
     if blow.condition != Condition.NONE:
-        afflict(arena, log, seat, blow.condition + 0, 0)
+        afflict(arena, log, seat, blow.condition, 0)
     if blow.poison > 0:
-        afflict(arena, log, seat, Condition.POISONED + 0, blow.poison + 0)
+        afflict(arena, log, seat, Condition.POISONED, blow.poison)
     if blow.block != Block.NONE:
         arena.fighters[seat].block = blow.block
-        tell(arena, log, Happening.BLOCKED, seat, blow.block + 0, 0)
+        tell(arena, log, Happening.BLOCKED, seat, blow.block, 0)
 
 
 @rule
@@ -175,7 +175,7 @@ def follow_through(
     fighter, dealt = arena.fighters[seat], arena.fighters[1 - seat].received.damage
     for number in range(chosen.effect_count):
         effect = chosen.effects[number]
-        does, detail, amount = effect.does, effect.detail + 0, effect.amount + 0
+        does, detail, amount = effect.does, effect.detail, effect.amount
         if does < Does.HEAL or not bits >> number & 1:
             continue
         if does <= Does.HEAL_HALF_DEALT:
@@ -203,5 +203,5 @@ def healing(effect: EffectStats, dealt: int, damage: int) -> int:
     if effect.does == Does.HEAL_DEALT:
         return dealt
     if effect.does == Does.HEAL_HALF_DEALT:
-        return half_rounded_up(dealt + 0)
+        return half_rounded_up(dealt)
     return effect.amount if effect.does == Does.HEAL or dealt > 0 else 0

@@ -34,7 +34,7 @@ def settled_by_type(arena: Arena, cards: Cards, log: Log) -> bool:
         fighter, other = arena.fighters[seat], arena.fighters[1 - seat].card
         if cards[fighter.card].weaknesses & cards[other].types:
             fighter.out = True
-            tell(arena, log, Happening.WEAK, seat, other + 0, 0)
+            tell(arena, log, Happening.WEAK, seat, other, 0)
     if anyone_out(arena):
         return True
     for seat in range(2):
@@ -42,7 +42,7 @@ def settled_by_type(arena: Arena, cards: Cards, log: Log) -> bool:
         own, opposing = cards[fighter.card], cards[other]
         if opposing.resistances & own.types and not own.resistances & opposing.types:
             fighter.out = True
-            tell(arena, log, Happening.RESISTED, seat, other + 0, 0)
+            tell(arena, log, Happening.RESISTED, seat, other, 0)
     return anyone_out(arena)
 
 
@@ -88,7 +88,7 @@ def take_stock(arena: Arena, cards: Cards, log: Log) -> None:
             form = foe.card if transformed else fighter.card
             if form != fighter.form:
                 fighter.form = form
-                tell(arena, log, Happening.TRANSFORMS, seat, form + 0, 0)
+                tell(arena, log, Happening.TRANSFORMS, seat, form, 0)
         fighter.out = fighter.damage >= cards[fighter.form].hp
 
 
@@ -97,9 +97,9 @@ def act(arena: Arena, cards: Cards, log: Log, seat: int, action: int) -> None:
     fighter = arena.fighters[seat]
     printed, attacks = cards[fighter.card], cards[fighter.form].attack_count
     if fighter.condition == Condition.ASLEEP or fighter.condition == Condition.PARALYZED:
-        tell(arena, log, Happening.LOSES_ACTION, seat, fighter.condition + 0, 0)
+        tell(arena, log, Happening.LOSES_ACTION, seat, fighter.condition, 0)
     elif printed.has_power and action == 0:
-        tell(arena, log, Happening.USES_POWER, seat, fighter.powered + 0, 0)
+        tell(arena, log, Happening.USES_POWER, seat, fighter.powered, 0)
         heals = printed.power.does == Does.HEAL or printed.power.does == Does.HEAL_ALL
         if heals and fighter.powered and power_triggers(arena, log, seat, printed.power):
             heal(arena, log, seat, healing(printed.power, fighter.damage, fighter.damage))
@@ -108,7 +108,7 @@ def act(arena: Arena, cards: Cards, log: Log, seat: int, action: int) -> None:
     elif fighter.block == Block.SURE or (
         fighter.block == Block.COIN and not toss(arena, log, seat, Coin.BLOCK)
     ):
-        tell(arena, log, Happening.LOSES_ACTION, seat, Condition.NONE + 0, 0)
+        tell(arena, log, Happening.LOSES_ACTION, seat, Condition.NONE, 0)
     elif fighter.condition == Condition.CONFUSED and not toss(arena, log, seat, Coin.CONFUSION):
         harm(arena, log, seat, Harm.CONFUSION, CONFUSION_DAMAGE)
     else:
@@ -119,10 +119,10 @@ def act(arena: Arena, cards: Cards, log: Log, seat: int, action: int) -> None:
 def checkup(arena: Arena, log: Log, mover: int, was_paralyzed: bool) -> None:
     for seat in range(2):
         if arena.fighters[seat].poison:
-            harm(arena, log, seat, Harm.POISON, arena.fighters[seat].poison + 0)
+            harm(arena, log, seat, Harm.POISON, arena.fighters[seat].poison)
     for seat in range(2):
         fighter = arena.fighters[seat]
         wakes = fighter.condition == Condition.ASLEEP and toss(arena, log, seat, Coin.WAKING)
         if wakes or (seat == mover and was_paralyzed):
-            tell(arena, log, Happening.RECOVERS, seat, fighter.condition + 0, 0)
+            tell(arena, log, Happening.RECOVERS, seat, fighter.condition, 0)
             fighter.condition = Condition.NONE

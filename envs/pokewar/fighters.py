@@ -17,7 +17,7 @@ def toss(arena: Arena, log: Log, seat: int, purpose: int) -> bool:
     heads = arena.coins & 1
     arena.coins >>= 1
     arena.flips += 1
-    tell(arena, log, Happening.COIN, seat, purpose + 0, heads)
+    tell(arena, log, Happening.COIN, seat, purpose, heads)
     return heads == 1
 
 
@@ -49,7 +49,7 @@ def heal(arena: Arena, log: Log, seat: int, most: int) -> None:
     amount = min(most, arena.fighters[seat].damage)
     if amount > 0:
         arena.fighters[seat].damage -= amount
-        tell(arena, log, Happening.HEALS, seat, amount + 0, 0)
+        tell(arena, log, Happening.HEALS, seat, amount, 0)
 
 
 @rule

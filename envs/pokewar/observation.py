@@ -111,7 +111,7 @@ def describe(
     row: Cells,
 ) -> None:
     line = line_of(state, table, owner, kind)
-    card, fights = line.card + 0, may_fight(state, owner, kind)
+    card, fights = line.card, may_fight(state, owner, kind)
     row[Column.NUMBER] = table.decks[state.deck_list[owner]].number_of[line.start]
     row[Column.MAY_FIGHT], row[Column.LOCKED] = fights, not fights
     if own:
@@ -148,21 +148,21 @@ def list_cards(state: State, table: Table, seat: int, side: int, out: PokeWarObs
         places[card] = Where.LOSER_PILE + passed + (copy >= played + tally.known * side)
     if side == 0:
         for slot in range(state.held[owner]):
-            locate(listed.kinds[state.hand[owner, slot]].start + 0, Where.HAND, places)
+            locate(listed.kinds[state.hand[owner, slot]].start, Where.HAND, places)
         if is_face_down(state, owner):
-            locate(listed.kinds[state.active[owner]].start + 0, Where.TABLE, places)
+            locate(listed.kinds[state.active[owner]].start, Where.TABLE, places)
 
 
 @rule
 def observe(state: State, table: Table, seat: int, out: PokeWarObservation) -> None:
-    clout = clout_left(state, table, seat + 0), clout_left(state, table, 1 - seat)
+    clout = clout_left(state, table, seat), clout_left(state, table, 1 - seat)
     out.clout = clout[0] / (clout[0] + clout[1])
     for slot in range(state.held[seat]):
-        describe(state, table, seat, state.hand[seat, slot] + 0, True, clout, out.hand[slot])
+        describe(state, table, seat, state.hand[seat, slot], True, clout, out.hand[slot])
     for side in range(2):
         owner = seat ^ side
         list_cards(state, table, seat, side, out)
-        shown = NONE if side and is_face_down(state, owner) else state.active[owner] + 0
+        shown = NONE if side and is_face_down(state, owner) else state.active[owner]
         if shown != NONE:
             describe(state, table, owner, shown, side == 0, clout, out.active[side])
         out.held[side], out.deck_size[side] = state.held[owner], state.deck_size[owner]
@@ -195,7 +195,7 @@ def redeal(state: State, table: Table, seat: int) -> None:
 def redeal_own_deck(state: State, table: Table, seat: int) -> None:
     count = 0
     for kind in range(kind_count(state, table, seat)):
-        copies = state.tally[seat, kind].unseen + 0
+        copies = state.tally[seat, kind].unseen
         copies -= is_face_down(state, seat) and state.active[seat] == kind
         for slot in range(state.held[seat]):
             copies -= state.hand[seat, slot] == kind

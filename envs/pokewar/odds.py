@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import Cells, Int, Log, Nested, Record, below, rule
 from ..engine.jit import Kernel, UncompiledKernel
+from ..numba_internals import jit_is_disabled
 from .attacks import Cards
 from .cards import Card
 from .fight import COIN_BITS, meet
@@ -52,7 +52,7 @@ def enumerate_bouts(benches: Any, cards: Cards, logs: Any, depth: int, odds: Cel
 
 KERNEL = (
     UncompiledKernel(enumerate_bouts, Bench, Stats, Log)
-    if numba.config.DISABLE_JIT  # type: ignore[attr-defined]
+    if jit_is_disabled()
     else Kernel(enumerate_bouts, about="the odds of PokéWar's bouts")
 )
 

@@ -47,16 +47,16 @@ def put_on_deck(state: State, seat: int, kind: int) -> None:
 @rule
 def take_from_deck(state: State, seat: int) -> int:
     state.deck_size[seat] -= 1
-    kind: int = state.deck[seat, state.deck_size[seat]] + 0
+    kind: int = state.deck[seat, state.deck_size[seat]]
     state.deck[seat, state.deck_size[seat]] = 0
     return kind
 
 
 @rule
 def shuffle_deck(state: State, seat: int) -> None:
-    open_stream(state, seat, state.shuffles[seat] + 0)
+    open_stream(state, seat, state.shuffles[seat])
     state.shuffles[seat] += 1
-    shuffle(state, state.deck[seat], state.deck_size[seat] + 0)
+    shuffle(state, state.deck[seat], state.deck_size[seat])
 
 
 @rule
@@ -70,7 +70,7 @@ def reshuffle_winners(state: State, table: Table, log: Log, seat: int) -> None:
             put_on_deck(state, seat, kind)
         tally.won = 0
     shuffle_deck(state, seat)
-    emit(log, Happening.RESHUFFLES, seat, state.deck_size[seat] + 0)
+    emit(log, Happening.RESHUFFLES, seat, state.deck_size[seat])
 
 
 @rule
@@ -95,18 +95,18 @@ def play_from_hand(state: State, seat: int, slot: int) -> None:
 
 @rule
 def turn_up(state: State, table: Table, log: Log, seat: int) -> None:
-    kind = state.active[seat] + 0
+    kind = state.active[seat]
     tally = state.tally[seat, kind]
     was_known = tally.known > 0
     tally.unseen -= 1
     tally.known -= was_known
     state.known[seat] -= was_known
-    emit(log, Happening.SHOWS, seat, line_of(state, table, seat, kind).card + 0)
+    emit(log, Happening.SHOWS, seat, line_of(state, table, seat, kind).card)
 
 
 @rule
 def take_from_table(state: State, seat: int) -> int:
-    kind: int = state.active[seat] + 0
+    kind: int = state.active[seat]
     state.active[seat] = NONE
     return kind
 

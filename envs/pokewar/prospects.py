@@ -13,7 +13,7 @@ WINNER_WEIGHT = 1e-3
 @rule
 def shown_foe(state: State, seat: int) -> int:
     """The kind that `seat` has face up and may fight with, or NONE."""
-    kind: int = state.active[seat] + 0
+    kind: int = state.active[seat]
     settled = state.phase != Phase.CHOOSING and kind != NONE and may_fight(state, seat, kind)
     return kind if settled else NONE
 

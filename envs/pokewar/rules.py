@@ -28,8 +28,8 @@ from .table import Table
 def reset(state: State, table: Table, log: Log) -> None:
     open_stream(state, DEAL_STREAM, 0)
     for seat in range(2):
-        state.deck_list[seat] = below(state, table.deck_count + 0) if table.random_decks else seat
-        emit(log, Happening.DEALT, seat, state.deck_list[seat] + 0)
+        state.deck_list[seat] = below(state, table.deck_count) if table.random_decks else seat
+        emit(log, Happening.DEALT, seat, state.deck_list[seat])
     for seat in range(2):
         state.unlocked[seat], state.active[seat] = table.decks[state.deck_list[seat]].basics, NONE
         for kind in range(kind_count(state, table, seat)):
@@ -43,7 +43,7 @@ def reset(state: State, table: Table, log: Log) -> None:
 def begin_bout(state: State, table: Table, log: Log) -> None:
     state.player, state.phase, state.lost_this_bout = 0, Phase.CHOOSING, False
     state.bouts += 1
-    emit(log, Happening.BOUT_BEGINS, 0, state.bouts + 0)
+    emit(log, Happening.BOUT_BEGINS, 0, state.bouts)
     for seat in range(2):
         state.retreats[seat] = 0
         fill_hand(state, table, log, seat)
@@ -51,29 +51,29 @@ def begin_bout(state: State, table: Table, log: Log) -> None:
 
 @rule
 def active_card(state: State, table: Table, seat: int) -> int:
-    return line_of(state, table, seat, state.active[seat] + 0).card + 0
+    return line_of(state, table, seat, state.active[seat]).card
 
 
 @rule
 def retreat_cost(state: State, table: Table, seat: int) -> int:
-    return table.cards[active_card(state, table, seat)].retreat + 0
+    return table.cards[active_card(state, table, seat)].retreat
 
 
 @rule
 def legal(state: State, table: Table, mask: Cells) -> None:
-    seat = state.player + 0
+    seat = state.player
     if state.phase == Phase.SETTLING:
         mask[Action.DISCARD] = 1
         affordable = state.deck_size[seat] > retreat_cost(state, table, seat)
         mask[Action.PAY_RETREAT] = affordable and state.retreats[seat] < MAX_RETREATS
     else:
-        for slot in range(Action.DISCARD + 0):
+        for slot in range(Action.DISCARD):
             mask[slot] = slot < state.held[seat]
 
 
 @rule
 def apply(state: State, table: Table, action: int, log: Log) -> None:
-    seat = state.player + 0
+    seat = state.player
     if state.phase == Phase.SETTLING:
         settle_evolution(state, table, log, seat, action == Action.PAY_RETREAT)
         return
@@ -86,7 +86,7 @@ def apply(state: State, table: Table, action: int, log: Log) -> None:
         turn_up(state, table, log, 0)
     turn_up(state, table, log, seat)
     for owner in range(2):
-        if not may_fight(state, owner, state.active[owner] + 0):
+        if not may_fight(state, owner, state.active[owner]):
             state.player, state.phase = owner, Phase.SETTLING
             emit(log, Happening.LOCKED, owner, active_card(state, table, owner))
             return
@@ -107,7 +107,7 @@ def settle_evolution(state: State, table: Table, log: Log, seat: int, pays: bool
             paid = take_from_deck(state, seat)
             state.tally[seat, paid].unseen -= 1
             put_on_pile(state, table, seat, paid, True)
-            emit(log, Happening.PAYS, seat, line_of(state, table, seat, paid).card + 0)
+            emit(log, Happening.PAYS, seat, line_of(state, table, seat, paid).card)
         put_on_deck(state, seat, kind)
         shuffle_deck(state, seat)
     else:
@@ -122,14 +122,14 @@ def settle_evolution(state: State, table: Table, log: Log, seat: int, pays: bool
 
 @rule
 def hold_bout(state: State, table: Table, log: Log) -> None:
-    open_stream(state, COIN_STREAM, state.bouts + 0)
+    open_stream(state, COIN_STREAM, state.bouts)
     first, second = active_card(state, table, 0), active_card(state, table, 1)
     meet(state.arena, table.cards, log, first, second, draw_coins(state))
     state.player, state.phase = 0, Phase.CHOOSING
     for seat in range(2):
         fighter = state.arena.fighters[seat]
         fate = Happening.KNOCKED_OUT if fighter.out else Happening.SURVIVES
-        emit(log, fate, seat, fighter.card + 0)
+        emit(log, fate, seat, fighter.card)
         put_on_pile(state, table, seat, take_from_table(state, seat), fighter.out)
     state.quiet_bouts += not state.lost_this_bout
 
