@@ -9,11 +9,28 @@ from typing import Any
 
 
 class CardclashError(ValueError):
-    """Bad input. The message is one line that names the cause and the way out."""
+    """Bad input. The message is one line that names the cause and the way out.
+
+    Example:
+        >>> try:
+        ...     cardclash.make("combat", hand_size=99)
+        ... except cardclash.CardclashError as error:
+        ...     print(error)
+        combat option hand_size must be a whole number from 1 to 10, not 99
+    """
 
 
 class IllegalActionError(CardclashError):
-    """An action that the rules do not allow now."""
+    """An action that the rules do not allow now. The message lists the legal ones.
+
+    Example:
+        >>> env = cardclash.make("combat")
+        >>> env.reset(seed=0)
+        >>> try:
+        ...     env.step("take_hit")
+        ... except cardclash.IllegalActionError:
+        ...     env.step(env.view().legal_actions[0])
+    """
 
 
 class MissingExtraError(CardclashError, ImportError):
@@ -21,7 +38,14 @@ class MissingExtraError(CardclashError, ImportError):
 
 
 class CardclashNote(UserWarning):
-    """Something was read or played in a way that the user should know about."""
+    """Something was read or played in a way that the user should know about.
+
+    Example:
+        >>> import warnings
+        >>> with warnings.catch_warnings():
+        ...     warnings.simplefilter("ignore", cardclash.CardclashNote)
+        ...     agent = cardclash.load_agent("champion", "combat", hand_size=3)
+    """
 
 
 def note(message: str) -> None:
@@ -44,6 +68,13 @@ def whole_number(name: str, value: Any, low: int, high: int | None = None) -> in
         allowed = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
         raise CardclashError(f"{name} must be a whole number {allowed}, not {value!r}")
     return number
+
+
+def true_or_false(name: str, value: Any) -> bool:
+    """Text such as "no" would count as true."""
+    if value not in (True, False):
+        raise CardclashError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def require_extra(extra: str, purpose: str, *modules: str) -> None:

@@ -1,7 +1,9 @@
 """All that Cardclash uses of Numba beyond its documented interface.
 
-`tests/test_numba_internals.py` fails if one of these changes, and `pyproject.toml` caps the version.
+`tests/test_numba_internals.py` fails if one of these changes. `pyproject.toml` caps the version.
 """
+
+# mypy: allow-untyped-calls
 
 import itertools
 import os

@@ -14,18 +14,18 @@ from .agent import Heuristic, notes_for
 
 @cache
 def _kernel(moves: Moves, heuristic: Heuristic, name: str) -> Kernel:
-    mark_legal, play, choose = moves.mark_legal, moves.play, heuristic.choose
+    legal, apply, choose = moves.legal, moves.apply, heuristic.choose
 
     def play_all(states: Any, tables: Any, notes: Any, logs: Any, seeds: Any, mask: Any) -> None:
         for row in range(len(states)):
             state, table = states[row], tables[0]
             seed_state(state, seeds[row])
             while not is_over(state):
-                mark_legal(state, table, state.player, mask)
+                legal(state, table, state.player, mask)
                 action = only_action(mask)
                 if action == NO_ACTION:
                     action = choose(state, table, notes[0], mask)
-                play(state, table, action, logs[0])
+                apply(state, table, action, logs[0])
 
     return Kernel(play_all, about=f"play-outs of {name}")
 

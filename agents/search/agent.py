@@ -1,30 +1,38 @@
 """The `search` agent."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.engine.actions import sample_legal
 from ...envs.engine.history import History
-from ...envs.engine.setup import Setup
 from ...envs.engine.threads import in_parallel
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError, whole_number
 from ..heuristics import HeuristicAgent, NoNotes, find_heuristic
 from ..heuristics.agent import notes_for
 from ..stochastic import SeededAgent
-from .kernel import search_kernel
-from .root import Candidate
+from .kernel import new_workspace, search_kernel
 
 DEFAULT_SIMULATIONS = 1_000
 MAX_SIMULATIONS = 10_000_000
-MAX_NODES, MAX_DEPTH = 2**16, 64
+MAX_WORLDS, LARGEST_GROUP = 16_384, 4
 SIMULATIONS_PER_CALL = 20_000  # A kernel cannot be interrupted, so keep each call short.
 
 
 class SearchAgent(SeededAgent):
-    """Sees only redacted views: every simulation starts from a fresh redeal of the blanks."""
+    """Information-set Monte Carlo tree search, the agent `search`.
+
+    It sees only its view: every simulation starts in one of `view.sample_worlds`.
+
+    Args:
+        simulations: Games to play out for each decision.
+        seed: Makes its luck repeatable.
+
+    Example:
+        >>> from cardclash.agents.search import SearchAgent
+        >>> SearchAgent(simulations=200, seed=0).simulations
+        200
+    """
 
     slow = True
 
@@ -41,32 +49,24 @@ class SearchAgent(SeededAgent):
         else:
             actions, notes = sample_legal(views.masks, self.generator), NoNotes.blank().to_array()
         free = np.flatnonzero(views.masks.sum(axis=1) > 1)
-        roots, masks, advice = views.states.take(free), views.masks[free], actions[free]
+        roots, advice = views.select(free), actions[free]
         seeds, chosen = self.generator.integers(2**63, size=len(free)), advice.copy()
         kernel = search_kernel(setup.moves, heuristic, setup.game.name)
         fixed = (setup.tables, notes, History(recording=False).logs)
+        # Every world serves at least two candidates.
+        count, stake = min(self.simulations // 2 + 1, MAX_WORLDS), max(map(abs, setup.payoff_range))
+        # Groups have a fixed size, so that the worlds do not depend on the number of threads.
+        group = min(SIMULATIONS_PER_CALL // self.simulations + 1, LARGEST_GROUP)
+        starts = range(0, len(free), group)
 
-        def search_slice(part: slice) -> None:
-            candidates = np.zeros(len(setup.action_names), Candidate.dtype)
-            given = (masks[part], advice[part], seeds[part], self.simulations)
-            kernel.run(roots[part], *fixed, *given, candidates, self._room(setup), chosen[part])
+        def search_groups(which: slice) -> None:
+            workspace = new_workspace(setup, self.simulations)
+            for start in starts[which]:
+                part = slice(start, start + group)
+                worlds = roots.select(part).sample_worlds(count, seeds.item(start)).records()
+                given = (roots.masks[part], advice[part], self.simulations, stake)
+                kernel.run(worlds.reshape(-1, count), *fixed, *given, workspace, chosen[part])
 
-        in_parallel(search_slice, len(free), 1, SIMULATIONS_PER_CALL // self.simulations + 1)
+        in_parallel(search_groups, len(starts), 1, 1)
         actions[free] = chosen
         return actions
-
-    def _room(self, setup: Setup) -> tuple[Any, ...]:
-        """One thread's working memory, in the order that the kernel unpacks it."""
-        nodes, actions = min(self.simulations, MAX_NODES), len(setup.action_names)
-        slots = 2 << nodes.bit_length()
-        states = np.zeros(3, setup.game.state.dtype)  # The simulation, a spare, and its world.
-        return (
-            states,
-            np.frombuffer(states[1:2], np.uint64),
-            np.zeros(actions, np.int8),
-            np.zeros((MAX_DEPTH, 3), np.int64),
-            np.zeros(slots, np.uint64),
-            np.zeros(slots, np.int64),
-            np.empty((nodes, actions), np.int32),
-            np.empty((nodes, actions), np.float32),
-        )

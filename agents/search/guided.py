@@ -33,7 +33,17 @@ Table = NDArray[np.float64]
 
 
 class GuidedSearchAgent(StochasticAgent):
-    """Sees only redacted views. Without a value head, simulations run to the game's end."""
+    """Search guided by a network, the agent `champion+search`. It sees only its view.
+
+    Args:
+        network: Its policy proposes moves. Without a value head, simulations run to the game's end.
+        simulations: Short games to play out for each decision.
+        seed: Makes its luck repeatable.
+
+    Example:
+        >>> cardclash.load_agent("champion+search@64", "combat").simulations
+        64
+    """
 
     slow = True
 
@@ -82,10 +92,10 @@ class GuidedSearchAgent(StochasticAgent):
 
     def _simulate(self, views: View, roots: Numbers, world: Numbers, actions: Numbers) -> Table:
         """Imagine a world for each of `roots`, and return what each action earns in its `world`."""
-        setup, imagined, seats = views.setup, views.states.take(roots), views.seats[roots]
-        seeds = self.generator.integers(2**63, size=len(roots))
-        setup.kernels.redeal.run(imagined, setup.tables, seats, seeds)
-        games, seats = Games.holding(setup, imagined.take(world)), seats[world]
+        setup, seats = views.setup, views.seats[roots][world]
+        worlds = views.select(roots).sample_worlds(1, int(self.generator.integers(2**63)))
+        # Unlike a batch, these skip forced moves, and observe only the games that go on.
+        games = Games.holding(setup, worlds.clone(world).records())
         games.automatic[:] = 0xFF
         rows, returns, decisions = games.rows, np.zeros(len(world)), np.zeros(len(world), np.int64)
         while len(rows):
@@ -102,7 +112,7 @@ class GuidedSearchAgent(StochasticAgent):
             observations, masks = games.observe(rows, games.player[rows])
             weights = soften(self.network(observations, masks), masks)
             actions = draw(weights, self.generator.random(len(roots))[world[rows]])
-        return returns
+        return returns / max(map(abs, setup.payoff_range))
 
 
 def _trusted_gains(worlds: Table, total: Table, squares: Table) -> Table:

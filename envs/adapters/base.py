@@ -1,6 +1,7 @@
 """What every adapter says about its game."""
 
 from ..engine.setup import Setup
+from ..errors import CardclashError
 
 
 class Described:
@@ -17,5 +18,9 @@ class Described:
         return dict(self.setup.layout.slices)
 
 
-def not_reset() -> RuntimeError:
-    return RuntimeError("there is no game yet: call reset() first")
+class NotResetError(CardclashError, RuntimeError):
+    """An env was used while it had no game."""
+
+
+def not_reset() -> NotResetError:
+    return NotResetError("there is no game in progress: call reset() first")

@@ -42,10 +42,13 @@ def _state_for(games: Games, row: int, seat: int | None) -> GameState:
 
 
 def standing(games: Games, row: int) -> str:
-    state = games.setup.game.state(games.states[row])
+    state, seats = games.setup.game.state(games.states[row]), range(games.setup.players)
     if state.status == Status.PLAYING:
         return f"{seat_name(state.player)} to move."
-    left = [seat_name(each) for each in range(games.setup.players) if not has_lost(state, each)]
+    if games.setup.game.payoff and state.status == Status.FINISHED:
+        paid = (games.setup.moves.payoff(state, games.setup.table, seat) for seat in seats)
+        return ", ".join(f"{seat_name(seat)} {won:+g}" for seat, won in enumerate(paid)) + "."
+    left = [seat_name(each) for each in seats if not has_lost(state, each)]
     if state.status == Status.TRUNCATED:
         return "The game was cut short as a draw."
     return f"{left[0]} wins." if len(left) == 1 else f"{' and '.join(left)} draw."

@@ -17,7 +17,15 @@ RENDERED_GAMES = 4
 
 
 class SB3VecEnv(Described, VecEnv):
-    """Restarts games as `DummyVecEnv` does, and reports episodes as `Monitor` does."""
+    """One learner in many games, as a Stable-Baselines3 `VecEnv`. `make_sb3_vec` returns one.
+
+    It restarts games as `DummyVecEnv` does, and reports episodes as `Monitor` does.
+
+    Example:
+        >>> env = cardclash.make_sb3_vec("combat", 8, seed=0)
+        >>> observations = env.reset()
+        >>> observations, rewards, dones, infos = env.step(env.action_masks().argmax(axis=1))
+    """
 
     def __init__(
         self,
@@ -84,7 +92,7 @@ class SB3VecEnv(Described, VecEnv):
             }
             for row, final, truncated, seat, reward, length in zip(
                 rows.tolist(),
-                self._seated.final_observations(rows),
+                self._seated.final_observations(rows)[0],
                 *(column[rows].tolist() for column in columns),
                 strict=True,
             )
@@ -94,13 +102,31 @@ class SB3VecEnv(Described, VecEnv):
         return endings
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """Get the learner's legal actions, as MaskablePPO asks for them.
+
+        Returns:
+            Flags by game and action.
+        """
         return self._seated.action_masks()
 
     def view(self) -> View:
-        """The learner's view of every game."""
-        return self._seated.games.view(self._seated.games.rows, self._seated.seats)
+        """Get the learner's side of every game, so that any agent can play it.
+
+        Returns:
+            A batched `View`.
+        """
+        return self._seated.view()
+
+    def state(self) -> NDArray[np.float32]:
+        """See all hands, for a critic.
+
+        Returns:
+            By game: every seat's observation, end to end in seat order.
+        """
+        return self._seated.state()
 
     def _rendered(self, count: int) -> list[Any]:
+        self._seated.require_reset()
         games, seats = self._seated.games, self._seated.seats[:count].tolist()
         return [self._renderer.render(games, row, seat) for row, seat in enumerate(seats)]
 
@@ -127,10 +153,10 @@ class SB3VecEnv(Described, VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        if method_name != "action_masks":
-            raise AttributeError(f"only action_masks can be called by game, not {method_name}")
-        masks = self.action_masks()
-        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        if method_name not in ("action_masks", "state"):
+            raise AttributeError(f"action_masks and state can be called by game, not {method_name}")
+        by_game = getattr(self, method_name)()
+        return list(by_game if indices is None else by_game[list(self._get_indices(indices))])
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False] * len(list(self._get_indices(indices)))

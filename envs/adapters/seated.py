@@ -13,9 +13,12 @@ from ..engine.games import Games, Numbers
 from ..engine.memory import check_room
 from ..engine.seeds import checked_seed, derived_seed, next_seeds, spread_seeds
 from ..engine.setup import Setup
+from ..engine.view import View
+from ..engine.witness import WitnessedGames
 from ..errors import CardclashError, unknown
 from ..protocol import as_agent
 from .base import not_reset
+from .choosing import NO_SEED
 from .rendering import seat_number
 
 ON_ILLEGAL = ("lose", "raise")
@@ -53,38 +56,52 @@ class SeatedGames:
         if on_illegal not in ON_ILLEGAL:
             raise unknown("on_illegal", on_illegal, ON_ILLEGAL)
         self.setup, self.on_illegal = setup, on_illegal
-        self.games = Games(setup, check_room(setup, count), recording)
+        opponent = as_agent(opponent)
+        kind = WitnessedGames if getattr(opponent, "needs_history", False) else Games
+        self.games = kind(setup, check_room(setup, count), recording)
         self.seats = np.zeros(count, np.int64)
         self.masks = self.games.buffers(count)[1]
         self.started = False
         self._first_seed = checked_seed(seed)
         self._fixed_seat = None if seat is None else seat_number(setup, seat)
         # An opponent that follows the game gets a copy for each seat, or it would know two hands.
-        self.opponents = [as_agent(opponent)]
+        self.opponents = [opponent]
         if self.opponents[0].sees_forced_moves:
             self.opponents += [copy.deepcopy(self.opponents[0]) for _ in range(setup.players - 2)]
 
     def reset(self, seed: int | None = None, seeds: Numbers | None = None) -> None:
         """Begin all games anew. `seed` decides the opponent's luck and, by default, `seeds`."""
         games = self.games
-        if seed is None and self.started:
+        if seed is None and seeds is None and self.started:
             self.restart(games.rows)
             return
         seed = self._first_seed if seed is None else checked_seed(seed)
         for index, opponent in enumerate(self.opponents):
             opponent.seed(derived_seed(seed, OPPONENT_SEEDS, index))
-        self._begin(games.rows, spread_seeds(seed, len(games.rows)) if seeds is None else seeds)
+        usual = spread_seeds(seed, len(games.rows))
+        if seeds is not None:
+            usual = np.where(
+                seeds == NO_SEED, next_seeds(games.seeds) if self.started else usual, seeds
+            )
+        self._begin(games.rows, usual)
         self.started = True
 
-    def restart(self, rows: Numbers) -> None:
-        if len(rows):
-            self._begin(rows, next_seeds(self.games.seeds[rows]))
+    def restart(self, rows: Numbers, seeds: Numbers | None = None) -> None:
+        """Begin some games anew, by default with the ones that follow them."""
+        if not len(rows):
+            return
+        following = next_seeds(self.games.seeds[rows])
+        if seeds is not None and (seeds != NO_SEED).any():
+            following = np.where(seeds == NO_SEED, following, seeds)
+            # Seeding an opponent that follows its games would make it forget the other ones.
+            if not self.opponents[0].sees_forced_moves:
+                self.opponents[0].seed(derived_seed(int(seeds.max()), OPPONENT_SEEDS, 0))
+        self._begin(rows, following)
 
     def _begin(self, rows: Numbers, seeds: Numbers) -> None:
         games = self.games
         for _ in range(MAX_FALSE_STARTS):
             games.start(rows, seeds)
-            games.clear_results(rows)
             self.seats[rows] = self._draw_seats(seeds)
             games.automatic[rows] = self._opponents_automatic(rows)
             beginning = np.zeros(len(games.rows), np.bool_)
@@ -113,8 +130,7 @@ class SeatedGames:
 
     def step(self, actions: Any, excused: NDArray[np.bool_] | None = None) -> Outcome:
         """Play the learner's actions and the replies. `excused` games sit this step out."""
-        if not self.started:
-            raise not_reset()
+        self.require_reset()
         games = self.games
         numbers = as_actions(self.setup, actions, len(games.rows))
         illegal = np.zeros(len(games.rows), np.bool_)
@@ -132,8 +148,10 @@ class SeatedGames:
 
         left = games.out[games.rows, self.seats] & playing
         rewards = np.where(left, games.rewards[games.rows, self.seats], np.float32(0))
-        truncated = left & games.truncated & (rewards >= 0)
-        rewards[illegal] = -1 / (self.setup.players - 1)
+        truncated = left & games.truncated
+        if truncated.any():  # A learner who lost before the cut has had a whole game.
+            truncated &= games.states["losers"] >> self.seats & 1 == 0
+        rewards[illegal] = self.setup.payoff_range[0]
         return Outcome(rewards, left & ~truncated | illegal, truncated, illegal)
 
     def _play_opponents(self, rows: Numbers) -> None:
@@ -164,10 +182,22 @@ class SeatedGames:
         observations, self.masks = self.games.observe(self.games.rows, self.seats)
         return observations
 
-    def final_observations(self, rows: Numbers) -> NDArray[np.float32]:
-        return self.games.observe(rows, self.seats[rows])[0]
+    def final_observations(self, rows: Numbers) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
+        """With the masks."""
+        return self.games.observe(rows, self.seats[rows])
 
-    def action_masks(self) -> NDArray[np.bool_]:
+    def require_reset(self) -> None:
         if not self.started:
             raise not_reset()
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        self.require_reset()
         return self.masks.astype(np.bool_)
+
+    def view(self, batched: bool = True) -> View:
+        self.require_reset()
+        return self.games.view(self.games.rows, self.seats, batched)
+
+    def state(self) -> NDArray[np.float32]:
+        self.require_reset()
+        return self.games.observe_all_seats()

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..engine.seeds import checked_seed
 from ..engine.setup import Setup
 from ..engine.view import View
-from .base import Described, not_reset
+from .base import Described
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import SeatedGames
 
@@ -17,6 +17,14 @@ Observed = NDArray[np.float32]
 
 
 class SingleAgentEnv(Described, gymnasium.Env[Observed, Any]):
+    """One seat of one game, as a Gymnasium env. `make_single` returns one.
+
+    Example:
+        >>> env = cardclash.make_single("combat", opponent="heuristic")
+        >>> observation, info = env.reset(seed=0)
+        >>> observation, reward, terminated, truncated, info = env.step(env.action_masks().argmax())
+    """
+
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
 
     def __init__(
@@ -69,15 +77,30 @@ class SingleAgentEnv(Described, gymnasium.Env[Observed, Any]):
         return observation, {"action_mask": seated.masks[0].copy(), "seat": int(seated.seats[0])}
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """Get the learner's legal actions, as MaskablePPO asks for them.
+
+        Returns:
+            A flag for each action.
+        """
         mask: NDArray[np.bool_] = self._seated.action_masks()[0]
         return mask
 
     def view(self) -> View:
-        """The learner's view, so that any agent can play this seat."""
-        seated = self._seated
-        if not seated.started:
-            raise not_reset()
-        return seated.games.view(seated.games.rows, seated.seats, batched=False)
+        """Get the learner's side of the game, so that any agent can play it.
+
+        Returns:
+            A `View`.
+        """
+        return self._seated.view(batched=False)
+
+    def state(self) -> Observed:
+        """See all hands, for a critic.
+
+        Returns:
+            Every seat's observation, end to end in seat order.
+        """
+        state: Observed = self._seated.state()[0]
+        return state
 
     def render(self) -> Any:
         return self._renderer.render(self._seated.games, 0, self.view().seat)

@@ -1,5 +1,6 @@
 """The natively batched Gymnasium vector environment."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,11 +8,12 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from ..engine.seeds import checked_seed
 from ..engine.setup import Setup
 from ..engine.view import View
-from ..errors import CardclashError, unknown
-from .base import Described, not_reset
-from .batch import chosen_rows, chosen_seeds
+from ..errors import CardclashError, unknown, whole_number
+from .base import Described
+from .choosing import NO_SEED, chosen_rows, chosen_seeds
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import SeatedGames
 
@@ -19,7 +21,15 @@ Observed = NDArray[np.float32]
 
 
 class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
-    """Restarts games as `SyncVectorEnv` does, in any of its three autoreset modes."""
+    """One learner in many games, as a Gymnasium `VectorEnv`. `make_vector` returns one.
+
+    It restarts games as `SyncVectorEnv` does, in any of its three autoreset modes.
+
+    Example:
+        >>> env = cardclash.make_vector("combat", 8, seed=0)
+        >>> observations, info = env.reset()
+        >>> observations, rewards, *ended, info = env.step(info["action_mask"].argmax(axis=1))
+    """
 
     def __init__(
         self,
@@ -31,13 +41,21 @@ class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
+        seed: int | None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
         modes = [mode.value for mode in AutoresetMode]
         if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in modes:
             raise unknown("autoreset_mode", autoreset_mode, modes)
         self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self._seated = SeatedGames(setup, num_envs, opponent, seat, on_illegal)
-        self._renderer = Renderer(setup, render_mode, render_seat)
+        self._seated = SeatedGames(setup, num_envs, opponent, seat, on_illegal, seed)
+        collects = render_mode in ("ansi_list", "rgb_array_list")
+        frame_mode = str(render_mode).removesuffix("_list") if collects else render_mode
+        self._renderer = Renderer(setup, frame_mode, render_seat)
+        self._frames: list[list[Any]] = [[] for _ in range(num_envs)] if collects else []
+        self._lengths, self._longest = np.zeros(num_envs, np.int64), math.inf
+        if max_episode_steps not in (None, -1):  # Gymnasium says "no limit" both ways.
+            self._longest = whole_number("max_episode_steps", max_episode_steps, 1)
         self._waiting = np.zeros(num_envs, np.bool_)
         self.setup, self.num_envs, self.render_mode = setup, num_envs, render_mode
         self.metadata = {
@@ -53,60 +71,168 @@ class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Observed, dict[str, Any]]:
-        """`seed` is one number or one for each game. The only option is `reset_mask`."""
-        rows = chosen_rows((options or {}).get("reset_mask"), self.num_envs)
-        if len(rows) < self.num_envs:
-            if not self._seated.started:
-                raise not_reset()
-            self._seated.restart(rows)
-        elif seed is None:
-            self._seated.reset()
+        """Begin new games.
+
+        Args:
+            seed: One number to derive every game's seed from, or a list with a seed or None for
+                each game. None deals the game that follows the last one.
+            options: Only `reset_mask`, which holds a boolean for each game that is to be replaced.
+
+        Returns:
+            The observations and the info.
+        """
+        seated = self._seated
+        rows = chosen_rows((options or {}).get("reset_mask"), self.num_envs, "reset_mask")
+        seeds = chosen_seeds(seed, self.num_envs)
+        if len(np.unique(rows)) < self.num_envs:
+            seated.require_reset()
+            seated.restart(rows, seeds[rows])
+        elif (seeds == NO_SEED).all():
+            seated.reset()
         else:
-            seeds = chosen_seeds(seed, self.num_envs)
-            first = int(np.ravel(seed)[0])
+            first = checked_seed(seed) if np.ndim(seed) == 0 else int(seeds[seeds != NO_SEED][0])
             super().reset(seed=first)
-            self._seated.reset(first, seeds)
+            seated.reset(first, seeds)
         self._waiting[rows] = False
-        return self._observe({})
+        self._begin_episodes(rows)
+        return self._observe({}, rows)
 
     def step(self, actions: Any) -> tuple[Observed, Any, Any, Any, dict[str, Any]]:
+        """Make the learner's move in every game, and let the opponents answer.
+
+        Args:
+            actions: An id or a name for each game.
+
+        Returns:
+            The observations, rewards, terminations, truncations and info.
+        """
         seated = self._seated
         if self.autoreset_mode == AutoresetMode.DISABLED and self._waiting.any():
             raise CardclashError("some games are over: reset them with options={'reset_mask': ...}")
         outcome = seated.step(actions, excused=self._waiting)
-        ended = outcome.terminated | outcome.truncated
+        self._lengths += ~self._waiting
+        truncated = outcome.truncated | (self._lengths >= self._longest) & ~self._waiting
+        ended = outcome.terminated | truncated
         info = {"illegal_action": outcome.illegal, "_illegal_action": outcome.illegal.copy()}
-        if self.autoreset_mode != AutoresetMode.SAME_STEP:
-            seated.restart(np.flatnonzero(self._waiting))
-            self._waiting = ended
-        elif ended.any():
-            info |= self._final_info(ended)
-            seated.restart(outcome.ended)
-        observations, info = self._observe(info)
-        return observations, outcome.rewards, outcome.terminated, outcome.truncated, info
+        if self.autoreset_mode == AutoresetMode.SAME_STEP:
+            restarting = np.flatnonzero(ended)
+            info |= self._final_info(ended, outcome.illegal) if len(restarting) else {}
+        else:
+            restarting, self._waiting = np.flatnonzero(self._waiting), ended
+        seated.restart(restarting)
+        self._begin_episodes(restarting)
+        observations, info = self._observe(info, seated.games.rows)
+        return observations, outcome.rewards, outcome.terminated, truncated, info
 
-    def _final_info(self, ended: NDArray[np.bool_]) -> dict[str, Any]:
-        rows = np.flatnonzero(ended)
-        final = np.full(self.num_envs, None, object)
-        for row, observation in zip(rows, self._seated.final_observations(rows), strict=True):
+    def _begin_episodes(self, rows: NDArray[np.int64]) -> None:
+        self._lengths[rows] = 0
+        for row in rows if self._frames else ():
+            self._frames[row] = []
+
+    def _final_info(self, ended: NDArray[np.bool_], illegal: NDArray[np.bool_]) -> dict[str, Any]:
+        """The last observation and info of each game that has ended."""
+        seated, rows = self._seated, np.flatnonzero(ended)
+        final, masks = np.full(self.num_envs, None, object), np.zeros_like(seated.masks)
+        observations, masks[rows] = seated.final_observations(rows)
+        for row, observation in zip(rows, observations, strict=True):
             final[row] = observation
-        seats = {"seat": self._seated.seats.copy(), "_seat": ended.copy()}
-        return {"final_obs": final, "_final_obs": ended, "final_info": seats, "_final_info": ended}
+        info = {"action_mask": masks, "_action_mask": ended.copy()}
+        info |= {"seat": np.where(ended, seated.seats, 0), "_seat": ended.copy()}
+        if illegal.any():
+            info |= {"illegal_action": illegal.copy(), "_illegal_action": illegal.copy()}
+        flags = {"_final_obs": ended.copy(), "_final_info": ended.copy()}
+        return {"final_obs": final, "final_info": info, **flags}
 
-    def _observe(self, info: dict[str, Any]) -> tuple[Observed, dict[str, Any]]:
+    def _observe(
+        self, info: dict[str, Any], changed: NDArray[np.int64]
+    ) -> tuple[Observed, dict[str, Any]]:
         seated = self._seated
         observations = seated.observe()
         for name, values in (("action_mask", seated.masks), ("seat", seated.seats)):
             info[name], info[f"_{name}"] = values.copy(), np.ones(self.num_envs, np.bool_)
+        for row in changed if self._frames else ():
+            self._frames[row].append(self._frame(row))
         return observations, info
 
     def action_masks(self) -> NDArray[np.bool_]:
+        """Get the learner's legal actions, as MaskablePPO asks for them.
+
+        Returns:
+            Flags by game and action.
+        """
         return self._seated.action_masks()
 
     def view(self) -> View:
-        """The learner's view of every game."""
-        return self._seated.games.view(self._seated.games.rows, self._seated.seats)
+        """Get the learner's side of every game, so that any agent can play it.
+
+        Returns:
+            A batched `View`.
+        """
+        return self._seated.view()
+
+    def state(self) -> NDArray[np.float32]:
+        """See all hands, for a critic.
+
+        Returns:
+            By game: every seat's observation, end to end in seat order.
+        """
+        return self._seated.state()
+
+    def _frame(self, row: int) -> Any:
+        return self._renderer.render(self._seated.games, row, self._seated.seats.item(row))
 
     def render(self) -> Any:
-        games, seats = self._seated.games, self._seated.seats.tolist()
-        return tuple(self._renderer.render(games, row, seat) for row, seat in enumerate(seats))
+        """Show every game from the learner's side, or from `render_seat`'s.
+
+        Returns:
+            By game, its text or picture. A mode that ends in `_list` gives all of them since the
+            game began or was last rendered.
+        """
+        self._seated.require_reset()
+        if not self._frames:
+            return tuple(map(self._frame, range(self.num_envs)))
+        collected, self._frames = tuple(self._frames), [[] for _ in self._frames]
+        return collected
+
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Ask every game, as if each were a `make_single` env inside a `SyncVectorEnv`.
+
+        Args:
+            name: A method such as `action_masks`, `view`, `state` or `render`, or an attribute.
+            *args: The method's arguments.
+            **kwargs: The method's keyword arguments.
+
+        Returns:
+            One answer for each game.
+        """
+        if name == "view":
+            return tuple(map(self.view().single, range(self.num_envs)))
+        if name in ("action_masks", "state", "render"):
+            return tuple(getattr(self, name)(*args, **kwargs))
+        shared = getattr(self, f"single_{name}" if name.endswith("_space") else name)
+        if callable(shared):
+            raise CardclashError(f"{name} cannot be called game by game: call it on the env itself")
+        return (shared,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Read an attribute of every game.
+
+        Args:
+            name: The attribute.
+
+        Returns:
+            Its value for each game.
+        """
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """Set an attribute, which all the games share.
+
+        Args:
+            name: The attribute.
+            values: Its value, or a list that repeats it for each game.
+        """
+        by_game = values if isinstance(values, list | tuple) else [values] * self.num_envs
+        if len(by_game) != self.num_envs or any(each != by_game[0] for each in by_game):
+            raise CardclashError("the games of this env share their attributes: give one value")
+        setattr(self, name, by_game[0])

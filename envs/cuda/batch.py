@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..adapters.batch import BaseBatch, Turn
+from ..adapters.batch import BaseBatch, Outcomes, Turn
 from ..contract import Log, Record
 from ..engine.actions import as_actions, sampling_key
 from ..engine.games import Games, Numbers
 from ..engine.history import History
 from ..engine.jit import stand_in
 from ..engine.memory import check_room
+from ..engine.moves import Results
 from ..engine.setup import Setup
 from .device import simulating
-from .kernels import KEEP_GAME, cuda, cuda_kernels
+from .kernels import KEEP_GAME, Hidden, Now, cuda, cuda_kernels
 
 THREADS_PER_BLOCK = 128
 
@@ -46,6 +47,7 @@ class CudaBatch(BaseBatch):
         )
         self._states = self._zeros(torch.uint8, count * setup.game.state.dtype.itemsize)
         self._numbers = self._zeros(torch.int64, count)
+        self._paid = self._zeros(torch.uint8, count)
         self._bind()
 
     def _zeros(self, dtype: torch.dtype, *shape: int) -> torch.Tensor:
@@ -59,30 +61,22 @@ class CudaBatch(BaseBatch):
             return self._array(torch.tensor(array.view(np.uint8), device=self.device), kind)
 
         with self._on_device():
-            games = (
+            self._hidden = Hidden(
                 self._array(self._states, state),
                 uploaded(setup.tables, type(setup.table)),
                 uploaded(History(recording=False).logs, Log),
                 uploaded(np.zeros(1, state.dtype), state),
             )
-            now = tuple(
-                map(self._array, (turn.observation, turn.action_mask, turn.player, turn.seed))
-            )
-            results = tuple(
-                map(self._array, (turn.rewards, turn.out, turn.terminated, turn.truncated))
-            )
-            self._arrays = (
-                games,
-                now,
-                results,
-                self._array(self._numbers),
-                self._array(turn.illegal),
-            )
+            now = (turn.observation, turn.action_mask, turn.player, turn.seed)
+            self._now = Now(*map(self._array, now))
+            self._results = Results(*map(self._array, self._result_tensors))
+            self._moves = self._array(self._numbers), self._array(turn.illegal)
         observation: Any = setup.layout.record
         self._kernels = cuda_kernels(setup.moves, observation, len(setup.action_names))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {key: kept for key, kept in vars(self).items() if key not in ("_arrays", "_kernels")}
+        bound = ("_hidden", "_now", "_results", "_moves", "_kernels")
+        return {key: kept for key, kept in vars(self).items() if key not in bound}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
@@ -108,42 +102,68 @@ class CudaBatch(BaseBatch):
 
     @property
     def turn(self) -> Turn:
-        return self._turn
+        # Views, so that even a change of shape stays with the caller.
+        return Turn(**{name: tensor[:] for name, tensor in vars(self._turn).items()})
+
+    @property
+    def _result_tensors(self) -> Results:
+        turn = self._turn
+        return Results(turn.rewards, turn.out, turn.terminated, turn.truncated, self._paid)
 
     def reset(self, which: Any = None, *, seed: Any = None) -> Turn:
-        which, seed = (
-            each.cpu().numpy() if torch.is_tensor(each) else each for each in (which, seed)
-        )
-        return super().reset(which, seed=seed)
-
-    def _seeds(self) -> Numbers:
-        seeds: Numbers = self._turn.seed.cpu().numpy()
-        return seeds
+        return super().reset(_on_host(which), seed=_on_host(seed))
 
     def _start(self, rows: Numbers, seeds: Numbers) -> None:
         wanted = np.full(self.num_envs, KEEP_GAME, np.int64)
         wanted[rows] = seeds
         self._numbers.copy_(torch.from_numpy(wanted))
         self._turn.illegal.logical_and_(self._numbers == KEEP_GAME)
-        self._launch(self._kernels.start, *self._arrays[:4])
+        self._launch(self._kernels.start, self._hidden, self._results, self._moves[0])
+        self._launch(self._kernels.show, self._hidden, self._now)
 
     def step(self, actions: Any) -> Turn:
         self._require_reset()
         fits = torch.is_tensor(actions) and actions.shape == (self.num_envs,)
         if not fits or actions.is_floating_point():
-            given = actions.cpu() if torch.is_tensor(actions) else actions
-            actions = torch.from_numpy(as_actions(self.setup, given, self.num_envs))
+            actions = torch.from_numpy(as_actions(self.setup, _on_host(actions), self.num_envs))
         self._numbers.copy_(actions)
-        self._launch(self._kernels.step, *self._arrays, self.auto_reset)
-        return self._turn
+        arrays = (self._hidden, self._now, self._results, *self._moves)
+        self._launch(self._kernels.step, *arrays, self.auto_reset, self.setup.payoff_range[0])
+        return self.turn
 
     def sample_actions(self) -> torch.Tensor:
         self._require_reset()
-        _, now, _, numbers, _ = self._arrays
-        self._launch(self._kernels.sample, now[1], sampling_key(self._sampler), numbers)
+        key = sampling_key(self._sampler)
+        self._launch(self._kernels.sample, self._hidden, self._now, key, self._moves[0])
         return self._numbers.clone()
 
+    def state(self) -> torch.Tensor:
+        return torch.from_numpy(super().state()).to(self.device)
+
+    def clone(self, rows: Any = None) -> BaseBatch:
+        return super().clone(_on_host(rows))
+
+    def outcomes(self, actions: Any, **how: Any) -> Outcomes:
+        return super().outcomes(_on_host(actions), **how)
+
     def _host_games(self) -> Games:
-        return Games.holding(
-            self.setup, self._states.cpu().numpy().view(self.setup.game.state.dtype)
+        states = self._states.cpu().numpy().view(self.setup.game.state.dtype)
+        games = Games.holding(self.setup, states)
+        for array, tensor in zip(games.results, self._result_tensors, strict=True):
+            array[:] = tensor.cpu().numpy()
+        return games
+
+    def _holding(self, games: Games) -> "CudaBatch":
+        twin = CudaBatch(
+            self.setup, len(games.rows), self._first_seed, self.auto_reset, self.device
         )
+        twin._states.copy_(torch.from_numpy(games.states.view(np.uint8)))
+        for tensor, array in zip(twin._result_tensors, games.results, strict=True):
+            tensor.copy_(torch.from_numpy(array))
+        twin._launch(twin._kernels.show, twin._hidden, twin._now)
+        twin._started = True
+        return twin
+
+
+def _on_host(value: Any) -> Any:
+    return value.cpu().numpy() if torch.is_tensor(value) else value

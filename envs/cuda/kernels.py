@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..contract import GameState, Observation, end_game, is_over, rule
+from ..contract import Observation, end_game, has_lost, is_over, rule
 from ..contract.records import Cells
+from ..contract.state import count_losers
 from ..engine.actions import pick_legal
-from ..engine.moves import Moves, forget_restarted, pay_leavers, showing
+from ..engine.moves import EVERY_SEAT, Moves, Results, whole_observation
 from ..engine.seeds import next_seed
 from ..numba_internals import import_cuda
 from .device import simulating
@@ -19,92 +20,129 @@ cuda = import_cuda()
 KEEP_GAME = -1  # In place of a seed: do not start this game anew.
 
 
-@rule
-def forfeit(state: GameState) -> None:
-    """Rules cannot go on without a player whom they did not put out, so the game ends."""
-    state.losers |= 1 << state.player
-    end_game(state)
-
-
 def _observer(moves: Moves, observation: Any) -> Callable[..., None]:
     """Observations are built in thread-local memory and then stored feature by feature, so that
     neighbouring threads write neighbouring addresses."""
-    show, size = showing(moves, observation), observation.dtype.itemsize // 4
+    observe, size = whole_observation(moves, observation), observation.dtype.itemsize // 4
     formats = [observation.dtype, (np.float32, (size,))]
     both = np.dtype({"names": ["fields", "vector"], "formats": formats, "offsets": [0, 0]}, True)
 
     def simulated(state: Any, table: Any, out: Any) -> None:
         room = np.empty(1, both)[0]
-        show(state, table, state.player, observation(room["fields"]), Cells(room["vector"]))
+        observe(state, table, state.player, observation(room["fields"]), Cells(room["vector"]))
         out[:] = room["vector"]
 
     def compiled(state: Any, table: Any, out: Any) -> None:
         room = cuda.local.array(1, both, alignment=8)[0]
-        show(state, table, state.player, room.fields, room.vector)
+        observe(state, table, state.player, room.fields, room.vector)
         for column in range(size):
             out[column] = room.vector[column]
 
     return simulated if simulating() else cuda.jit(compiled, device=True)
 
 
+class Hidden(NamedTuple):
+    """The arrays that no user holds."""
+
+    states: Any
+    tables: Any
+    logs: Any
+    blank: Any
+
+
+class Now(NamedTuple):
+    """Each game's next decision. Users hold these, so kernels trust nothing that was left there."""
+
+    observations: Any
+    masks: Any
+    player: Any
+    seeds: Any
+
+
 class CudaKernels:
-    """`games` is (states, tables, logs, blank); `now` is (observations, masks, player, seeds)."""
-
     def __init__(self, moves: Moves, observation: type[Observation], width: int) -> None:
-        begin, play, mark_legal = moves.begin, moves.play, moves.mark_legal
-        observe = _observer(moves, observation)
+        reset, apply, legal, settle = moves.reset, moves.apply, moves.legal, moves.settle
+        observe, payoff = _observer(moves, observation), moves.payoff
 
-        def start(games: Any, now: Any, results: Any, wanted: Any) -> None:
-            states, tables, logs, blank = games
-            observations, masks, player, seeds = now
-            rewards, out, terminated, truncated = results
-            row = cuda.grid(1)
-            if row >= len(states) or wanted[row] == KEEP_GAME:
-                return
-            state, table = states[row], tables[0]
-            terminated[row] = truncated[row] = False
+        @rule
+        def forfeit(state: Any, table: Any, row: int, results: Results, worst: float) -> None:
+            """Rules cannot go on without a player whom they did not put out, so the game ends.
+
+            Those who are still in share all that the others have lost.
+            """
+            mover, lost = state.player, worst
             for seat in range(table.players):
-                rewards[row, seat] = out[row, seat] = 0
-            seeds[row] = wanted[row]
-            states[row] = blank[0]
-            begin(state, table, seeds[row], logs[0])
-            player[row] = state.player
-            observe(state, table, observations[row])
-            mark_legal(state, table, state.player, masks[row])
+                if has_lost(state, seat):
+                    lost += payoff(state, table, seat)
+            state.losers |= 1 << mover
+            end_game(state)
+            share = -lost / (table.players - count_losers(state, table))
+            for seat in range(table.players):
+                results.out[row, seat] = True
+                results.rewards[row, seat] = 0 if has_lost(state, seat) else share
+            results.rewards[row, mover], results.paid[row] = worst, EVERY_SEAT
+            results.terminated[row], results.truncated[row] = True, False
+
+        def start(hidden: Hidden, results: Results, wanted: Any) -> None:
+            row = cuda.grid(1)
+            if row >= len(hidden.states) or wanted[row] == KEEP_GAME:
+                return
+            state, table = hidden.states[row], hidden.tables[0]
+            results.terminated[row] = results.truncated[row] = False
+            results.paid[row] = 0
+            for seat in range(table.players):
+                results.rewards[row, seat] = results.out[row, seat] = 0
+            hidden.states[row] = hidden.blank[0]
+            reset(state, table, wanted[row], hidden.logs[0])
 
         def step(
-            games: Any, now: Any, results: Any, actions: Any, illegal: Any, renew: bool
+            hidden: Hidden,
+            now: Now,
+            results: Results,
+            actions: Any,
+            illegal: Any,
+            restart: bool,
+            worst: float,
         ) -> None:
-            states, tables, logs, blank = games
-            observations, masks, player, seeds = now
             row = cuda.grid(1)
-            if row >= len(states):
+            if row >= len(hidden.states):
                 return
-            state, table, action = states[row], tables[0], actions[row]
-            if renew:
-                forget_restarted(row, results)
-            illegal[row] = False
-            if not is_over(state):
-                if 0 <= action < width and masks[row, action]:
-                    play(state, table, action, logs[0])
-                else:
-                    illegal[row] = True
-                    forfeit(state)
-            pay_leavers(state, table, row, results)
-            if renew and is_over(state):
-                seeds[row] = next_seed(seeds[row])
-                states[row] = blank[0]
-                begin(state, table, seeds[row], logs[0])
-            player[row] = state.player
-            observe(state, table, observations[row])
-            mark_legal(state, table, state.player, masks[row])
+            state, table, log = hidden.states[row], hidden.tables[0], hidden.logs[0]
+            action, mask = actions[row], now.masks[row]
+            legal(state, table, state.player, mask)
+            illegal[row] = not is_over(state) and not (0 <= action < width and mask[action])
+            if illegal[row]:
+                forfeit(state, table, row, results, worst)
+            else:
+                if not is_over(state):
+                    apply(state, table, action, log)
+                settle(state, table, row, results)
+            if restart and is_over(state):
+                seed = next_seed(state.seed)
+                hidden.states[row] = hidden.blank[0]
+                reset(state, table, seed, log)
+                results.paid[row] = 0
+            now.player[row], now.seeds[row] = state.player, state.seed
+            observe(state, table, now.observations[row])
+            legal(state, table, state.player, mask)
 
-        def sample(masks: Any, key: int, actions: Any) -> None:
+        def show(hidden: Hidden, now: Now) -> None:
+            row = cuda.grid(1)
+            if row < len(hidden.states):
+                state, table = hidden.states[row], hidden.tables[0]
+                now.player[row], now.seeds[row] = state.player, state.seed
+                observe(state, table, now.observations[row])
+                legal(state, table, state.player, now.masks[row])
+
+        def sample(hidden: Hidden, now: Now, key: int, actions: Any) -> None:
             row = cuda.grid(1)
             if row < len(actions):
-                actions[row] = pick_legal(masks[row], width, key, row)
+                state = hidden.states[row]
+                legal(state, hidden.tables[0], state.player, now.masks[row])
+                actions[row] = pick_legal(now.masks[row], width, key, row)
 
-        self.start, self.step, self.sample = cuda.jit(start), cuda.jit(step), cuda.jit(sample)
+        self.start, self.step = cuda.jit(start), cuda.jit(step)
+        self.show, self.sample = cuda.jit(show), cuda.jit(sample)
 
 
 @cache

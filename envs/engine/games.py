@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..contract.events import MAX_EVENTS_PER_MOVE
 from .history import History
 from .kernels import RESUME
+from .moves import Results
 from .setup import Setup
 from .view import View
 
@@ -22,20 +23,27 @@ class Games:
     Threads may call them at once on different rows.
     """
 
-    def __init__(self, setup: Setup, count: int, recording: bool = False) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        count: int,
+        recording: bool = False,
+        states: NDArray[np.void] | None = None,
+    ) -> None:
         self.setup = setup
         self.rows = np.arange(count, dtype=np.int64)
-        self.states = np.zeros(count, setup.game.state.dtype)
+        self.states = np.zeros(count, setup.game.state.dtype) if states is None else states
         self.seeds = np.zeros(count, np.int64)
         self.player = np.zeros(count, np.int64)
         self.rewards = np.zeros((count, setup.players), np.float32)
         self.out = np.zeros((count, setup.players), np.bool_)
         self.terminated = np.zeros(count, np.bool_)
         self.truncated = np.zeros(count, np.bool_)
+        self.paid = np.zeros(count, np.uint8)
         #: For each game, the seats whose forced moves are played without asking, as bits.
         self.automatic = np.zeros(count, np.uint8)
         self.history = History(recording)
-        self._blank = np.zeros(1, setup.game.state.dtype)
+        self.blank = np.zeros(1, setup.game.state.dtype)
 
     @classmethod
     def holding(cls, setup: Setup, states: NDArray[np.void], recording: bool = False) -> "Games":
@@ -45,24 +53,37 @@ class Games:
         games.player[:] = states["player"]
         return games
 
+    def take(self, rows: Numbers) -> "Games":
+        """Copies of some games, as they stand."""
+        games = Games(self.setup, len(rows), states=self.states.take(rows))
+        for copied, original in zip(games.results, self.results, strict=True):
+            copied[:] = original[rows]
+        return games
+
+    def movers(self) -> Numbers:
+        """As `player`, but from the states, since a batch hands that array to its user."""
+        return self.states["player"].astype(np.int64)
+
+    @property
+    def results(self) -> Results:
+        return Results(self.rewards, self.out, self.terminated, self.truncated, self.paid)
+
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
         # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
         dtype = self.setup.game.state.dtype
-        self.states, self._blank = self.states.view(dtype), self._blank.view(dtype)
+        self.states, self.blank = self.states.view(dtype), self.blank.view(dtype)
 
     def start(self, rows: Numbers, seeds: Numbers) -> None:
-        """Begin new games. The old ones' results stand until `clear_results`."""
+        """Begin new games."""
         if self.history.recording:
             self.history.clear()
         self.seeds[rows] = seeds
-        self.setup.kernels.start.run(
-            self.states, self.setup.tables, self.history.logs, self._blank, self.player, rows, seeds
-        )
-
-    def clear_results(self, rows: Numbers) -> None:
-        self.rewards[rows] = 0
+        self.rewards[rows] = self.paid[rows] = 0
         self.out[rows] = self.terminated[rows] = self.truncated[rows] = False
+        self.setup.kernels.start.run(
+            self.states, self.setup.tables, self.history.logs, self.blank, self.player, rows, seeds
+        )
 
     def advance(self, rows: Numbers, actions: Numbers) -> int:
         """Make a move in each game. Returns in how many of them somebody left the game."""
@@ -100,14 +121,7 @@ class Games:
 
     def settle(self, rows: Numbers) -> None:
         """Bring the results up to date. `rewards` gets what was won or lost since the last call."""
-        results = (self.rewards, self.out, self.terminated, self.truncated)
-        self.setup.kernels.settle.run(self.states, self.setup.tables, rows, results)
-
-    def renew(self, rows: Numbers) -> None:
-        """Settle, then start the next game in place of each finished one, whose results stand."""
-        results = (self.rewards, self.out, self.terminated, self.truncated)
-        fixed = (self.setup.tables, self.history.logs, self._blank)
-        self.setup.kernels.renew.run(self.states, *fixed, self.player, self.seeds, rows, results)
+        self.setup.kernels.settle.run(self.states, self.setup.tables, rows, self.results)
 
     def buffers(self, count: int) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
         """Room for observations and masks."""
@@ -135,6 +149,13 @@ class Games:
         observations, masks = self.buffers(len(rows))
         self.look(rows, seats, observations, masks)
         return observations, masks
+
+    def observe_all_seats(self) -> NDArray[np.float32]:
+        """By game, every seat's observation end to end."""
+        players, count = self.setup.players, len(self.rows)
+        seats = np.tile(np.arange(players, dtype=np.int64), count)
+        observations = self.observe(self.rows.repeat(players), seats)[0]
+        return observations.reshape(count, players * self.setup.layout.size)
 
     def redacted(self, rows: Numbers, seats: Numbers) -> NDArray[np.void]:
         states = self.states.take(rows)

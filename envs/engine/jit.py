@@ -116,7 +116,8 @@ class UncompiledKernel(Kernel):
 def stand_in(value: Any, records: Sequence[type[Record]]) -> Any:
     """What uncompiled code gets in place of an array, or of a tuple of them."""
     if isinstance(value, tuple):
-        return tuple(stand_in(each, records) for each in value)
+        parts = [stand_in(each, records) for each in value]
+        return value._make(parts) if hasattr(value, "_make") else tuple(parts)
     if not isinstance(value, np.ndarray):
         return value
     if not value.dtype.names:

@@ -6,32 +6,47 @@ that belong to one call are indexed by the place in `rows`.
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..contract import Cells, Log, is_over
+from ..contract.chance import scripted
 from ..contract.events import MAX_EVENTS_PER_MOVE
 from ..contract.records import RecordCells
+from .chance_kernels import ChanceKernels
 from .jit import Kernel, UncompiledKernel
-from .moves import NO_ACTION, Moves, Results, forget_restarted, only_action, pay_leavers, showing
+from .moves import NO_ACTION, Moves, Results, only_action, whole_observation
 from .prefetch import prefetch
 from .seeds import next_seed
 
 States = RecordCells[Any]
 Tables = RecordCells[Any]
+Logs = RecordCells[Log]
 
 RESUME = -2
 ROWS_AHEAD = 2
 
 
+class Shown(NamedTuple):
+    """What a batch shows of each game's next decision. Kernels only ever write to these."""
+
+    #: `observations`, by name.
+    fields: Any
+    observations: Any
+    masks: Any
+    player: Any
+    seeds: Any
+
+
 class Kernels:
     def __init__(self, moves: Moves, observation: Any, build: Callable[..., Kernel]) -> None:
-        begin, mark_legal, play = moves.begin, moves.mark_legal, moves.play
-        show, conceal, imagine = showing(moves, observation), moves.conceal, moves.imagine
+        reset, legal, apply, settle = moves.reset, moves.legal, moves.apply, moves.settle
+        observe, redact, redeal = whole_observation(moves, observation), moves.redact, moves.redeal
+        width = moves.actions
 
         def start(
             states: States,
             tables: Tables,
-            logs: RecordCells[Log],
+            logs: Logs,
             blank: States,
             player: Cells,
             rows: Cells,
@@ -40,13 +55,13 @@ class Kernels:
             for place in range(len(rows)):
                 row = rows[place]
                 states[row] = blank[0]
-                begin(states[row], tables[0], seeds[place], logs[0])
+                reset(states[row], tables[0], seeds[place], logs[0])
                 player[row] = states[row].player
 
         def advance(
             states: States,
             tables: Tables,
-            logs: RecordCells[Log],
+            logs: Logs,
             player: Cells,
             rows: Cells,
             actions: Cells,
@@ -69,37 +84,18 @@ class Kernels:
                 losers = state.losers
                 while action != NO_ACTION:
                     if action != RESUME:
-                        play(state, table, action, log)
+                        apply(state, table, action, log)
                     action = NO_ACTION
                     if automatic[row] >> state.player & 1 and log.count <= MAX_EVENTS_PER_MOVE:
-                        mark_legal(state, table, state.player, spare_mask)
+                        legal(state, table, state.player, spare_mask)
                         action = only_action(spare_mask)
                 player[row] = state.player
                 settled += state.losers != losers or is_over(state)
             return settled
 
-        def settle(states: States, tables: Tables, rows: Cells, results: Results) -> None:
+        def settle_rows(states: States, tables: Tables, rows: Cells, results: Results) -> None:
             for row in rows:
-                pay_leavers(states[row], tables[0], row, results)
-
-        def renew(
-            states: States,
-            tables: Tables,
-            logs: RecordCells[Log],
-            blank: States,
-            player: Cells,
-            seeds: Cells,
-            rows: Cells,
-            results: Results,
-        ) -> None:
-            for row in rows:
-                forget_restarted(row, results)
-                pay_leavers(states[row], tables[0], row, results)
-                if is_over(states[row]):
-                    seeds[row] = next_seed(seeds[row])
-                    states[row] = blank[0]
-                    begin(states[row], tables[0], seeds[row], logs[0])
-                    player[row] = states[row].player
+                settle(states[row], tables[0], row, results)
 
         def look(
             states: States,
@@ -110,30 +106,65 @@ class Kernels:
             observations: Cells,
             masks: Cells,
         ) -> None:
-            """`fields` and `observations` are the same memory, by name and by position."""
             table = tables[0]
             for place in range(len(rows)):
                 prefetch(observations, place + 1)
                 state, seat = states[rows[place]], seats[place]
-                show(state, table, seat, fields[place], observations[place])
-                mark_legal(state, table, seat, masks[place])
+                observe(state, table, seat, fields[place], observations[place])
+                legal(state, table, seat, masks[place])
 
-        def redact(states: States, tables: Tables, seats: Cells) -> None:
+        def step(
+            states: States,
+            tables: Tables,
+            logs: Logs,
+            blank: States,
+            masks: Cells,
+            results: Results,
+            shown: Shown,
+            restart: bool,
+            actions: Cells,
+            first: int,
+            stop: int,
+        ) -> None:
+            """A batch's whole step, a game at a time, so each state is fetched only once."""
+            table, log = tables[0], logs[0]
+            for row in range(first, stop):
+                prefetch(states, row + ROWS_AHEAD)
+                prefetch(shown.observations, row + 1)
+                state = states[row]
+                if not is_over(state):
+                    apply(state, table, actions[row], log)
+                settle(state, table, row, results)
+                if restart and is_over(state):
+                    seed = next_seed(state.seed)
+                    states[row] = blank[0]
+                    reset(state, table, seed, log)
+                    results.paid[row] = 0
+                shown.player[row], shown.seeds[row] = state.player, state.seed
+                observe(state, table, state.player, shown.fields[row], shown.observations[row])
+                legal(state, table, state.player, masks[row])
+                for each in range(width):
+                    shown.masks[row, each] = masks[row, each]
+
+        def redact_rows(states: States, tables: Tables, seats: Cells) -> None:
             for row in range(len(states)):
-                conceal(states[row], tables[0], seats[row])
+                redact(states[row], tables[0], seats[row])
 
-        def redeal(states: States, tables: Tables, seats: Cells, seeds: Cells) -> None:
+        def redeal_rows(states: States, tables: Tables, seats: Cells, seeds: Cells) -> None:
             for row in range(len(states)):
-                imagine(states[row], tables[0], seats[row], seeds[row])
+                redeal(states[row], tables[0], seats[row], seeds[row])
 
-        self.start, self.advance, self.settle = build(start), build(advance), build(settle)
-        self.renew = build(renew)
-        self.look, self.redact, self.redeal = build(look), build(redact), build(redeal)
+        self.start, self.advance, self.settle = build(start), build(advance), build(settle_rows)
+        self.look, self.step = build(look), build(step)
+        self.redact, self.redeal = build(redact_rows), build(redeal_rows)
+        self.chance = ChanceKernels(moves, build)
 
 
 @cache
 def kernels_of(moves: Moves, name: str, compiled: bool, *records: Any) -> Kernels:
     """`records` are the classes of the observation, the state and the table."""
+    observation, state, _ = records
     if compiled:
-        return Kernels(moves, records[0], partial(Kernel, about=f"the rules of {name}"))
-    return Kernels(moves, records[0], lambda loop: UncompiledKernel(loop, Log, *records))
+        return Kernels(moves, observation, partial(Kernel, about=f"the rules of {name}"))
+    kinds = (Log, *records, scripted(state))
+    return Kernels(moves, observation, lambda loop: UncompiledKernel(loop, *kinds))

@@ -9,11 +9,13 @@ from ..errors import CardclashError, whole_number
 from .setup import Setup
 
 BOOKKEEPING_BYTES = 64
+#: Asking the system takes longer than making a batch of this many bytes.
+SURELY_FREE = 2**25
 CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def bytes_per_game(setup: Setup) -> int:
-    outputs = 4 * setup.layout.size + len(setup.action_names) + 5 * setup.players
+    outputs = 4 * setup.layout.size + 2 * len(setup.action_names) + 5 * setup.players
     return setup.game.state.dtype.itemsize + outputs + BOOKKEEPING_BYTES
 
 
@@ -29,6 +31,8 @@ def check_room(setup: Setup, num_envs: int, available: int | None = None) -> int
     """Return `num_envs` as an int if that many games fit."""
     num_envs = whole_number("num_envs", num_envs, 1)
     needed = num_envs * bytes_per_game(setup)
+    if needed < SURELY_FREE and available is None:
+        return num_envs
     available = available_memory() if available is None else available
     if needed > available:
         raise CardclashError(

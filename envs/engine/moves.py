@@ -2,19 +2,30 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..contract import Cells, Game, GameState, GameTable, Log, open_stream, rule
 from ..contract.observation import Layout, Observation
-from ..contract.state import Status, has_lost, is_over, payoff
+from ..contract.state import Status, count_losers, has_lost, is_over
+from ..contract.state import payoff as win_or_lose
 
 ENGINE_STREAM = 0xFFFF
 NO_ACTION = -1
+EVERY_SEAT = 0xFF
 
-#: By game: rewards and out (both also by seat), terminated and truncated.
-Results = tuple[Cells, Cells, Cells, Cells]
+
+class Results(NamedTuple):
+    """How games stand, by game. The first two are also by seat."""
+
+    rewards: Any
+    out: Any
+    terminated: Any
+    truncated: Any
+    #: The seats that have been paid, as bits. It is the only one that kernels read, so the others
+    #: can be handed to users.
+    paid: Any
 
 
 @rule
@@ -34,72 +45,89 @@ def only_action(mask: Cells) -> int:
 
 
 @rule
-def pay_leavers(state: GameState, table: GameTable, row: int, results: Results) -> None:
-    """Pay each seat that has left its game and is not yet marked as out."""
-    rewards, out, terminated, truncated = results
-    if state.losers or is_over(state):
-        terminated[row] = state.status == Status.FINISHED
-        truncated[row] = state.status == Status.TRUNCATED
-        for seat in range(table.players):
-            leaves = is_over(state) or has_lost(state, seat)
-            rewards[row, seat] = payoff(state, table, seat) if leaves and not out[row, seat] else 0
-            out[row, seat] = leaves
+def seats_out(state: GameState) -> int:
+    """The seats that have left the game, as bits."""
+    return EVERY_SEAT if is_over(state) else state.losers
 
 
-@rule
-def forget_restarted(row: int, results: Results) -> None:
-    """Clear the results of a game whose place a new one has taken."""
-    rewards, out, terminated, truncated = results
-    if terminated[row] or truncated[row]:
-        terminated[row] = truncated[row] = False
-        for seat in range(len(out[row])):
-            rewards[row, seat] = out[row, seat] = 0
+def _paying_amounts(amount: Callable[[Any, Any, int], float]) -> Callable[[Any, Any, int], float]:
+    @rule
+    def payoff(state: GameState, table: GameTable, seat: int) -> float:
+        if has_lost(state, seat) or state.status == Status.FINISHED:
+            return float(amount(state, table, seat))
+        if not is_over(state):
+            return 0.0
+        # The game was cut short, so those who are still in share what the others have lost.
+        pot = 0.0
+        for other in range(table.players):
+            if has_lost(state, other):
+                pot -= amount(state, table, other)
+        return pot / (table.players - count_losers(state, table))
+
+    return payoff
 
 
 class Moves:
-    """A game's six rule functions with the engine's part added. All are rules themselves."""
+    """A game's rules under their own names, each with the engine's part added. All are rules."""
 
-    def __init__(self, actions: int, *rules: Callable[..., None]) -> None:
-        reset, legal, apply, observe, redact, redeal = rules
+    def __init__(self, actions: int, *rules: Any) -> None:
+        game_reset, game_legal, game_apply, self.observe, game_redact, game_redeal, amount = rules
+        self.actions = actions
+        payoff = _paying_amounts(amount) if amount else win_or_lose
 
         @rule
-        def begin(state: GameState, table: GameTable, seed: int, log: Log) -> None:
+        def reset(state: GameState, table: GameTable, seed: int, log: Log) -> None:
             seed_state(state, seed)
-            reset(state, table, log)
+            game_reset(state, table, log)
 
         @rule
-        def mark_legal(state: GameState, table: GameTable, seat: int, mask: Cells) -> None:
+        def legal(state: GameState, table: GameTable, seat: int, mask: Cells) -> None:
             for action in range(actions):
                 mask[action] = 0
             if seat == state.player and not is_over(state):
-                legal(state, table, mask)
+                game_legal(state, table, mask)
 
         @rule
-        def play(state: GameState, table: GameTable, action: int, log: Log) -> None:
-            apply(state, table, action, log)
+        def apply(state: GameState, table: GameTable, action: int, log: Log) -> None:
+            game_apply(state, table, action, log)
             state.steps += 1
             if state.steps >= table.max_steps and not is_over(state):
                 state.status = Status.TRUNCATED
 
         @rule
-        def conceal(state: GameState, table: GameTable, seat: int) -> None:
+        def redact(state: GameState, table: GameTable, seat: int) -> None:
             # The step count goes too: it would tell how many hidden choices were made.
             state.seed = state.generator = state.steps = 0
-            redact(state, table, seat)
+            game_redact(state, table, seat)
 
         @rule
-        def imagine(state: GameState, table: GameTable, seat: int, seed: int) -> None:
+        def redeal(state: GameState, table: GameTable, seat: int, seed: int) -> None:
             seed_state(state, seed)
-            redeal(state, table, seat)
+            game_redeal(state, table, seat)
 
-        self.begin, self.mark_legal, self.play = begin, mark_legal, play
-        self.observe, self.conceal, self.imagine = observe, conceal, imagine
+        @rule
+        def settle(state: GameState, table: GameTable, row: int, results: Results) -> None:
+            """Write how the game stands, and pay each seat that has left since the last time."""
+            out = seats_out(state)
+            leaving = out & ~results.paid[row]
+            results.paid[row] = out
+            results.terminated[row] = state.status == Status.FINISHED
+            results.truncated[row] = state.status == Status.TRUNCATED
+            for seat in range(table.players):
+                results.out[row, seat] = out >> seat & 1
+                results.rewards[row, seat] = 0
+                if leaving >> seat & 1:
+                    results.rewards[row, seat] = payoff(state, table, seat)
+
+        self.reset, self.legal, self.apply = reset, legal, apply
+        self.redact, self.redeal = redact, redeal
+        self.payoff, self.settle = payoff, settle
 
 
 def moves_of(game: Game) -> Moves:
     """Ids that share their rules share the compiled code."""
     rules = (game.reset, game.legal, game.apply, game.observe, game.redact, game.redeal)
-    return _moves(len(game.actions), *rules)
+    return _moves(len(game.actions), *rules, game.payoff)
 
 
 @cache
@@ -108,18 +136,19 @@ def _moves(actions: int, *rules: Any) -> Moves:
 
 
 @cache
-def showing(moves: Moves, observation: type[Observation]) -> Callable[..., None]:
-    """The rule that writes a whole observation. Its size and units are compiled in."""
-    observe, scale = moves.observe, Layout(observation).scale
+def whole_observation(moves: Moves, observation: type[Observation]) -> Callable[..., None]:
+    """The game's `observe`, on a cleared vector that is then scaled. Its size is compiled in."""
+    game_observe, scale = moves.observe, Layout(observation).scale
     size, scaled = len(scale), np.flatnonzero(scale != 1).tolist()
     first, stop = (scaled[0], scaled[-1] + 1) if scaled else (0, 0)
 
     @rule
-    def show(state: GameState, table: GameTable, seat: int, fields: Any, vector: Cells) -> None:
+    def observe(state: GameState, table: GameTable, seat: int, fields: Any, vector: Cells) -> None:
+        """`fields` and `vector` are the same memory, by name and by position."""
         for column in range(size):
             vector[column] = 0
-        observe(state, table, seat, fields)
+        game_observe(state, table, seat, fields)
         for column in range(first, stop):
             vector[column] *= scale[column]
 
-    return show
+    return observe

@@ -13,7 +13,7 @@ from ..contract import Game, Options
 from ..contract.observation import Layout
 from ..contract.options import validate
 from ..contract.state import MAX_PLAYERS, loser_payoff
-from ..errors import CardclashError, IllegalActionError, whole_number
+from ..errors import CardclashError, IllegalActionError, true_or_false, whole_number
 from ..numba_internals import jit_is_disabled
 from .kernels import kernels_of
 from .moves import moves_of
@@ -42,11 +42,13 @@ class Setup:
         self.kernels = kernels_of(self.moves, game.name, self.compiled, *records)
 
     @classmethod
-    def of(cls, game: Game, compiled: bool = True, **options: Any) -> Self:
-        if not isinstance(compiled, bool | np.bool_):
-            raise CardclashError(f"compiled must be True or False, not {compiled!r}")
+    def of(cls, game: Game, /, compiled: bool = True, **options: Any) -> Self:
         chosen = validate(game.options, {**game.defaults, **options}, f"{game.name} option")
-        return cls(game, chosen, compiled)
+        return cls(game, chosen, true_or_false("compiled", compiled))
+
+    def with_options(self, **changes: Any) -> Self:
+        """The changes are not validated."""
+        return type(self)(self.game, self.options.model_copy(update=changes), self.compiled)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.game, self.options, self.compiled)

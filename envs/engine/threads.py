@@ -44,7 +44,7 @@ def in_parallel(work: Callable[[slice], None], count: int, smallest: int, larges
 
     def take_slices() -> None:
         for start in starts:
-            work(slice(start, start + length))
+            work(slice(start, min(start + length, count)))
 
     others = [_pool().submit(take_slices) for _ in range(threads - 1)]
     try:

@@ -1,22 +1,42 @@
 """What one seat may know. This is all that an agent is ever given."""
 
+from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import unknown
+from ..errors import CardclashError, unknown
+from .recollection import Recollection
 from .setup import Setup
+
+if TYPE_CHECKING:
+    from ..adapters.batch import Batch
 
 VIEW_FORMAT = 1
 
 
 class View:
-    """One seat's view of one game, or of many with a leading axis on every attribute.
+    """All that one seat may know. This is what an agent is given, and it holds only copies.
 
-    `rows` says which games of a batch these are, for agents that remember something about each.
-    The plural attributes always have the leading axis.
+    A view is of one game, or of many with a leading axis on every member. Envs make them.
+
+    Attributes:
+        setup: The game with its options.
+        batched: Whether `seat`, `observation` and the other singular members have a leading axis.
+        rows: Which games of a batch these are, for agents that remember something about each.
+        seats: `seat`, always with the leading axis.
+        observations: `observation`, always with the leading axis.
+        masks: `action_mask`, always with the leading axis.
+        states: `state`, always with the leading axis.
+
+    Example:
+        >>> env = cardclash.make("combat")
+        >>> env.reset(seed=0)
+        >>> view = env.view()
+        >>> view.seat, int(view["hand"].sum())
+        (0, 5)
     """
 
     def __init__(
@@ -28,8 +48,9 @@ class View:
         masks: NDArray[np.int8],
         states: NDArray[np.void],
         batched: bool = True,
+        histories: Sequence[Recollection] | None = None,
     ) -> None:
-        self.setup, self.rows, self.batched = setup, rows, batched
+        self.setup, self.rows, self.batched, self.histories = setup, rows, batched, histories
         self.seats, self.observations, self.masks = seats, observations, masks
         # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
         dtype = setup.game.state.dtype
@@ -37,40 +58,67 @@ class View:
 
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = (self.rows, self.seats, self.observations, self.masks, self.states)
-        return View, (self.setup, *arrays, self.batched)
+        return View, (self.setup, *arrays, self.batched, self.histories)
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def select(self, which: Any, batched: bool = True) -> "View":
-        """The views of some of these games, by index array, mask or slice."""
+        """Pick some of the games.
+
+        Args:
+            which: An index array, a mask or a slice.
+            batched: False drops the leading axis, for a selection of one game.
+
+        Returns:
+            Their views.
+        """
         arrays: Any = (self.rows, self.seats, self.observations, self.masks, self.states)
         if isinstance(which, slice):
             rows, seats, observations, masks, states = [array[which] for array in arrays]
         else:  # Indexing copies records field by field, and `take` whole.
             places = np.arange(len(self))[which]
             rows, seats, observations, masks, states = [array.take(places, 0) for array in arrays]
-        return View(self.setup, rows, seats, observations, masks, states, batched)
+        histories = self.histories and [self.histories[at] for at in np.arange(len(self))[which]]
+        return View(self.setup, rows, seats, observations, masks, states, batched, histories)
 
     def single(self, place: int) -> "View":
+        """Pick one game.
+
+        Args:
+            place: Its place among these views.
+
+        Returns:
+            Its view, without a leading axis.
+        """
         return self.select(slice(place, place + 1), batched=False)
 
     def shaped(self, array: NDArray[Any]) -> Any:
-        """Drop an array's leading axis unless this view is batched."""
+        """Shape an answer like this view.
+
+        Args:
+            array: Something with one entry for each game.
+
+        Returns:
+            The array if this view is batched, and otherwise its only entry.
+        """
         if self.batched:
             return array
         return array[0] if array.ndim > 1 else array[0].item()
 
     @property
     def seat(self) -> Any:
+        """Whose view this is, from 0."""
         return self.shaped(self.seats)
 
     @property
     def observation(self) -> Any:
+        """The flat float32 vector that networks read."""
         return self.shaped(self.observations)
 
     @property
     def action_mask(self) -> Any:
+        """1 for each legal action. It is all 0 unless this seat is to move."""
         return self.shaped(self.masks)
 
     @property
@@ -86,6 +134,44 @@ class View:
         legal = [[names[action] for action in np.flatnonzero(mask)] for mask in self.masks]
         return legal if self.batched else legal[0]
 
+    @property
+    def information_state(self) -> Any:
+        """All that the seat has seen and done, as text. Only agents that ask for it get this."""
+        texts = [
+            history.texts[seat] for history, seat in zip(self.recall(), self.seats, strict=True)
+        ]
+        return texts if self.batched else texts[0]
+
+    def recall(self) -> Sequence[Recollection]:
+        """Get what lies behind `information_state`.
+
+        Returns:
+            By game, what the seat has seen and what it knows that everyone has.
+        """
+        if self.histories is None:
+            raise CardclashError(
+                "this view has no history: give the agent `needs_history = True`, or call "
+                "env.view(history=True) on a PettingZoo env"
+            )
+        return self.histories
+
+    def sample_worlds(self, count: int, seed: int | None = None) -> "Batch":
+        """Imagine whole games that agree with this view: the hidden cards are dealt at random.
+
+        Searchers call these determinizations. Each has dice of its own, and counts `max_steps`
+        from here.
+
+        Args:
+            count: How many worlds. A batched view gives that many for each game, game by game.
+            seed: Decides their cards and dice. None takes a fresh one.
+
+        Returns:
+            A batch that is ready to `step`, and does not restart its games.
+        """
+        from ..adapters.worlds import sample_worlds  # Batches make views, so they come later.
+
+        return sample_worlds(self, count, seed)
+
     def __getitem__(self, name: str) -> Any:
         """An observation field, in its own shape and in natural numbers."""
         if name not in self.setup.layout.slices:
@@ -93,7 +179,11 @@ class View:
         return self.setup.layout.read(self.observation, name)
 
     def to_json(self) -> Any:
-        """Plain dicts, lists and numbers that `json.dumps` takes; a list of them for a batch."""
+        """Write the view down, for another program or for the server's `/api/move`.
+
+        Returns:
+            Plain dicts, lists and numbers that `json.dumps` takes; a list of them for a batch.
+        """
         if self.batched:
             return [self.single(place).to_json() for place in range(len(self))]
         layout = self.setup.layout

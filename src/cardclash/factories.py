@@ -12,8 +12,10 @@ from .envs.adapters.single import SingleAgentEnv
 from .envs.adapters.vector import GymnasiumVectorEnv
 from .envs.contract import Game
 from .envs.cuda.device import open_device
+from .envs.engine.games import Games
+from .envs.engine.memory import check_room
 from .envs.engine.setup import Setup
-from .envs.errors import require_extra, unknown
+from .envs.errors import require_extra, true_or_false, unknown, whole_number
 from .envs.registry import set_up
 
 if TYPE_CHECKING:
@@ -27,10 +29,32 @@ def make(
     *,
     render_mode: str | None = None,
     render_seat: int | str | None = None,
+    max_cycles: int | None = None,
     **options: Any,
 ) -> CardclashEnv:
-    """A PettingZoo AEC environment."""
-    return CardclashEnv(set_up(game, **options), render_mode, render_seat)
+    """Make one game in which you play every seat.
+
+    Args:
+        game: An id such as `"combat"`, a `Game`, or another env's `setup`.
+        render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
+        render_seat: Whose side is rendered, or `"all"`. By default it is the acting seat's.
+        max_cycles: PettingZoo's limit: cut the game short after this many actions for each seat.
+        **options: The game's options, which `cardclash games ID` lists.
+
+    Returns:
+        A PettingZoo `AECEnv`, not wrapped.
+
+    Example:
+        >>> env = cardclash.make("combat", hand_size=3)
+        >>> env.reset(seed=0)
+        >>> env.agent_selection
+        'player_0'
+    """
+    setup = set_up(game, **options)
+    if max_cycles is not None:
+        steps = whole_number("max_cycles", max_cycles, 1) * setup.players
+        setup = setup.with_options(max_steps=min(steps, setup.options.max_steps))
+    return CardclashEnv(setup, render_mode, render_seat)
 
 
 def make_batch(
@@ -42,10 +66,28 @@ def make_batch(
     auto_reset: bool = True,
     **options: Any,
 ) -> BaseBatch:
-    """Many games at once, with every seat played by the caller."""
-    setup = set_up(game, **options)
+    """Make many games in arrays, in which you play every seat. This is the fastest path.
+
+    Args:
+        game: An id such as `"combat"`, a `Game`, or another env's `setup`.
+        num_envs: The number of games.
+        seed: Decides all the games that the batch will deal. None takes a fresh one.
+        device: `"cpu"`, or `"cuda"` for torch tensors that stay on the GPU.
+        auto_reset: Whether a finished game restarts in the same step, or stands until `reset`.
+        **options: The game's options, which `cardclash games ID` lists.
+
+    Returns:
+        The batch. Call its `reset` first.
+
+    Example:
+        >>> batch = cardclash.make_batch("combat", 4096, seed=0)
+        >>> turn = batch.reset()
+        >>> batch.step(batch.sample_actions()).rewards.shape
+        (4096, 2)
+    """
+    setup, auto_reset = set_up(game, **options), true_or_false("auto_reset", auto_reset)
     if str(device) == "cpu":
-        return Batch(setup, num_envs, seed, auto_reset)
+        return Batch(Games(setup, check_room(setup, num_envs)), seed, auto_reset)
     if not re.fullmatch(r"cuda(:\d+)?", str(device)):
         raise unknown("device", device, ["cpu", "cuda", "cuda:N"])
     gpu = open_device(str(device))
@@ -64,29 +106,84 @@ def make_single(
     render_seat: int | str | None = None,
     **options: Any,
 ) -> SingleAgentEnv:
-    """A Gymnasium environment, with `opponent` in every seat but the learner's."""
+    """Make one game in which you play one seat, against an opponent in each of the others.
+
+    Args:
+        game: An id such as `"combat"`, a `Game`, or another env's `setup`.
+        opponent: Who plays the other seats: anything that `load_agent` takes.
+        seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
+        on_illegal: `"lose"` lets an illegal action lose the game, and `"raise"` raises instead.
+        render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
+        render_seat: Whose side is rendered, or `"all"`. By default it is the learner's.
+        **options: The game's options, which `cardclash games ID` lists.
+
+    Returns:
+        A `gymnasium.Env` with `action_masks()`.
+
+    Example:
+        >>> env = cardclash.make_single("combat", opponent="champion", seat=1)
+        >>> env.reset(seed=0)[1]["seat"]
+        1
+    """
     setup = set_up(game, **options)
     agent = load_agent(opponent, setup)
     return SingleAgentEnv(setup, agent, seat, on_illegal, render_mode, render_seat)
+
+
+# `gymnasium.make` reads this to learn which modes it can wrap, as for "rgb_array_list".
+vars(make_single)["metadata"] = SingleAgentEnv.metadata
 
 
 def make_vector(
     game: AnyGame,
     num_envs: int,
     opponent: Any = "random",
+    seed: int | None = None,
     *,
     seat: int | str | None = None,
     on_illegal: str = "lose",
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+    max_episode_steps: int | None = None,
     render_mode: str | None = None,
     render_seat: int | str | None = None,
     **options: Any,
 ) -> GymnasiumVectorEnv:
-    """A natively batched Gymnasium vector environment, as `gymnasium.make_vec` gives."""
+    """Make many games like `make_single`'s, batched natively. `gymnasium.make_vec` calls this.
+
+    Args:
+        game: An id such as `"combat"`, a `Game`, or another env's `setup`.
+        num_envs: The number of games.
+        opponent: Who plays the other seats: anything that `load_agent` takes.
+        seed: Decides the games and the opponent's luck, unless `reset` is given another.
+        seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
+        on_illegal: `"lose"` lets an illegal action lose the game, and `"raise"` raises instead.
+        autoreset_mode: When finished games restart, as in Gymnasium.
+        max_episode_steps: Truncate a game after this many of the learner's steps.
+        render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
+        render_seat: Whose side is rendered, or `"all"`. By default it is the learner's.
+        **options: The game's options, which `cardclash games ID` lists.
+
+    Returns:
+        A `gymnasium.vector.VectorEnv` with `action_masks()`.
+
+    Example:
+        >>> env = cardclash.make_vector("combat", 64, seed=0)
+        >>> len(env.reset()[0])
+        64
+    """
     setup = set_up(game, **options)
     agent = load_agent(opponent, setup)
     return GymnasiumVectorEnv(
-        setup, num_envs, agent, seat, on_illegal, autoreset_mode, render_mode, render_seat
+        setup,
+        num_envs,
+        agent,
+        seat,
+        on_illegal,
+        autoreset_mode,
+        render_mode,
+        render_seat,
+        seed,
+        max_episode_steps,
     )
 
 
@@ -102,7 +199,27 @@ def make_sb3_vec(
     render_seat: int | str | None = None,
     **options: Any,
 ) -> "SB3VecEnv":
-    """A natively batched Stable-Baselines3 VecEnv."""
+    """Make many games like `make_single`'s for Stable-Baselines3. It needs the `train` extra.
+
+    Args:
+        game: An id such as `"combat"`, a `Game`, or another env's `setup`.
+        num_envs: The number of games.
+        opponent: Who plays the other seats: anything that `load_agent` takes.
+        seed: Decides the games and the opponent's luck.
+        seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
+        on_illegal: `"lose"` lets an illegal action lose the game, and `"raise"` raises instead.
+        render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
+        render_seat: Whose side is rendered, or `"all"`. By default it is the learner's.
+        **options: The game's options, which `cardclash games ID` lists.
+
+    Returns:
+        A natively batched `VecEnv` with `action_masks()`.
+
+    Example:
+        >>> env = cardclash.make_sb3_vec("combat", 64, opponent="heuristic", seed=0)
+        >>> len(env.reset())
+        64
+    """
     require_extra("train", "make_sb3_vec", "stable_baselines3")
     from .envs.adapters.sb3 import SB3VecEnv
 

@@ -18,7 +18,7 @@ from ..envs.engine.seeds import spread_seeds
 from ..envs.engine.setup import Setup
 from ..envs.errors import IllegalActionError
 from ..factories import make, make_batch, make_sb3_vec, make_single, make_vector
-from .support import play_out, require, same, scripted, with_options
+from .support import play_out, require, same, scripted
 
 SEEDS = [int(seed) for seed in spread_seeds(0, 4)]
 
@@ -84,7 +84,7 @@ def _first_legal(masks: Any) -> Any:
 
 def _short_and_long(setup: Setup) -> list[Setup]:
     """With the second, restarts follow truncations too."""
-    return [setup, with_options(setup, max_steps=max(len(_reference(setup, 0)[0]) // 2, 16))]
+    return [setup, setup.with_options(max_steps=max(len(_reference(setup, 0)[0]) // 2, 16))]
 
 
 def check_gymnasium_vector(setup: Setup) -> None:

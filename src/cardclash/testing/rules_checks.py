@@ -9,7 +9,7 @@ from ..envs.adapters.rendering import pixels, scene_of
 from ..envs.engine.actions import sample_legal
 from ..envs.engine.setup import Setup
 from ..factories import make, make_batch
-from .support import play_out, random_positions, require, same, with_options
+from .support import play_out, random_positions, require, same
 
 AUDITED_STATES = 400
 
@@ -74,7 +74,7 @@ def check_zero_sum(setup: Setup) -> None:
 
 def check_truncation(setup: Setup) -> None:
     """`max_steps` cuts a game short as a draw."""
-    env = make(with_options(setup, max_steps=1))
+    env = make(setup.with_options(max_steps=1))
     env.reset(seed=0)
     env.step(env.view().legal_actions[0])
     require(all(env.truncations.values()) or all(env.terminations.values()), "max_steps is ignored")

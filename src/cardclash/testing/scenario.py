@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..envs.adapters.rendering import narration, picture
-from ..envs.contract.state import payoff
 from ..envs.engine.games import Games
 from ..envs.engine.view import View
 from ..envs.registry import set_up
@@ -42,7 +41,10 @@ class Scenario:
     @property
     def rewards(self) -> list[float]:
         """What each seat has won or lost so far."""
-        return [payoff(self.state, self.table, seat) for seat in range(self.setup.players)]
+        return [
+            self.setup.moves.payoff(self.state, self.table, seat)
+            for seat in range(self.setup.players)
+        ]
 
     def events(self, seat: int | None = None) -> list[Any]:
         """The events that `seat` saw, or all of them."""

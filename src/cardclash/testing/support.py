@@ -29,10 +29,6 @@ def differing_fields(first: Any, second: Any) -> list[str]:
     return [name for name in first.dtype.names if not same(first[name], second[name])]
 
 
-def with_options(setup: Setup, **changes: Any) -> Setup:
-    return Setup(setup.game, setup.options.model_copy(update=changes), setup.compiled)
-
-
 def scripted(view: View) -> int:
     """A varied but repeatable move, so that every adapter can be asked for the same game."""
     legal = np.flatnonzero(view.action_mask)

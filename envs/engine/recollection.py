@@ -1,0 +1,59 @@
+"""Information states: all that each seat has seen and done, as text."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contract import Event, seat_name
+from ..contract.events import EVERYONE
+from .setup import Setup
+
+
+@dataclass(frozen=True)
+class Recollection:
+    """Lines are only ever added, so a seat never forgets. The methods return a new one."""
+
+    setup: Setup
+    #: By seat.
+    texts: tuple[str, ...]
+    #: The events that everyone has seen.
+    public: str = ""
+
+    @classmethod
+    def blank(cls, setup: Setup) -> Self:
+        seats = range(setup.players)
+        return cls(setup, tuple(f"You are {seat_name(seat)}.\n" for seat in seats))
+
+    def known_to(self, seat: int) -> "Recollection":
+        """Without the others' secrets: they are left with what everyone has seen."""
+        public = [opening + self.public for opening in self.blank(self.setup).texts]
+        public[seat] = self.texts[seat]
+        return Recollection(self.setup, tuple(public), self.public)
+
+    def after_events(self, events: Iterable[Event]) -> "Recollection":
+        texts, public, setup = list(self.texts), self.public, self.setup
+        for event in events:
+            line, audience = setup.game.narrate(event, setup.options) + "\n", event.audience
+            public += line if audience == EVERYONE else ""
+            for seat in range(len(texts)):
+                texts[seat] += line if audience >> seat & 1 else ""
+        return Recollection(setup, tuple(texts), public)
+
+    def before_move(
+        self, seat: int, observation: NDArray[np.float32], mask: NDArray[np.int8]
+    ) -> "Recollection":
+        """A digest of the observation tells positions apart even where a game narrates little."""
+        digest = hashlib.blake2b(observation.tobytes() + mask.tobytes(), digest_size=6).hexdigest()
+        return self._with_line(seat, f"Your move (observation {digest}):")
+
+    def after_move(self, seat: int, action: int) -> "Recollection":
+        return self._with_line(seat, f"> {self.setup.action_names[action]}")
+
+    def _with_line(self, seat: int, line: str) -> "Recollection":
+        texts = list(self.texts)
+        texts[seat] += line + "\n"
+        return Recollection(self.setup, tuple(texts), self.public)
