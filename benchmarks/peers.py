@@ -7,11 +7,13 @@ import argparse
 import random
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+import results
+import tables
 
 import cardclash
 from cardclash.envs.registry import set_up
@@ -28,6 +30,10 @@ class Row:
     observation: int
     speed: Speed
     batch: int = 1
+
+    def to_dict(self) -> dict:
+        about = {"suite": self.suite, "game": self.game, "observation": self.observation}
+        return about | {"batch": self.batch} | asdict(self.speed)
 
 
 def best_batch(suite: str, game: str, observation: int, works, seconds: float) -> Row:
@@ -133,21 +139,6 @@ def our_rows(seconds: float) -> Iterator[Row]:
         yield Row("Cardclash AEC", game, setup.layout.size, speed)
 
 
-def ratio(row: Row, rows: list[Row]) -> str:
-    if row.suite == "Cardclash AEC":
-        against = "PettingZoo", "leduc_holdem"
-    elif row.suite == "Cardclash batch":
-        against = "Pgx", "leduc_holdem" if row.game == "combat" else "sparrow_mahjong"
-    else:
-        return ""
-    peer = next(each for each in rows if (each.suite, each.game) == against)
-    return f"{row.speed.per_second / peer.speed.per_second:.1f}× {peer.suite} `{peer.game}`"
-
-
-def rounded(rate: float) -> str:
-    return f"{float(f'{rate:.3g}'):,.0f}"
-
-
 def draw_chart(rows: list[Row], path: Path) -> None:
     from matplotlib.figure import Figure
 
@@ -159,7 +150,8 @@ def draw_chart(rows: list[Row], path: Path) -> None:
         speed, colour = row.speed, colours.get(row.suite, "#7a8394")
         axes.plot([speed.low, speed.high], [height] * 2, color=colour)
         axes.plot(speed.per_second, height, "o", color=colour)
-        axes.text(speed.high * 1.15, height, rounded(speed.per_second), va="center", fontsize=8)
+        label = tables.rounded(speed.per_second)
+        axes.text(speed.high * 1.15, height, label, va="center", fontsize=8)
     axes.set_yticks(range(len(rows)), [f"{row.suite}: {row.game}" for row in rows], fontsize=9)
     axes.set(xscale="log", xlabel="Decisions per second under random play (log scale)")
     axes.set_xlim(right=rows[-1].speed.high * 5)
@@ -172,20 +164,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=3.0, help="time for each row")
     parser.add_argument("--chart", type=Path, help="write a PNG here")
+    results.add_save_flag(parser)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     rows = [row for suite in (our_rows, pgx_rows, loop_rows) for row in suite(arguments.seconds)]
-    print("| Suite | Game | Decisions/s | Range | Batch | Observation | Cores | Ratio |")
-    print("| --- | --- | ---: | ---: | ---: | ---: | ---: | --- |")
-    for row in sorted(rows, key=lambda row: (row.suite != "Cardclash batch", row.suite)):
-        speed = row.speed
-        print(
-            f"| {row.suite} | `{row.game}` | {rounded(speed.per_second)} | {rounded(speed.low)}–"
-            f"{rounded(speed.high)} | {row.batch:,} | {row.observation:,} | {speed.cores:.1f} | "
-            f"{ratio(row, rows)} |"
-        )
+    figures = [row.to_dict() for row in rows]
     packages = ("numba", "pgx", "jax", "open-spiel", "rlcard", "pettingzoo")
-    print(", ".join(f"{name} {version(name)}" for name in packages))
+    versions = {name: version(name) for name in packages}
+    print(tables.peers(figures), versions, sep="\n")
+    results.save_timings("peers", arguments.save, figures, versions=versions)
     if arguments.chart:
         draw_chart(rows, arguments.chart)
 

@@ -15,6 +15,8 @@ import time
 from typing import Any
 
 import numpy as np
+import results
+import tables
 
 import cardclash
 
@@ -54,19 +56,21 @@ async def play(port: int, game: str, seed: int) -> list[float]:
     return client.milliseconds
 
 
-async def measure(port: int, game: str, at_once: int, rounds: int) -> None:
+async def measure(port: int, game: str, at_once: int, rounds: int) -> dict:
     await play(port, game, 0)  # Compiles.
     by_round, start = [], time.perf_counter()
     for first in range(0, rounds * at_once, at_once):
         games = await asyncio.gather(*(play(port, game, first + n) for n in range(at_once)))
         by_round.append(np.concatenate(games))
     times, tails = np.concatenate(by_round), [np.percentile(each, 95) for each in by_round]
-    print(
-        f"| `{game}` | {len(times):,} | {len(times) / (time.perf_counter() - start):,.0f} | "
-        f"{np.median(times):.0f} | {np.percentile(times, 95):.0f} | "
-        f"{min(tails):.0f}–{max(tails):.0f} |",
-        flush=True,
-    )
+    return {
+        "game": game,
+        "replies": len(times),
+        "per_second": len(times) / (time.perf_counter() - start),
+        "median_ms": np.median(times),
+        "p95_ms": np.percentile(times, 95),
+        "p95_range_ms": [min(tails), max(tails)],
+    }
 
 
 def main() -> None:
@@ -74,17 +78,20 @@ def main() -> None:
     parser.add_argument("ids", nargs="*", default=cardclash.games())
     parser.add_argument("--at-once", type=int, default=50)
     parser.add_argument("--rounds", type=int, default=3)
+    results.add_save_flag(parser)
     arguments = parser.parse_args()
     command = [sys.executable, "-m", "cardclash", "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = int(re.search(r":(\d+)/", server.stdout.readline())[1])
-            print("| Game | Replies | Per second | Median ms | 95th percentile | By round |")
-            print("| --- | ---: | ---: | ---: | ---: | ---: |")
-            for game in arguments.ids:
+            rows = [
                 asyncio.run(measure(port, game, arguments.at_once, arguments.rounds))
+                for game in arguments.ids
+            ]
         finally:
             server.terminate()
+    print(tables.server(rows))
+    results.save_timings("server", arguments.save, rows)
 
 
 if __name__ == "__main__":

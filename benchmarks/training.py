@@ -4,13 +4,15 @@ Each id trains with its defaults, less any warm start. The updates that are time
 saves, so scoring and saving are left out.
 """
 
-import sys
+import argparse
 import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
 from unittest.mock import patch
 
+import results
+import tables
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
@@ -54,7 +56,7 @@ class Stopwatch:
         return call
 
 
-def profile(game: str) -> tuple[float, dict[str, float]]:
+def profile(game: str) -> dict:
     watch, marks = Stopwatch(), []
 
     def progress(steps: int, run) -> None:
@@ -72,16 +74,18 @@ def profile(game: str) -> tuple[float, dict[str, float]]:
         cardclash.train(game, folder, settings=settings, progress=progress)
     (first, before), (last, after) = marks[0], marks[-1]
     spent = after - before
-    return (last - first) / spent.total(), {part: spent[part] / spent.total() for part in spent}
+    shares = {part: spent[part] / spent.total() for part in ("games", "networks")}
+    return {"game": game, "per_second": (last - first) / spent.total(), **shares}
 
 
 def main() -> None:
-    print("| Game | Learner steps/s | Games and bookkeeping | Networks |")
-    print("| --- | ---: | ---: | ---: |")
-    for game in sys.argv[1:] or cardclash.games():
-        rate, shares = profile(game)
-        cells = " | ".join(f"{shares[part]:.1%}" for part in ("games", "networks"))
-        print(f"| `{game}` | {round(rate, -2):,.0f} | {cells} |", flush=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("ids", nargs="*", default=cardclash.games())
+    results.add_save_flag(parser)
+    arguments = parser.parse_args()
+    rows = [profile(game) for game in arguments.ids]
+    print(tables.training(rows))
+    results.save_timings("training", arguments.save, rows)
 
 
 if __name__ == "__main__":

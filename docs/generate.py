@@ -1,39 +1,135 @@
-"""Rewrite the generated tables in the docs: `python docs/generate.py [PAGE...]`.
+"""Rewrite the generated parts of the README and the docs: `python docs/generate.py [PAGE...]`.
 
-A page asks for a table with `<!-- options GAME -->`, `<!-- actions GAME -->`,
-`<!-- observation GAME -->` or `<!-- settings -->`, closed by `<!-- end -->`.
+A page asks for one with a comment such as `<!-- actions combat -->`, closed by `<!-- end -->`.
+`BLOCKS` lists the kinds. Measured figures come from `results.json`, which the benchmarks write.
 """
 
 import re
 import sys
+from functools import partial
 from pathlib import Path
 
-from cardclash.describe import TABLES, Rows
-from cardclash.envs.registry import set_up
+from cardclash.agents.checkpoint import Checkpoint
+from cardclash.agents.shipped import LEVELS
+from cardclash.describe import TABLES
+from cardclash.envs.registry import find_game, set_up
 from cardclash.training.settings import Settings
 
-PAGES = sorted(Path(__file__).parent.rglob("*.md"))
+ROOT = Path(__file__).parent.parent
+sys.path.insert(0, str(ROOT / "benchmarks"))
+
+import results  # noqa: E402
+import tables  # noqa: E402
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(<!-- (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
+RESULTS = results.read()
 
 
-def settings_table() -> Rows:
-    return [["Setting", "Default", "Meaning"]] + [
+def game_table(kind: str, game: str) -> str:
+    header, *rows = TABLES[kind](set_up(game))
+    return tables.markdown(header, rows, text_columns=len(header))
+
+
+def settings() -> str:
+    rows = [
         [f"`{name}`", f"`{field.default}`", field.description]
         for name, field in Settings.model_fields.items()
     ]
+    return tables.markdown(["Setting", "Default", "Meaning"], rows, text_columns=3)
 
 
-def markdown(block: re.Match[str]) -> str:
-    opening, kind, game, closing = block.groups()
-    header, *rows = TABLES[kind](set_up(game)) if game else settings_table()
-    lines = [header, ["---"] * len(header), *rows]
-    return opening + "".join(f"| {' | '.join(cells)} |\n" for cells in lines) + closing
+def leaderboard(game: str) -> str:
+    board = RESULTS["leaderboards"][game]
+    return f"Every pair played {board['games']:,} games.\n\n{tables.leaderboard(board)}"
+
+
+def commands(game: str) -> str:
+    """Those that its checkpoints record, each after those of the runs that it started from."""
+
+    def lineage(training: dict) -> list[str]:
+        earlier = lineage(training["init"]["training"]) if training["init"] else []
+        return [*earlier, training["command"]]
+
+    folder = Path(find_game(game).checkpoints)
+    # By the length of its name, a level's own file comes before those for more players.
+    paths = [
+        path
+        for level in LEVELS
+        for path in sorted(folder.glob(f"{level}*"), key=lambda path: (len(path.name), path))
+    ]
+    lines = dict.fromkeys(
+        line for path in paths for line in lineage(Checkpoint.read(path).training)
+    )
+    return "\n".join(["```", *lines, "```\n"])
+
+
+def variance() -> str:
+    boards = RESULTS["leaderboards"]
+    rows = [[f"`{game}`", f"{board['variance_ratio']:.0%}"] for game, board in boards.items()]
+    return tables.markdown(["Id", "Variance left"], rows)
+
+
+def timings(section: str) -> str:
+    found = RESULTS[section]
+    versions = ", ".join(" ".join(each) for each in found.get("versions", {}).items())
+    method = f"Measured by `{found['command']}` on {found['hardware']}"
+    method += f", with {versions}." if versions else "."
+    return f"{getattr(tables, section)(found['rows'])}\n{method}\n"
+
+
+def headline() -> str:
+    """The README's figures."""
+    peers, boards = RESULTS["peers"], RESULTS["leaderboards"]
+
+    def millions(suite: str, game: str) -> str:
+        return f"{tables.speed_of(peers['rows'], suite, game) / 1e6:.3g} million"
+
+    champions = {
+        game: next(agent for agent in board["agents"] if agent["name"] == board["champion"])
+        for game, board in boards.items()
+    }
+    rows, margin = [], 0.0
+    for game, champion in champions.items():
+        found = [champion["against"][name] for name in ("random", "heuristic")]
+        scores = [f"{each['score']:.3f}" for each in found]
+        rows.append(
+            [f"`{game}`", f"`{champion['name']}`", *scores, millions("Cardclash batch", game)]
+        )
+        margin = max(margin, *(abs(end - each["score"]) for each in found for end in each["ci95"]))
+    margin += 0.001  # The figures may have been rounded.
+    header = ["Id", "Champion", "Against `random`", "Against `heuristic`", "Batch decisions/s"]
+    return (
+        f"{tables.markdown(header, rows, text_columns=2)}\n"
+        f"Each score is from at least {min(board['games'] for board in boards.values()):,} games, "
+        f"and its 95% interval is within {margin:.3f} of it.\n"
+        "Combat's champion has an exact exploitability of "
+        f"{champions['combat']['exploitability']:.3f}, where perfect play has 0.\n"
+        f"Speeds are for {peers['hardware']}, on which Pgx plays\n"
+        f"{millions('Pgx', 'leduc_holdem')} decisions/s of Leduc poker.\n"
+    )
+
+
+BLOCKS = {kind: partial(game_table, kind) for kind in TABLES} | {
+    "settings": settings,
+    "leaderboard": leaderboard,
+    "commands": commands,
+    "matches": lambda game: tables.matches(RESULTS[f"{game}_matches"]["rows"]),
+    "variance": variance,
+    "timings": timings,
+    "headline": headline,
+}
+
+
+def filled(block: re.Match[str]) -> str:
+    opening, kind, argument, closing = block.groups()
+    return opening + BLOCKS[kind](*argument.split()) + closing
 
 
 def regenerated(page: Path) -> str:
-    return BLOCK.sub(markdown, page.read_text(encoding="utf-8"))
+    return BLOCK.sub(filled, page.read_text(encoding="utf-8"))
 
 
 if __name__ == "__main__":
     for page in [Path(name) for name in sys.argv[1:]] or PAGES:
-        page.write_text(regenerated(page), encoding="utf-8")
+        page.write_text(regenerated(page), encoding="utf-8", newline="\n")

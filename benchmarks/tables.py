@@ -1,0 +1,126 @@
+"""The benchmarks' figures as Markdown tables, for their own output and for the docs."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+Row = dict[str, Any]
+
+
+def markdown(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
+    """The first `text_columns` are aligned left, and the numbers after them right."""
+    rule = ["---" if column < text_columns else "---:" for column in range(len(header))]
+    return "".join(f"| {' | '.join(cells)} |\n" for cells in [header, rule, *rows])
+
+
+def estimate(found: Row | None, key: str, digits: int = 3) -> str:
+    """A figure and its 95% interval, or a dash if there is none."""
+    if found is None:
+        return "-"
+    low, high = found["ci95"]
+    return f"{found[key]:.{digits}f} [{low:.{digits}f}, {high:.{digits}f}]"
+
+
+def rounded(rate: float) -> str:
+    """To three significant figures."""
+    return f"{float(f'{rate:.3g}'):,.0f}"
+
+
+def leaderboard(board: Row) -> str:
+    agents, baselines = board["agents"], board["baselines"]
+    header = ["Agent", "Rating", *(f"Against `{name}`" for name in baselines)]
+    rows = [
+        [f"`{agent['name']}`", estimate(agent, "rating", 0)]
+        + [estimate(agent["against"].get(name), "score") for name in baselines]
+        for agent in agents
+    ]
+    if agents[0]["exploitability"] is not None:
+        header.append("Exploitability")
+        for row, agent in zip(rows, agents, strict=True):
+            row.append(f"{agent['exploitability']:.4f}")
+    return markdown(header, rows)
+
+
+def matches(rows: list[Row]) -> str:
+    header = ["Agent", "Against", "Options", "Score", "An even score", "Games"]
+    cells = [
+        [
+            f"`{row['agent']}`",
+            f"`{row['opponent']}`",
+            " ".join(f"`{name}={value}`" for name, value in row["options"].items()),
+            estimate(row, "score"),
+            f"{1 / row['options'].get('players', 2):.3g}",
+            f"{row['games']:,}",
+        ]
+        for row in rows
+    ]
+    return markdown(header, cells, text_columns=3)
+
+
+def speed_of(rows: list[Row], suite: str, game: str) -> float:
+    return next(row["per_second"] for row in rows if (row["suite"], row["game"]) == (suite, game))
+
+
+def _ratio(row: Row, rows: list[Row]) -> str:
+    if row["suite"] == "Cardclash AEC":
+        suite, game = "PettingZoo", "leduc_holdem"
+    elif row["suite"] == "Cardclash batch":
+        suite, game = "Pgx", "leduc_holdem" if row["game"] == "combat" else "sparrow_mahjong"
+    else:
+        return ""
+    return f"{row['per_second'] / speed_of(rows, suite, game):.0f}× {suite} `{game}`"
+
+
+def peers(rows: list[Row]) -> str:
+    header = ["Suite", "Game", "Decisions/s", "Range", "Batch", "Observation", "Cores", "Ratio"]
+    cells = [
+        [
+            row["suite"],
+            f"`{row['game']}`",
+            rounded(row["per_second"]),
+            f"{rounded(row['low'])}–{rounded(row['high'])}",
+            f"{row['batch']:,}",
+            f"{row['observation']:,}",
+            f"{row['cores']:.1f}",
+            _ratio(row, rows),
+        ]
+        for row in sorted(rows, key=lambda row: (row["suite"] != "Cardclash batch", row["suite"]))
+    ]
+    return markdown(header, cells, text_columns=2)
+
+
+def scaling(rows: list[Row]) -> str:
+    header = ["Game", *(f"ns at {int(size):,}" for size in rows[0]["ns"]), "Bytes per game"]
+    cells = [
+        [f"`{row['game']}`", *(f"{ns:.0f}" for ns in row["ns"].values()), f"{row['bytes']:,.0f}"]
+        for row in rows
+    ]
+    return markdown(header, cells)
+
+
+def training(rows: list[Row]) -> str:
+    cells = [
+        [
+            f"`{row['game']}`",
+            rounded(row["per_second"]),
+            f"{row['games']:.1%}",
+            f"{row['networks']:.1%}",
+        ]
+        for row in rows
+    ]
+    return markdown(["Game", "Learner steps/s", "Games and bookkeeping", "Networks"], cells)
+
+
+def server(rows: list[Row]) -> str:
+    header = ["Game", "Replies", "Per second", "Median ms", "95th percentile", "By round"]
+    cells = [
+        [
+            f"`{row['game']}`",
+            f"{row['replies']:,}",
+            f"{row['per_second']:,.0f}",
+            f"{row['median_ms']:.0f}",
+            f"{row['p95_ms']:.0f}",
+            "{:.0f}–{:.0f}".format(*row["p95_range_ms"]),
+        ]
+        for row in rows
+    ]
+    return markdown(header, cells)
