@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-integrations lint typecheck docs
+.PHONY: install demo test test-integrations coverage lint typecheck hooks docs site
 
 install: $(VENV)/.installed
 
@@ -25,12 +25,29 @@ $(VENV)/.installed-integrations: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[integrations]"
 	touch $@
 
-lint: install typecheck
+# Python cannot trace compiled rules, so some whole games are played again uncompiled.
+coverage: install
+	$(BIN)/python -m pytest -n 2 --dist loadgroup --cov --cov-report=
+	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest -n 2 --dist loadgroup --cov --cov-append \
+		--cov-report=term --cov-report=html tests/compatibility -k "keeps_its_actions or replay"
+
+$(VENV)/.installed-tools: $(VENV)/.installed
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[tools]"
+	touch $@
+
+lint: $(VENV)/.installed-tools typecheck
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/codespell
 
 typecheck: install
 	$(BIN)/mypy src
 
+hooks: $(VENV)/.installed-tools
+	$(BIN)/pre-commit install
+
 docs: install
 	$(BIN)/python docs/generate.py
+
+site: $(VENV)/.installed-tools
+	$(BIN)/mkdocs build --strict

@@ -8,8 +8,19 @@ from importlib.util import resolve_name
 import pytest
 from support import ROOT, run_python
 
-LAYERS = ["envs", "agents", "arena", "training", "play", "cli"]
-FOLDERS = {"envs": ROOT, "agents": ROOT}
+#: What each part of the package may import, besides itself.
+BELOW = {"checkpoints": set(), "envs": {"checkpoints"}, "agents": {"envs", "checkpoints"}}
+BELOW["factories"] = BELOW["arena"] = {"agents", *BELOW["agents"]}
+BELOW["describe"] = {"envs"}
+BELOW["speed"] = {"factories", *BELOW["factories"]}
+BELOW["training"] = BELOW["play"] = {"arena", *BELOW["arena"]}
+BELOW["testing"] = {"factories", *BELOW["factories"]}
+BELOW["__init__"] = {"factories", "training", *BELOW["training"]}
+BELOW["cli"] = {"describe", "speed", "training", "play", *BELOW["training"]}
+BELOW["__main__"] = {"cli"}
+PACKAGE = ROOT / "src" / "cardclash"
+#: Without links, `envs` and the like are small files in the package.
+PARTS = sorted({path.stem for path in PACKAGE.iterdir()} - {"__pycache__", "py"})
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
@@ -22,21 +33,21 @@ def imported_modules(path, package):
             yield from (f"{module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", LAYERS)
-def test_imports_run_one_way(layer):
-    parent = FOLDERS.get(layer, ROOT / "src" / "cardclash")
-    allowed = {*LAYERS[: LAYERS.index(layer) + 1], "checkpoints"}
-    allowed -= {"training"} if layer == "play" else set()
-    paths = list((parent / layer).rglob("*.py"))
+@pytest.mark.parametrize("part", PARTS)
+def test_imports_run_one_way(part):
+    assert part in BELOW, f"say in BELOW what {part} may import"
+    parent = ROOT if part in ("envs", "agents", "checkpoints") else PACKAGE
+    paths = [*(parent / part).rglob("*.py"), *parent.glob(f"{part}.py")]
     assert paths
     for path in paths:
         package = ".".join(["cardclash", *path.relative_to(parent).parts[:-1]])
+        # The package itself, and any name that it offers, count as `__init__`.
         used = {
-            module.split(".")[1]
+            name if (name := f"{module}.".split(".")[1]) in PARTS else "__init__"
             for module in imported_modules(path, package)
-            if module.startswith("cardclash.")
+            if module.split(".")[0] == "cardclash"
         }
-        assert layer == "cli" or used <= allowed, path
+        assert used - {part, *BELOW[part]} == set(), path
 
 
 def test_the_core_never_imports_torch():
@@ -50,12 +61,21 @@ def test_the_core_never_imports_torch():
 
 def test_the_generated_tables_are_up_to_date():
     generate = runpy.run_path(str(ROOT / "docs" / "generate.py"))
-    assert generate["PAGES"] == PAGES[1:]
+    assert generate["PAGES"] == PAGES
     for page in generate["PAGES"]:
         assert generate["regenerated"](page) == page.read_text(encoding="utf-8"), "run make docs"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md"], ids=lambda page: page.name)
 def test_links_lead_to_files(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_workflow_runs_the_readmes_commands():
+    opening = (ROOT / "README.md").read_text(encoding="utf-8").partition("```python")[0]
+    blocks = re.findall(r"^```\n(.*?)^```", opening, re.DOTALL | re.MULTILINE)
+    commands = {line.partition("#")[0].strip() for block in blocks for line in block.splitlines()}
+    workflow = (ROOT / ".github" / "workflows" / "readme.yml").read_text(encoding="utf-8")
+    # The one that is left out serves until it is stopped.
+    assert commands - set(re.findall(r"run: (.*)", workflow)) == {".venv/bin/cardclash play"}
