@@ -92,7 +92,7 @@ def play(
         raise CardclashError("a watcher has no seat: drop --seat or --watch")
     outputs.check_outputs(save)
     roster = _roster(game, agent, option)
-    setup = roster.setup(game, {})
+    setup = roster.usual[str(roster.featured)]
     own, preferred = None if watch else seat_number(setup, seat or 0), roster.preferred(setup.game)
     if len(roster.own) > setup.players - (not watch):
         raise CardclashError(f"there are more agents than free seats: {', '.join(roster.own)}")

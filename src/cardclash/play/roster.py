@@ -107,13 +107,14 @@ class Roster:
 
     def setup(self, game: str, options: Mapping[str, Any]) -> Setup:
         """A game with a request's options, which may name no files, on top of the usual ones."""
-        found = find_game(game)
-        usual = self.usual.get(found.name)
-        if usual is None or usual.game.id != found.id:
+        wanted = game.removeprefix("cardclash/")
+        # Only among those on offer, so that a request cannot make the server import anything.
+        usual = next((s for s in self.usual.values() if wanted in (s.game.name, s.game.id)), None)
+        if usual is None:
             raise unknown("game", game, self.usual)
         if all(usual.options_json.get(name, ...) == value for name, value in options.items()):
             return usual
-        return self._setup(found.name, json.dumps(options, sort_keys=True))
+        return self._setup(usual.game.name, json.dumps(options, sort_keys=True))
 
     def _new_setup(self, name: str, options: str) -> Setup:
         usual = self.usual[name]
