@@ -117,6 +117,7 @@ def test_untidy_tables_read_like_the_clean_one(text):
         ("name,level\nAbra,1.000\n", "line 2: level '1.000' could mean thousands or decimals"),
         ("name,level\nAbra\n", "line 2: level must be a whole number from 1 to 100, not ''"),
         ("Abra,5,x\nname,level,held item\n", "line 1: this row stands above the header"),
+        pytest.param("a," * 20_000, "line 1: a row has at most 16,384 cells", id="wide"),
         ("format,2\nname,level\n", "line 1: the file has format version 2"),
         ("name,level\n" + "Abra,5\n" * 4, "line 5: the table has more than the limit of 3 rows"),
     ],

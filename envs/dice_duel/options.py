@@ -14,6 +14,14 @@ MAX_DUELS = 5
 
 
 class DiceDuelOptions(Options):
+    """The options of Dice Duel. Any files are read at once, so the fields hold no paths.
+
+    Attributes:
+        duels: The length of the series.
+        teams: The two players' teams, or None to deal new ones for every game.
+        give_up: Whether a trainer may give up a duel.
+    """
+
     duels: Literal[1, 3, 5] = Field(
         default=1,
         description="The length of the series, at most the smaller team's size; "

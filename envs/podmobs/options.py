@@ -13,10 +13,18 @@ from .state import ABILITIES, ITEMS, SEATS, TEAM
 
 
 class PodmobsOptions(Options):
-    players: int = Field(default=2, ge=2, le=SEATS, description="Players at the table")
+    """The options of Podmobs. Any file is read at once, so the fields hold cards and no paths.
+
+    Attributes:
+        players: How many players there are.
+        cards: The user's card set, or None for the shipped one.
+        one_attack_per_mob: Whether each mob attacks at most once a turn.
+    """
+
+    players: int = Field(default=2, ge=2, le=SEATS, description="How many players there are")
     cards: CardSet | None = Field(
         default=None,
-        description="A card set in place of the shipped one: a TOML, JSON or CSV file, "
+        description="A card set in place of the shipped one: a CSV, xlsx, TOML or JSON file, "
         "a mapping or a `CardSet`",
     )
     one_attack_per_mob: bool = Field(
@@ -26,6 +34,7 @@ class PodmobsOptions(Options):
 
     @property
     def card_set(self) -> CardSet:
+        """The set that is played with: the user's, or else the shipped one."""
         return self.cards or shipped_cards()
 
     def shipped_cards_in_use(self) -> Any:

@@ -61,17 +61,41 @@ class Model(BaseModel):
 
 
 class Attack(Model):
+    """An attack: its name, its printed damage, and its effects in the effect vocabulary."""
+
     name: Name
     damage: int = Field(default=0, ge=0, le=MAX_POINTS)
     effects: str = ""
 
 
 class Power(Model):
+    """A Pokémon Power: its name, and at most one effect in the effect vocabulary."""
+
     name: Name
     effect: str = ""
 
 
 class Card(Model):
+    """A Pokémon card.
+
+    Attributes:
+        id: What tells it from other cards of its name, such as `base1-46`.
+        name: The Pokémon's name.
+        hp: The damage that knocks it out.
+        types: Its types, usually one.
+        evolves_from: The name that must be played before it may fight, or empty for a Basic.
+        weaknesses: The types that knock it out without a fight.
+        resistances: The types that it knocks out without a fight, unless they resist it too.
+        retreat: The cards that it costs to shuffle it back while it is locked.
+        power: Its Pokémon Power, if it has one.
+        attacks: Up to four attacks, in their printed order.
+
+    Example:
+        >>> from cardclash.envs.pokewar.cards import Card
+        >>> Card(id="mine-1", name="Sparkmouse", hp=60, types=["electric"]).types
+        ('Lightning',)
+    """
+
     id: Name
     name: Name
     hp: int = Field(ge=1, le=MAX_POINTS)
@@ -94,6 +118,7 @@ class Card(Model):
         return self
 
     def attack_named(self, name: str) -> int | None:
+        """The place in `attacks` of the attack with that name, or None if there is none."""
         names = [fold(attack.name) for attack in self.attacks]
         return names.index(fold(name)) if fold(name) in names else None
 
@@ -104,8 +129,14 @@ class Card(Model):
 
 
 class Deck(Model):
+    """A deck of Pokémon.
+
+    Attributes:
+        name: The theme deck's name, or the file's.
+        counts: Each card's id with its number of copies.
+    """
+
     name: str
-    #: Each card's id with its number of copies.
     counts: tuple[tuple[str, Annotated[int, Field(ge=1, le=MAX_DECK)]], ...]
 
 

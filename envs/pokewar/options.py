@@ -25,6 +25,14 @@ class InPlay(NamedTuple):
 
 
 class PokeWarOptions(Options):
+    """The options of PokéWar. Any files are read at once, so the fields hold cards and no paths.
+
+    Attributes:
+        hand_size: How many cards a player chooses from.
+        decks: The two players' decks, or None to deal random theme decks.
+        cards: Those of the user's further cards that some deck holds.
+    """
+
     hand_size: int = Field(default=1, ge=1, le=MAX_HAND, description="Cards to choose from")
     decks: tuple[Deck, Deck] | None = Field(
         default=None,
@@ -55,6 +63,7 @@ class PokeWarOptions(Options):
 
     @property
     def in_play(self) -> InPlay:
+        """The decks that can be dealt, and every card in them."""
         return _in_play(self.decks, self.cards)
 
 

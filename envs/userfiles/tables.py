@@ -28,6 +28,7 @@ LONGEST_HEADER = 2_000
 COUNT_HEADINGS = ("count", "quantity", "qty", "copies", "amount")
 MAX_TITLE_ROWS = 50
 MAX_ROWS = 5_000
+MAX_COLUMNS = 16_384  # As many as a spreadsheet has.
 
 
 @dataclass(frozen=True)
@@ -159,6 +160,8 @@ def csv_rows(
             first, line = line, reader.line_num + 1
             if line > first + 1 and _ends_inside_quotes(text, raw):
                 raise Place(file, first).error("a quotation mark here is never closed")
+            if len(raw) > MAX_COLUMNS:
+                raise Place(file, first).error(f"a row has at most {MAX_COLUMNS:,} cells")
             cells = [from_text_cell(cell.strip()) for cell in raw]
             while cells and not cells[-1]:
                 cells.pop()
