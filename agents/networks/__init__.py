@@ -2,7 +2,7 @@
 
 A folder holds the same network three times:
 
-- `numpy_form` plays, and is all that the core install imports.
+- `numpy_form` plays, on the kernel in `compiled`, and is all that the core install imports.
 - `torch_form` learns, and converts to and from the NumPy form. It needs the `train` extra.
 - `onnx_form` exports the NumPy form. It needs the `onnx` extra.
 
@@ -10,7 +10,8 @@ A folder holds the same network three times:
 """
 
 from .cards.numpy_form import CardNetwork
-from .mlp.numpy_form import MLP, Floats
+from .compiled import Floats
+from .mlp.numpy_form import MLP
 
 Network = MLP | CardNetwork
 

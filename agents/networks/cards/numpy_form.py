@@ -1,4 +1,4 @@
-"""The card network in NumPy."""
+"""The card network's weights in NumPy, and its forward pass."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,15 +12,12 @@ from numpy.typing import NDArray
 
 from ....envs.contract.wiring import Wiring
 from ....envs.errors import CardclashError
-from ..mlp.numpy_form import ACTIVATIONS, Floats, all_finite
-
-_relu = ACTIVATIONS["relu"]
-#: Far above any game's, so that a damaged size cannot use up the memory.
-MAX_INPUTS = 2**24
+from ..compiled import Floats, Forward, Plan, Vector
+from ..mlp.numpy_form import all_finite
 
 
 @dataclass(frozen=True, eq=False)
-class CardNetwork:
+class CardNetwork(Forward):
     """Calling it gives the logits of a batch of observations and their masks."""
 
     #: The weights and the wiring, under the names that torch gives them.
@@ -36,19 +33,17 @@ class CardNetwork:
     def checked(cls, tensors: Mapping[str, NDArray[Any]], source: Path) -> "CardNetwork":
         """A network from tensors that were read from `source`, which may be damaged."""
         network = cls(tensors)
+        not_finite = CardclashError(f"{source} is damaged: some weights are not finite")
+        if not all(map(all_finite, tensors.values())):
+            raise not_finite
         try:
-            for name in tensors:
-                layer = name.removesuffix(".bias")
-                # NumPy would broadcast a bias of another shape without a word.
-                if layer != name and tensors[name].shape != tensors[f"{layer}.weight"].shape[:-1]:
-                    raise ValueError(name)
-            inputs, *_, actions = network.sizes
-            ones = np.ones((1, min(inputs, MAX_INPUTS)), np.float32)
-            logits = network(ones, np.ones((1, actions), np.int8)) + network.values(ones)
+            plan = network.plan(policy=True, value=True)
+            ones = np.ones((1, plan.inputs), np.float32), np.ones((1, network.sizes[-1]), np.int8)
+            outputs = network.logits_and_values(*ones)
         except (KeyError, IndexError, ValueError, TypeError, OverflowError) as error:
             raise CardclashError(f"{source} is damaged: its layers do not fit together") from error
-        if not all(map(all_finite, (logits, *tensors.values()))):
-            raise CardclashError(f"{source} is damaged: some weights are not finite")
+        if not all(map(all_finite, outputs)):
+            raise not_finite
         return network
 
     def _numbered(self, pattern: str) -> list[NDArray[Any]]:
@@ -82,40 +77,43 @@ class CardNetwork:
                 return self
         return CardNetwork({**self.tensors, **wires, "inputs": np.array(inputs)})
 
-    def _layer(self, name: str, values: Floats) -> Floats:
-        result: Floats = values @ self.tensors[f"{name}.weight"].T
-        result += self.tensors[f"{name}.bias"]
-        return result
+    def _layer(self, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
+        return self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
 
-    def _summarise(self, observations: Floats) -> tuple[Floats, Floats]:
-        """The padded observations and the trunk's output."""
-        tensors, games = self.tensors, len(observations)
-        # The position `BLANK` is the last column.
-        padded = np.concatenate([observations, np.zeros((games, 1), np.float32)], axis=1)
-        parts = [padded.take(tensors["context"], axis=1)]
-        for kind, pile in enumerate(self.piles):
-            piles, cards, columns = pile.shape
-            rows = padded.take(pile.transpose(1, 0, 2), axis=1).reshape(-1, columns)
-            read = _relu(self._layer(f"readers.{kind}", rows))
-            parts.append(read.reshape(games, cards, piles * read.shape[1]).sum(axis=1))
-        summary = np.concatenate(parts, axis=1)
-        for layer in range(len(self.sizes) - 2):
-            summary = _relu(self._layer(f"trunk.{layer}", summary))
-        return padded, summary
+    def plan(self, policy: bool, value: bool) -> Plan:
+        plan = Plan(self.sizes[0])
+        summary = self._plan_summary(plan)
+        if policy:
+            self._plan_scores(plan, summary)
+        if value:
+            (critic,) = plan.output_layers(*self._layer("value"))
+            with plan.head():
+                plan.output(critic, summary)
+        return plan
 
-    def values(self, observations: Floats) -> Floats:
-        """The returns that the critic expects."""
-        return self._layer("value", self._summarise(observations)[1])[:, 0]
+    def _plan_summary(self, plan: Plan) -> Vector:
+        """The trunk's output, from the context and from the sum of each pile's cards."""
+        parts = plan.observed(self.tensors["context"][None])
+        for kind, piles in enumerate(self.piles):
+            reader = plan.layer(*self._layer(f"readers.{kind}"))
+            parts += [plan.pooled(reader, plan.observed(cards)) for cards in piles]
+        summary = plan.joined(parts)
+        for index in range(len(self.sizes) - 2):
+            summary = plan.relu(plan.apply(plan.layer(*self._layer(f"trunk.{index}")), summary))
+        return summary
 
-    def __call__(self, observations: Floats, masks: NDArray[np.int8]) -> Floats:
-        """The logits. Those of illegal actions are 0."""
-        tensors, (padded, summary) = self.tensors, self._summarise(observations)
-        game, action = np.nonzero(masks)
-        places = tensors["named"].take(action, axis=0) + padded.shape[1] * game[:, None]
-        # `BLANK` lands on the padding of the game before, and the first game's on the last's.
-        named = np.concatenate([padded.take(places), tensors["traits"].take(action, 0)], axis=1)
-        scored = self._layer("scorer.0", named) + self._layer("steer", summary).take(game, axis=0)
-        logits = np.zeros(masks.shape, summary.dtype)
-        scored = _relu(self._layer("scorer.1", _relu(scored)))
-        logits[game, action] = self._layer("scorer.2", scored)[:, 0]
-        return logits
+    def _plan_scores(self, plan: Plan, summary: Vector) -> None:
+        """A head for each action, which reads the summary and the cards that the action names."""
+        named, (weight, bias) = plan.observed(self.tensors["named"]), self._layer("scorer.0")
+        of_cards, of_traits = np.hsplit(weight, [self.tensors["named"].shape[1]])
+        if bias.shape != weight.shape[:1] or len(self.tensors["traits"]) != len(named):
+            raise ValueError("NumPy would broadcast these without a word")
+        # An action's traits never change, so they are part of its bias.
+        by_action = self.tensors["traits"].astype(np.float64) @ of_traits.T + bias
+        second = plan.layer(*self._layer("scorer.1"))
+        (last,) = plan.output_layers(*self._layer("scorer.2"))
+        steering = plan.apply(plan.layer(*self._layer("steer")), summary)
+        for first, cards in zip(plan.layers(of_cards, by_action), named, strict=True):
+            with plan.head():
+                scored = plan.relu(plan.apply(first, cards, plus=steering))
+                plan.output(last, plan.relu(plan.apply(second, scored)))

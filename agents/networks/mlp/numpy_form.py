@@ -1,6 +1,6 @@
-"""The MLP in NumPy."""
+"""The MLP's weights in NumPy, and its forward pass."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,14 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....envs.errors import CardclashError
+from ..compiled import Floats, Forward, Plan, Vector
 
-Floats = NDArray[np.float32]
 Layers = Sequence[tuple[Any, Any]]
 
-ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
-    "tanh": lambda values: np.tanh(values, out=values),
-    "relu": lambda values: np.maximum(values, 0, out=values),
-}
+ACTIVATIONS = {"tanh": Plan.tanh, "relu": Plan.relu}
 
 
 def all_finite(array: NDArray[Any]) -> bool:
@@ -25,7 +22,7 @@ def all_finite(array: NDArray[Any]) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class MLP:
+class MLP(Forward):
     """Calling it gives the logits of a batch of observations."""
 
     #: Weights are outputs by inputs, as in torch. The last layer has no activation.
@@ -65,11 +62,6 @@ class MLP:
     def has_value(self) -> bool:
         return self.critic is not None
 
-    def values(self, observations: Floats) -> Floats:
-        """The returns that the critic expects."""
-        assert self.critic
-        return self.critic(observations)[:, 0]
-
     @property
     def sizes(self) -> list[int]:
         return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
@@ -89,11 +81,20 @@ class MLP:
             for name, array in zip(("weight", "bias"), layer, strict=True)
         }
 
-    def __call__(self, values: Floats, masks: NDArray[np.int8] | None = None) -> Floats:
-        """The logits. An MLP scores every action, legal or not."""
-        for index, (weight, bias) in enumerate(self.layers):
-            if index:
-                values = ACTIVATIONS[self.activation](values)
-            values = values @ weight.T
-            values += bias
-        return values
+    def plan(self, policy: bool, value: bool) -> Plan:
+        plan, networks = Plan(self.sizes[0]), [self] if policy else []
+        if value:
+            assert self.critic
+            networks.append(self.critic)
+        for network, hidden in [(each, each._plan_hidden(plan)) for each in networks]:
+            for output in plan.output_layers(*network.layers[-1]):
+                with plan.head():
+                    plan.output(output, hidden)
+        return plan
+
+    def _plan_hidden(self, plan: Plan) -> Vector:
+        vector = plan.observation()
+        for weight, bias in self.layers[:-1]:
+            vector = plan.apply(plan.layer(weight, bias), vector)
+            vector = ACTIVATIONS[self.activation](plan, vector)
+        return vector
