@@ -1,5 +1,7 @@
 """The checkpoints that come with the package."""
 
+from itertools import product
+
 import pytest
 from support import ROOT
 
@@ -10,12 +12,23 @@ from cardclash.agents.shipped import LEVELS
 SHIPPED = sorted(ROOT.glob("checkpoints/*/*.safetensors"))
 
 
-@pytest.mark.parametrize("level", LEVELS)
-@pytest.mark.parametrize("game", cardclash.games())
+def against_random(game, level):
+    """The 95% interval of its score. Skill shows so faintly in PokéWar that it needs more games."""
+    games = 20_000 if game == "pokewar" else 1000
+    return cardclash.evaluate(game, [level, "random"], games, exact=False).pairs[0]["ci95"]
+
+
+@pytest.mark.parametrize(
+    ("game", "level"),
+    [each for each in product(cardclash.games(), LEVELS) if each != ("pokewar", "easy")],
+)
 def test_it_beats_random(game, level):
-    pair = cardclash.evaluate(game, [level, "random"], 1000, exact=False).pairs[0]
-    # PokéWar as written leaves too little room for skill to show in so few games.
-    assert pair["ci95"][0] > (0.45 if game == "pokewar" else 0.5)
+    assert against_random(game, level)[0] > 0.5
+
+
+def test_easy_is_level_with_random_in_pokewar():
+    low, high = against_random("pokewar", "easy")
+    assert low > 0.49 and high < 0.51
 
 
 @pytest.mark.parametrize("path", SHIPPED, ids=lambda path: f"{path.parent.name}-{path.stem}")
