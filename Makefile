@@ -26,10 +26,11 @@ $(VENV)/.installed-integrations: $(VENV)/.installed
 	touch $@
 
 # Python cannot trace compiled rules, so some whole games are played again uncompiled.
+# PokéWar is left out of those, as working out its odds takes too long that way.
 coverage: install
 	$(BIN)/python -m pytest -n 2 --dist loadgroup --cov --cov-report=
 	NUMBA_DISABLE_JIT=1 $(BIN)/python -m pytest -n 2 --dist loadgroup --cov --cov-append \
-		--cov-report=term --cov-report=html tests/compatibility -k "keeps_its_actions or replay"
+		--cov-report=term --cov-report=html tests/compatibility -k "keeps_its_actions and not pokewar"
 
 $(VENV)/.installed-tools: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[tools]"
