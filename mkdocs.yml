@@ -22,6 +22,7 @@ nav:
       - games/dice-duel.md
       - games/pokewar.md
       - games/podmobs.md
+      - games/files.md
   - Making games:
       - new-games.md
       - balance.md
