@@ -18,7 +18,7 @@ from .search import GuidedSearchAgent, SearchAgent
 from .shipped import find_shipped, shipped_ids, shipped_names
 from .solvers import solver_for
 from .stochastic import RandomAgent
-from .user_code import import_user_agent
+from .user_code import import_object
 
 GREEDY = "@greedy"
 #: What may follow the name of a network.
@@ -125,7 +125,7 @@ def _from_text(spec: str, setup: Setup) -> Agent:
     if spec == "optimal":
         return solver_for(setup).agent(setup)
     if re.fullmatch(r".+:[\w.]+", spec):
-        return as_agent(import_user_agent(spec))
+        return as_agent(import_object(spec))
     names = [*built_in_agents(setup.game), *shipped_ids(setup.game)]
     raise unknown("agent", spec, [*names, *OTHER_SPECS])
 

@@ -1,9 +1,10 @@
-"""Importing the user's agent from `file.py:name` or `module:name`."""
+"""Importing the user's agent or game from `file.py:name` or `module:name`."""
 
 import hashlib
 import importlib
 import importlib.util
 import sys
+import traceback
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
@@ -11,26 +12,35 @@ from typing import Any
 
 import cloudpickle
 
+from ..envs.contract import Game
 from ..envs.errors import CardclashError, unknown
 
 
-def import_user_agent(spec: str) -> Any:
-    source, _, name = spec.rpartition(":")
+def import_source(source: str) -> ModuleType:
+    """`source` is `file.py` or a module's name."""
     if source.endswith(".py") and not Path(source).expanduser().is_file():
-        raise CardclashError(f"there is no file {source}, so the agent {spec} cannot be loaded")
+        raise CardclashError(f"there is no file {source}")
     try:
-        module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+        return _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
     except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        line = next((each.lineno for each in frames if each.name == "<module>"), None)
+        where = f" at line {line}" if line else ""
         raise CardclashError(
-            f"importing {source} failed: {type(error).__name__}: {error}"
+            f"importing {source} failed{where}: {type(error).__name__}: {error}"
         ) from error
+
+
+def import_object(spec: str) -> Any:
+    source, _, name = spec.rpartition(":")
+    module = import_source(source)
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
         defined = [
             each
             for each, value in vars(module).items()
-            if getattr(value, "__module__", None) == module.__name__
+            if getattr(value, "__module__", None) == module.__name__ or isinstance(value, Game)
         ]
         raise unknown(f"name in {source}:", name, defined) from None
 
@@ -59,6 +69,6 @@ def _import_file(path: Path) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
-        # Worker processes cannot import it under this name, so it travels with its agents.
+        # Worker processes cannot import it under this name, so it travels with its agents and games.
         cloudpickle.register_pickle_by_value(sys.modules[name])
     return sys.modules[name]

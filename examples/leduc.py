@@ -13,6 +13,7 @@ import numpy as np
 
 from cardclash.envs.contract import (
     Array,
+    Bool,
     Cells,
     Event,
     Feature,
@@ -58,6 +59,7 @@ class State(GameState):
     #: What each player has put into the pot.
     chips = Array(np.int8, 2)
     round = Int()
+    showdown = Bool()
     # By round. These two tell all of its betting.
     raises = Array(np.int8, 2)
     checked = Array(np.int8, 2)
@@ -123,6 +125,7 @@ def end_round(state: State, table: GameTable, log: Log) -> None:
         state.public_card = draw_card(state, state.card[0], state.card[1])
         emit(log, Happening.PUBLIC_CARD, 0, state.public_card)
         return
+    state.showdown = True
     for seat in range(2):
         emit(log, Happening.SHOWS, seat, state.card[seat])
     first, second = strength(state, 0), strength(state, 1)
@@ -157,12 +160,14 @@ def observe(state: State, table: GameTable, seat: int, out: Seen) -> None:
 
 @rule
 def redact(state: State, table: GameTable, seat: int) -> None:
-    state.card[1 - seat] = NO_CARD
+    if not state.showdown:
+        state.card[1 - seat] = NO_CARD
 
 
 @rule
 def redeal(state: State, table: GameTable, seat: int) -> None:
-    state.card[1 - seat] = draw_card(state, state.card[seat], state.public_card)
+    if not state.showdown:
+        state.card[1 - seat] = draw_card(state, state.card[seat], state.public_card)
 
 
 def card_name(card: int) -> str:

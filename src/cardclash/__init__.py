@@ -22,6 +22,7 @@ __all__ = [
     "View",
     "balance",
     "evaluate",
+    "from_openspiel",
     "games",
     "load_agent",
     "make",
@@ -30,6 +31,7 @@ __all__ = [
     "make_single",
     "make_vector",
     "register",
+    "to_openspiel",
     "train",
 ]
 
@@ -40,6 +42,7 @@ _MODULE_OF = {
     "View": ".envs.engine.view",
     "balance": ".arena.balance",
     "evaluate": ".arena.tournament",
+    "from_openspiel": ".openspiel",
     "games": ".envs.registry",
     "load_agent": ".agents",
     "make": ".factories",
@@ -48,6 +51,7 @@ _MODULE_OF = {
     "make_single": ".factories",
     "make_vector": ".factories",
     "register": ".envs.registry",
+    "to_openspiel": ".openspiel",
     "train": ".training.start",
 }
 _SUBPACKAGES = ("agents", "arena", "factories", "training")
@@ -60,6 +64,7 @@ if TYPE_CHECKING:
     from .envs.engine.view import View
     from .envs.registry import games, register
     from .factories import make, make_batch, make_sb3_vec, make_single, make_vector
+    from .openspiel import from_openspiel, to_openspiel
     from .training.start import train
 else:
 

@@ -165,6 +165,15 @@ def check_returned_arrays(setup: Setup) -> None:
     vector.step(_first_legal(vector.action_masks()))
     require(all(map(same, returned, snapshots)), "a returned array changed later")
 
+    spoiled, untouched = (make_batch(setup, 8, seed=0) for _ in range(2))
+    turns = spoiled.reset(), untouched.reset()
+    for filling in [1, 0] * 100:
+        for array in vars(turns[0]).values():
+            array[:] = filling
+        turns = spoiled.step(spoiled.sample_actions()), untouched.step(untouched.sample_actions())
+        fields = zip(*(vars(turn).values() for turn in turns), strict=True)
+        require(all(same(*pair) for pair in fields), "a batch's array reaches its games")
+
 
 def check_illegal_actions(setup: Setup) -> None:
     """An illegal action raises and changes nothing, or loses a single-agent game."""

@@ -21,11 +21,12 @@ def check_no_leak(setup: Setup) -> None:
     for seat in range(setup.players):
         seats = np.full(len(true), seat)
         games = Games.holding(setup, true)
-        redacted = games.redacted(games.rows, seats)
-        redealt, again = (_redeal(setup, redacted, seats, generator) for _ in range(2))
+        view = games.view(games.rows, seats)
+        redacted = view.states
+        redealt, again = (view.sample_worlds(1, seed).records() for seed in range(2))
         for name in setup.game.hidden:
             require(
-                not same(redealt[name], again[name]),
+                not same(redealt[name], again[name]) or _is_deduced(name, true, redacted, redealt),
                 f"a redeal never changes the hidden field {name} for seat {seat}",
             )
         _check_same_to_seat(setup, true, redacted, seats, "redacting")
@@ -34,11 +35,13 @@ def check_no_leak(setup: Setup) -> None:
             _check_one_redeal(setup, true[row : row + 1], redealt[row : row + 1], seat)
 
 
-def _redeal(setup: Setup, redacted: Any, seats: Any, generator: np.random.Generator) -> Any:
-    states = redacted.copy()
-    seeds = generator.integers(2**62, size=len(states))
-    setup.kernels.redeal.run(states, setup.tables, seats, seeds)
-    return states
+def _is_deduced(name: str, true: Any, redacted: Any, redealt: Any) -> bool:
+    """Some options leave nothing to guess. A redeal then finds the truth without being shown it."""
+    if not same(redealt[name], true[name]):
+        return False
+    by_move = (true[name][true["steps"] == steps] for steps in np.unique(true["steps"]))
+    is_always_alike = all((values == values[0]).all() for values in by_move)
+    return is_always_alike or not same(redacted[name], true[name])
 
 
 def _check_same_to_seat(setup: Setup, true: Any, other: Any, seats: Any, change: str) -> None:

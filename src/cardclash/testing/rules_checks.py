@@ -1,6 +1,7 @@
 """Checks of the rules themselves, under random play."""
 
 import json
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..factories import make, make_batch
 from .support import play_out, random_positions, require, same
 
 AUDITED_STATES = 400
+PLAIN_GAMES, PLAIN_MOVES = 4, 30
 
 
 def check_declarations(setup: Setup) -> None:
@@ -21,6 +23,14 @@ def check_declarations(setup: Setup) -> None:
     require(not unknown, f"`hidden` names no field of the state: {unknown}")
     reread = Setup.of(setup.game, **json.loads(json.dumps(setup.options_json)))
     require(same(reread.tables, setup.tables), "the options change on their way through JSON")
+
+
+def check_plain_python(setup: Setup) -> None:
+    """No index leaves its array, and no number its field. Compiled code would not notice."""
+    plain = Setup(setup.game, setup.options, compiled=False)
+    for games in islice(random_positions(plain, PLAIN_GAMES), PLAIN_MOVES):
+        games.view(games.rows, games.player).sample_worlds(1, seed=0)
+        games.settle(games.rows)
 
 
 def check_observations(setup: Setup) -> None:
@@ -69,7 +79,11 @@ def check_zero_sum(setup: Setup) -> None:
         turn = batch.step(sample_legal(turn.action_mask, generator))
         require(not turn.rewards[was_out | ~turn.out].any(), "a seat is paid out of turn")
         totals += turn.rewards
-    require(np.allclose(totals.sum(axis=1), 0, atol=1e-6), "rewards do not sum to zero")
+    worst, best = setup.payoff_range
+    slack = 1e-6 * max(best, -worst)
+    require(np.allclose(totals.sum(axis=1), 0, atol=slack), "rewards do not sum to zero")
+    inside = worst - slack <= totals.min() and totals.max() <= best + slack
+    require(inside, f"payoffs run from {totals.min():g} to {totals.max():g}, beyond payoff_range")
 
 
 def check_truncation(setup: Setup) -> None:
@@ -79,7 +93,7 @@ def check_truncation(setup: Setup) -> None:
     env.step(env.view().legal_actions[0])
     require(all(env.truncations.values()) or all(env.terminations.values()), "max_steps is ignored")
     rewards = play_out(env)[1]
-    require(abs(sum(rewards.values())) < 1e-6, "a truncated game is not zero-sum")
+    require(abs(sum(rewards.values())) < 1e-6 * setup.payoff_range[1], "a truncated game is not zero-sum")
 
 
 def check_text(setup: Setup) -> None:

@@ -9,7 +9,7 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import note
 from ..envs.registry import set_up
 from ..factories import AnyGame
-from . import adapter_checks, leak_checks, library_checks, rules_checks
+from . import adapter_checks, chance_checks, leak_checks, library_checks, rules_checks
 from .playthrough import check_playthrough
 
 #: Every check by name. Each takes a `Setup` (any env's `.setup`) and raises `AssertionError`.
@@ -17,6 +17,7 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
     check.__name__.removeprefix("check_"): check
     for check in (
         rules_checks.check_declarations,
+        rules_checks.check_plain_python,
         rules_checks.check_observations,
         rules_checks.check_cards_conserved,
         rules_checks.check_zero_sum,
@@ -24,6 +25,8 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
         rules_checks.check_text,
         rules_checks.check_scenes,
         leak_checks.check_no_leak,
+        chance_checks.check_outcomes,
+        chance_checks.check_information_states,
         library_checks.check_pettingzoo,
         library_checks.check_gymnasium,
         library_checks.check_sb3,
@@ -40,17 +43,33 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
 }
 
 
-def check_game(game: AnyGame, *, golden: str | Path | None = None, **options: Any) -> None:
-    """Run every check, and compare with the playthrough in the file `golden` if one is given."""
-    setup = set_up(game, **options)
-    for name, check in CHECKS.items():
-        if "sb3" in name and find_spec("sb3_contrib") is None:
+def checks_for(setup: Setup, golden: str | Path | None) -> dict[str, Callable[[Setup], None]]:
+    checks = dict(CHECKS)
+    if find_spec("sb3_contrib") is None:
+        for name in [name for name in checks if "sb3" in name]:
             note(f"the check {name} was skipped: it needs the 'train' extra")
-            continue
+            del checks[name]
+    if golden is not None:
+        checks["playthrough"] = lambda setup: check_playthrough(setup, golden)
+    return checks
+
+
+def check_game(game: AnyGame, *, golden: str | Path | None = None, **options: Any) -> None:
+    """Run the conformance suite, as `cardclash check` does. The first failure raises.
+
+    Args:
+        game: An id, a `Game`, or an env's `setup`.
+        golden: A file with a playthrough to compare with, as for `check_playthrough`.
+        **options: The game's options.
+
+    Example:
+        >>> from cardclash.testing import check_game
+        >>> check_game("combat", hand_size=3)  # doctest: +SKIP
+    """
+    setup = set_up(game, **options)
+    for name, check in checks_for(setup, golden).items():
         try:
             check(setup)
         except Exception as error:
             error.add_note(f"{setup.game.id} failed the conformance check {name!r}")
             raise
-    if golden is not None:
-        check_playthrough(setup, golden)
