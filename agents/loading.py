@@ -8,7 +8,7 @@ from typing import Any
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
-from ..envs.protocol import Agent, as_agent
+from ..envs.protocol import Agent, as_agent, require_fit
 from ..envs.registry import set_up
 from .checkpoint import POLICY_FILE, Network
 from .heuristics import HeuristicAgent, find_heuristic
@@ -62,6 +62,7 @@ def load_agent(
         agent = _from_text(split_label(os.fspath(spec))[1], setup)
     else:
         agent = as_agent(spec)
+        require_fit(agent, setup.game)
     if seed is not None:
         agent.seed(seed)
     return agent
@@ -111,23 +112,30 @@ def weights_at(spec: str) -> Path | None:
 
 
 def _from_text(spec: str, setup: Setup) -> Agent:
+    if agent := _knowing_the_game(spec, setup):
+        agent.made_for = setup.game
+        return agent
+    if spec == "random":
+        return RandomAgent()
+    if spec.partition("@")[0] == "search":
+        return SearchAgent(*_simulations(spec))
+    if re.fullmatch(r".+:[\w.]+", spec):
+        return as_agent(import_object(spec))
+    names = [*built_in_agents(setup.game), *shipped_ids(setup.game)]
+    raise unknown("agent", spec, [*names, *OTHER_SPECS])
+
+
+def _knowing_the_game(spec: str, setup: Setup) -> Agent | None:
     if path := network_file(spec, setup):
         network, manner = read_any_network(path, setup), MANNER.search(spec)
         if manner and manner[1] != GREEDY:
             return GuidedSearchAgent(network, *_simulations(manner[1]))
         return NetworkAgent(network, greedy=bool(manner))
-    if spec == "random":
-        return RandomAgent()
     if spec == "heuristic" and (heuristic := find_heuristic(setup.game)):
         return HeuristicAgent(heuristic)
-    if spec.partition("@")[0] == "search":
-        return SearchAgent(*_simulations(spec))
     if spec == "optimal":
-        return solver_for(setup).agent(setup)
-    if re.fullmatch(r".+:[\w.]+", spec):
-        return as_agent(import_object(spec))
-    names = [*built_in_agents(setup.game), *shipped_ids(setup.game)]
-    raise unknown("agent", spec, [*names, *OTHER_SPECS])
+        return as_agent(solver_for(setup).agent(setup))
+    return None
 
 
 def _simulations(spec: str) -> list[Any]:

@@ -11,6 +11,7 @@ from ..envs.engine.jit import Kernel
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
+from ..envs.protocol import require_view
 from .checkpoint import Checkpoint
 from .networks import CardNetwork, Floats, Network
 from .sb3_zip import needs_its_library
@@ -88,6 +89,7 @@ class NetworkAgent(StochasticAgent):
             >>> round(float(chances.sum()), 6)
             1.0
         """
+        require_view(view, self)
         # In doubles, as large logits would round the fifth decimal differently in every library.
         logits = np.where(view.masks, self._logits(view, np.float64), -np.finfo(np.float32).max)
         weights = np.exp(logits - logits.max(axis=1, keepdims=True))

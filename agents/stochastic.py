@@ -10,7 +10,7 @@ from ..envs.engine.actions import sample_legal
 from ..envs.engine.jit import Kernel
 from ..envs.engine.seeds import checked_seed
 from ..envs.engine.view import View
-from ..envs.protocol import Agent
+from ..envs.protocol import Agent, require_view
 
 
 def _draw(weights: Any, uniforms: Any, actions: Any) -> None:
@@ -52,6 +52,7 @@ class StochasticAgent(SeededAgent):
 
     def probabilities(self, view: View) -> Any:
         """One number per action id. They sum to 1, or are all 0 for a seat that is not to move."""
+        require_view(view, self)
         weights = self.weigh(view).astype(np.float64)
         totals = weights.sum(axis=1, keepdims=True)
         return view.shaped(weights / np.where(totals > 0, totals, 1))
@@ -76,5 +77,6 @@ class DeterministicAgent(Agent):
     sees_forced_moves = False
 
     def probabilities(self, view: View) -> Any:
+        require_view(view, self)
         certain = np.eye(view.masks.shape[1])[self.choose(view)]
         return view.shaped(certain * view.masks)

@@ -16,7 +16,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 import numpy as np
-from numba.core import bytecode, caching, codegen, compiler, errors, types
+from numba.core import bytecode, caching, codegen, compiler, types
 from numba.core.typing import templates
 
 #: Without the runtime (`_nrt`) nothing can allocate, and arrays carry no reference counts.
@@ -29,8 +29,8 @@ KERNEL_OPTIONS: dict[str, Any] = {
 #: A rule is called only by other compiled code.
 RULE_OPTIONS: dict[str, Any] = {"nopython": True, "no_cpython_wrapper": True}
 
-#: Why each rule last failed to compile. A rule comes before those that called it.
-failed_rules: dict[Callable[..., Any], errors.NumbaError] = {}
+#: Why each rule failed to compile, and its arguments' types. It comes before those that called it.
+failed_rules: dict[Callable[..., Any], tuple[Exception, Sequence[Any]]] = {}
 
 
 def _name_code_uniquely() -> None:
@@ -91,8 +91,8 @@ def compile_as(function: Callable[..., Any], choose: Callable[..., Any]) -> None
             named = {name: widened(kind) for name, kind in named.items()}
             try:
                 signature = super().generic(tuple(map(widened, arguments)), named)
-            except errors.NumbaError as error:
-                failed_rules.setdefault(function, error)
+            except Exception as error:  # An unknown field, for one, is a plain KeyError.
+                failed_rules.setdefault(function, (error, arguments))
                 raise
             failed_rules.pop(function, None)
             return signature

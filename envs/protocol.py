@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from .contract import Game
 from .engine.actions import as_actions
 from .engine.view import View
 from .errors import CardclashError
@@ -29,6 +30,8 @@ class Agent(ABC):
             legal. An agent without memory can do without them.
         slow: Whether each game costs so much time or memory that tournaments should play few at
             once.
+        needs_history: Whether its views must carry `information_state`, which is slow to keep.
+        made_for: The game whose rules it depends on, if any. Another game's views are refused.
 
     Example:
         >>> class FirstLegal(cardclash.Agent):
@@ -42,6 +45,8 @@ class Agent(ABC):
     batched: ClassVar[bool] = True
     sees_forced_moves = True
     slow = False
+    needs_history = False
+    made_for: Game | None = None
 
     @abstractmethod
     def choose(self, views: View) -> NDArray[np.int64]:
@@ -75,7 +80,7 @@ class Agent(ABC):
             >>> int(view.action_mask[action])
             1
         """
-        require_view(view)
+        require_view(view, self)
         return view.shaped(self.choose(view))
 
     def reset(self, which: NDArray[np.bool_] | None = None) -> None:  # noqa: B027
@@ -94,12 +99,23 @@ class Agent(ABC):
         """
 
 
-def require_view(view: object) -> None:
-    """Refuse an observation, or anything else, where an agent needs a view."""
+def require_view(view: object, agent: Agent | None = None) -> None:
+    """Refuse an observation where an agent needs a view, and a view of another game."""
     if not isinstance(view, View):
         raise CardclashError(
             f"an agent takes a view, not an observation or other {type(view).__name__}: "
             "pass env.view()"
+        )
+    if agent is not None:
+        require_fit(agent, view.setup.game)
+
+
+def require_fit(agent: Agent, game: Game) -> None:
+    """Variants of a game share its state, and may share its agents."""
+    if agent.made_for is not None and agent.made_for.state is not game.state:
+        raise CardclashError(
+            f"this agent was loaded for {agent.made_for.name}, so it cannot play {game.name}: "
+            f"call load_agent with {game.name!r}"
         )
 
 
@@ -113,6 +129,7 @@ class UserAgent(Agent):
     def __init__(self, agent: Any) -> None:
         self.agent = agent
         self.sees_forced_moves = getattr(agent, "sees_forced_moves", True)
+        self.needs_history = getattr(agent, "needs_history", False)
         self.takes_batches = bool(getattr(agent, "batched", False))
         self.slow = getattr(agent, "slow", hasattr(agent, "reset") and not self.takes_batches)
         self._copies = {0: agent}

@@ -86,7 +86,10 @@ def find_game(game: str | Game) -> Game:
     if _newest(name) is None:
         _load_plugins()
     if (game_id := _newest(name)) is None:
-        raise unknown("game", game, games())
+        raise CardclashError(
+            f"{unknown('game', game, games())}. Register a game of your own first, or on the "
+            "command line give it as file.py:NAME (with --game for replay and export)"
+        )
     found: Game = imported(_games[game_id], f"the game {game_id}")
     return found
 

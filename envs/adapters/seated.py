@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.actions import as_actions, find_illegal
-from ..engine.games import Games, Numbers
+from ..engine.games import Numbers
 from ..engine.memory import check_room
 from ..engine.seeds import checked_seed, derived_seed, next_seeds, spread_seeds
 from ..engine.setup import Setup
 from ..engine.view import View
-from ..engine.witness import WitnessedGames
+from ..engine.witness import games_for
 from ..errors import CardclashError, unknown
 from ..protocol import as_agent
 from .base import not_reset
@@ -57,8 +57,7 @@ class SeatedGames:
             raise unknown("on_illegal", on_illegal, ON_ILLEGAL)
         self.setup, self.on_illegal = setup, on_illegal
         opponent = as_agent(opponent)
-        kind = WitnessedGames if getattr(opponent, "needs_history", False) else Games
-        self.games = kind(setup, check_room(setup, count), recording)
+        self.games = games_for([opponent], setup, check_room(setup, count), recording)
         self.seats = np.zeros(count, np.int64)
         self.masks = self.games.buffers(count)[1]
         self.started = False

@@ -123,9 +123,11 @@ def below(state: HasGenerator, bound: int) -> int:
     return draw(state, bound)
 
 
-compile_as(
-    below, lambda state, bound: _scripted_below if SCRIPT_FIELD in state.fields else _random_below
-)
+def _compiled_below(state: Any, bound: Any) -> Callable[[Any, int], int]:
+    return _scripted_below if SCRIPT_FIELD in getattr(state, "fields", ()) else _random_below
+
+
+compile_as(below, _compiled_below)
 
 
 @rule

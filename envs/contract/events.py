@@ -10,7 +10,23 @@ MAX_EVENTS_PER_MOVE = 256
 
 
 class Event(Record):
-    """`kind` is the game's own enum, which also says what the four numbers mean."""
+    """Something that happened during a move. Two events are equal if all their fields are.
+
+    Attributes:
+        kind: A member of the game's own enum, which also says what the four numbers mean.
+        seat: Whom it is about.
+        audience: The seats that saw it, as bits.
+        a: The first number.
+        b: The second number.
+        c: The third number.
+        d: The fourth number.
+
+    Example:
+        >>> env = cardclash.make("combat")
+        >>> env.reset(seed=0)
+        >>> env.events()[0] == env.events("all")[0]
+        True
+    """
 
     kind = Int()
     seat = Int()
@@ -19,6 +35,12 @@ class Event(Record):
     b = Int(np.int32)
     c = Int(np.int32)
     d = Int(np.int32)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Event) and self._record.item() == other._record.item()
+
+    def __hash__(self) -> int:
+        return hash(self._record.item())
 
 
 class Log(Record):

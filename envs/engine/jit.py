@@ -13,7 +13,7 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import errors, event
+from numba.core import event
 
 from .. import numba_internals
 from ..contract.records import Cells, Record, RecordCells
@@ -80,7 +80,7 @@ class Kernel:
         try:
             with event.install_listener("numba:compile", _Announcer(self._about)), _no_collecting():
                 dispatcher.compile(signature)
-        except errors.NumbaError:
+        except Exception:
             if mistake := rule_error():
                 raise mistake from None
             raise

@@ -1,15 +1,16 @@
 """Numba's hundreds of lines about a mistake in a rule, as one that says where and what to do."""
 
+import dis
 import inspect
 import linecache
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from ..contract import Game
+from ..contract import Game, Log
 from ..contract.rule import is_rule
 from ..errors import CardclashError
 from ..numba_internals import failed_rules, overloads_of
@@ -25,10 +26,19 @@ PARAMETERS = {
     "payoff": ("state", "table", "seat"),
 }
 ENGINE_MODULES = ("cardclash.envs.contract.", "cardclash.envs.engine.", "cardclash.agents.search.")
-NO_ALLOCATING = (
-    "a rule cannot make a list, dict, set, string or array; use a tuple, or an `Array` field of "
-    "the state"
-)
+WRONG_CALL = "this call has the wrong arguments for the rule that it calls"
+#: By a pattern in Numba's message.
+ADVICE = {
+    r"NRT required|reflected (list|set)|undefined>|DictType|built-in function (empty|array)": (
+        "a rule cannot make a list, dict, set or array; use a tuple, or an `Array` in the state"
+    ),
+    r"positional argument|missing a required argument|unexpected keyword": WRONG_CALL,
+    r"unicode_type": "a rule cannot use text; stand a number or an `IntEnum` in for it",
+    r"Cannot cast .* to nestedarray": "an `Array` field is set one entry at a time, or with [:]",
+    r"[gs]etitem\(.*array\(.*\), float": "an index must be a whole number; use // in place of /",
+    r"Can't unify return type": "every `return` of a rule must give the same kind of value",
+    r"Cannot unify": "a variable must hold the same kind of value on every path",
+}
 TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -57,13 +67,17 @@ def check_rule(function: Any, role: str, parameters: tuple[str, ...]) -> None:
 
 def rule_error() -> RuleError | None:
     """Why the last compilation failed, if the cause lies in an author's rule."""
-    for function, error in failed_rules.items():
-        if not function.__module__.startswith(ENGINE_MODULES):
-            text = TERMINAL_COLOURS.sub("", str(error))
-            line = _line_of(function, text)
-            source = linecache.getline(function.__code__.co_filename, line).strip()
-            quoted = f" (`{source}`)" if source and not source.startswith("@") else ""
-            return RuleError(f"{_place(function, line)}{quoted}: {_advice(function, text)}")
+    in_engine = False
+    for function, (error, arguments) in failed_rules.items():
+        if function.__module__.startswith(ENGINE_MODULES):
+            in_engine = True
+            continue
+        text = TERMINAL_COLOURS.sub("", f"{type(error).__name__}: {error}")
+        name, advice = _about_a_name(function, text, arguments) or (None, _advice(text, in_engine))
+        line = _line_of(function, text, name)
+        source = linecache.getline(function.__code__.co_filename, line).strip()
+        quoted = f" (`{source}`)" if source and not source.startswith("@") else ""
+        return RuleError(f"{_place(function, line)}{quoted}: {advice}")
     return None
 
 
@@ -71,37 +85,43 @@ def _place(function: Callable[..., Any], line: int) -> str:
     return f"{function.__code__.co_filename}, line {line}, in {function.__name__}"
 
 
-def _line_of(function: Callable[..., Any], text: str) -> int:
+def _line_of(function: Callable[..., Any], text: str, name: str | None) -> int:
+    """The first line that uses `name`, or else the first of this function's that `text` gives."""
     code = function.__code__
+    uses = (step.positions for step in dis.get_instructions(code) if name and step.argval == name)
+    lines = [place.lineno for place in uses if place]
     own_lines = {line for _, _, line in code.co_lines()}
-    name = re.escape(Path(code.co_filename).name)
-    named = map(int, re.findall(rf'{name}(?:", line | \()(\d+)', text))
-    return next((line for line in named if line in own_lines), code.co_firstlineno)
+    file = re.escape(Path(code.co_filename).name)
+    lines += map(int, re.findall(rf'{file}(?:", line | \()(\d+)', text))
+    return next((line for line in lines if line and line in own_lines), code.co_firstlineno)
 
 
-def _advice(function: Callable[..., Any], text: str) -> str:
-    if found := re.search(r"Untyped global name '(\w+)'", text):
-        return _about_global(found[1], function.__globals__.get(found[1]))
+def _about_a_name(
+    function: Callable[..., Any], text: str, arguments: Sequence[Any]
+) -> tuple[str, str] | None:
+    """The name that is to blame, and the advice."""
+    if found := re.match(r"KeyError: '(\w+)'", text):
+        nearest = get_close_matches(found[1], set(_field_names(arguments)), n=1)
+        hint = f"did you mean `{nearest[0]}`?" if nearest else "declare it in the record's class"
+        return found[1], f"there is no field `{found[1]}`; {hint}"
     if found := re.search(r"name '(\w+)' is not defined", text):
-        return f"`{found[1]}` is not defined: import it, or check its spelling"
-    if found := re.search(r"Unknown attribute '(\w+)' of type Module", text):
-        return f"there is no `{found[1]}` in that enum or module, or a rule cannot use it"
-    if advice := _about_field(text):
-        return advice
-    if re.search(r"NRT required|reflected list|undefined>|DictType|build_(list|set|map)", text):
-        return NO_ALLOCATING
-    if re.search(r"positional argument|missing a required argument|unexpected keyword", text):
-        return "this call has the wrong arguments for the rule that it calls"
-    if "Can't unify return type" in text:
-        return "every `return` of a rule must give the same kind of value"
-    if found := re.search(r"Cannot unify .* for '([a-zA-Z_]\w*)", text):
-        return f"`{found[1]}` must hold the same kind of value on every path"
-    if "unicode_type" in text:
-        return "a rule cannot use text; stand a number or an `IntEnum` in for it"
-    return (
-        f"Numba cannot compile this ({_gist(text)}). A rule works on numbers, tuples and records; "
-        "set NUMBA_DISABLE_JIT=1 to try it as plain Python"
-    )
+        return found[1], f"`{found[1]}` is not defined: import it, or check its spelling"
+    if found := re.search(r"module .* has no attribute '(\w+)'", text):
+        return found[1], f"there is no `{found[1]}` in that enum or module"
+    if found := re.search(r"Untyped global name '(\w+)'|variable '(\w+)' in globals", text):
+        name = found[1] or found[2]
+        return name, _about_global(name, function.__globals__.get(name))
+    return None
+
+
+def _field_names(kinds: Iterable[Any]) -> Iterator[str]:
+    """Of these Numba types, and of the records inside them. Authors do not touch the log's."""
+    for kind in kinds:
+        fields = getattr(getattr(kind, "dtype", None), "fields", None)
+        fields = getattr(kind, "fields", None) or fields or {}
+        for name, field in () if fields.keys() == Log.slots.keys() else fields.items():
+            yield name
+            yield from _field_names([field.type])
 
 
 def _about_global(name: str, value: Any) -> str:
@@ -112,23 +132,21 @@ def _about_global(name: str, value: Any) -> str:
     return f"a rule cannot use `{name}`; it works on numbers, tuples, records and other rules"
 
 
-def _about_field(text: str) -> str | None:
-    found = re.search(
-        r"setattr.*: \(?(?P<record>Record\(.*)\)?\.(?P<name>\w+) =", text
-    ) or re.search(r"(?:attribute|Field) '(?P<name>\w+)' .*?(?P<record>Record\(.*)", text)
-    if not found:
-        return None
-    name, fields = found["name"], re.findall(r"(\w+)\[type=", found["record"])
-    if name in fields:
-        return f"the field `{name}` cannot hold this value; an `Array` is set one entry at a time"
-    nearest = get_close_matches(name, fields, n=1)
-    hint = f"did you mean `{nearest[0]}`?" if nearest else "declare it in the record's class"
-    return f"there is no field `{name}`; {hint}"
+def _advice(text: str, in_engine: bool) -> str:
+    for symptom, advice in ADVICE.items():
+        if re.search(symptom, text):
+            return advice
+    if in_engine:
+        return WRONG_CALL
+    return (
+        f"Numba cannot compile this ({_gist(text)}). A rule works on numbers, tuples and records; "
+        "set NUMBA_DISABLE_JIT=1 to try it as plain Python"
+    )
 
 
 def _gist(text: str) -> str:
     """Numba's first line of substance, and the call that it is about."""
     lines = [line.strip(" >") for line in text.splitlines() if line.strip()]
-    lines = [line for line in lines if not line.startswith("Failed in")] or [""]
+    lines = [line for line in lines if "Failed in" not in line] or [""]
     gist = lines[1] if lines[0].startswith("No implementation") and lines[1:] else lines[0]
     return re.sub(r"Record\(.*?;\d+;(True|False)\)", "record", gist)[:160]

@@ -1,5 +1,8 @@
 """Games that keep each seat's information state."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from ..contract import is_over
@@ -66,3 +69,9 @@ class WitnessedGames(Games):
         places = zip(rows.tolist(), seats.tolist(), strict=True)
         view.histories = [self._witnesses[row].recollection.known_to(seat) for row, seat in places]
         return view
+
+
+def games_for(agents: Iterable[Any], setup: Setup, count: int, recording: bool = False) -> Games:
+    """Games whose views have all that these agents ask for."""
+    witnessed = any(agent.needs_history for agent in agents if agent is not None)
+    return (WitnessedGames if witnessed else Games)(setup, count, recording)

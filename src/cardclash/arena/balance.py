@@ -12,7 +12,7 @@ from ..agents.loading import built_in_agents
 from ..agents.solvers import find_solver
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
-from ..envs.errors import whole_number
+from ..envs.errors import true_or_false, whole_number
 from ..envs.registry import find_game, set_up
 from .balance_tally import BalanceTally
 from .block import Block, split_deals
@@ -22,7 +22,7 @@ from .interruption import keeping_partial_result
 from .reports import balance_text
 from .schedule import Progress, play_interleaved
 from .stakes import Stakes
-from .tournament import DEFAULT_GAMES, MAX_GAMES, checked_flag
+from .tournament import DEFAULT_GAMES, MAX_GAMES
 from .workers import open_workers
 
 BALANCE_FORMAT = 1
@@ -115,7 +115,8 @@ def balance(
         games: The games behind each figure.
         seed: Decides the deals and the agent's luck.
         compare: Options to change for a second column, such as `{"lead": "alternate"}`.
-        workers: Processes to play in. The result does not depend on them.
+        workers: Processes to play in, which helps agents of your own. Built-in agents use every
+            core without them. The result does not depend on either.
         ray: The address of a Ray cluster to play on, or `"auto"`.
         progress: Called now and then with the games played so far and the games planned.
         move_time: Seconds that an agent of yours may take over one move before it forfeits the
@@ -138,7 +139,7 @@ def balance(
     """
     game = find_game(game)
     games, seed = whole_number("games", games, 1, MAX_GAMES), whole_number("seed", seed, 0)
-    move_time, fresh_deals = checked_move_time(move_time), checked_flag("fresh_deals", fresh_deals)
+    move_time, fresh_deals = checked_move_time(move_time), true_or_false("fresh_deals", fresh_deals)
     setups = {"as given" if options else "default": set_up(game, **options)}
     if compare:
         label = " ".join(

@@ -4,24 +4,24 @@ A block's result depends on the block alone, never on where or when it is played
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
 from ..agents import Agent
 from ..agents.solvers import find_solver
 from ..envs.engine.actions import sample_legal
-from ..envs.engine.games import Games, Numbers
+from ..envs.engine.games import Numbers
 from ..envs.engine.seeds import derived_seed, next_seeds
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
+from ..envs.engine.witness import games_for
 from .clock import Clock
 from .referee import Player, is_users, seeded_globals, torch_generators
 from .stakes import Stakes
+from .threads import single_threaded_blas, stop_if_abandoned
 
 DEAL_SEEDS, AGENT_SEEDS, FRESH_DEAL_SEEDS, ORDER_SEEDS = range(4)
 GAMES_PER_BLOCK, SLOW_GAMES_PER_BLOCK = 4096, 32
@@ -65,7 +65,17 @@ class Block:
             skips = np.repeat(self.deals, self.rotations)
         return next_seeds(np.array([first]), skips)
 
+    @property
+    def thread_safe(self) -> bool:
+        """Our own agents keep to their own generators. A user's may use the process's."""
+        return not (is_users(self.a) or is_users(self.b))
+
+    def __call__(self) -> "Played":
+        return self.play()
+
     def play(self) -> "Played":
+        if self.thread_safe:
+            return self._play()
         seeded = len(torch_generators())
         played = self._play()
         # An agent that starts torch or CUDA in its first move has drawn from an unseeded generator.
@@ -74,7 +84,10 @@ class Block:
     def _play(self) -> "Played":
         played = Played.blank(self)
         for places, luck in self._sittings():
-            with seeded_globals(luck), single_threaded_blas():
+            with (
+                nullcontext() if self.thread_safe else seeded_globals(luck),
+                single_threaded_blas(),
+            ):
                 _Sitting(self, places, luck, played).play()
         return played
 
@@ -86,7 +99,7 @@ class Block:
         """
         luck = derived_seed(self.seed, AGENT_SEEDS, self.deals.start)
         places = np.arange(len(self.deals) * self.rotations)
-        if not (self.rotate and (is_users(self.a) or is_users(self.b))):
+        if not self.rotate or self.thread_safe:
             yield places, luck
             return
         key = derived_seed(self.seed, ORDER_SEEDS, self.series, self.deals.start)
@@ -148,23 +161,13 @@ def split_deals(deals: range, seats: int, *agents: Agent) -> Iterator[range]:
         deals = deals[size:]
 
 
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def single_threaded_blas() -> Any:
-    """Our matrices are too small to share out, and sums would round differently by core count."""
-    return _thread_pools().limit(limits=1, user_api="blas")
-
-
 class _Sitting:
     """Some of a block's games, played side by side. Their results go into `played`."""
 
     def __init__(self, block: Block, places: Numbers, luck: int, played: Played) -> None:
         self.block, self.places, self.played = block, places, played
         setup, count = block.setup, len(places)
-        self.games = games = Games(setup, count)
+        self.games = games = games_for((block.a, block.b), setup, count)
         games.start(games.rows, block.game_seeds()[places])
         self.a_seats = places % block.rotations
         # By how many seats after `a`'s they sit.
@@ -186,6 +189,7 @@ class _Sitting:
     def play(self) -> None:
         games, rows = self.games, self.games.rows
         while len(rows := rows[(games.states["status"][rows] == 0) & (self.forfeiter[rows] < 0)]):
+            stop_if_abandoned()
             offsets = (games.player[rows] - self.a_seats[rows]) % len(self.players)
             for offset in range(len(self.players)):
                 if len(turn := rows[offsets == offset]):
@@ -196,10 +200,9 @@ class _Sitting:
         games, side = self.games, min(offset, 1)
         views = games.view(rows, games.player[rows])
         values = self._values(views)
+        drafting, picks = self._random_picks(views)  # Before an agent can write to the views.
         actions, errors = self.players[offset].ask(views)
-        if self.block.random_draft and games.setup.game.drafting:
-            drafting = games.setup.game.drafting(views.states)
-            actions[drafting] = sample_legal(views.masks[drafting], self.generator)
+        actions[drafting] = picks
         for place, error in errors.items():
             self._forfeit(int(rows[place]), side, error)
         sound = self.forfeiter[rows] < 0
@@ -211,6 +214,13 @@ class _Sitting:
         if self.may_forfeit:
             self.moves.append((rows, actions))
         games.advance(rows, actions)
+
+    def _random_picks(self, views: View) -> tuple[Numbers, Numbers]:
+        is_drafting = views.setup.game.drafting
+        if not (self.block.random_draft and is_drafting):
+            return views.rows[:0].copy(), views.rows[:0].copy()
+        places = np.flatnonzero(is_drafting(views.states))
+        return places, sample_legal(views.masks[places], self.generator)
 
     def _values(self, views: View) -> NDArray[np.float64] | None:
         if self.action_values is None:

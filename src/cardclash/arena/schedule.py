@@ -24,7 +24,7 @@ def play_interleaved(
     def jobs() -> Iterator[Job]:
         for block in heapq.merge(*series, key=lambda block: block.deals.start * block.rotations):
             under_way.append(block)
-            yield block.play
+            yield block
 
     def oldest() -> str:
         names = [clock.name for block in list(under_way)[:1] for clock in block.clocks]

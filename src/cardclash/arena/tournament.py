@@ -11,7 +11,7 @@ from ..agents import Agent
 from ..agents.solvers import find_solver
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError, whole_number
+from ..envs.errors import CardclashError, true_or_false, whole_number
 from ..envs.registry import set_up
 from .block import Block, split_deals
 from .clock import Clock, checked_move_time
@@ -59,7 +59,8 @@ def evaluate(
         precision: Play on until each pair's 95% interval reaches no further than this to each
             side. It is the score's interval, or the mean return's in a game that pays amounts.
         exact: Whether to work out exploitability or regret, in a game that is solved.
-        workers: Processes to play in. The result does not depend on them.
+        workers: Processes to play in, which helps agents of your own. Built-in agents use every
+            core without them. The result does not depend on either.
         ray: The address of a Ray cluster to play on, or `"auto"`.
         progress: Called now and then with the games played so far and the games planned.
         move_time: Seconds that an agent of yours may take over one move before it forfeits the
@@ -90,7 +91,7 @@ def evaluate(
         games=whole_number("games", games, 1, MAX_GAMES),
         precision=_checked_precision(precision, Stakes.of(setup)),
         move_time=checked_move_time(move_time),
-        fresh_deals=checked_flag("fresh_deals", fresh_deals),
+        fresh_deals=true_or_false("fresh_deals", fresh_deals),
     )
     entries = load_entries([agents] if isinstance(agents, str) else agents, setup)
     if not 2 <= len(entries) <= MAX_AGENTS:
@@ -104,13 +105,6 @@ def evaluate(
             tournament.play(run_all, remote=ray is not None)
         tournament.measure_exploitability()
         return tournament.result(partial=False)
-
-
-def checked_flag(name: str, value: Any) -> bool:
-    """Refuses text such as "no", which would count as true."""
-    if value not in (True, False):
-        raise CardclashError(f"{name} must be True or False, not {value!r}")
-    return bool(value)
 
 
 def _checked_precision(precision: Any, stakes: Stakes) -> float | None:

@@ -1,11 +1,10 @@
-"""Where jobs run: in this process, in local processes, or on a Ray cluster."""
+"""Where jobs run: in this process's threads, in local processes, or on a Ray cluster."""
 
 import operator
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import partial
 from pickle import PicklingError
 from typing import Any
 
@@ -13,6 +12,7 @@ from ..envs.engine.threads import thread_count
 from ..envs.errors import CardclashError, whole_number
 from .ray_workers import open_cluster
 from .stopping import Leash, attach, signals_blocked
+from .threads import job_threads
 
 Job = Callable[[], Any]
 RunAll = Callable[[Iterable[Job]], Iterator[Any]]
@@ -39,7 +39,8 @@ def open_workers(
         with _local_workers(workers) as run_all:
             yield run_all
     else:
-        yield partial(map, operator.call)
+        with job_threads(thread_count()) as start:
+            yield _in_order(start, operator.call, 2 * thread_count())
 
 
 def _in_order(submit: Callable[[Job], Any], collect: Callable[[Any], Any], ahead: int) -> RunAll:

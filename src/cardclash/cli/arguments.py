@@ -10,16 +10,22 @@ import typer
 
 from ..envs.errors import CardclashError, unknown
 from ..envs.registry import find_game
+from .game_files import game_id
 
 GameName = Annotated[
-    str, typer.Argument(metavar="GAME", help="An id; `cardclash games` lists them.")
+    str,
+    typer.Argument(
+        metavar="GAME", callback=game_id, help="An id from `cardclash games`, or file.py:NAME."
+    ),
 ]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option("--option", metavar="NAME=VALUE", help="A game option; may be repeated."),
 ]
 Seed = Annotated[int, typer.Option(help="Decides the deals and the agents' luck.")]
-Workers = Annotated[int, typer.Option(help="Processes to play in. The result stays the same.")]
+Workers = Annotated[
+    int, typer.Option(help="Processes for agents of your own. The result stays the same.")
+]
 Ray = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Play on the Ray cluster at HOST:PORT, or auto."),

@@ -12,6 +12,7 @@ from ..arena.stopping import interruptible
 from ..envs import registry
 from ..envs.errors import CardclashError, unknown
 from . import arguments, outputs
+from .game_files import game_ids
 from .progress import bar
 
 BENCH_FORMAT = 1
@@ -20,7 +21,8 @@ MAX_SECONDS = 3600
 
 def bench(
     games: Annotated[
-        list[str] | None, typer.Argument(metavar="[GAME]...", help="The ids; all by default.")
+        list[str] | None,
+        typer.Argument(metavar="[GAME]...", help="Ids or file.py:NAME; all by default."),
     ] = None,
     path: Annotated[
         list[str] | None, typer.Option(help="batch, aec, vector or single. [default: batch, aec]")
@@ -42,7 +44,7 @@ def bench(
     outputs.check_outputs(json_file)
     setups = [
         registry.set_up(game, **arguments.game_options(game, option))
-        for game in games or registry.games()
+        for game in [each for typed in games or registry.games() for each in game_ids(typed)]
     ]
     if num_envs is None:
         num_envs = speed.CPU_GAMES if device == "cpu" else speed.GPU_GAMES

@@ -18,7 +18,8 @@ from .game_files import game_ids
 
 def check(
     game: Annotated[
-        str, typer.Argument(metavar="GAME", help="file.py for all its games, file.py:NAME or an id.")
+        str,
+        typer.Argument(metavar="GAME", help="file.py for all its games, file.py:NAME or an id."),
     ],
     option: GameOptions = None,
     golden: Annotated[

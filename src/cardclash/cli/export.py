@@ -14,15 +14,24 @@ from ..envs.registry import set_up
 from ..envs.storage import write_file
 from ..envs.userfiles import without_files
 from . import arguments, outputs
+from .game_files import game_id
 
 
 def export(
     agent: Annotated[str, typer.Argument(help="A shipped level, a checkpoint, a run or a zip.")],
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="Write the model here.")],
-    game: Annotated[str | None, typer.Option(help="Needed for a shipped level or a zip.")] = None,
+    game: Annotated[
+        str | None,
+        typer.Option(
+            callback=game_id, help="Needed for a shipped level, a zip or a game in a file."
+        ),
+    ] = None,
     option: arguments.GameOptions = None,
     float32: Annotated[
         bool, typer.Option("--float32", help="For runtimes without doubles; a little less exact.")
+    ] = False,
+    value: Annotated[
+        bool, typer.Option("--value", help="Add a second output: the return that it expects.")
     ] = False,
 ) -> None:
     """Write a network as an ONNX model: observation and mask in, probabilities out."""
@@ -44,9 +53,9 @@ def export(
     loaded = load_agent(agent, setup)
     if not isinstance(loaded, NetworkAgent):
         raise CardclashError(f"{agent} is no plain network; `cardclash serve` offers every agent")
-    model = as_onnx(loaded, setup, "f4" if float32 else "f8").SerializeToString()
+    model = as_onnx(loaded, setup, "f4" if float32 else "f8", value=value).SerializeToString()
     outputs.write_all((onnx, lambda path: write_file(path, model)))
     print(
         f"Wrote {onnx}: observation (float32 × {setup.layout.size}) and action_mask "
-        f"(int8 × {len(setup.action_names)}) in, probabilities out."
+        f"(int8 × {len(setup.action_names)}) in, probabilities{' and value' * value} out."
     )

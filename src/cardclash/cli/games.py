@@ -11,10 +11,13 @@ from ..describe import TABLES
 from ..envs import registry
 from ..envs.errors import CardclashError
 from .arguments import GameOptions, game_options
+from .game_files import game_id
 
 
 def games(
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Describe this one.")] = None,
+    game: Annotated[
+        str | None, typer.Argument(metavar="[GAME]", callback=game_id, help="Describe this one.")
+    ] = None,
     option: GameOptions = None,
     write_cards: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the game's cards here, to edit.")

@@ -12,10 +12,14 @@ from ..play.match import HUMAN
 from ..play.roster import Roster
 from ..play.terminal import COMMANDS, play_in_terminal
 from . import arguments, outputs
+from .game_files import game_id
 
 LOOPBACK, PORT = "127.0.0.1", 8642
 OptionalGame = Annotated[
-    str | None, typer.Argument(metavar="[GAME]", help="The game that --agent and --option are for.")
+    str | None,
+    typer.Argument(
+        metavar="[GAME]", callback=game_id, help="The game that --agent and --option are for."
+    ),
 ]
 Agents = Annotated[
     list[str] | None,

@@ -10,6 +10,7 @@ from ..envs.storage import write_file
 from ..play import Replay
 from ..play.film import as_gif, as_text
 from . import outputs
+from .game_files import game_ids
 
 
 def replay(
@@ -19,9 +20,14 @@ def replay(
     ] = None,
     seat: Annotated[int | None, typer.Option(help="Show only what this seat saw.")] = None,
     tables: Annotated[bool, typer.Option("--tables", help="Print every position.")] = False,
+    game: Annotated[
+        str | None, typer.Option(metavar="FILE.py[:NAME]", help="Where a game of your own is.")
+    ] = None,
 ) -> None:
     """Show a saved game as text or as an animation."""
     outputs.check_outputs(gif, inputs=[file])
+    if game:
+        game_ids(game)
     saved = Replay.read(file)
     if gif:
         animation = as_gif(saved, seat)

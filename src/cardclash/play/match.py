@@ -64,7 +64,8 @@ class Match(RecordedGame):
     ) -> None:
         if len(agents) != setup.players:
             raise CardclashError(f"this game has {setup.players} seats, not {len(agents)}")
-        super().__init__(setup, secrets.randbits(SEED_BITS) if seed is None else checked_seed(seed))
+        seed = secrets.randbits(SEED_BITS) if seed is None else checked_seed(seed)
+        super().__init__(setup, seed, agents)
         self.names = list(names)
         self.move_time = checked_move_time(move_time)
         self._versions = None if versions is None else list(versions)

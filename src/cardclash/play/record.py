@@ -1,5 +1,6 @@
 """One game with its moves so far. Live matches and replays are both built on this."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
@@ -9,9 +10,9 @@ from ..arena.stakes import Stakes
 from ..envs.adapters import rendering
 from ..envs.contract import end_game, lose, seat_name
 from ..envs.contract.scene import Scene
-from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
+from ..envs.engine.witness import games_for
 
 
 class Ending(BaseModel):
@@ -34,6 +35,7 @@ class RecordedGame:
     Args:
         setup: The game with its options, such as an env's `setup`.
         seed: Decides the deal and the dice.
+        agents: Those who will be shown its views, in case one needs its history.
 
     Attributes:
         setup: As given.
@@ -50,9 +52,9 @@ class RecordedGame:
         (1, None)
     """
 
-    def __init__(self, setup: Setup, seed: int) -> None:
+    def __init__(self, setup: Setup, seed: int, agents: Iterable[Any] = ()) -> None:
         self.setup, self.seed = setup, seed
-        self.games = Games(setup, 1, recording=True)
+        self.games = games_for(agents, setup, 1, recording=True)
         self.games.start(self.games.rows, np.array([seed], np.int64))
         self.actions: list[int] = []
         self.ending: Ending | None = None

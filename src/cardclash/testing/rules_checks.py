@@ -93,7 +93,10 @@ def check_truncation(setup: Setup) -> None:
     env.step(env.view().legal_actions[0])
     require(all(env.truncations.values()) or all(env.terminations.values()), "max_steps is ignored")
     rewards = play_out(env)[1]
-    require(abs(sum(rewards.values())) < 1e-6 * setup.payoff_range[1], "a truncated game is not zero-sum")
+    require(
+        abs(sum(rewards.values())) < 1e-6 * setup.payoff_range[1],
+        "a truncated game is not zero-sum",
+    )
 
 
 def check_text(setup: Setup) -> None:
