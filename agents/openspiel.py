@@ -27,10 +27,9 @@ class OpenSpielAgent:
         game = getattr(player, "game", None) or getattr(player, "_game", None)
         if game is not None and not isinstance(game, OpenSpielGame):
             raise CardclashError(
-                f"this was made for OpenSpiel's own {game}; make it for cardclash.to_openspiel(game)"
+                f"this was made for OpenSpiel's own {game}; make it for cardclash.to_openspiel(...)"
             )
         self.player, self.slow = player, not self._is_policy
-        self.__name__ = type(player).__name__
         self.seed(seed)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "OpenSpielAgent":

@@ -69,6 +69,6 @@ def _import_file(path: Path) -> ModuleType:
         except BaseException:
             del sys.modules[name]
             raise
-        # Worker processes cannot import it under this name, so it travels with its agents and games.
+        # Worker processes cannot import it under this name, so it travels with what it defines.
         cloudpickle.register_pickle_by_value(sys.modules[name])
     return sys.modules[name]

@@ -1,4 +1,8 @@
+import gymnasium
+import pettingzoo
 import pytest
+
+from cardclash.envs import registry
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -9,3 +13,16 @@ def pytest_collection_modifyitems(items):
             if game in item.nodeid:
                 item.add_marker(pytest.mark.xdist_group(game))
                 break
+
+
+@pytest.fixture
+def own_registry(monkeypatch):
+    """Games that a test registers are forgotten afterwards."""
+    monkeypatch.setattr(registry, "_games", dict(registry._games))
+    libraries = (gymnasium.registry, pettingzoo.aec_registry)
+    before = list(map(set, libraries))
+    yield
+    for library, known in zip(libraries, before, strict=True):
+        for name in set(library) - known:
+            del library[name]
+    registry._load_plugins.cache_clear()

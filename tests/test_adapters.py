@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pettingzoo
 import pytest
+from high_card import HIGH_CARD
 from support import run_python
 
 import cardclash
@@ -85,3 +86,159 @@ def test_threads_do_not_change_the_games(monkeypatch):
         return turn.observation
 
     assert np.array_equal(play("1"), play("3"))
+
+
+def batch_after_reset(count, which):
+    batch = cardclash.make_batch("combat", count, seed=0)
+    before = batch.reset().seed.copy()
+    return np.flatnonzero(batch.reset(which).seed != before).tolist()
+
+
+@pytest.mark.parametrize(
+    ("count", "which", "restarted"),
+    [
+        (4, np.array([False, False, True, True]), [2, 3]),
+        (4, [0, 1], [0, 1]),
+        (4, np.array([3, 2], np.uint8), [2, 3]),
+        (4, [0, 1, 2, 3], [0, 1, 2, 3]),
+        (2, np.flatnonzero([True, True]), [0, 1]),
+        (1, [0], [0]),
+        (4, [], []),
+    ],
+)
+def test_flags_and_indices_choose_games(count, which, restarted):
+    assert batch_after_reset(count, which) == restarted
+
+
+@pytest.mark.parametrize(
+    "which",
+    [np.uint8([0, 0, 1, 1]), np.int64([0, 0, 1, 1]), [0, 0, 0, 0], np.int8([0, 1]), [1, 1]],
+)
+def test_numbers_that_could_be_flags_are_refused(which):
+    vector = cardclash.make_vector("combat", len(which))
+    vector.reset()
+    with pytest.raises(CardclashError, match=r"astype\(bool\)"):
+        batch_after_reset(len(which), which)
+    with pytest.raises(CardclashError, match=r"reset_mask .*astype\(bool\)"):
+        vector.reset(options={"reset_mask": which})
+
+
+def test_reshaping_a_returned_array_leaves_the_batch_alone():
+    batch = cardclash.make_batch("combat", 4, seed=0)
+    turn = batch.reset()
+    turn.observation.shape, turn.action_mask.flags.writeable = (-1,), False
+    turn.player.dtype = np.int8
+    turn = batch.step(batch.sample_actions())
+    assert turn.observation.ndim == 2 and turn.player.shape == (4,)
+
+
+def test_a_spoiled_mask_lets_no_illegal_move_through():
+    batch = cardclash.make_batch("combat", 4, seed=0)
+    batch.reset().action_mask[:] = 1
+    with pytest.raises(IllegalActionError):
+        batch.step(["take_hit"] * 4)
+
+
+@pytest.mark.parametrize(
+    ("make", "methods"),
+    [
+        (lambda: cardclash.make("combat"), "last agent_iter view state information_state narrate"),
+        (lambda: cardclash.make_single("combat"), "view state action_masks render"),
+        (lambda: cardclash.make_vector("combat", 2), "view state action_masks render"),
+        (lambda: cardclash.make_sb3_vec("combat", 2), "view state action_masks render"),
+        (lambda: cardclash.make_batch("combat", 2), "view state sample_actions clone records"),
+    ],
+)
+def test_nothing_is_shown_before_reset(make, methods):
+    for method in methods.split():
+        with pytest.raises(RuntimeError, match=r"call reset\(\) first"):
+            getattr(make(), method)()
+
+
+def test_text_is_not_taken_for_true():
+    with pytest.raises(CardclashError, match="compiled must be True or False"):
+        cardclash.make("combat", compiled="no")
+    with pytest.raises(CardclashError, match="auto_reset must be True or False"):
+        cardclash.make_batch("combat", 1, auto_reset="no")
+
+
+@pytest.mark.parametrize("spec", ["heuristic", "champion", "champion+search", "optimal"])
+def test_an_agent_refuses_another_games_view_and_an_observation(spec):
+    agent = cardclash.load_agent(spec, "combat", hand_size=2)
+    env = cardclash.make(HIGH_CARD, compiled=False)
+    env.reset(seed=0)
+    for ask in (agent.act, agent.probabilities):
+        with pytest.raises(CardclashError, match="loaded for combat, so it cannot play high_card"):
+            ask(env.view())
+        with pytest.raises(CardclashError, match=r"pass env\.view\(\)"):
+            ask(env.last()[0])
+    with pytest.raises(CardclashError, match="cannot play high_card"):
+        cardclash.make_single(HIGH_CARD, agent)
+
+
+def test_events_are_equal_by_value():
+    envs = [cardclash.make("combat") for _ in range(3)]
+    for env, seed in zip(envs, (0, 0, 1), strict=True):
+        env.reset(seed=seed)
+    first, same, other = (env.events("all") for env in envs)
+    assert first == same != other and len({*first, *same}) == len(first)
+
+
+def assert_same_info(ours, theirs):
+    for name, value in theirs.items():
+        if isinstance(value, dict):
+            assert ours[name].keys() == value.keys()
+            assert_same_info(ours[name], value)
+        elif name != "final_obs" and f"_{name}" in theirs:
+            assert np.array_equal(ours[name][theirs[f"_{name}"]], value[theirs[f"_{name}"]]), name
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep"])
+def test_the_vector_env_keeps_sync_vector_envs_conventions(mode):
+    shared = {"opponent": "heuristic", "max_episode_steps": 6, "render_mode": "ansi_list"}
+    ours = gymnasium.make_vec("cardclash/combat-v0", 3, autoreset_mode=mode, **shared)
+    theirs = gymnasium.make_vec(
+        "cardclash/combat-v0", 3, "sync", {"autoreset_mode": mode}, **shared
+    )
+    mask, truncations = np.array([True, False, True]), 0
+    resets = [{"seed": [1, 2, 3]}, {"seed": [None, 5, None]}, {"seed": [7, 8, None], "mask": mask}]
+    for how in resets:
+        mine, other = (
+            env.reset(seed=how["seed"], options={"reset_mask": mask} if "mask" in how else None)
+            for env in (ours, theirs)
+        )
+        for step in range(20):
+            assert all(map(np.array_equal, mine[:-1], other[:-1]))
+            assert_same_info(mine[-1], other[-1])
+            masks = ours.call("action_masks")
+            assert np.array_equal(masks, theirs.call("action_masks"))
+            actions = np.argmin(masks, axis=1) if step == 9 else np.argmax(masks, axis=1)
+            mine, other = ours.step(actions), theirs.step(actions)
+            truncations += mine[3].sum()
+        assert list(map(len, ours.render())) == list(map(len, theirs.render()))
+    assert truncations and ours.get_attr("action_space") == theirs.get_attr("action_space")
+
+
+def test_one_number_seeds_a_vector_env_or_a_part_of_it():
+    seeded, later = (
+        cardclash.make_vector("combat", 4, seed=3, seat=0),
+        cardclash.make_vector("combat", 4, seat=0),
+    )
+    expected, before = seeded.reset()[0], later.reset()[0]
+    mask = np.array([False, True, True, False])
+    after = later.reset(seed=3, options={"reset_mask": mask})[0]
+    assert np.array_equal(after, np.where(mask[:, None], expected, before))
+
+
+def test_the_registries_own_arguments_work():
+    single = gymnasium.make(
+        "cardclash/combat-v0", render_mode="rgb_array_list", max_episode_steps=1
+    )
+    _, info = single.reset(seed=0)
+    assert single.step(info["action_mask"].argmax())[3]
+    assert [frame.ndim for frame in single.render()] == [3, 3]
+    env = pettingzoo.make("aec", "cardclash/combat-v0", max_cycles=2)
+    env.reset(seed=0)
+    for moves_left in (3, 2, 1, 0):
+        env.step(env.view().legal_actions[0])
+        assert all(env.truncations.values()) == (not moves_left)

@@ -37,3 +37,12 @@ def test_heuristic_is_legal_and_ignores_hidden_cards(game):
         view.states = games.states.copy()
         assert np.array_equal(heuristic.act(view), actions)
         assert np.array_equal(view.states, games.states)
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [("warriors", {"hand_size": 7}), ("pokewar", {"decks": [{"Machop": 1}, {"Abra": 1}]})],
+    ids=["warriors", "pokewar"],
+)
+def test_hidden_cards_that_can_be_deduced_are_no_leak(game, options):
+    CHECKS["no_leak"](set_up(game, **options))

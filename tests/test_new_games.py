@@ -77,6 +77,7 @@ def apply_and_tell_everyone(state, table, action, log):
         ({"observe": observe_the_other_card}, "observation field card leaks"),
         ({"legal": legal_by_the_other_card}, "mask leaks"),
         ({"redact": do_nothing}, "redacted state leaks"),
+        ({"redact": do_nothing, "redeal": do_nothing}, "never changes"),
         ({"redeal": redeal_the_same_card}, "never changes"),
         ({"redeal": redeal_an_impossible_card}, "same card"),
         ({"apply": apply_and_tell_everyone}, "event leaks"),

@@ -5,8 +5,6 @@ import shutil
 import sys
 from dataclasses import replace
 
-import gymnasium
-import pettingzoo
 import pytest
 from high_card import HIGH_CARD
 from support import run_command, run_python, write_checkpoint
@@ -20,7 +18,7 @@ from cardclash.envs.combat import COMBAT, rules
 from cardclash.envs.contract import rule
 from cardclash.envs.registry import set_up
 
-pytestmark = pytest.mark.xdist_group("high_card")
+pytestmark = [pytest.mark.xdist_group("high_card"), pytest.mark.usefixtures("own_registry")]
 
 PACKAGE = """
 from dataclasses import replace
@@ -46,17 +44,6 @@ def redraw_low_cards(state, table, notes, mask):
 
 HEURISTIC = Heuristic(redraw_low_cards)
 """
-
-
-@pytest.fixture(autouse=True)
-def forget_registrations(monkeypatch):
-    monkeypatch.setattr(registry, "_games", dict(registry._games))
-    before = set(gymnasium.registry), set(pettingzoo.aec_registry)
-    yield
-    for library, known in zip((gymnasium.registry, pettingzoo.aec_registry), before, strict=True):
-        for name in set(library) - known:
-            del library[name]
-    registry._load_plugins.cache_clear()
 
 
 def test_an_installed_game_brings_its_heuristic_defaults_and_checkpoint(tmp_path, monkeypatch):

@@ -111,9 +111,7 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
             kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
         )
         if params or not is_one_seats:
-            raise CardclashError(
-                "Cardclash games offer only what one seat sees, without parameters"
-            )
+            raise CardclashError("Cardclash offers only what one seat sees, without parameters")
         return Observer(self.setup, with_recall=kind is not None and kind.perfect_recall)
 
 

@@ -44,7 +44,20 @@ class Event(Record):
 
 
 class Log(Record):
-    """Batches pass a log that is not recording, so an event costs them one predicted branch."""
+    """Where rules record events, with `emit` and `whisper`. The engine passes it to them.
+
+    Batches pass one that is not recording, so an event costs them next to nothing.
+
+    Attributes:
+        recording: Whether anybody reads it. A rule may skip costly work on events if not.
+        count: The events since it was last emptied.
+        events: Room for them.
+
+    Example:
+        >>> from cardclash.envs.contract import Log
+        >>> Log.blank().recording
+        False
+    """
 
     recording = Bool()
     count = Int(np.int32)
@@ -62,13 +75,49 @@ def _record(log: Log, audience: int, kind: int, seat: int, a: int, b: int, c: in
 
 @rule
 def emit(log: Log, kind: int, seat: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
-    """Record an event about `seat` that everyone sees."""
+    """Record an event that everyone sees.
+
+    Args:
+        log: The log that the rule was given.
+        kind: A member of your own enum of events.
+        seat: Whom it is about.
+        a: A number for `narrate` to put into words.
+        b: A second one.
+        c: A third one.
+        d: A fourth one.
+
+    Example:
+        >>> from cardclash.envs.contract import Log, emit
+        >>> log = Log.blank()
+        >>> log.recording = True
+        >>> emit(log, 0, 1, 7)
+        >>> log.events[0].a
+        7
+    """
     if log.recording:
         _record(log, EVERYONE, kind, seat, a, b, c, d)
 
 
 @rule
 def whisper(log: Log, kind: int, seat: int, a: int = 0, b: int = 0, c: int = 0, d: int = 0) -> None:
-    """Record an event that only `seat` sees."""
+    """Record an event that only one seat sees, such as the card that it draws.
+
+    Args:
+        log: The log that the rule was given.
+        kind: A member of your own enum of events.
+        seat: Whom it is about, and who sees it.
+        a: A number for `narrate` to put into words.
+        b: A second one.
+        c: A third one.
+        d: A fourth one.
+
+    Example:
+        >>> from cardclash.envs.contract import Log, whisper
+        >>> log = Log.blank()
+        >>> log.recording = True
+        >>> whisper(log, 0, 1, 7)
+        >>> log.events[0].a
+        7
+    """
     if log.recording:
         _record(log, 1 << seat, kind, seat, a, b, c, d)

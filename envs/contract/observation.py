@@ -10,11 +10,24 @@ from .records import Record, Slot
 
 
 class Feature(Slot[Any]):
-    """A block of floats in the observation.
+    """A block of numbers in the observation. Spaces, names and the docs' tables come from these.
 
-    Rules write natural numbers between `low` and `high` (70 for 70 HP). The vector that networks
-    read holds them divided by `unit`, so that all inputs are of a similar size. Each of the three
-    is one number, or one for each column of the last axis.
+    Rules write natural numbers, such as 70 for 70 HP. `low`, `high` and `unit` are each one number,
+    or one for each column of the last axis.
+
+    Args:
+        *shape: The length of each axis. Without any it is a single number.
+        doc: What it means, for people.
+        high: The largest natural number.
+        low: The smallest.
+        unit: Networks read the numbers divided by this, so that all inputs are of a similar size.
+
+    Example:
+        >>> from cardclash.envs.contract import Feature, Observation
+        >>> class Seen(Observation):
+        ...     health = Feature(2, high=100, unit=50, doc="Own and opposing")
+        >>> Seen.slots["health"].size
+        2
     """
 
     def __init__(
@@ -31,7 +44,15 @@ class Feature(Slot[Any]):
 
 
 class Observation(Record):
-    """Subclass this and list `Feature`s. The record is all zeros when `observe` gets it."""
+    """What a seat sees. Subclass this and list `Feature`s. It is all 0 when `observe` gets it.
+
+    Example:
+        >>> from cardclash.envs.contract import Feature, Observation
+        >>> class Seen(Observation):
+        ...     health = Feature(2, high=100, unit=50, doc="Own and opposing")
+        >>> Seen.blank().health
+        [0.0, 0.0]
+    """
 
 
 class Layout:

@@ -12,7 +12,21 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class Options(BaseModel):
-    """Subclass this. Validators read any files, so that the model holds cards and never paths."""
+    """What users may set for a game, as a Pydantic model. Subclass this, and add fields.
+
+    Validators read any files, so that the model holds cards and never paths.
+
+    Attributes:
+        max_steps: Actions of all players after which the game is cut short as a draw.
+
+    Example:
+        >>> from pydantic import Field
+        >>> from cardclash.envs.contract import Options
+        >>> class PokerOptions(Options):
+        ...     ante: int = Field(default=1, ge=1, le=9, description="Chips that each stakes")
+        >>> PokerOptions(ante=2).max_steps
+        10000
+    """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -24,9 +38,10 @@ class Options(BaseModel):
     )
 
     def shipped_cards_in_use(self) -> Any:
-        """Cards that a later release may rebalance, as a value of the option `cards`.
+        """Name the cards that a later release may rebalance, so that a replay can store them.
 
-        A replay stores them, so that it always plays the same.
+        Returns:
+            A value for the option `cards`, or None.
         """
         return None
 

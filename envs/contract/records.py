@@ -17,7 +17,19 @@ Item = TypeVar("Item", bound="Record")
 
 
 class Cells:
-    """An array of numbers, as uncompiled rules see it."""
+    """An array of numbers, as uncompiled rules see it. Use it to annotate a mask or an `Array`.
+
+    It gives Python's own numbers, and refuses a negative index or a number that does not fit.
+
+    Args:
+        array: The memory that it reads and writes.
+
+    Example:
+        >>> import numpy as np
+        >>> from cardclash.envs.contract import Cells
+        >>> Cells(np.array([100, 100], np.int8)).sum()
+        200
+    """
 
     def __init__(self, array: NDArray[Any]) -> None:
         self._array = array
@@ -42,10 +54,23 @@ class Cells:
         return repr(self.tolist())
 
     def sum(self, **how: Any) -> Any:
+        """Add the numbers up.
+
+        Args:
+            **how: As for NumPy's `sum`. Compiled rules pass none.
+
+        Returns:
+            The total.
+        """
         total = self._array.sum(**how)
         return total if total.ndim else total.item()
 
     def tolist(self) -> Any:
+        """Copy the numbers out, in code that is not a rule.
+
+        Returns:
+            Nested lists of Python's numbers.
+        """
         return self._array.tolist()
 
 
@@ -100,26 +125,85 @@ class Slot(Generic[Value]):
         instance._record[self.name] = _plain(value)
 
     def wrap(self, stored: Any) -> Value:
+        """Show a field's memory as uncompiled rules see it.
+
+        Args:
+            stored: What NumPy gives for the field.
+
+        Returns:
+            A Python number, `Cells` or a record.
+        """
         return cast(Value, Cells(stored) if self.shape else stored.item())
 
 
 class Int(Slot[int]):
+    """A record's field that holds a whole number.
+
+    Args:
+        dtype: Its NumPy type. The default holds -128 to 127.
+
+    Example:
+        >>> import numpy as np
+        >>> from cardclash.envs.contract import Int, Record
+        >>> class Mine(Record):
+        ...     chips = Int(np.int32)
+        >>> Mine.blank().chips
+        0
+    """
+
     def __init__(self, dtype: DTypeLike = np.int8) -> None:
         super().__init__(dtype)
 
 
 class Bool(Slot[bool]):
+    """A record's field that holds True or False.
+
+    Example:
+        >>> from cardclash.envs.contract import Bool, Record
+        >>> class Mine(Record):
+        ...     folded = Bool()
+        >>> Mine.blank().folded
+        False
+    """
+
     def __init__(self) -> None:
         super().__init__(np.bool_)
 
 
 class Float(Slot[float]):
+    """A record's field that holds a fraction.
+
+    Args:
+        dtype: Its NumPy type.
+
+    Example:
+        >>> import numpy as np
+        >>> from cardclash.envs.contract import Float, Record
+        >>> class Mine(Record):
+        ...     odds = Float(np.float32)
+        >>> Mine.blank().odds
+        0.0
+    """
+
     def __init__(self, dtype: DTypeLike = np.float64) -> None:
         super().__init__(dtype)
 
 
 class Array(Slot[Cells]):
-    """`Array(np.int8, 2, 5)` is two rows of five small numbers."""
+    """A record's field that holds a fixed number of numbers.
+
+    Args:
+        dtype: Their NumPy type. For flags use `np.int8`.
+        *shape: The length of each axis.
+
+    Example:
+        >>> import numpy as np
+        >>> from cardclash.envs.contract import Array, Record
+        >>> class Mine(Record):
+        ...     hands = Array(np.int8, 2, 3)
+        >>> Mine.blank().hands
+        [[0, 0, 0], [0, 0, 0]]
+    """
 
     def __init__(self, dtype: DTypeLike, *shape: int) -> None:
         if np.dtype(dtype) == np.bool_:
@@ -128,7 +212,21 @@ class Array(Slot[Cells]):
 
 
 class Nested(Slot[Item]):
-    """One record inside another."""
+    """A record's field that holds another record.
+
+    Args:
+        kind: That record's class.
+
+    Example:
+        >>> from cardclash.envs.contract import Nested, Record
+        >>> from cardclash.envs.contract import Int
+        >>> class Mob(Record):
+        ...     health = Int()
+        >>> class Mine(Record):
+        ...     leader = Nested(Mob)
+        >>> Mine.blank().leader.health
+        0
+    """
 
     def __init__(self, kind: type[Item]) -> None:
         super().__init__(kind.dtype)
@@ -139,7 +237,22 @@ class Nested(Slot[Item]):
 
 
 class Records(Slot[RecordCells[Item]]):
-    """`Records(Mob, 4, 5)` is four rows of five `Mob` records."""
+    """A record's field that holds a fixed number of other records.
+
+    Args:
+        kind: Their class.
+        *shape: The length of each axis. Index all of them at once.
+
+    Example:
+        >>> from cardclash.envs.contract import Record, Records
+        >>> from cardclash.envs.contract import Int
+        >>> class Mob(Record):
+        ...     health = Int()
+        >>> class Mine(Record):
+        ...     teams = Records(Mob, 2, 5)
+        >>> Mine.blank().teams[1, 4].health
+        0
+    """
 
     def __init__(self, kind: type[Item], *shape: int) -> None:
         super().__init__(kind.dtype, *shape)
@@ -150,7 +263,26 @@ class Records(Slot[RecordCells[Item]]):
 
 
 class Record:
-    """Subclass this and list the fields. A subclass keeps its parent's fields first."""
+    """A fixed set of named fields, which compiled rules can read and write.
+
+    Subclass this and list the fields. A subclass keeps its parent's fields first.
+
+    Args:
+        record: The NumPy record whose memory it stands for. `blank` makes a new one.
+
+    Attributes:
+        dtype: The NumPy type that compiled code sees.
+        slots: The fields, by name.
+
+    Example:
+        >>> from cardclash.envs.contract import Int, Record
+        >>> class Mob(Record):
+        ...     health = Int()
+        >>> mob = Mob.blank()
+        >>> mob.health = 12
+        >>> mob
+        Mob(health=12)
+    """
 
     dtype: ClassVar[np.dtype[np.void]]
     slots: ClassVar[dict[str, Slot[Any]]] = {}
@@ -178,10 +310,19 @@ class Record:
 
     @classmethod
     def blank(cls) -> Self:
+        """Make a new record.
+
+        Returns:
+            One whose fields are all 0.
+        """
         return cls(np.zeros(1, cls.dtype)[0])
 
     def to_array(self) -> NDArray[np.void]:
-        """A copy, as the array of one record that kernels take."""
+        """Copy this record for a kernel.
+
+        Returns:
+            An array of one record.
+        """
         array = np.zeros(1, self.dtype)
         array[0] = self._record
         return array

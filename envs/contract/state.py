@@ -17,7 +17,25 @@ class Status(IntEnum):
 
 
 class GameState(Record):
-    """Rules set `player` and leave the other fields to `chance`, `lose` and `end_game`."""
+    """One game in progress. Subclass this, and add your game's fields.
+
+    Rules set `player`. They leave the others to the dice, `lose` and `end_game`.
+
+    Attributes:
+        seed: Decides all the game's luck.
+        generator: How far the current stream of luck has got.
+        steps: The moves made so far.
+        player: The seat that is to move.
+        losers: The seats that are out, as bits.
+        status: 0 while it is played, 1 when it is finished, and 2 if it was cut short.
+
+    Example:
+        >>> from cardclash.envs.contract import GameState, Int
+        >>> class State(GameState):
+        ...     pot = Int()
+        >>> State.blank().player
+        0
+    """
 
     seed = Int(np.int64)
     generator = Int(np.uint64)
@@ -28,23 +46,74 @@ class GameState(Record):
 
 
 class GameTable(Record):
-    """The options and cards, which no rule changes. The engine fills in these two fields."""
+    """A game's constants: its options and cards, in a form that rules can read but never change.
+
+    Subclass this to add fields. The engine fills in these two.
+
+    Attributes:
+        max_steps: The moves after which a game is cut short.
+        players: The number of seats.
+
+    Example:
+        >>> cardclash.make("combat").setup.table.players
+        2
+    """
 
     max_steps = Int(np.int32)
     players = Int()
 
 
 def seat_name(seat: int) -> str:
+    """Name a seat as PettingZoo and the narration do.
+
+    Args:
+        seat: Its number, from 0.
+
+    Returns:
+        The name.
+
+    Example:
+        >>> from cardclash.envs.contract import seat_name
+        >>> seat_name(1)
+        'player_1'
+    """
     return f"player_{seat}"
 
 
 @rule
 def is_over(state: GameState) -> bool:
+    """Tell whether a game has ended.
+
+    Args:
+        state: The game.
+
+    Returns:
+        True if it is finished or was cut short.
+
+    Example:
+        >>> from cardclash.envs.contract import GameState, is_over
+        >>> is_over(GameState.blank())
+        False
+    """
     return state.status != Status.PLAYING
 
 
 @rule
 def has_lost(state: GameState, seat: int) -> bool:
+    """Tell whether a seat is out.
+
+    Args:
+        state: The game.
+        seat: The seat.
+
+    Returns:
+        True once `lose` has been called for it.
+
+    Example:
+        >>> from cardclash.envs.contract import GameState, has_lost
+        >>> has_lost(GameState.blank(), 0)
+        False
+    """
     return state.losers >> seat & 1 == 1
 
 
@@ -58,7 +127,21 @@ def count_losers(state: GameState, table: GameTable) -> int:
 
 @rule
 def lose(state: GameState, table: GameTable, seat: int) -> None:
-    """Put `seat` out. When one player is left, they have won."""
+    """Put a seat out. When only one player is left, they have won and the game ends.
+
+    Args:
+        state: The game.
+        table: Its constants.
+        seat: The seat that has lost.
+
+    Example:
+        >>> from cardclash.envs.contract import lose
+        >>> from cardclash.testing import Scenario
+        >>> game = Scenario("combat")
+        >>> lose(game.state, game.table, 1)
+        >>> game.rewards
+        [1.0, -1.0]
+    """
     state.losers |= 1 << seat
     if count_losers(state, table) == table.players - 1:
         end_game(state)
@@ -66,7 +149,18 @@ def lose(state: GameState, table: GameTable, seat: int) -> None:
 
 @rule
 def end_game(state: GameState) -> None:
-    """End the game as a draw between all who have not lost."""
+    """End the game as a draw between all who have not lost, or as the game's `payoff` says.
+
+    Args:
+        state: The game.
+
+    Example:
+        >>> from cardclash.envs.contract import GameState, end_game, is_over
+        >>> state = GameState.blank()
+        >>> end_game(state)
+        >>> is_over(state)
+        True
+    """
     state.status = Status.FINISHED
 
 

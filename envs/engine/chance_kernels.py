@@ -84,7 +84,8 @@ def keep(trial: Trial, chance: float, found: Found, first: int, count: int) -> i
         if same_words(trial.words, found.words[place]):
             found.chance[place] += chance
             return count
-    found.states[count] = trial.plain[0]
+    for word in range(len(trial.words)):
+        found.words[count, word] = trial.words[word]
     found.chance[count] = chance
     return count + 1
 

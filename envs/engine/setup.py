@@ -21,7 +21,25 @@ from .rule_errors import check_rules
 
 
 class Setup:
-    """All that is the same in every game played with these options. It never changes."""
+    """A game with its options chosen: all that is the same in every game played. It never changes.
+
+    Every env and view has one as `setup`, and it is accepted wherever a game's id is.
+
+    Args:
+        game: The game.
+        options: An instance of its `options` class.
+        compiled: False runs the rules as plain Python, for a debugger.
+
+    Attributes:
+        players: The number of seats.
+        action_names: The name of each action id.
+        payoff_range: The worst and the best that a seat can get.
+
+    Example:
+        >>> setup = cardclash.make("combat", hand_size=3).setup
+        >>> setup.players, setup.options.hand_size, setup.action_names[0]
+        (2, 3, 'strike')
+    """
 
     def __init__(self, game: Game, options: Options, compiled: bool = True) -> None:
         self.game, self.options = game, options

@@ -58,10 +58,20 @@ KERNEL = (
 
 
 def bout_odds(cards: Sequence[Card], depth: int = COIN_BITS) -> NDArray[np.float64]:
-    """By first card, second card and who is knocked out: neither, the first, the second, both.
+    """Work out the chances of a bout between any two cards, by playing every sequence of coins.
 
-    It is exact for bouts of at most `depth` coins. Later coins are fixed pseudo-random ones, which
-    bounds the work at 2 ** `depth` fights for each pair.
+    Args:
+        cards: The Pokémon.
+        depth: It is exact for bouts of at most this many coins. Later coins are fixed
+            pseudo-random ones, which bounds the work at 2 ** `depth` fights for each pair.
+
+    Returns:
+        By first card, second card and who is knocked out: neither, the first, the second, both.
+
+    Example:
+        >>> from cardclash.envs.pokewar.odds import bout_odds
+        >>> bout_odds(cards)[0, 1].sum()  # doctest: +SKIP
+        1.0
     """
     stats = np.zeros(len(cards), Stats.dtype)
     for record, card in zip(stats, cards, strict=True):

@@ -55,4 +55,6 @@ def from_openspiel(player: Any, seed: int | None = None) -> Agent:
     require_extra("openspiel", "from_openspiel", "pyspiel")
     from .agents.openspiel import OpenSpielAgent
 
-    return as_agent(OpenSpielAgent(player, seed))
+    agent = as_agent(OpenSpielAgent(player, seed))
+    vars(agent)["__name__"] = type(player).__name__  # Its name in results.
+    return agent

@@ -27,3 +27,16 @@ def test_it_trains_with_its_defaults(tmp_path, game, options):
 def test_the_gpu_batch_plays_the_same_games_under_the_simulator(game):
     script = ROOT / "tests" / "integrations" / "cuda_comparison.py"
     assert run_python(script, 2, 60, game, NUMBA_ENABLE_CUDASIM="1") == "identical\n"
+
+
+@pytest.mark.parametrize("game", cardclash.games())
+def test_openspiel_simulates_it(game):
+    pyspiel = pytest.importorskip("pyspiel")
+    pyspiel.random_sim_test(cardclash.to_openspiel(game), 2, serialize=True, verbose=False)
+
+
+def test_a_users_expectimax_beats_random_at_podmobs():
+    from expectimax import expectimax
+
+    result = cardclash.evaluate("podmobs", [expectimax, "random"], 20)
+    assert not result.agents[0]["forfeits"] and result.pairs[0]["ci95"][0] > 0.5

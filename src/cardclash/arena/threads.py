@@ -41,7 +41,7 @@ def job_threads(count: int) -> Iterator[Callable[[Any], Callable[[], Any]]]:
 
     def start(job: Any) -> Callable[[], Any]:
         in_a_thread = count > 1 and getattr(job, "thread_safe", False)
-        return pool.submit(job).result if in_a_thread else job  # type: ignore[no-any-return]
+        return pool.submit(job).result if in_a_thread else job
 
     # The limit is the whole process's, so it must outlast every thread that sets and restores it.
     with single_threaded_blas():

@@ -22,9 +22,7 @@ def export(
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="Write the model here.")],
     game: Annotated[
         str | None,
-        typer.Option(
-            callback=game_id, help="Needed for a shipped level, a zip or a game in a file."
-        ),
+        typer.Option(callback=game_id, help="Needed for a shipped level, a zip or your own game."),
     ] = None,
     option: arguments.GameOptions = None,
     float32: Annotated[

@@ -35,9 +35,7 @@ def check_outcomes(setup: Setup) -> None:
 
     other = _batch_of(setup, _with_other_dice(states, generator)).outcomes(actions)
     alike = same(words_of(found.games.records()), words_of(other.games.records()))
-    require(
-        alike and same(found.chance, other.chance), "outcomes tells of the game's own next roll"
-    )
+    require(alike and same(found.chance, other.chance), "outcomes tells of the true next roll")
 
     counts = np.bincount(found.source)
     for sort in (found.exact & (counts > 1), found.exact & (counts == 1), ~found.exact):

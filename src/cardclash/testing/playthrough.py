@@ -19,7 +19,21 @@ UPDATE_VARIABLE = "CARDCLASH_UPDATE_GOLDEN"
 
 
 def playthrough(game: AnyGame, seed: int = 0, **options: Any) -> str:
-    """One game of random moves: each decision with a hash of its observation, and each event."""
+    """Write down one game of random moves, so that any change of behaviour shows as a diff.
+
+    Args:
+        game: An id, a `Game`, or an env's `setup`.
+        seed: Decides the game and the moves.
+        **options: The game's options.
+
+    Returns:
+        Each decision with a hash of its observation, and each event, as lines of text.
+
+    Example:
+        >>> from cardclash.testing import playthrough
+        >>> playthrough("combat").splitlines()[0]
+        'combat-v0, seed 0'
+    """
     env = make(set_up(game, **options), render_mode="ansi", render_seat="all")
     env.reset(seed=seed)
     # Raw bits, because NumPy may change how its distributions use them.
@@ -55,7 +69,19 @@ def playthrough(game: AnyGame, seed: int = 0, **options: Any) -> str:
 
 
 def check_playthrough(game: AnyGame, golden: str | Path, **options: Any) -> None:
-    """Compare with the file `golden`, or rewrite it if `CARDCLASH_UPDATE_GOLDEN` is set."""
+    """Raise `ConformanceError` with a diff if a game no longer plays as it was written down.
+
+    Args:
+        game: An id, a `Game`, or an env's `setup`.
+        golden: The file. It is written anew if `CARDCLASH_UPDATE_GOLDEN` is set.
+        **options: The game's options.
+
+    Example:
+        >>> from pathlib import Path
+        >>> from cardclash.testing import check_playthrough, playthrough
+        >>> _ = Path("combat.txt").write_text(playthrough("combat"), encoding="utf-8")
+        >>> check_playthrough("combat", "combat.txt")
+    """
     path, played = Path(golden), playthrough(game, **options)
     if os.environ.get(UPDATE_VARIABLE):
         write_file(path, played)

@@ -13,7 +13,16 @@ from ..envs.engine.view import View
 
 
 class ConformanceError(AssertionError):
-    """A game breaks the contract."""
+    """A game breaks the contract. The message says how.
+
+    Example:
+        >>> from cardclash.testing import ConformanceError, check_playthrough
+        >>> try:
+        ...     check_playthrough("combat", "missing.txt")
+        ... except ConformanceError as error:
+        ...     print(error)
+        there is no missing.txt: set CARDCLASH_UPDATE_GOLDEN=1 to write it
+    """
 
 
 def require(condition: Any, failure: str) -> None:

@@ -13,9 +13,9 @@ from stable_baselines3.common.logger import configure
 
 from ..agents import load_agent
 from ..agents.checkpoint import POLICY_FILE, Checkpoint
-from ..arena.block import single_threaded_blas
 from ..arena.entries import Entry
 from ..arena.stopping import deferred_stop
+from ..arena.threads import single_threaded_blas
 from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note

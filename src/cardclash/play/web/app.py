@@ -18,7 +18,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from ...arena.block import single_threaded_blas
+from ...arena.threads import single_threaded_blas
 from ...envs.errors import CardclashError, CardclashNote
 from ..roster import Roster
 from . import game_routes, routes
