@@ -47,9 +47,7 @@ def test_check_stops_at_an_index_that_compiled_code_would_miss(write):
 
 def test_a_stored_name_never_imports_a_file(write, tmp_path):
     write("open('ran', 'w')")
-    replay = next((ROOT / "tests" / "compatibility").rglob("*replay*.json"), None) or next(
-        (ROOT / "tests" / "compatibility").rglob("replays/*.json")
-    )
+    replay = next((ROOT / "tests" / "compatibility").rglob("replay-warriors.json"))
     content = json.loads(replay.read_text(encoding="utf-8")) | {"game": "kuhn.py:KUHN"}
     (tmp_path / "replay.json").write_text(json.dumps(content))
     code, _, errors = run_command("replay", "replay.json")
