@@ -14,6 +14,8 @@ nav:
       - play.md
       - training.md
       - evaluation.md
+      - forward-model.md
+      - openspiel.md
       - integrations.md
       - http.md
   - The games:
@@ -24,6 +26,7 @@ nav:
       - games/podmobs.md
       - games/files.md
   - Making games:
+      - tutorial.md
       - new-games.md
       - balance.md
   - Results:

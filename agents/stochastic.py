@@ -48,10 +48,24 @@ class SeededAgent(Agent):
 class StochasticAgent(SeededAgent):
     @abstractmethod
     def weigh(self, views: View) -> NDArray[np.floating[Any]]:
-        """A weight for each game and action: 0 where illegal, else in proportion to its chance."""
+        """Weigh the moves. This is the method that a subclass writes.
+
+        Args:
+            views: The games.
+
+        Returns:
+            A weight for each game and action: 0 where illegal, else in proportion to its chance.
+        """
 
     def probabilities(self, view: View) -> Any:
-        """One number per action id. They sum to 1, or are all 0 for a seat that is not to move."""
+        """Tell how likely each move is.
+
+        Args:
+            view: One view or a batch.
+
+        Returns:
+            One number per action id. They sum to 1, or are all 0 for a seat that is not to move.
+        """
         require_view(view, self)
         weights = self.weigh(view).astype(np.float64)
         totals = weights.sum(axis=1, keepdims=True)
@@ -77,6 +91,14 @@ class DeterministicAgent(Agent):
     sees_forced_moves = False
 
     def probabilities(self, view: View) -> Any:
+        """Tell how likely each move is.
+
+        Args:
+            view: One view or a batch.
+
+        Returns:
+            One number per action id. They sum to 1, or are all 0 for a seat that is not to move.
+        """
         require_view(view, self)
         certain = np.eye(view.masks.shape[1])[self.choose(view)]
         return view.shaped(certain * view.masks)

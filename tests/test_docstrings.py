@@ -38,12 +38,20 @@ def lacks_of_function(function):
     return unexplained(function, doc) + ([] if says_what else ["Returns"])
 
 
+def _builder_of(owner):
+    """The class whose constructor it has, as that one explains the arguments."""
+    return next(each for each in owner.__mro__ if "__init__" in vars(each))
+
+
 def lacks_of_class(owner, built_by_users):
-    doc = "\n".join(inspect.cleandoc(each.__doc__ or "") for each in (owner, owner.__init__))
+    doc = "\n".join(inspect.cleandoc(each.__doc__ or "") for each in (owner, _builder_of(owner)))
     found = unexplained(owner, doc) if built_by_users or dataclasses.is_dataclass(owner) else []
     if issubclass(owner, BaseModel):  # Pydantic adds `**data` to the fields.
         found = [each for each in found if each != "argument data"]
+    libraries = [base for base in owner.__mro__ if not base.__module__.startswith("cardclash")]
     for name, member in public.members(owner).items():
+        if any(inspect.getdoc(getattr(base, name)) for base in libraries if hasattr(base, name)):
+            continue  # `help()` shows the library's own docstring, in the library's own style.
         found += [f"{each} of {name}" for each in lacks_of_function(member)]
     return found
 

@@ -14,9 +14,10 @@ BELOW["factories"] = BELOW["arena"] = {"agents", *BELOW["agents"]}
 BELOW["describe"] = {"envs"}
 BELOW["speed"] = {"factories", *BELOW["factories"]}
 BELOW["training"] = BELOW["play"] = {"arena", *BELOW["arena"]}
-BELOW["testing"] = {"factories", *BELOW["factories"]}
-BELOW["__init__"] = {"factories", "training", *BELOW["training"]}
-BELOW["cli"] = {"describe", "speed", "training", "play", *BELOW["training"]}
+BELOW["testing"] = BELOW["openspiel"] = {"factories", *BELOW["factories"]}
+BELOW["compiling"] = {"factories", "arena", *BELOW["arena"]}
+BELOW["__init__"] = {"factories", "openspiel", "training", *BELOW["training"]}
+BELOW["cli"] = {"compiling", "describe", "speed", "testing", "training", "play", *BELOW["training"]}
 BELOW["__main__"] = {"cli"}
 PACKAGE = ROOT / "src" / "cardclash"
 #: Without links, `envs` and the like are small files in the package.

@@ -226,9 +226,20 @@ def _kernel(compiled: bool) -> Kernel:
 
 
 def action_values(views: View) -> NDArray[np.float64]:
-    """The mover's chance of winning the game after each action, if both then play perfectly.
+    """Value every move of Dice Duel exactly, if both sides then play perfectly.
 
-    One row for each game, with NaN for the actions that are not legal.
+    Args:
+        views: Views of the seat that is to move.
+
+    Returns:
+        By game and action, the mover's chance of winning the game. NaN where it is not legal.
+
+    Example:
+        >>> from cardclash.agents.solvers.dice_duel import action_values
+        >>> env = cardclash.make("dice_duel")
+        >>> env.reset(seed=0)
+        >>> len(action_values(env.view()))
+        1
     """
     setup = views.setup
     if not isinstance(setup.table, Table):

@@ -18,6 +18,7 @@ RETURNED = [
     "cardclash.envs.adapters.aec.CardclashEnv",
     "cardclash.envs.adapters.batch.BaseBatch",
     "cardclash.envs.adapters.batch.Turn",
+    "cardclash.envs.adapters.batch.Outcomes",
     "cardclash.envs.adapters.single.SingleAgentEnv",
     "cardclash.envs.adapters.vector.GymnasiumVectorEnv",
     "cardclash.envs.adapters.sb3.SB3VecEnv",

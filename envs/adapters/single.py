@@ -48,7 +48,15 @@ class SingleAgentEnv(Described, gymnasium.Env[Observed, Any]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observed, dict[str, Any]]:
-        """A seed deals the same game as in the PettingZoo env. `options` are ignored."""
+        """Deal a new game, and let the opponents move until it is the learner's turn.
+
+        Args:
+            seed: Deals the same game as in the PettingZoo env. None deals the one that follows.
+            options: Ignored. A game's options are given to `make_single`.
+
+        Returns:
+            The observation and the info.
+        """
         if seed is None:
             self._seated.reset()
         else:

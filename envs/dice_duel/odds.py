@@ -19,7 +19,20 @@ def race_chance(own_hits: int, other_hits: int) -> float:
 
 
 def first_attacker_wins(own_damage: int, other_damage: int) -> float:
-    """The chance of winning a duel from full HP, for the Pokémon that was called first."""
+    """Work out one duel exactly, from full HP.
+
+    Args:
+        own_damage: What a hit by the Pokémon that was called first takes off.
+        other_damage: The same for the other one.
+
+    Returns:
+        The first one's chance of winning.
+
+    Example:
+        >>> from cardclash.agents.solvers.dice_duel import first_attacker_wins
+        >>> first_attacker_wins(2, 1) > first_attacker_wins(1, 1) > 0.5
+        True
+    """
     own = whole_number("own_damage", own_damage, 1, MAX_DAMAGE)
     other = whole_number("other_damage", other_damage, 1, MAX_DAMAGE)
     return race_chance(-(-FULL_HP // own), -(-FULL_HP // other))

@@ -30,6 +30,7 @@ class View:
         observations: `observation`, always with the leading axis.
         masks: `action_mask`, always with the leading axis.
         states: `state`, always with the leading axis.
+        histories: What `information_state` is read from, or None if it was not asked for.
 
     Example:
         >>> env = cardclash.make("combat")

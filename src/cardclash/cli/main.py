@@ -23,6 +23,7 @@ COMMANDS = {
     "replay": ("replay", "Show a saved game as text or as an animation."),
     "export": ("export", "Write a network as an ONNX model."),
     "bench": ("bench", "Measure how fast the games run."),
+    "compile": ("compile", "Compile games ahead of their first use."),
     "check": ("check", "Run the conformance suite on a game of your own."),
     "games": ("games", "List the games, or describe one."),
 }

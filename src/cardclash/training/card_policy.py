@@ -1,5 +1,3 @@
 """A `model.zip` saved by Cardclash 0.1.0 names `CardPolicy` here, so this module must stay."""
 
-from .sb3_overrides import CardPolicy
-
-__all__ = ["CardPolicy"]
+from .sb3_overrides import CardPolicy as CardPolicy

@@ -1,0 +1,48 @@
+"""`cardclash compile`."""
+
+import time
+from collections import defaultdict
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from ..arena.workers import open_workers
+from ..compiling import compile_game
+from ..envs import registry
+from ..envs.engine.setup import Setup
+from ..envs.engine.threads import thread_count
+from .arguments import GameOptions, game_options
+from .game_files import game_ids
+
+
+def compile(
+    games: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[GAME]...", help="Ids or file.py:NAME; all by default."),
+    ] = None,
+    option: GameOptions = None,
+    workers: Annotated[
+        int | None, typer.Option(help="Games to compile at once. [default: one per core]")
+    ] = None,
+) -> None:
+    """Compile games now, as for a container image or a cluster, so that no first use waits."""
+    by_rules: dict[Any, list[Setup]] = defaultdict(list)
+    for typed in games or registry.games():
+        for game in game_ids(typed):
+            setup = registry.set_up(game, **game_options(game, option))
+            by_rules[setup.moves].append(setup)
+    # Larger games first, so that no core is left with one at the end.
+    families = sorted(by_rules.values(), key=lambda family: -family[0].layout.size)
+    workers = min(thread_count() if workers is None else workers, len(families))
+    with open_workers(workers) as run_all:
+        for report in run_all(partial(_compile_family, family) for family in families):
+            print(report, flush=True)
+
+
+def _compile_family(setups: list[Setup]) -> str:
+    """Ids with the same rules share their code, so one process takes them all."""
+    start = time.monotonic()
+    for setup in setups:
+        compile_game(setup)
+    return f"{', '.join(each.game.id for each in setups)}: {time.monotonic() - start:.0f} s"
