@@ -1,7 +1,6 @@
 """The PettingZoo environment."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,14 +8,14 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
-from ..contract import Event, has_lost, seat_name
-from ..contract.state import Status
-from ..engine.games import Games
+from ..contract import Event, seat_name
+from ..engine.one_game import OneGame
 from ..engine.recollection import Recollection
-from ..engine.seeds import checked_seed, next_seeds
+from ..engine.seeds import checked_seed, next_seed
 from ..engine.setup import Setup
 from ..engine.view import View
 from ..engine.witness import Witness
+from ..errors import IllegalActionError
 from .base import Described, not_reset
 from .rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
 
@@ -60,20 +59,16 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         low, high = np.tile([setup.layout.low, setup.layout.high], setup.players)
         self.state_space = spaces.Box(low, high, dtype=np.float32)
         self._renderer = Renderer(setup, render_mode, render_seat)
-        self._games = Games(setup, 1, recording=True)
-        self._observations, self._masks = self._games.buffers(1)
-        self._actions = np.zeros(1, np.int64)
-        self._mover: str | None = None
+        self._seat_of = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._game: OneGame | None = None
         self._played: list[int] = []
         self._witness: Witness | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
-        """The stepper is tied to this env's arrays, so a copy makes its own."""
-        return {name: value for name, value in vars(self).items() if name != "_play"}
-
-    @cached_property
-    def _play(self) -> Callable[[], int]:
-        return self._games.stepper(self._actions, self._observations, self._masks)
+    @property
+    def _dealt(self) -> OneGame:
+        if self._game is None:
+            raise not_reset()
+        return self._game
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -88,20 +83,20 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             seed: Decides the cards and dice. None deals the game that follows the last one.
             options: Ignored. A game's options are given to `make`.
         """
-        games = self._games
-        follows = seed is None and self._mover is not None
-        seeds = next_seeds(games.seeds) if follows else np.array([checked_seed(seed)], np.int64)
-        games.start(games.rows, seeds)
-        games.look(games.rows, games.player, self._observations, self._masks)
-        self.agents = list(self.possible_agents)
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._skip_agent_selection = self._witness = None
-        self._played = []
-        self._begin_turn()
+        if self._game is None:
+            self._game = OneGame.dealt(self.setup, checked_seed(seed))
+        else:
+            self._game.deal(next_seed(self._game.seed) if seed is None else checked_seed(seed))
+        self.agents = agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = self.terminations.copy()
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
+        self.agent_selection = agents[self._game.mover]
+        self._played, self._witness = [], None
+        #: The seats that have been paid, and have yet to take their last turn.
+        self._leaving: list[str] = []
         if self.render_mode == "human":
             self.render()
 
@@ -111,35 +106,46 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Args:
             action: An id or a name, or None for a seat whose game is over.
         """
-        if not self.agents:
+        game = self._game
+        if game is None or not self.agents:
             raise not_reset()
-        agent = self.agent_selection
-        if self.terminations[agent] or self.truncations[agent]:
-            self._was_dead_step(action)
-            return
-        self._actions[0] = number = self.setup.legal_action(action, self._masks[0])
-        self._played.append(number)
-        somebody_left = self._play()
-        self._begin_turn()
-        if somebody_left:
-            self._pay_leavers()
-        if self.render_mode == "human":
-            self.render()
+        if self._leaving:
+            self._let_leave(action)
+        else:
+            number = game.legal_id(action)
+            self._played.append(number)
+            if game.play(number):
+                self._pay_leavers(game)
+            if self.render_mode == "human":
+                self._select(game)
+                self.render()
+        self._select(game)
 
-    def _begin_turn(self) -> None:
-        self.agent_selection = self._mover = self.possible_agents[self._games.player.item()]
+    def _select(self, game: OneGame) -> None:
+        if self._leaving:
+            self.agent_selection = self._leaving[0]
+        else:
+            self.agent_selection = self.possible_agents[game.mover]
 
-    def _pay_leavers(self) -> None:
-        """A seat's only reward comes as it leaves, and its dead step clears `rewards` again."""
-        games = self._games
-        games.settle(games.rows)
-        state = self.setup.game.state(games.states[0])
+    def _pay_leavers(self, game: OneGame) -> None:
+        """A seat's only reward comes as it leaves."""
+        leavers, rewards, is_cut_short = game.settle()
         for seat, agent in enumerate(self.possible_agents):
-            if agent in self.agents and games.out[0, seat]:
-                self.rewards[agent] = self._cumulative_rewards[agent] = games.rewards.item(seat)
-                cut_short = state.status == Status.TRUNCATED and not has_lost(state, seat)
-                self.truncations[agent], self.terminations[agent] = cut_short, not cut_short
-        self._deads_step_first()
+            if leavers >> seat & 1:
+                self.rewards[agent] = self._cumulative_rewards[agent] = rewards[seat]
+                truncated = is_cut_short and not game.has_lost(seat)
+                self.truncations[agent], self.terminations[agent] = truncated, not truncated
+                self._leaving.append(agent)
+
+    def _let_leave(self, action: Any) -> None:
+        """PettingZoo's dead step, which takes a seat out of every table and clears `rewards`."""
+        if action is not None:
+            raise IllegalActionError(f"{self._leaving[0]} is out, so its only action is None")
+        agent = self._leaving.pop(0)
+        del self.terminations[agent], self.truncations[agent], self.infos[agent]
+        del self._cumulative_rewards[agent]
+        self.agents.remove(agent)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """See how the acting seat stands.
@@ -170,10 +176,9 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             The name of each seat as its turn comes, until all have left.
         """
-        if self._mover is None:
+        if self._game is None:
             raise not_reset()
-        turns: Iterable[str] = super().agent_iter(max_iter)
-        return turns
+        return _Turns(self, max_iter)
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
         """See the game as any seat does, at any time.
@@ -184,11 +189,9 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             Its `observation` and its `action_mask`. Only the mover's mask has ones.
         """
-        if agent == self._mover:
-            observation, mask = self._observations[0].copy(), self._masks[0].copy()
-        else:
-            (observation,), (mask,) = self._games.observe(self._games.rows, self._seats(agent))
-        return {"observation": observation, "action_mask": mask}
+        if self._game is None or agent not in self._seat_of:
+            return self._dealt.observe(seat_number(self.setup, agent))
+        return self._game.observe(self._seat_of[agent])
 
     def view(self, seat: int | str | None = None, *, history: bool = False) -> View:
         """Get all that a seat may know, as an agent is shown it.
@@ -200,7 +203,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             A `View`.
         """
-        view = self._games.view(self._games.rows, self._seats(seat), batched=False)
+        view = self._dealt.view(self._seat(seat))
         if history:
             view.histories = [self._recollection().known_to(view.seat)]
         return view
@@ -217,13 +220,12 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             A line for each event that it saw, for each of its turns and for each of its moves.
         """
-        number: int = self._seats(seat).item()
-        return self._recollection().texts[number]
+        return self._recollection().texts[self._seat(seat)]
 
     def _recollection(self) -> Recollection:
         """Worked out only when asked for, so that other games pay nothing for it."""
         if self._witness is None:
-            self._witness = Witness(self.setup, self._games.seeds.item())
+            self._witness = Witness(self.setup, self._dealt.seed)
         for action in self._played[self._witness.moves :]:
             self._witness.follow(action)
         return self._witness.recollection
@@ -234,9 +236,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             Every seat's observation, end to end in seat order.
         """
-        if self._mover is None:
-            raise not_reset()
-        state: NDArray[np.float32] = self._games.observe_all_seats()[0]
+        state: NDArray[np.float32] = self._dealt.games.observe_all_seats()[0]
         return state
 
     def events(self, seat: int | str | None = None) -> list[Event]:
@@ -248,7 +248,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             The events that the seat saw.
         """
-        return self._games.history.events(self._audience(seat))
+        return self._dealt.games.history.events(self._audience(seat))
 
     def narrate(self, seat: int | str | None = None) -> list[str]:
         """Tell what has happened in this game.
@@ -259,7 +259,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             A sentence for each event that the seat saw.
         """
-        return narration(self._games, self._audience(seat))
+        return narration(self._dealt.games, self._audience(seat))
 
     def render(self) -> Any:
         """Show the game from the acting seat's side, or from `render_seat`'s.
@@ -267,16 +267,30 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             Text for the mode `ansi` and a picture for `rgb_array`. `human` prints the text.
         """
-        return self._renderer.render(self._games, 0, self._seats(None).item())
+        return self._renderer.render(self._dealt.games, 0, self._seat(None))
 
     def close(self) -> None:
         """There is nothing to release."""
 
     def _audience(self, seat: int | str | None) -> int | None:
-        return None if seat == "all" else self._seats(seat).item()
+        return None if seat == "all" else self._seat(seat)
 
-    def _seats(self, seat: int | str | None) -> NDArray[np.int64]:
-        if self._mover is None:
+    def _seat(self, seat: int | str | None) -> int:
+        if self._game is None:
             raise not_reset()
-        number = seat_number(self.setup, self.agent_selection if seat is None else seat)
-        return np.array([number], np.int64)
+        return (
+            self._seat_of[self.agent_selection] if seat is None else seat_number(self.setup, seat)
+        )
+
+
+class _Turns:
+    """As PettingZoo's own iterable, but a generator takes half the time for each turn."""
+
+    def __init__(self, env: CardclashEnv, most: int) -> None:
+        self._env, self._most = env, most
+
+    def __iter__(self) -> Iterator[str]:
+        env, left = self._env, self._most
+        while env.agents and left > 0:
+            left -= 1
+            yield env.agent_selection

@@ -2,7 +2,6 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.actions import as_actions, find_illegal, sample_legal
+from ..engine.crew import Crew
 from ..engine.games import Games, Numbers
-from ..engine.kernels import Shown
+from ..engine.kernels import Stepped
 from ..engine.memory import check_room
 from ..engine.outcomes import list_outcomes
 from ..engine.seeds import checked_seed, next_seeds, spread_seeds
@@ -26,7 +26,7 @@ from .rendering import seat_number
 
 #: Fewer games than this do not repay waking a thread.
 SMALLEST_SLICE = 1024
-#: A kernel cannot be interrupted, and a thread that is held up should not hold up the rest.
+#: A thread that is held up should not hold up the rest.
 LARGEST_SLICE = 8192
 SAMPLER_SEEDS = 1
 MAX_LIMIT = 10_000
@@ -281,6 +281,8 @@ class Batch(BaseBatch):
         # The rules trust a legal action, so it is checked against masks that no user holds.
         self._masks = np.empty_like(self._shown_masks)
         self._illegal, self._unseen = np.zeros(count, np.bool_), False
+        self._actions, self._restarting = np.empty(count, np.int64), auto_reset
+        self._crew: Crew | None = None
 
     @classmethod
     def holding(cls, games: Games, seed: int | None, auto_reset: bool = False) -> "Batch":
@@ -290,16 +292,27 @@ class Batch(BaseBatch):
         return batch
 
     def __getstate__(self) -> dict[str, Any]:
-        """The kernel is tied to this batch's arrays, so a copy makes its own."""
-        return {name: value for name, value in vars(self).items() if name != "_kernel"}
+        """The crew is tied to this batch's arrays, so a copy makes its own."""
+        return vars(self) | {"_crew": None}
 
-    @cached_property
-    def _kernel(self) -> Callable[[bool, Numbers, int, int], None]:
+    def _new_crew(self) -> Crew:
         games, setup = self._games, self.setup
-        fields = self._observations.reshape(-1).view(setup.layout.record.dtype)
-        shown = Shown(fields, self._observations, self._shown_masks, games.player, games.seeds)
-        fixed = (games.states, setup.tables, games.history.logs, games.blank, self._masks)
-        return setup.kernels.step.bind(*fixed, games.results, shown, later=(True, games.rows, 0, 0))
+        arrays = Stepped(
+            states=games.states,
+            tables=setup.tables,
+            logs=games.history.logs,
+            blank=games.blank,
+            actions=self._actions,
+            restart=bool(self.auto_reset),
+            masks=self._masks,
+            results=games.results,
+            observations=self._observations,
+            fields=self._observations.reshape(-1).view(setup.layout.record.dtype),
+            shown_masks=self._shown_masks,
+            player=games.player,
+            seeds=games.seeds,
+        )
+        return Crew(setup.kernels.step, arrays, self.num_envs, alone=not setup.compiled)
 
     @property
     def turn(self) -> Turn:
@@ -346,13 +359,13 @@ class Batch(BaseBatch):
         self._require_reset()
         self._look()
         finished = None if self.auto_reset else self._games.states["status"] != 0
-        numbers = self._legal(actions, self._masks, finished)
-        kernel, restart = self._kernel, bool(self.auto_reset)
-
-        def step_slice(part: slice) -> None:
-            kernel(restart, numbers, part.start, part.stop)
-
-        in_parallel(step_slice, self.num_envs, SMALLEST_SLICE, LARGEST_SLICE)
+        self._actions[:] = self._legal(actions, self._masks, finished)
+        # If the step fails, its crew is left with work that nobody will finish.
+        crew, self._crew = self._crew, None
+        if crew is None or self._restarting != self.auto_reset:
+            crew, self._restarting = self._new_crew(), self.auto_reset
+        crew.step()
+        self._crew = crew
         self._illegal.fill(False)
         return self.turn
 

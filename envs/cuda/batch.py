@@ -72,7 +72,7 @@ class CudaBatch(BaseBatch):
             self._results = Results(*map(self._array, self._result_tensors))
             self._moves = self._array(self._numbers), self._array(turn.illegal)
         observation: Any = setup.layout.record
-        self._kernels = cuda_kernels(setup.moves, observation, len(setup.action_names))
+        self._kernels = cuda_kernels(setup.moves, setup.players, observation)
 
     def __getstate__(self) -> dict[str, Any]:
         bound = ("_hidden", "_now", "_results", "_moves", "_kernels")

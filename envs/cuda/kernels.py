@@ -10,7 +10,7 @@ from ..contract import Observation, end_game, has_lost, is_over, rule
 from ..contract.records import Cells
 from ..contract.state import count_losers
 from ..engine.actions import pick_legal
-from ..engine.moves import EVERY_SEAT, Moves, Results, whole_observation
+from ..engine.moves import EVERY_SEAT, Moves, Results, settling, whole_observation
 from ..engine.seeds import next_seed
 from ..numba_internals import import_cuda
 from .device import simulating
@@ -60,8 +60,9 @@ class Now(NamedTuple):
 
 
 class CudaKernels:
-    def __init__(self, moves: Moves, observation: type[Observation], width: int) -> None:
-        reset, apply, legal, settle = moves.reset, moves.apply, moves.legal, moves.settle
+    def __init__(self, moves: Moves, players: int, observation: type[Observation]) -> None:
+        reset, apply, legal, width = moves.reset, moves.apply, moves.legal, moves.actions
+        settle = settling(moves, players)
         observe, payoff = _observer(moves, observation), moves.payoff
 
         @rule
@@ -146,5 +147,5 @@ class CudaKernels:
 
 
 @cache
-def cuda_kernels(moves: Moves, observation: Any, width: int) -> CudaKernels:
-    return CudaKernels(moves, observation, width)
+def cuda_kernels(moves: Moves, players: int, observation: Any) -> CudaKernels:
+    return CudaKernels(moves, players, observation)

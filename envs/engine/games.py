@@ -1,6 +1,5 @@
 """Any number of games in progress. Every adapter is a thin layer over this."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -81,19 +80,21 @@ class Games:
         self.seeds[rows] = seeds
         self.rewards[rows] = self.paid[rows] = 0
         self.out[rows] = self.terminated[rows] = self.truncated[rows] = False
-        self.setup.kernels.start.run(
-            self.states, self.setup.tables, self.history.logs, self.blank, self.player, rows, seeds
-        )
+        self.setup.kernels.start.run(*self.start_arguments(rows, seeds))
+
+    def start_arguments(self, rows: Numbers, seeds: Numbers) -> tuple[Any, ...]:
+        fixed = (self.states, self.setup.tables, self.history.logs, self.blank, self.player)
+        return (*fixed, rows, seeds)
 
     def advance(self, rows: Numbers, actions: Numbers) -> int:
         """Make a move in each game. Returns in how many of them somebody left the game."""
         kernel = self.setup.kernels.advance
-        settled: int = kernel.run(*self._to_advance(rows, actions))
+        settled: int = kernel.run(*self.advance_arguments(rows, actions))
         while self.history.recording and self.history.collect(above=MAX_EVENTS_PER_MOVE):
-            settled += kernel.run(*self._to_advance(rows, np.full_like(actions, RESUME)))
+            settled += kernel.run(*self.advance_arguments(rows, np.full_like(actions, RESUME)))
         return settled
 
-    def _to_advance(self, rows: Numbers, actions: Numbers) -> tuple[Any, ...]:
+    def advance_arguments(self, rows: Numbers, actions: Numbers) -> tuple[Any, ...]:
         fixed = (self.states, self.setup.tables, self.history.logs, self.player)
         return (
             *fixed,
@@ -102,22 +103,6 @@ class Games:
             self.automatic,
             np.empty(len(self.setup.action_names), np.int8),
         )
-
-    def stepper(
-        self, actions: Numbers, observations: NDArray[np.float32], masks: NDArray[np.int8]
-    ) -> Callable[[], int]:
-        """`advance` and then `look` on all games, without their overhead, for these buffers."""
-        kernels, collect = self.setup.kernels, self.history.collect
-        advance = kernels.advance.bind(*self._to_advance(self.rows, actions))
-        look = kernels.look.bind(*self._to_look(self.rows, self.player, observations, masks))
-
-        def step() -> int:
-            settled: int = advance()
-            look()
-            collect(MAX_EVENTS_PER_MOVE)
-            return settled
-
-        return step
 
     def settle(self, rows: Numbers) -> None:
         """Bring the results up to date. `rewards` gets what was won or lost since the last call."""
@@ -137,9 +122,9 @@ class Games:
         observations: NDArray[np.float32],
         masks: NDArray[np.int8],
     ) -> None:
-        self.setup.kernels.look.run(*self._to_look(rows, seats, observations, masks))
+        self.setup.kernels.look.run(*self.look_arguments(rows, seats, observations, masks))
 
-    def _to_look(self, rows: Numbers, seats: Numbers, observations: Any, masks: Any) -> Any:
+    def look_arguments(self, rows: Numbers, seats: Numbers, observations: Any, masks: Any) -> Any:
         fields = np.frombuffer(observations, self.setup.layout.record.dtype)
         return self.states, self.setup.tables, rows, seats, fields, observations, masks
 

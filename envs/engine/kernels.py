@@ -8,13 +8,14 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from ..contract import Cells, Log, is_over
-from ..contract.chance import scripted
+from ..contract import Cells, Log, is_over, rule
+from ..contract.chance import scripted, uint64
 from ..contract.events import MAX_EVENTS_PER_MOVE
 from ..contract.records import RecordCells
 from .chance_kernels import ChanceKernels
+from .crew import sharing
 from .jit import Kernel, UncompiledKernel
-from .moves import NO_ACTION, Moves, Results, only_action, whole_observation
+from .moves import NO_ACTION, Moves, Results, only_action, settling, whole_observation
 from .prefetch import prefetch
 from .seeds import next_seed
 
@@ -24,24 +25,41 @@ Logs = RecordCells[Log]
 
 RESUME = -2
 ROWS_AHEAD = 2
+#: In bytes. The processor fetches shorter rows ahead by itself.
+LARGE_OBSERVATION = 512
 
 
-class Shown(NamedTuple):
-    """What a batch shows of each game's next decision. Kernels only ever write to these."""
+class Stepped(NamedTuple):
+    """A batch's arrays. Its user holds those from `results` on, so no kernel trusts them."""
 
+    states: Any
+    tables: Any
+    logs: Any
+    blank: Any
+    actions: Any
+    restart: bool
+    masks: Any
+    results: Results
+    observations: Any
     #: `observations`, by name.
     fields: Any
-    observations: Any
-    masks: Any
+    shown_masks: Any
     player: Any
     seeds: Any
 
 
 class Kernels:
-    def __init__(self, moves: Moves, observation: Any, build: Callable[..., Kernel]) -> None:
-        reset, legal, apply, settle = moves.reset, moves.legal, moves.apply, moves.settle
+    def __init__(
+        self, moves: Moves, players: int, observation: Any, build: Callable[..., Kernel]
+    ) -> None:
+        reset, legal, apply, settle = (
+            moves.reset,
+            moves.legal,
+            moves.apply,
+            settling(moves, players),
+        )
         observe, redact, redeal = whole_observation(moves, observation), moves.redact, moves.redeal
-        width = moves.actions
+        width, is_large = moves.actions, observation.dtype.itemsize > LARGE_OBSERVATION
 
         def start(
             states: States,
@@ -113,38 +131,34 @@ class Kernels:
                 observe(state, table, seat, fields[place], observations[place])
                 legal(state, table, seat, masks[place])
 
-        def step(
-            states: States,
-            tables: Tables,
-            logs: Logs,
-            blank: States,
-            masks: Cells,
-            results: Results,
-            shown: Shown,
-            restart: bool,
-            actions: Cells,
-            first: int,
-            stop: int,
-        ) -> None:
-            """A batch's whole step, a game at a time, so each state is fetched only once."""
-            table, log = tables[0], logs[0]
-            for row in range(first, stop):
-                prefetch(states, row + ROWS_AHEAD)
-                prefetch(shown.observations, row + 1)
+        @rule
+        def step_rows(batch: Stepped, first: int, stop: int) -> None:
+            """A batch's whole step, for so few games that they stay in the cache."""
+            states, table, log = batch.states, batch.tables[0], batch.logs[0]
+            # Unsigned, so that indexing need not allow for negative rows.
+            rows = range(uint64(first), uint64(stop))
+            for row in rows:
+                if is_large:
+                    prefetch(states, int(row) + ROWS_AHEAD)
                 state = states[row]
                 if not is_over(state):
-                    apply(state, table, actions[row], log)
-                settle(state, table, row, results)
-                if restart and is_over(state):
+                    apply(state, table, batch.actions[row], log)
+                settle(state, table, row, batch.results)
+                if batch.restart and is_over(state):
                     seed = next_seed(state.seed)
-                    states[row] = blank[0]
+                    states[row] = batch.blank[0]
                     reset(state, table, seed, log)
-                    results.paid[row] = 0
-                shown.player[row], shown.seeds[row] = state.player, state.seed
-                observe(state, table, state.player, shown.fields[row], shown.observations[row])
-                legal(state, table, state.player, masks[row])
-                for each in range(width):
-                    shown.masks[row, each] = masks[row, each]
+                    batch.results.paid[row] = 0
+            for row in rows:
+                if is_large:
+                    prefetch(batch.observations, int(row) + 1)
+                state = states[row]
+                batch.player[row], batch.seeds[row] = state.player, state.seed
+                observe(state, table, state.player, batch.fields[row], batch.observations[row])
+                legal(state, table, state.player, batch.masks[row])
+            for row in rows:
+                for action in range(width):
+                    batch.shown_masks[row, action] = batch.masks[row, action]
 
         def redact_rows(states: States, tables: Tables, seats: Cells) -> None:
             for row in range(len(states)):
@@ -155,16 +169,16 @@ class Kernels:
                 redeal(states[row], tables[0], seats[row], seeds[row])
 
         self.start, self.advance, self.settle = build(start), build(advance), build(settle_rows)
-        self.look, self.step = build(look), build(step)
+        self.look, self.step = build(look), build(sharing(step_rows))
         self.redact, self.redeal = build(redact_rows), build(redeal_rows)
         self.chance = ChanceKernels(moves, build)
 
 
 @cache
-def kernels_of(moves: Moves, name: str, compiled: bool, *records: Any) -> Kernels:
+def kernels_of(moves: Moves, players: int, name: str, compiled: bool, *records: Any) -> Kernels:
     """`records` are the classes of the observation, the state and the table."""
     observation, state, _ = records
     if compiled:
-        return Kernels(moves, observation, partial(Kernel, about=f"the rules of {name}"))
+        return Kernels(moves, players, observation, partial(Kernel, about=f"the rules of {name}"))
     kinds = (Log, *records, scripted(state))
-    return Kernels(moves, observation, lambda loop: UncompiledKernel(loop, *kinds))
+    return Kernels(moves, players, observation, lambda loop: UncompiledKernel(loop, *kinds))

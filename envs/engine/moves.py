@@ -105,23 +105,9 @@ class Moves:
             seed_state(state, seed)
             game_redeal(state, table, seat)
 
-        @rule
-        def settle(state: GameState, table: GameTable, row: int, results: Results) -> None:
-            """Write how the game stands, and pay each seat that has left since the last time."""
-            out = seats_out(state)
-            leaving = out & ~results.paid[row]
-            results.paid[row] = out
-            results.terminated[row] = state.status == Status.FINISHED
-            results.truncated[row] = state.status == Status.TRUNCATED
-            for seat in range(table.players):
-                results.out[row, seat] = out >> seat & 1
-                results.rewards[row, seat] = 0
-                if leaving >> seat & 1:
-                    results.rewards[row, seat] = payoff(state, table, seat)
-
         self.reset, self.legal, self.apply = reset, legal, apply
         self.redact, self.redeal = redact, redeal
-        self.payoff, self.settle = payoff, settle
+        self.payoff = payoff
 
 
 def moves_of(game: Game) -> Moves:
@@ -133,6 +119,26 @@ def moves_of(game: Game) -> Moves:
 @cache
 def _moves(actions: int, *rules: Any) -> Moves:
     return Moves(actions, *rules)
+
+
+@cache
+def settling(moves: Moves, players: int) -> Callable[..., None]:
+    """The rule that writes how a game stands. The number of players is compiled in."""
+    payoff = moves.payoff
+
+    @rule
+    def settle(state: GameState, table: GameTable, row: int, results: Results) -> None:
+        """Each seat that has left since the last time is paid."""
+        out = seats_out(state)
+        leaving = out & ~results.paid[row]
+        results.paid[row] = out
+        results.terminated[row] = state.status == Status.FINISHED
+        results.truncated[row] = state.status == Status.TRUNCATED
+        for seat in range(players):
+            results.out[row, seat] = out >> seat & 1
+            results.rewards[row, seat] = payoff(state, table, seat) if leaving >> seat & 1 else 0
+
+    return settle
 
 
 @cache

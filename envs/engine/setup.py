@@ -57,7 +57,7 @@ class Setup:
         self.tables = self.table.to_array()
         self.moves = moves_of(game)
         records: tuple[Any, ...] = (self.layout.record, game.state, type(self.table))
-        self.kernels = kernels_of(self.moves, game.name, self.compiled, *records)
+        self.kernels = kernels_of(self.moves, self.players, game.name, self.compiled, *records)
 
     @classmethod
     def of(cls, game: Game, /, compiled: bool = True, **options: Any) -> Self:

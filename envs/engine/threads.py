@@ -22,12 +22,12 @@ def thread_count() -> int:
 
 
 @cache
-def _pool() -> ThreadPoolExecutor:
+def thread_pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max(thread_count() - 1, 1), thread_name_prefix="cardclash")
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)  # A child inherits no threads.
+    os.register_at_fork(after_in_child=thread_pool.cache_clear)  # A child inherits no threads.
 
 
 def in_parallel(work: Callable[[slice], None], count: int, smallest: int, largest: int) -> None:
@@ -46,7 +46,7 @@ def in_parallel(work: Callable[[slice], None], count: int, smallest: int, larges
         for start in starts:
             work(slice(start, min(start + length, count)))
 
-    others = [_pool().submit(take_slices) for _ in range(threads - 1)]
+    others = [thread_pool().submit(take_slices) for _ in range(threads - 1)]
     try:
         take_slices()
     finally:
