@@ -21,6 +21,8 @@ def as_actions(setup: Setup, actions: Any, count: int) -> NDArray[np.int64]:
     array = np.asarray(actions)
     if array.shape not in ((count,), (count, 1)):
         raise CardclashError(f"expected {count} actions, one per game, not shape {array.shape}")
+    if array.dtype == np.int64 and array.ndim == 1 and array.flags.carray:
+        return array
     if array.dtype.kind in "UO":
         numbers = [setup.action_id(action) for action in array.ravel()]
         array = np.array([-1 if number is None else number for number in numbers], np.int64)
@@ -29,29 +31,26 @@ def as_actions(setup: Setup, actions: Any, count: int) -> NDArray[np.int64]:
     return np.require(array.ravel(), np.int64, ["C", "W"])
 
 
-def _find_illegal(masks: Any, actions: Any, excused: Any, illegal: Any) -> int:
-    count = 0
+def _all_legal(masks: Any, actions: Any) -> bool:
     for place in range(len(actions)):
         action = actions[place]
-        legal = 0 <= action < masks.shape[1] and masks[place, action] != 0
-        illegal[place] = not legal and not excused[place]
-        count += illegal[place]
-    return count
+        if not (0 <= action < masks.shape[1] and masks[place, action]):
+            return False
+    return True
 
 
-_FIND_ILLEGAL = Kernel(_find_illegal)
+_ALL_LEGAL = Kernel(_all_legal)
 
 
 def find_illegal(
     masks: NDArray[np.int8], actions: NDArray[np.int64], excused: NDArray[np.bool_] | None = None
 ) -> NDArray[np.int64]:
     """The places of the illegal actions, but for the `excused` ones."""
-    illegal = np.empty(len(actions), np.bool_)
-    if excused is None:
-        excused = np.zeros(len(actions), np.bool_)
-    if _FIND_ILLEGAL.run(masks, actions, excused, illegal):
-        return np.flatnonzero(illegal)
-    return np.empty(0, np.int64)
+    if _ALL_LEGAL.run(masks, actions):
+        return np.empty(0, np.int64)
+    known = (actions >= 0) & (actions < masks.shape[1])
+    legal = known & (masks[np.arange(len(actions)), actions * known] != 0)
+    return np.flatnonzero(~legal if excused is None else ~legal & ~excused)
 
 
 @rule
