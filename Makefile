@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install demo test test-integrations coverage lint typecheck hooks docs site
+.PHONY: install demo test test-integrations coverage lint typecheck hooks docs site gpu-check
 
 install: $(VENV)/.installed
 
@@ -52,3 +52,7 @@ docs: install
 
 site: $(VENV)/.installed-tools
 	$(BIN)/mkdocs build --strict
+
+# Installs nothing, so that it runs without a network. It needs the `cuda` and `train` extras.
+gpu-check:
+	$(firstword $(wildcard $(BIN)/python) $(PYTHON)) benchmarks/gpu_check.py

@@ -124,3 +124,15 @@ def server(rows: list[Row]) -> str:
         for row in rows
     ]
     return markdown(header, cells)
+
+
+def gpu(rows: list[Row]) -> str:
+    cells = [
+        [f"`{row['game']}`", rounded(row["per_second"]), f"{row['call_us']:.0f}"] for row in rows
+    ]
+    return markdown(["Game", "Decisions/s", "µs to launch a step"], cells)
+
+
+def figures(rows: list[Row]) -> str:
+    """For a benchmark whose rows measure different things, and are already in words."""
+    return markdown(list(rows[0]), [list(row.values()) for row in rows])

@@ -9,8 +9,9 @@ import itertools
 import os
 import secrets
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -157,3 +158,18 @@ def import_cuda() -> Any:
     from numba import cuda
 
     return cuda
+
+
+@contextmanager
+def rounding_as_the_cpu() -> Iterator[None]:
+    """Compile GPU kernels without fused multiply-adds, which round once where the CPU rounds twice.
+
+    numba-cuda has no option for this, though the compiler that it calls has.
+    """
+    nvvm: Any = import_module("numba.cuda.cudadrv.nvvm")
+    compile_ir = nvvm.compile_ir
+    nvvm.compile_ir = partial(compile_ir, fma=False)
+    try:
+        yield
+    finally:
+        nvvm.compile_ir = compile_ir

@@ -1,5 +1,6 @@
 """The GPU batch. It has the CPU batch's methods, with torch tensors in place of arrays."""
 
+import warnings
 from contextlib import nullcontext
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..engine.jit import stand_in
 from ..engine.memory import check_room
 from ..engine.moves import Results
 from ..engine.setup import Setup
+from ..numba_internals import rounding_as_the_cpu
 from .device import simulating
 from .kernels import KEEP_GAME, Hidden, Now, cuda, cuda_kernels
 
@@ -71,11 +73,12 @@ class CudaBatch(BaseBatch):
             self._now = Now(*map(self._array, now))
             self._results = Results(*map(self._array, self._result_tensors))
             self._moves = self._array(self._numbers), self._array(turn.illegal)
+        self._launches: dict[tuple[Any, int], Any] = {}
         observation: Any = setup.layout.record
         self._kernels = cuda_kernels(setup.moves, setup.players, observation)
 
     def __getstate__(self) -> dict[str, Any]:
-        bound = ("_hidden", "_now", "_results", "_moves", "_kernels")
+        bound = ("_hidden", "_now", "_results", "_moves", "_kernels", "_launches")
         return {key: kept for key, kept in vars(self).items() if key not in bound}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
@@ -93,12 +96,24 @@ class CudaBatch(BaseBatch):
         return nullcontext() if simulating() else cuda.gpus[self.device.index]
 
     def _launch(self, kernel: Any, *arguments: Any) -> None:
+        """A launch is configured once for each of torch's streams, as that takes longer than it."""
         threads = min(THREADS_PER_BLOCK, self.num_envs)
+        grid = (-(-self.num_envs // threads), threads)
+        if simulating():
+            kernel[grid](*arguments)
+            return
+        stream = torch.cuda.current_stream(self.device).cuda_stream
         with self._on_device():
-            stream = 0
-            if not simulating():
-                stream = cuda.external_stream(torch.cuda.current_stream(self.device).cuda_stream)
-            kernel[-(-self.num_envs // threads), threads, stream](*arguments)
+            if launch := self._launches.get((kernel, stream)):
+                launch(*arguments)
+                return
+            with warnings.catch_warnings(), rounding_as_the_cpu():
+                warnings.filterwarnings(
+                    "ignore", "Grid size"
+                )  # A small batch is the user's choice.
+                launch = kernel[(*grid, cuda.external_stream(stream))]
+                launch(*arguments)
+            self._launches[kernel, stream] = launch
 
     @property
     def turn(self) -> Turn:

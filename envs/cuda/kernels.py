@@ -142,8 +142,9 @@ class CudaKernels:
                 legal(state, hidden.tables[0], state.player, now.masks[row])
                 actions[row] = pick_legal(now.masks[row], width, key, row)
 
-        self.start, self.step = cuda.jit(start), cuda.jit(step)
-        self.show, self.sample = cuda.jit(show), cuda.jit(sample)
+        # Link-time optimisation would fuse multiply-adds again.
+        jit = cuda.jit if simulating() else cuda.jit(lto=False)
+        self.start, self.step, self.show, self.sample = map(jit, (start, step, show, sample))
 
 
 @cache

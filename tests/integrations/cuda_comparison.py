@@ -34,6 +34,9 @@ def compare(game, games, steps, **options):
     for step in range(steps):
         if step == steps // 2:
             gpu = copy.deepcopy(gpu)
+        if step % 7 == 0:  # What a user writes to the tensors must not reach the games.
+            for tensor in vars(gpu.turn).values():
+                tensor.fill_(1)
         actions = gpu.sample_actions()
         assert np.array_equal(actions.cpu().numpy(), cpu.sample_actions())
         assert_same(gpu.step(actions), cpu.step(actions.cpu().numpy()))
@@ -41,6 +44,10 @@ def compare(game, games, steps, **options):
     assert endings, f"no game of {game} ended, so restarts were not compared"
     assert np.array_equal(gpu.view().states, cpu.view().states)
     assert_same(gpu.reset([0]), cpu.reset([0]))
+    assert np.array_equal(gpu.state().cpu().numpy(), cpu.state())
+    twins = gpu.clone([1, 1, 0]), cpu.clone([1, 1, 0])
+    assert_same(*(twin.turn for twin in twins))
+    assert_same(*(twin.step(twin.sample_actions()) for twin in twins))
 
     mover, actions = int(gpu.turn.player[0]), gpu.sample_actions()
     actions[0] = -5

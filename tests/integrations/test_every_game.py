@@ -2,7 +2,6 @@
 
 import pytest
 from search_checks import assert_search_ignores_secrets
-from support import ROOT, run_python
 
 import cardclash
 from cardclash.envs.registry import set_up
@@ -21,12 +20,6 @@ def test_it_trains_with_its_defaults(tmp_path, game, options):
     run = cardclash.train(game, tmp_path, 1, settings=small, **options)
     result = cardclash.evaluate(game, [tmp_path, "random"], 8, exact=False, **options)
     assert run.steps > 0 and result.pairs[0]["games"] == 8
-
-
-@pytest.mark.parametrize("game", cardclash.games())
-def test_the_gpu_batch_plays_the_same_games_under_the_simulator(game):
-    script = ROOT / "tests" / "integrations" / "cuda_comparison.py"
-    assert run_python(script, 2, 60, game, NUMBA_ENABLE_CUDASIM="1") == "identical\n"
 
 
 @pytest.mark.parametrize("game", cardclash.games())

@@ -1,0 +1,78 @@
+"""Compile and link a game's real GPU kernels for an H100, which takes no GPU.
+
+A real batch is driven as far as each launch, so the kernels get the types that they get there.
+"""
+
+import re
+import sys
+from contextlib import nullcontext
+from types import SimpleNamespace
+from unittest.mock import patch
+
+import torch
+
+from cardclash.envs.cuda import batch as gpu
+from cardclash.envs.numba_internals import import_cuda
+from cardclash.envs.registry import set_up
+
+cuda = import_cuda()
+HOPPER = (9, 0)
+
+
+def device_array(tensor, sync):
+    """What `as_cuda_array` gives, but pointing at the CPU's memory."""
+    from numba.cuda.cudadrv.devicearray import DeviceNDArray
+    from numba.cuda.cudadrv.driver import MemoryPointer
+
+    array = tensor.numpy()
+    memory = MemoryPointer(None, tensor.data_ptr(), array.nbytes, owner=tensor)
+    return DeviceNDArray(array.shape, array.strides, array.dtype, gpu_data=memory)
+
+
+def compile_kernels(game, fused):
+    """Returns each kernel's PTX and machine code, and how many launches were configured."""
+    from numba.cuda import dispatcher
+    from numba.cuda.codegen import CUDACodeLibrary
+
+    built, streams = {}, []
+
+    def launch(kernel, arguments, *where):
+        for kind, value in zip(kernel.argument_types, arguments, strict=True):
+            kernel._prepare_args(kind, value, None, [], [])
+        library = kernel._codelibrary
+        built[kernel.py_func.__name__] = library.get_asm_str(), library.get_cubin().code
+
+    def external_stream(handle):
+        streams.append(handle)
+        return 0
+
+    hopper = SimpleNamespace(compute_capability=HOPPER)
+    with (
+        patch.object(torch.cuda, "mem_get_info", return_value=(2**36, 2**36)),
+        patch.object(torch.cuda, "current_stream", return_value=SimpleNamespace(cuda_stream=7)),
+        patch.object(gpu.CudaBatch, "_on_device", nullcontext),
+        patch.object(cuda, "as_cuda_array", device_array),
+        patch.object(cuda, "external_stream", external_stream),
+        patch.object(dispatcher, "get_current_device", return_value=hopper),
+        patch.object(dispatcher.driver, "_to_core_stream", lambda stream: stream),
+        patch.object(dispatcher._Kernel, "bind"),
+        patch.object(dispatcher._Kernel, "launch", launch),
+        patch.object(CUDACodeLibrary, "_ensure_cc", return_value=HOPPER),
+        patch.object(gpu, "rounding_as_the_cpu", nullcontext) if fused else nullcontext(),
+    ):
+        batch = gpu.CudaBatch(set_up(game), 256, 0, True, torch.device("cpu"))
+        batch.reset()
+        for _ in range(3):
+            batch.step(batch.sample_actions())
+    return built, len(streams)
+
+
+if __name__ == "__main__":
+    built, configured = compile_kernels(sys.argv[1], fused="--fused" in sys.argv)
+    assert configured == len(built), "a launch was configured more than once"
+    assert all(code.startswith(b"\x7fELF") and "sm_90" in ptx for ptx, code in built.values())
+    # The assembler may also fuse a product that is written without a rounding mode.
+    fusable = re.findall(
+        r"\b(?:fma\.rn|mul)\.f(?:32|64)", "".join(ptx for ptx, _ in built.values())
+    )
+    print(*sorted(built), f"fusable={len(fusable)}")

@@ -1,0 +1,47 @@
+"""The GPU path, as far as it can be checked without a GPU."""
+
+from importlib.metadata import distribution
+from importlib.util import find_spec
+
+import pytest
+from support import ROOT, run_python
+
+import cardclash
+
+HERE = ROOT / "tests" / "integrations"
+needs_compiler = pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs numba-cuda")
+
+
+@pytest.mark.parametrize("game", cardclash.games())
+def test_it_plays_the_same_games_under_the_simulator(game):
+    out = run_python(HERE / "cuda_comparison.py", 2, 60, game, NUMBA_ENABLE_CUDASIM="1")
+    assert out == "identical\n"
+
+
+@needs_compiler
+@pytest.mark.parametrize("game", ["combat", "warriors", "dice_duel", "pokewar", "podmobs"])
+def test_the_real_kernels_compile_and_link_without_fused_multiply_adds(game):
+    assert run_python(HERE / "cuda_compilation.py", game) == "sample show start step fusable=0\n"
+
+
+@needs_compiler
+def test_the_compiler_would_fuse_if_it_were_let():
+    assert "fusable=0" not in run_python(HERE / "cuda_compilation.py", "warriors", "--fused")
+
+
+@needs_compiler
+def test_numba_cuda_still_needs_numpys_old_name():
+    """When this fails, take the patch out of `import_cuda`."""
+    source = distribution("numba-cuda").locate_file("numba_cuda/numba/cuda/np/arrayobj.py")
+    assert "np.row_stack" in source.read_text(encoding="utf-8")
+    program = (
+        "import numpy; vars(numpy).pop('row_stack', None)\n"
+        "from cardclash.envs.numba_internals import import_cuda\n"
+        "import_cuda(); import numba.cuda.np.arrayobj"
+    )
+    run_python("-c", program)
+
+
+def test_gpu_check_runs_under_the_simulator():
+    words = [ROOT / "benchmarks" / "gpu_check.py", "combat", "--seconds=0.1"]
+    assert "same games as the CPU in combat" in run_python(*words, NUMBA_ENABLE_CUDASIM="1")
