@@ -1,10 +1,13 @@
-"""Cardclash beside Pgx, OpenSpiel, RLCard and PettingZoo, in one run. Needs the `bench` extra.
+"""Leduc poker in Cardclash, Pgx, OpenSpiel, RLCard and PettingZoo, and then our own games.
+
+It needs the `bench` extra.
 
 python benchmarks/peers.py --chart docs/speed.png
 """
 
 import argparse
 import random
+import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -18,6 +21,10 @@ import tables
 import cardclash
 from cardclash.envs.registry import set_up
 from cardclash.speed import Speed, Work, aec_work, batch_work, measure
+
+sys.path.insert(0, str(Path(__file__).parent.parent / "examples"))
+
+from leduc import LEDUC
 
 BATCH_SIZES = (256, 1024, 4096, 16_384, 65_536)
 PGX_SCAN = 16
@@ -72,10 +79,10 @@ def pgx_work(game: str, size: int, steps: int) -> Work:
 def pgx_rows(seconds: float) -> Iterator[Row]:
     import pgx
 
-    for game, sizes in (("leduc_holdem", BATCH_SIZES), ("sparrow_mahjong", BATCH_SIZES[:3])):
-        works = ((size, pgx_work(game, size, n)) for size in sizes for n in (1, PGX_SCAN))
-        floats = int(np.prod(pgx.make(game).observation_shape))
-        yield best_batch("Pgx", game, floats, works, seconds)
+    game = "leduc_holdem"
+    works = ((size, pgx_work(game, size, n)) for size in BATCH_SIZES for n in (1, PGX_SCAN))
+    floats = int(np.prod(pgx.make(game).observation_shape))
+    yield best_batch("Pgx", game, floats, works, seconds)
 
 
 def open_spiel_work(game) -> Work:
@@ -115,28 +122,23 @@ def loop_rows(seconds: float) -> Iterator[Row]:
     import pyspiel
     import rlcard
 
-    for name in ("leduc_poker", "gin_rummy"):
-        game = pyspiel.load_game(name)
-        speed = measure(open_spiel_work(game), seconds)
-        yield Row("OpenSpiel", name, game.observation_tensor_size(), speed)
-    for name in ("leduc-holdem", "uno"):
-        env = rlcard.make(name, {"seed": 0})
-        yield Row(
-            "RLCard", name, int(np.prod(env.state_shape[0])), measure(rlcard_work(env), seconds)
-        )
-    for name in ("leduc_holdem", "texas_holdem"):
-        env = pettingzoo.make("aec", f"classic/{name}")
-        shape = env.observation_space("player_0")["observation"].shape
-        yield Row("PettingZoo", name, int(np.prod(shape)), measure(aec_work(env), seconds))
+    game = pyspiel.load_game("leduc_poker")
+    speed = measure(open_spiel_work(game), seconds)
+    yield Row("OpenSpiel", "leduc_poker", game.observation_tensor_size(), speed)
+    env = rlcard.make("leduc-holdem", {"seed": 0})
+    speed = measure(rlcard_work(env), seconds)
+    yield Row("RLCard", "leduc-holdem", int(np.prod(env.state_shape[0])), speed)
+    env = pettingzoo.make("aec", "classic/leduc_holdem")
+    shape = env.observation_space("player_0")["observation"].shape
+    yield Row("PettingZoo", "leduc_holdem", int(np.prod(shape)), measure(aec_work(env), seconds))
 
 
-def our_rows(seconds: float) -> Iterator[Row]:
-    for game in cardclash.games():
-        setup = set_up(game)
+def our_rows(games: list, seconds: float) -> Iterator[Row]:
+    for setup in map(set_up, games):
+        name, floats = setup.game.name, setup.layout.size
         works = ((size, batch_work(setup, size)) for size in BATCH_SIZES[2:])
-        yield best_batch("Cardclash batch", game, setup.layout.size, works, seconds)
-        speed = measure(aec_work(cardclash.make(setup)), seconds)
-        yield Row("Cardclash AEC", game, setup.layout.size, speed)
+        yield best_batch("Cardclash batch", name, floats, works, seconds)
+        yield Row("Cardclash AEC", name, floats, measure(aec_work(cardclash.make(setup)), seconds))
 
 
 def draw_chart(rows: list[Row], path: Path) -> None:
@@ -152,8 +154,8 @@ def draw_chart(rows: list[Row], path: Path) -> None:
         axes.plot(speed.per_second, height, "o", color=colour)
         label = tables.rounded(speed.per_second)
         axes.text(speed.high * 1.15, height, label, va="center", fontsize=8)
-    axes.set_yticks(range(len(rows)), [f"{row.suite}: {row.game}" for row in rows], fontsize=9)
-    axes.set(xscale="log", xlabel="Decisions per second under random play (log scale)")
+    axes.set_yticks(range(len(rows)), [row.suite for row in rows], fontsize=9)
+    axes.set(xscale="log", xlabel="Leduc poker: decisions per second under random play (log scale)")
     axes.set_xlim(right=rows[-1].speed.high * 5)
     axes.grid(alpha=0.2)
     axes.spines[["top", "right"]].set_visible(False)
@@ -167,12 +169,16 @@ def main() -> None:
     results.add_save_flag(parser)
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
-    rows = [row for suite in (our_rows, pgx_rows, loop_rows) for row in suite(arguments.seconds)]
+    seconds = arguments.seconds
+    # Each of our two Leduc rows is timed right beside the peer that it is compared with.
+    rows = [*pgx_rows(seconds), *our_rows([LEDUC], seconds), *loop_rows(seconds)]
     figures = [row.to_dict() for row in rows]
+    built_in = [row.to_dict() for row in our_rows(cardclash.games(), seconds)]
     packages = ("numba", "pgx", "jax", "open-spiel", "rlcard", "pettingzoo")
     versions = {name: version(name) for name in packages}
-    print(tables.peers(figures), versions, sep="\n")
+    print(tables.peers(figures), tables.games(built_in), versions, sep="\n")
     results.save_timings("peers", arguments.save, figures, versions=versions)
+    results.save_timings("games", arguments.save, built_in)
     if arguments.chart:
         draw_chart(rows, arguments.chart)
 

@@ -61,13 +61,26 @@ def speed_of(rows: list[Row], suite: str, game: str) -> float:
 
 
 def _ratio(row: Row, rows: list[Row]) -> str:
-    if row["suite"] == "Cardclash AEC":
-        suite, game = "PettingZoo", "leduc_holdem"
-    elif row["suite"] == "Cardclash batch":
-        suite, game = "Pgx", "leduc_holdem" if row["game"] == "combat" else "sparrow_mahjong"
-    else:
-        return ""
-    return f"{row['per_second'] / speed_of(rows, suite, game):.0f}× {suite} `{game}`"
+    """Batches are set beside the batch, and one game at a time beside the fastest of those."""
+    peer = {"Cardclash batch": "Pgx", "Cardclash AEC": "OpenSpiel"}.get(row["suite"])
+    rates = [each["per_second"] for each in rows if each["suite"] == peer]
+    return f"{row['per_second'] / rates[0]:.3g}× {peer}" if rates else ""
+
+
+def games(rows: list[Row]) -> str:
+    cells = [
+        [
+            f"`{row['game']}`",
+            rounded(row["per_second"]),
+            f"{rounded(row['low'])}–{rounded(row['high'])}",
+            f"{row['batch']:,}",
+            rounded(speed_of(rows, "Cardclash AEC", row["game"])),
+            f"{row['observation']:,}",
+        ]
+        for row in rows
+        if row["suite"] == "Cardclash batch"
+    ]
+    return markdown(["Game", "Batch", "Range", "At size", "AEC", "Observation"], cells)
 
 
 def peers(rows: list[Row]) -> str:
@@ -83,7 +96,7 @@ def peers(rows: list[Row]) -> str:
             f"{row['cores']:.1f}",
             _ratio(row, rows),
         ]
-        for row in sorted(rows, key=lambda row: (row["suite"] != "Cardclash batch", row["suite"]))
+        for row in sorted(rows, key=lambda row: -row["per_second"])
     ]
     return markdown(header, cells, text_columns=2)
 

@@ -1,6 +1,9 @@
 """What the conformance suite leaves to be tested once: registries, processes, errors."""
 
+from dataclasses import replace
+
 import gymnasium
+import high_card
 import numpy as np
 import pettingzoo
 import pytest
@@ -9,6 +12,7 @@ from support import run_python
 
 import cardclash
 from cardclash import CardclashError, IllegalActionError
+from cardclash.envs.contract import rule
 
 
 def test_both_registries_know_every_game():
@@ -86,6 +90,26 @@ def test_threads_do_not_change_the_games(monkeypatch):
         return turn.observation
 
     assert np.array_equal(play("1"), play("3"))
+
+
+@rule
+def apply_or_raise(state, table, action, log):
+    if state.seed == 77:
+        raise ZeroDivisionError
+    high_card.apply(state, table, action, log)
+
+
+@pytest.mark.parametrize("row", [0, 4095])
+def test_an_error_in_any_threads_rule_reaches_the_caller(monkeypatch, row):
+    monkeypatch.setenv("CARDCLASH_THREADS", "3")
+    batch = cardclash.make_batch(replace(HIGH_CARD, apply=apply_or_raise), 4096, seed=0)
+    batch.reset()
+    for _ in range(20):
+        batch.reset([row], seed=[77])
+        with pytest.raises(ZeroDivisionError):
+            batch.step(batch.sample_actions())
+        batch.reset()
+        assert batch.step(batch.sample_actions()).player.all()
 
 
 def batch_after_reset(count, which):

@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+import threading
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import cardclash
-from cardclash.arena.block import Played
+from cardclash.arena.block import Block, Played
 from cardclash.arena.ratings import fit_ratings, resample, with_interval
 from cardclash.arena.stakes import Stakes
 from cardclash.arena.tally import Tally
@@ -142,3 +143,28 @@ def test_balance_flags_an_overpowered_podmobs_card():
     cards = replace(cards, mobs=(giant, *cards.mobs[1:]))
     best = cardclash.balance("podmobs", "heuristic", 400, cards=cards).settings[0]["components"]
     assert (best["mob"][0]["name"], best["mob"][0]["outlier"]) == ("Giant", "strong")
+
+
+def test_threads_do_not_change_a_tournament_or_a_study(monkeypatch):
+    def play(threads):
+        monkeypatch.setenv("CARDCLASH_THREADS", threads)
+        result = cardclash.evaluate(
+            "combat", ["champion", "heuristic", "random"], 9000, exact=False
+        )
+        return result.to_dict(), cardclash.balance("combat", "champion", 9000).to_dict()
+
+    assert play("1") == play("3")
+
+
+def test_built_in_agents_play_in_other_threads_and_a_users_in_ours(monkeypatch):
+    monkeypatch.setenv("CARDCLASH_THREADS", "2")
+    threads, play = set(), Block.play
+
+    def noting(block):
+        threads.add((block.thread_safe, threading.current_thread() is threading.main_thread()))
+        return play(block)
+
+    monkeypatch.setattr(Block, "play", noting)
+    agents = ["heuristic", "random", lambda view: view.legal_actions[0]]
+    cardclash.evaluate("combat", agents, 20, exact=False)
+    assert threads == {(True, False), (False, True)}

@@ -6,7 +6,7 @@ compiled kernel for a moment after each step, and watches a board of counters fo
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any
 
 import numpy as np
@@ -148,11 +148,16 @@ class Crew:
     def step(self) -> None:
         for thread in self._absent():
             self._helpers[thread] = thread_pool().submit(self._work, thread)
-        self._work(CALLER)
-        while self._board[FINISHED] < self._board[STEPS] * self._chunks:
-            # A helper has lost its core in the middle of a chunk, or a rule has raised.
-            self._absent()
-            time.sleep(0)
+        try:
+            self._work(CALLER)
+            while self._board[FINISHED] < self._board[STEPS] * self._chunks:
+                # A helper has lost its core in the middle of a chunk, or a rule has raised.
+                self._absent()
+                time.sleep(0)
+        except BaseException:
+            # No helper may go on writing to the batch behind the caller's back.
+            wait([each for each in self._helpers.values() if each and not each.cancel()])
+            raise
 
     def _absent(self) -> list[int]:
         """The helpers that are not in the kernel. If one left it with an error, this raises."""

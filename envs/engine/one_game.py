@@ -86,7 +86,7 @@ class OneGame:
         """The seats that have just left, as bits; all rewards; and whether it was cut short."""
         paid_before = self._paid[0]
         self._settle()
-        return self._paid[0] & ~paid_before, self._rewards.tolist(), bool(self._truncated[0])  # type: ignore[return-value]
+        return self._paid[0] & ~paid_before, self._rewards.tolist(), bool(self._truncated[0])
 
     def has_lost(self, seat: int) -> bool:
         return bool(self.games.states["losers"].item() >> seat & 1)
