@@ -1,6 +1,6 @@
 """The card network in torch. Training wraps it in a Stable-Baselines3 policy, `CardPolicy`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Any
 
@@ -79,6 +79,16 @@ def to_numpy(weights: Mapping[str, Any]) -> CardNetwork:
     return CardNetwork(
         {key.removeprefix(PREFIX): each.cpu().numpy().copy() for key, each in weights.items()}
     )
+
+
+def actor(network: CardNetwork, device: torch.device) -> Callable[[Tensor, Tensor], Tensor]:
+    """A function from observations and masks on this device to the network's logits."""
+    tensors, shape = network.tensors, network.settings
+    wiring = Wiring(tensors["context"], tuple(network.piles), tensors["named"], tensors["traits"])
+    module = CardModule(wiring, network.sizes[0], shape["hidden"], shape["card_width"])
+    module.load_state_dict({name: torch.tensor(each) for name, each in tensors.items()})
+    module.to(device)
+    return lambda observations, legal: module.forward(observations, legal)[0]
 
 
 def from_numpy(network: CardNetwork) -> Mapping[str, Any]:

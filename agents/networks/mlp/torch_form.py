@@ -1,7 +1,7 @@
 """The MLP in torch, which is Stable-Baselines3's own `MlpPolicy`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import torch
@@ -35,6 +35,19 @@ def layers(weights: StateDict, part: tuple[str, str]) -> Layers:
 def to_numpy(weights: StateDict, activation: str) -> MLP:
     """A copy of the network in a policy's state dict."""
     return MLP(layers(weights, ACTOR), activation, MLP(layers(weights, CRITIC), activation))
+
+
+def actor(network: MLP, device: torch.device) -> Callable[[Any, Any], torch.Tensor]:
+    """A function from observations and masks on this device to the network's logits."""
+    held = [[torch.tensor(each, device=device) for each in layer] for layer in network.layers]
+    activation = ACTIVATIONS[network.activation]()
+
+    def logits(values: torch.Tensor, legal: torch.Tensor) -> torch.Tensor:
+        for index, (weight, bias) in enumerate(held):
+            values = torch.addmm(bias, activation(values) if index else values, weight.T)
+        return values
+
+    return logits
 
 
 def from_numpy(network: MLP, weights: StateDict) -> StateDict:

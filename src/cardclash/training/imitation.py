@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
+from torch import Tensor
 
-from ..agents import Agent
 from ..agents.heuristics import find_heuristic
 from ..agents.heuristics.play_out import play_out
-from ..agents.network import NetworkAgent
-from ..envs.engine.actions import sample_legal
+from ..envs.engine.setup import Setup
+from .collector import largest_stake
 from .learner import Learner
-from .varied import TrainingEnv
+from .masked import sample
+from .opponents import Opponent, Sitting
+from .rollouts import Rollouts
+from .tensor_games import TensorGames
 
 LEARNING_RATE = 3e-3
 BATCH_SIZE = 512
@@ -28,53 +29,64 @@ def imitation_optimizer(learner: Learner) -> torch.optim.Optimizer:
 
 
 def imitate(
-    learner: Learner, optimizer: torch.optim.Optimizer, env: TrainingEnv, teacher: Agent, begun: int
+    learner: Learner,
+    optimizer: torch.optim.Optimizer,
+    setup: Setup,
+    teacher: Opponent,
+    begun: int,
+    seed: int,
 ) -> Iterator[int]:
     """The learner plays and the teacher only labels (DAgger), so it also learns to recover.
 
     The critic learns alongside, or PPO's first updates would follow noise and undo the lesson.
-    It carries on after `begun` decisions, and yields their count after each step of the games.
+    It carries on after `begun` decisions, and yields their count after each round.
     """
-    policy, settings = learner.model.policy, learner.settings
-    rounds = -(-settings.imitation_steps // env.num_envs)
-    tensor = partial(torch.as_tensor, device=policy.device)
-    generator = np.random.default_rng(begun)
-    env.reset()
-    for done in range(begun // env.num_envs, rounds):
-        views, pupil = env.views(), NetworkAgent(learner.network(), seed=done)
-        masks = np.vstack([view.masks for view in views])
-        seen, legal = tensor(np.vstack([view.observations for view in views])), tensor(masks != 0)
-        noisy = generator.random(len(masks)) < SMOOTHING
-        taught = np.hstack([teacher.choose(view) for view in views])
-        advice = tensor(np.where(noisy, sample_legal(masks, generator), taught))
-        if settings.play_outs:
-            returns = tensor(_play_outs(env, settings.play_outs, generator))
-        following, rewards, ended, _ = env.step(np.hstack([pupil.choose(view) for view in views]))
-        if not settings.play_outs:
-            with torch.no_grad():
-                later = policy.predict_values(tensor(following))[:, 0]
-            returns = tensor(rewards) + settings.gamma * later * tensor(~ended)
+    # A round is one decision for each game, and the critic looks one decision ahead.
+    settings = learner.settings.model_copy(update={"rollout": 1, "gae_lambda": 0.0})
+    count, device = settings.num_envs, learner.model.device
+    annotate = partial(_advice, teacher, settings.play_outs)
+    rollouts = Rollouts(setup, settings, [teacher], seed, learner.gpu, annotate)
+    rounds, batches = -(-settings.imitation_steps // count), -(-count // BATCH_SIZE)
+    for done in range(begun // count, rounds):
+        rollout = rollouts.collect(learner.assess, {teacher: 1.0})
+        returns = rollout.notes[:, 1] if settings.play_outs else rollout.returns
+        lesson = rollout.observations, rollout.notes[:, 0].long(), rollout.masks, returns
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / rounds)
-        for start in range(0, len(seen), BATCH_SIZE):
-            part = slice(start, start + BATCH_SIZE)
-            if settings.play_outs:  # Each batch then mixes the card sets.
-                part = slice(start // BATCH_SIZE, None, -(-len(seen) // BATCH_SIZE))
-            values, log_chances, _ = policy.evaluate_actions(seen[part], advice[part], legal[part])
-            losses = (values[:, 0] - returns[part]) ** 2 - log_chances
+        for first in range(batches):  # Every batch takes games of every card set.
+            seen, advice, legal, targets = (each[first::batches].to(device) for each in lesson)
+            values, log_chances, _ = learner.model.evaluate(seen, advice, legal)
             optimizer.zero_grad()
-            torch.autograd.backward(losses.mean())
+            torch.autograd.backward(((values - targets) ** 2 - log_chances).mean())
             optimizer.step()
-        yield (done + 1) * env.num_envs
+        yield (done + 1) * count
 
 
-def _play_outs(env: TrainingEnv, count: int, generator: np.random.Generator) -> NDArray[Any]:
-    """How the learner fares if the heuristic finishes its games.
+def _advice(
+    teacher: Opponent,
+    play_outs: int,
+    games: TensorGames,
+    rows: Tensor,
+    masks: Tensor,
+    sitting: Sitting,
+    generator: torch.Generator,
+) -> Tensor:
+    """By row: the teacher's move, and with `play_outs` the result of those."""
+    noisy = torch.rand(len(rows), generator=generator, device=rows.device) < SMOOTHING
+    anything = sample(torch.zeros_like(masks, dtype=torch.float32), masks, generator)[0]
+    columns = [torch.where(noisy, anything, teacher.choose(games, rows, sitting, generator))]
+    if play_outs:
+        seed = int(torch.randint(2**62, (), generator=generator, device=rows.device))
+        columns.append(_play_outs(games, rows, play_outs, np.random.default_rng(seed)))
+    return torch.stack([column.float() for column in columns], dim=1)
+
+
+def _play_outs(games: TensorGames, rows: Tensor, count: int, luck: np.random.Generator) -> Tensor:
+    """How the movers fare if the heuristic finishes their games, over the largest stake.
 
     A game gives one result, however many positions it has. This gives each its own.
     """
-    heuristic, parts = find_heuristic(env.setup.game), []
+    heuristic, copies = find_heuristic(games.setup.game), games.on_host().take(rows.cpu().numpy())
     assert heuristic
-    for games in env.positions():
-        payoffs = np.mean([play_out(heuristic, games, generator) for _ in range(count)], axis=0)
-        parts.append(payoffs[games.rows, games.player])
-    return np.concatenate(parts)
+    payoffs = np.mean([play_out(heuristic, copies, luck) for _ in range(count)], axis=0)
+    own = payoffs[copies.rows, copies.movers()] / largest_stake(games.setup)
+    return torch.from_numpy(own).to(games.device)

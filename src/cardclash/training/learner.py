@@ -1,24 +1,24 @@
 """MaskablePPO through its public interface, and its state without pickles."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from torch import Tensor
 from torch.optim import Optimizer
 
 from ..agents.networks import CardNetwork, Network
 from ..agents.networks.cards import torch_form as cards
 from ..agents.networks.mlp import torch_form as mlp
+from ..envs.cuda.device import open_device, simulating
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError, unknown
+from ..envs.errors import CardclashError, MissingExtraError, note, unknown
 from ..envs.storage import replacing, write_file
+from .collector import Experience
 from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
-from .varied import TrainingEnv
 
 STATE_FORMAT = 1
 
@@ -27,20 +27,20 @@ def check_device(device: str) -> None:
     if device.partition(":")[0] not in ("cpu", "cuda", "mps"):
         raise unknown("device", device, ["cpu", "cuda", "cuda:N", "mps"])
     try:
-        torch.zeros(1, device=device)
+        torch.zeros(1, device="cpu" if simulating() else device)
     except (AssertionError, RuntimeError) as error:
         raise CardclashError(f"torch cannot use {device} on this machine; use cpu") from error
 
 
-@contextmanager
-def torch_threads(count: int) -> Iterator[None]:
-    """Torch's threads spin while they wait, which is ten times slower on a busy machine."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
+def _gpu_for_games(device: str) -> torch.device | None:
+    if not device.startswith("cuda"):
+        return None
     try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+        gpu: torch.device = open_device(device)
+    except MissingExtraError:
+        note("without the 'cuda' extra only the network is on the GPU, and the games on the CPU")
+        return None
+    return gpu
 
 
 def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
@@ -55,12 +55,16 @@ def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
 class Learner:
     """The policy that is being trained, with MaskablePPO around it."""
 
-    def __init__(self, env: TrainingEnv, settings: Settings, seed: int, device: str) -> None:
+    def __init__(self, setup: Setup, settings: Settings, seed: int, device: str) -> None:
         self.settings = settings
-        policy, shape = _policy(env.setup, settings)
+        #: Where its games can be played, if not on the CPU.
+        self.gpu = _gpu_for_games(device)
+        policy, shape = _policy(setup, settings)
         self.model = LeanPPO(
             policy,
-            env,
+            setup,
+            settings.num_envs,
+            settings.cores,
             n_steps=settings.rollout,
             batch_size=min(settings.batch_size, settings.rollout * settings.num_envs),
             n_epochs=settings.epochs,
@@ -70,20 +74,26 @@ class Learner:
             vf_coef=settings.value_weight,
             policy_kwargs=shape | {"optimizer_kwargs": {"eps": 1e-5, "fused": True}},
             seed=seed % 2**32,
-            device=device,
+            device=self.gpu or device,
         )
 
     @property
     def steps(self) -> int:
         return self.model.num_timesteps
 
-    def improve(self, report: Callable[[Any, Any], None]) -> None:
-        """Collect one rollout and learn from it. `report` gets each step's endings and rewards."""
+    def assess(self, observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and the values, on the device that the observations came from."""
+        home, device = observations.device, self.model.device
+        logits, values = self.model.assess(observations.to(device), legal.to(device))
+        return logits.to(home), values.to(home)
+
+    def improve(self, rollout: Experience) -> None:
+        """Learn from one rollout, with the learning rate and the entropy bonus that are due."""
         settings = self.settings
         done = self.steps / settings.steps
         rate = (1 - done) * settings.learning_rate + done * settings.final_learning_rate
         entropy = (1 - done) * settings.entropy + done * settings.final_entropy
-        self.model.update(rate, entropy, report)
+        self.model.update(rollout, rate, entropy)
 
     def network(self) -> Network:
         """A NumPy copy of the policy as it is now."""

@@ -1,123 +1,103 @@
 """All that leans on the internals of Stable-Baselines3 and sb3-contrib.
 
-The `Lean` classes take out overhead that would cost as much as the games and the networks do, and
-`CardPolicy` puts our own network inside MaskablePPO. `tests/test_sb3_overrides.py` fails when
-either library changes what they rely on. A `model.zip` names this module, so it must not move.
+`LeanPPO` feeds MaskablePPO's own `train` from our collector and shares its gradients out among the
+cores. `CardPolicy` puts our own network inside MaskablePPO. `tests/test_sb3_overrides.py` fails
+when either library changes what they rely on. A `model.zip` names this module, so it must not move.
 """
 
-from collections.abc import Callable
-from typing import Any, Self
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-import numpy as np
 import torch
-from gymnasium.spaces import flatdim
-from numpy.typing import NDArray
 from sb3_contrib import MaskablePPO
-from sb3_contrib.common.maskable.distributions import (
-    MaskableCategoricalDistribution,
-    MaskableDistribution,
-)
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import ConstantSchedule
 from torch import Tensor
 
 from ..agents.networks.cards.torch_form import CardModule
-from ..envs.adapters.sb3 import SB3VecEnv
-from ..envs.adapters.seated import Outcome
 from ..envs.contract.wiring import Wiring
-from ..envs.engine.games import Games
-from ..envs.engine.view import View
+from ..envs.engine.setup import Setup
+from .collector import Experience
+from .cores import in_shards
+from .masked import rate
 
-LOGGED_ENDINGS = 16
-ILLEGAL_LOGIT = -1e8
-#: Below this, `exp` and what follows would make subnormal floats, which are very slow.
-NEGLIGIBLE_LOG = -30.0
-
-
-class LeanVecEnv(SB3VecEnv):
-    """Gives MaskablePPO only what it reads."""
-
-    def env_method(self, method_name: str, *arguments: Any, **keywords: Any) -> list[Any]:
-        # MaskablePPO stacks this list and then reshapes it, so one item can hold every mask.
-        return [self.action_masks()]
-
-    def views(self) -> list[View]:
-        """The learner's views, one batch for each card set."""
-        return [self.view()]
-
-    def positions(self) -> list[Games]:
-        """The true games, one batch for each card set."""
-        return [self._seated.games]
-
-    def _infos(self) -> list[dict[str, Any]]:
-        return [{}] * self.num_envs
-
-    def _endings(self, outcome: Outcome, rows: NDArray[np.int64]) -> dict[int, dict[str, Any]]:
-        """PPO needs those of truncated games. A few others are enough for its logs."""
-        wanted = outcome.truncated[rows]
-        wanted[:LOGGED_ENDINGS] = True
-        return super()._endings(outcome, rows[wanted])
+#: The samples in a shard of a gradient step, such that its layers' outputs stay in the cache.
+CARD_SHARD, MLP_SHARD = 512, 1024
 
 
-class LeanDistribution(MaskableCategoricalDistribution):
-    """The same masked softmax, normalised once and not three times over."""
+class _Buffer:
+    """A rollout, with as much of a `MaskableRolloutBuffer` as `MaskablePPO.train` uses."""
 
-    def proba_distribution(self, action_logits: Tensor) -> Self:
-        self._logits = action_logits
-        return self
+    def __init__(self, rollout: Experience, device: torch.device, shuffler: torch.Generator):
+        self.values, self.returns = rollout.values.cpu().numpy(), rollout.returns.cpu().numpy()
+        self._shuffler = shuffler
+        samples = MaskableRolloutBufferSamples(
+            observations=rollout.observations,
+            actions=rollout.actions,
+            old_values=rollout.values,
+            old_log_prob=rollout.log_chances,
+            advantages=rollout.advantages,
+            returns=rollout.returns,
+            action_masks=rollout.masks,
+        )
+        self._columns = [column.to(device) for column in samples]
 
-    def apply_masking(self, masks: Any) -> None:
-        legal = torch.as_tensor(masks, dtype=torch.bool, device=self._logits.device)
-        masked = torch.where(legal.reshape(self._logits.shape), self._logits, ILLEGAL_LOGIT)
-        # Torch is several times faster along a long axis, and the batch is the long one.
-        self._log_chances = masked.T.contiguous().log_softmax(dim=0)
-        self._chances = self._log_chances.clamp(min=NEGLIGIBLE_LOG).exp() * legal.view_as(masked).T
-
-    def log_prob(self, actions: Tensor) -> Tensor:
-        return self._log_chances.gather(0, actions[None])[0]
-
-    def entropy(self) -> Tensor:
-        return -(self._chances * self._log_chances).sum(dim=0)
-
-    def sample(self) -> Tensor:
-        reached = self._chances.cumsum(dim=0)
-        drawn = (1 - torch.rand_like(reached[-1])) * reached[-1]
-        return (reached < drawn).sum(dim=0)
-
-    def mode(self) -> Tensor:
-        return self._log_chances.argmax(dim=0)
-
-
-class _AfterStep(BaseCallback):
-    def __init__(self, report: Callable[[Any, Any], None]) -> None:
-        super().__init__()
-        self._report = report
-
-    def _on_step(self) -> bool:
-        self._report(self.locals["dones"], self.locals["rewards"])
-        return True
+    def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
+        order = torch.randperm(len(self.values), generator=self._shuffler)
+        for rows in order.to(self._columns[0].device).split(batch_size):  # type: ignore[no-untyped-call]
+            yield MaskableRolloutBufferSamples(
+                *(column.index_select(0, rows) for column in self._columns)
+            )
 
 
 class LeanPPO(MaskablePPO):
-    """MaskablePPO with the lean distribution, driven one update at a time."""
+    """MaskablePPO without an env: it is handed each rollout, and learns from it as ever."""
 
-    def update(self, rate: float, entropy: float, report: Callable[[Any, Any], None]) -> None:
-        """Collect one rollout and learn from it. `report` gets each step's endings and rewards."""
-        self.learning_rate, self.lr_schedule = rate, ConstantSchedule(rate)
+    def __init__(self, policy: Any, setup: Setup, games: int, cores: int, **settings: Any) -> None:
+        # As `MaskablePPO.load` builds a model that has no env.
+        super().__init__(policy, None, _init_setup_model=False, **settings)  # type: ignore[arg-type]
+        self.observation_space, self.action_space = setup.observation_space(), setup.action_space()
+        self.n_envs, self._cores = games, cores
+        self._setup_model()
+        self._shuffler = torch.Generator().manual_seed(settings["seed"])
+        # On the object alone, so that `model.zip` names a policy class that anyone has.
+        self.policy.evaluate_actions = self.evaluate  # type: ignore[assignment,method-assign]
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_cores", "_shuffler"]
+
+    def assess(self, observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
+        """The logits and the values. Several threads may ask at once."""
+        policy = self.policy
+        if isinstance(policy, CardPolicy):
+            logits, values = policy.cards(observations, legal)
+        else:
+            for_actor, for_critic = policy.mlp_extractor(observations)
+            logits, values = policy.action_net(for_actor), policy.value_net(for_critic)
+        return logits, values[:, 0]
+
+    def evaluate(self, obs: Tensor, actions: Tensor, action_masks: Tensor) -> Sequence[Tensor]:
+        """As the policy's `evaluate_actions`: the values, log chances and entropies."""
+
+        def of_shard(seen: Tensor, taken: Tensor, legal: Tensor) -> Sequence[Tensor]:
+            logits, values = self.assess(seen, legal)
+            return values, *rate(logits, legal, taken)
+
+        if self.device.type != "cpu":
+            return of_shard(obs, actions, action_masks)
+        largest = CARD_SHARD if isinstance(self.policy, CardPolicy) else MLP_SHARD
+        weights = self.policy.optimizer.param_groups[0]["params"]
+        return in_shards(of_shard, (obs, actions, action_masks), weights, largest, self._cores)
+
+    def update(self, rollout: Experience, learning_rate: float, entropy: float) -> None:
+        """Learn from one rollout."""
+        self.learning_rate, self.lr_schedule = learning_rate, ConstantSchedule(learning_rate)
         self.ent_coef = entropy
-        self.learn(1, _AfterStep(report), log_interval=1, reset_num_timesteps=False)
-
-    def _setup_model(self) -> None:
-        super()._setup_model()
-        self.policy.action_dist = LeanDistribution(flatdim(self.action_space))
-
-    def _update_info_buffer(
-        self, infos: list[dict[str, Any]], dones: NDArray[np.bool_] | None = None
-    ) -> None:
-        if dones is not None:
-            logged = np.flatnonzero(dones)[:LOGGED_ENDINGS].tolist()
-            super()._update_info_buffer([infos[row] for row in logged])
+        self.rollout_buffer = _Buffer(rollout, self.device, self._shuffler)  # type: ignore[assignment]
+        self.train()
+        self.num_timesteps += len(rollout.actions)
 
 
 class CardPolicy(MaskableActorCriticPolicy):

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from ..agents.heuristics import find_heuristic
 from ..envs.contract import Game
 from ..envs.contract.options import validate
+from ..envs.engine.threads import thread_count
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..envs.storage import check_format
@@ -30,9 +31,7 @@ class Settings(BaseModel):
     steps: int = _setting(2_000_000, 1, 10**12, "Learner decisions to train for")
     save_every: int = _setting(250_000, 1, 10**12, "Steps between saves, each joining the pool")
     score_games: int = _setting(2_000, 2, 10**7, "Games against each baseline at a save")
-    threads: int = _setting(
-        1, 1, 1024, "Cores for torch. More help only big networks on idle cores"
-    )
+    threads: int = _setting(0, 0, 1024, "Cores to use at most; 0 is all. The weights stay the same")
 
     network: Literal["mlp", "cards"] = Field(
         default="mlp", description="A flat network, or one that shares weights across cards"
@@ -45,7 +44,7 @@ class Settings(BaseModel):
         default="relu", description="Between an MLP's layers"
     )
     num_envs: int = _setting(2048, 2, 2**20, "Games played at once")
-    rollout: int = _setting(8, 1, 4096, "Steps of each game between updates")
+    rollout: int = _setting(8, 1, 4096, "Steps for each game between updates")
     batch_size: int = _setting(1024, 2, 2**24, "Samples in a gradient step")
     epochs: int = _setting(2, 1, 100, "Passes over each rollout")
     learning_rate: float = _setting(2e-3, 0, 1, "At the start; it falls linearly")
@@ -61,12 +60,17 @@ class Settings(BaseModel):
     imitation_steps: int = _setting(0, 0, 10**12, "Decisions of that warm start, before PPO")
     play_outs: int = _setting(0, 0, 1000, "Heuristic games from each of them, to teach the critic")
 
-    latest_share: float = _setting(0.4, 0, 1, "Games against the learner's latest weights")
+    latest_share: float = _setting(0.4, 0, 1, "Games in which the learner plays every seat")
     baseline_share: float = _setting(
         0.2, 0, 1, "Games against the baselines; the pool gets the rest"
     )
     rivals: int = _setting(2, 1, 64, "Checkpoints of the pool that are in play at a time")
     varied_share: float = _setting(0, 0, 1, "Games played with randomly edited cards")
+
+    @property
+    def cores(self) -> int:
+        """How many threads may work at once."""
+        return min(self.threads or thread_count(), thread_count())
 
     @field_validator("*", mode="before")
     @classmethod

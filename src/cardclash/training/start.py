@@ -94,11 +94,12 @@ def train(
     if run.steps < run.settings["steps"]:
         check_training_room(setup, Settings(**run.settings))
     require_training()
-    from .learner import check_device, torch_threads
+    from .cores import single_threaded_torch
+    from .learner import check_device
     from .trainer import Trainer
 
     check_device(device)
-    with locked(folder), torch_threads(run.settings["threads"]), explaining_lack_of_memory():
+    with locked(folder), single_threaded_torch(), explaining_lack_of_memory():
         # Another process may have used the folder while torch was loading.
         if not resume:
             check_unused(folder)

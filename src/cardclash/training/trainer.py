@@ -6,12 +6,13 @@ from contextlib import closing
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 from stable_baselines3.common.logger import configure
 
-from ..agents import load_agent
+from ..agents import Agent, load_agent
 from ..agents.checkpoint import POLICY_FILE, Checkpoint
 from ..arena.entries import Entry
 from ..arena.stopping import deferred_stop
@@ -25,12 +26,13 @@ from .initial import initial_network
 from .judge import Judge
 from .league import League
 from .learner import Learner
+from .opponents import Opponent, as_opponent
+from .rollouts import Rollouts
 from .run_folder import MODEL_FILE, Run, Save, is_published
 from .settings import Settings
-from .varied import training_env
 
 LIBRARIES = ("cardclash", "stable-baselines3", "sb3-contrib", "torch", "numpy", "numba")
-LEARNER_SEEDS, SCORING_SEEDS = range(2)
+LEARNER_SEEDS, SCORING_SEEDS, OPPONENT_SEEDS = range(3)
 
 #: Called after every update with the steps done and the run as last saved.
 Progress = Callable[[int, Run], None]
@@ -47,13 +49,14 @@ class Trainer:
         # By the step count too, or a resumed run would meet the first games again.
         self.seed = seed = derived_seed(run.seed, LEARNER_SEEDS, run.steps)
         self.generator = np.random.default_rng(seed)
-        self.league = League(
-            settings, {each.name: each.agent for each in baselines}, bool(run.opponents)
-        )
+        opponents = [
+            self._opponent(each.name, each.agent, derived_seed(seed, OPPONENT_SEEDS, place))
+            for place, each in enumerate(baselines)
+        ]
+        self.league = League(settings, opponents, bool(run.opponents))
         self.judge = Judge(setup, run, baselines, derived_seed(run.seed, SCORING_SEEDS))
         self.league.records = run.league
-        env = training_env(setup, settings, self.league.mixture, seed)
-        self.learner = Learner(env, settings, seed, device)
+        self.learner = Learner(setup, settings, seed, device)
         # A state from before the first save of the pool is the warm start's.
         policy = self.learner.model.policy
         self._optimizer = policy.optimizer if run.pool else imitation_optimizer(self.learner)
@@ -61,6 +64,9 @@ class Trainer:
             self.learner.read_state(folder / run.state, self._optimizer, run.steps)
         self._damaged: set[str] = set()
         self._clock = time.monotonic()
+
+    def _opponent(self, name: str, agent: Agent, seed: int) -> Opponent:
+        return as_opponent(name, agent, self.setup.players, self.settings.num_envs, seed)
 
     def train(self, progress: Progress) -> None:
         """Raises KeyboardInterrupt, after saving, if it was asked to stop."""
@@ -73,16 +79,29 @@ class Trainer:
                 self._optimizer = learner.model.policy.optimizer
                 self._save()
             self._draw_rivals()
+            baselines = league.baselines.values()
+            rollouts = Rollouts(self.setup, settings, baselines, self.seed, learner.gpu)
             while learner.steps < settings.steps and not stopped():
                 progress(learner.steps, run)
-                league.update(learner.network())
-                learner.improve(league.record)
+                self._update(rollouts)
                 if learner.steps >= min(run.steps + settings.save_every, settings.steps):
                     self._save()
                     self._draw_rivals()
             if learner.steps > run.steps:
                 self._save()
             progress(learner.steps, run)
+
+    def _update(self, rollouts: Rollouts) -> None:
+        """Play one rollout, and learn from it."""
+        learner, logger, began = self.learner, self.learner.model.logger, time.perf_counter()
+        rollout = rollouts.collect(learner.assess, self.league.lineup())
+        results = rollouts.results
+        self.league.record(results)
+        learner.improve(rollout)
+        if payoffs := [payoff for each in results.values() for payoff in each.tolist()]:
+            logger.record("rollout/ep_rew_mean", fmean(payoffs))
+        logger.record("time/fps", len(rollout.actions) / (time.perf_counter() - began))
+        logger.dump(learner.steps)
 
     def mend(self) -> None:
         """Bring back what a resumed run's folder has lost, and do without the rest."""
@@ -133,9 +152,9 @@ class Trainer:
             self.learner.adopt(initial_network(run.init["spec"], self.setup)[0])
         elif settings.imitation_steps:
             begun = run.imitated_steps
-            teacher = load_agent(settings.teacher, self.setup, self.seed + begun)
-            env = training_env(self.setup, settings, teacher, self.seed + begun + 1)
-            for steps in imitate(self.learner, self._optimizer, env, teacher, begun):
+            seed = derived_seed(self.seed, begun)
+            teacher = self._opponent("teacher", load_agent(settings.teacher, self.setup), seed)
+            for steps in imitate(self.learner, self._optimizer, self.setup, teacher, begun, seed):
                 due = min(run.imitated_steps + settings.save_every, settings.imitation_steps)
                 stopping = stopped()
                 if stopping or steps >= due:

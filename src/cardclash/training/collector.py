@@ -1,0 +1,325 @@
+"""Experience by seat, from games in which a policy plays one seat or all of them.
+
+A seat's decision is *open* until that seat decides again or leaves the game. Only then is it known
+what the decision led to, however many moves of others and forced moves lie between. So a rollout
+holds closed decisions, and the open ones wait for the next rollout.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from ..envs.engine.moves import EVERY_SEAT
+from ..envs.engine.seeds import SEED_MASK, SEED_STEP, derived_seed, spread_seeds
+from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError
+from .masked import sample
+from .opponents import Opponent, Sitting
+from .tensor_games import TensorGames
+
+#: From observations and masks to the logits, and to the critic's value for each observation.
+Policy = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
+#: The chance that a new game meets each opponent. `None` is the policy itself, in every seat.
+Lineup = Mapping[Opponent | None, float]
+#: From the games, the rows in which the policy is deciding and their masks, to numbers by row.
+Annotate = Callable[[TensorGames, Tensor, Tensor, Sitting, torch.Generator], Tensor]
+
+#: In place of the number of a decision, and of an opponent.
+NOTHING = -1
+DEALING, CHOOSING = range(2)
+#: How many games in a row, in each place of the batch, may end without a decision.
+MAX_EMPTY_GAMES = 100
+
+
+def largest_stake(setup: Setup) -> float:
+    """What rewards are divided by, so that one set of settings suits chips and wins alike."""
+    return max(map(abs, setup.payoff_range))
+
+
+class Experience(NamedTuple):
+    """Closed decisions. Every field has a row for each, and a seat's are in the order made.
+
+    Attributes:
+        observations: What the seat saw.
+        masks: Its legal actions, of which there are at least two.
+        actions: The one that it took.
+        log_chances: The log of that action's chance.
+        values: The critic's value at the time.
+        rewards: What the seat was paid before its next decision, over the game's largest stake.
+        seats: The seat that decided.
+        seeds: The seed that dealt its game.
+        notes: What `annotate` gave for it.
+        advantages: The generalised advantage estimate, along that seat's decisions.
+        returns: The critic's target, which is the value plus the advantage.
+    """
+
+    observations: Tensor
+    masks: Tensor
+    actions: Tensor
+    log_chances: Tensor
+    values: Tensor
+    rewards: Tensor
+    seats: Tensor
+    seeds: Tensor
+    notes: Tensor
+    advantages: Tensor
+    returns: Tensor
+
+
+class _Decisions:
+    """The decisions that have not been handed out yet, oldest first."""
+
+    def __init__(self, room: int, device: torch.device) -> None:
+        self.count = self.closed = 0
+        self.columns: dict[str, Tensor] = {}
+        self.is_open = torch.zeros(room, dtype=torch.bool, device=device)
+        #: The same seat's next decision, or `NOTHING`.
+        self.following = torch.zeros(room, dtype=torch.int64, device=device)
+        self.rewards = torch.zeros(room, device=device)
+        #: For a seat's last decision in a game that was cut short: the value of what is left.
+        self.left = torch.zeros(room, device=device)
+
+    def add(self, **columns: Tensor) -> Tensor:
+        """Note open decisions, and return their numbers."""
+        new = slice(self.count, self.count + len(columns["actions"]))
+        for name, column in columns.items():
+            if name not in self.columns:
+                self.columns[name] = column.new_empty(len(self.is_open), *column.shape[1:])
+            self.columns[name][new] = column
+        self.is_open[new], self.following[new] = True, NOTHING
+        self.rewards[new] = self.left[new] = 0
+        self.count = new.stop
+        return torch.arange(new.start, new.stop, device=self.is_open.device)
+
+    def close(self, numbers: Tensor, column: Tensor, outcomes: Tensor) -> None:
+        """Note what these decisions led to, in one of `following`, `rewards` and `left`."""
+        column[numbers], self.is_open[numbers] = outcomes, False
+        self.closed += len(numbers)
+
+    def advantages(self, gamma: float, gae_lambda: float) -> Tensor:
+        """An open decision's is 0, so the estimates of those before it end with its value."""
+        held = slice(self.count)
+        values, following = self.columns["values"][held], self.following[held]
+        goes_on = following != NOTHING
+        later = torch.where(goes_on, values[following], self.left[held])
+        sums = torch.where(self.is_open[held], 0, self.rewards[held] + gamma * later - values)
+        weights = gamma * gae_lambda * goes_on
+        # Each pass doubles how many of the seat's later errors are in a sum.
+        while weights.any():
+            sums = sums + weights * sums[following]
+            weights, following = weights * weights[following], following[following]
+        return sums
+
+    def drop(self, numbers: Tensor) -> Tensor:
+        """Forget these closed decisions. Returns each old number's new one."""
+        stays = torch.ones_like(self.is_open[: self.count]).index_fill_(0, numbers, False)
+        kept = stays.nonzero()[:, 0]
+        # The extra last entry maps `NOTHING` to itself.
+        renumbered = torch.cat([stays.cumsum(0) - 1, kept.new_full((1,), NOTHING)])
+        self.count, self.closed = len(kept), self.closed - len(numbers)
+        for column in (*self.columns.values(), self.is_open, self.rewards, self.left):
+            column[: self.count] = column.index_select(0, kept)
+        self.following[: self.count] = renumbered[self.following[kept]]
+        return renumbered
+
+
+class Collector:
+    """Plays a batch of games without end, and hands out the policy's decisions in rollouts.
+
+    Each game draws an opponent and the policy's seat as it begins. It gives way to the next game
+    as soon as the policy has no seat left in it.
+
+    Args:
+        games: Where the games are played. Every tensor is on their device.
+        size: The decisions in one rollout.
+        seed: Decides the deals, the opponents and the moves.
+        gamma: The discount from one decision of a seat to its next.
+        gae_lambda: Bias against variance in the advantages.
+        first_row: What opponents count these games from, if they also serve other collectors.
+        annotate: Gives more numbers to keep with each decision.
+
+    Attributes:
+        games: The games in progress.
+        moves: The moves asked for in each place of the batch since these games were put in.
+        results: By opponent's name: the policy's payoffs in games that ended in the last rollout.
+    """
+
+    def __init__(
+        self,
+        games: TensorGames,
+        size: int,
+        seed: int,
+        gamma: float = 1.0,
+        gae_lambda: float = 1.0,
+        first_row: int = 0,
+        annotate: Annotate | None = None,
+    ) -> None:
+        self.games, self._size, self._annotate = games, size, annotate
+        self._gamma, self._gae_lambda = gamma, gae_lambda
+        (count, players), device = games.out.shape, games.device
+        self._stake = largest_stake(games.setup)
+        self._generator = torch.Generator(device).manual_seed(derived_seed(seed, CHOOSING))
+        self._rows = torch.arange(count, device=device)
+        self._seats = torch.arange(players, device=device)
+        self._seeds = torch.from_numpy(spread_seeds(seed, count, DEALING)).to(device)
+        self._sitting = Sitting(first_row, torch.zeros_like(self._rows))
+        #: By game: the number of its opponent, or `NOTHING` in self-play.
+        self._met = torch.full_like(self._rows, NOTHING)
+        self._opponents: dict[int, Opponent] = {}
+        #: By game and seat: whether the policy plays it, and its open decision or `NOTHING`.
+        self._learning = torch.zeros_like(games.out)
+        self._open = torch.full((count, players), NOTHING, device=device)
+        # Beside a rollout, every seat may have an open decision and one move may add more.
+        self._decisions = _Decisions(size + count * (players + 1), device)
+        self._endings: list[tuple[Tensor, Tensor]] = []
+        self._begun, self._empty_games, self.moves = False, 0, 0
+        self.results: dict[str, Tensor] = {}
+
+    @torch.no_grad()
+    def collect(self, policy: Policy, lineup: Lineup, out: Experience | None = None) -> Experience:
+        """Play on until a rollout's worth of decisions has closed.
+
+        Args:
+            policy: Plays the learner's seats.
+            lineup: Whom new games meet. Games in progress keep their opponents.
+            out: Tensors to write the rollout to, in place of new ones.
+
+        Returns:
+            The oldest closed decisions. Every decision is handed out exactly once.
+        """
+        self._offer(lineup)
+        if not self._begun:
+            self._begin(self._rows)
+            self._begun = True
+        while self._decisions.closed < self._size:
+            self._move(policy)
+        self._sort_results()
+        return self._hand_out(out)
+
+    @torch.no_grad()
+    def replace_games(self, games: TensorGames, policy: Policy) -> None:
+        """Cut every game short, and go on in another batch of as many games.
+
+        Args:
+            games: The new batch, which may have other options.
+            policy: Its critic says how the old games would have ended.
+        """
+        self._cut_short(self._open != NOTHING, policy)
+        self.games, self._begun, self.moves = games, False, 0
+
+    def _offer(self, lineup: Lineup) -> None:
+        in_play = set(self._met.unique().tolist())
+        numbers = {each: n for n, each in self._opponents.items() if n in in_play or each in lineup}
+        for opponent in lineup:
+            if opponent and opponent not in numbers:
+                numbers[opponent] = max(numbers.values(), default=NOTHING) + 1
+        self._opponents = {number: opponent for opponent, number in numbers.items()}
+        device = self.games.device
+        offered = [numbers[each] if each else NOTHING for each in lineup]
+        self._offered = torch.tensor(offered, device=device)
+        self._chances = torch.tensor([*lineup.values()], dtype=torch.float64, device=device)
+        asked = [bool(each and each.sees_forced_moves) for each in lineup]
+        self._asked_when_forced = torch.tensor(asked, device=device)
+
+    def _begin(self, rows: Tensor) -> None:
+        generator, players = self._generator, len(self._seats)
+        drawn = torch.multinomial(self._chances, len(rows), True, generator=generator)
+        seats = torch.randint(players, rows.shape, generator=generator, device=rows.device)
+        met, seeds = self._offered[drawn], (self._seeds[rows] + SEED_STEP) & SEED_MASK
+        self._met[rows], self._seeds[rows], self._sitting.seats[rows] = met, seeds, seats
+        self._learning[rows] = (met == NOTHING)[:, None] | (seats[:, None] == self._seats)
+        automatic = torch.where(self._asked_when_forced[drawn], 1 << seats, EVERY_SEAT)
+        self.games.start(rows, seeds, automatic)
+        for number, opponent in self._opponents.items():
+            if opponent.sees_forced_moves:
+                opponent.begin(rows[met == number] + self._sitting.first_row)
+
+    def _move(self, policy: Policy) -> None:
+        """One move in every game, by whoever's turn it is."""
+        games, actions = self.games, torch.empty_like(self._rows)
+        own = self._learning.gather(1, games.player[:, None])[:, 0]
+        movers = self._met.masked_fill(own, NOTHING)
+        if len(rows := own.nonzero()[:, 0]):
+            actions[rows] = self._decide(rows, policy)
+        for number, opponent in self._opponents.items():
+            if len(rows := (movers == number).nonzero()[:, 0]):
+                actions[rows] = opponent.choose(games, rows, self._sitting, self._generator)
+        games.play(actions)
+        self.moves += 1
+        if games.out.any():
+            self._settle(policy)
+
+    def _decide(self, rows: Tensor, policy: Policy) -> Tensor:
+        games, decisions, seats = self.games, self._decisions, self.games.player[rows]
+        observations, masks = games.observe(rows, seats)
+        logits, values = policy(observations, masks)
+        actions, log_chances = sample(logits, masks, self._generator)
+        columns = {"observations": observations, "masks": masks, "actions": actions}
+        columns |= {"log_chances": log_chances, "values": values, "seats": seats}
+        # The games fold the forced moves that follow a move, which leaves a game's very first.
+        free = masks.sum(dim=1) > 1
+        if not free.all():
+            rows, columns = rows[free], {name: each[free] for name, each in columns.items()}
+        if not len(rows):
+            return actions
+        notes = values.new_empty(len(rows), 0)
+        if self._annotate:
+            notes = self._annotate(games, rows, columns["masks"], self._sitting, self._generator)
+        numbers = decisions.add(**columns, seeds=self._seeds[rows], notes=notes)
+        earlier = self._open[rows, columns["seats"]]
+        self._open[rows, columns["seats"]], self._empty_games = numbers, 0
+        followed = (earlier != NOTHING).nonzero()[:, 0]
+        decisions.close(earlier[followed], decisions.following, numbers[followed])
+        return actions
+
+    def _settle(self, policy: Policy) -> None:
+        """Close the decisions of the seats that have left, and replace the games that are done."""
+        games, decisions = self.games, self._decisions
+        if games.truncated.any():
+            standing = games.losers[:, None] >> self._seats & 1 == 0
+            self._cut_short(games.truncated[:, None] & standing & (self._open != NOTHING), policy)
+        leaving = (games.out & (self._open != NOTHING)).nonzero(as_tuple=True)
+        paid = games.rewards[leaving] / self._stake
+        decisions.close(self._open[leaving], decisions.rewards, paid)
+        self._open[leaving] = NOTHING
+        done = (games.out | ~self._learning).all(dim=1).nonzero()[:, 0]
+        if not len(done):
+            return
+        self._empty_games += len(done)
+        if self._empty_games > MAX_EMPTY_GAMES * len(self._rows):
+            raise CardclashError("the games end before the learner has a choice: raise max_steps")
+        self._endings.append((self._met[done], games.rewards[done, self._sitting.seats[done]]))
+        self._begin(done)
+
+    def _cut_short(self, which: Tensor, policy: Policy) -> None:
+        """The critic's value stands for the whole payoff, so what the cut paid is not added."""
+        rows, seats = (each.contiguous() for each in which.nonzero(as_tuple=True))
+        if len(rows):
+            values = policy(*self.games.observe(rows, seats))[1]
+            self._decisions.close(self._open[rows, seats], self._decisions.left, values)
+            self._open[rows, seats] = NOTHING
+
+    def _sort_results(self) -> None:
+        self.results = {}
+        if self._endings:
+            met, payoffs = map(torch.cat, zip(*self._endings, strict=True))
+            for number, opponent in self._opponents.items():
+                earlier = self.results.get(opponent.name, payoffs[:0])
+                self.results[opponent.name] = torch.cat([earlier, payoffs[met == number]])
+        self._endings = []
+
+    def _hand_out(self, out: Experience | None) -> Experience:
+        decisions = self._decisions
+        advantages = decisions.advantages(self._gamma, self._gae_lambda)
+        returns = advantages + decisions.columns["values"][: decisions.count]
+        columns = decisions.columns | {"rewards": decisions.rewards}
+        columns |= {"advantages": advantages, "returns": returns}
+        chosen = (~decisions.is_open[: decisions.count]).nonzero()[: self._size, 0]
+        rollout = {
+            name: torch.index_select(column, 0, chosen, out=getattr(out, name, None))
+            for name, column in columns.items()
+        }
+        self._open = decisions.drop(chosen)[self._open]
+        return Experience(**rollout)

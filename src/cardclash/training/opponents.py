@@ -1,0 +1,138 @@
+"""Agents as the collector meets them: they answer for some rows of `TensorGames`."""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..agents import Agent
+from ..agents.heuristics import HeuristicAgent
+from ..agents.network import NetworkAgent
+from ..agents.networks import CardNetwork
+from ..agents.networks.cards import torch_form as cards
+from ..agents.networks.mlp import torch_form as mlp
+from ..agents.stochastic import RandomAgent
+from ..envs.engine.actions import as_actions, find_illegal
+from ..envs.engine.seeds import derived_seed
+from .masked import sample
+from .tensor_games import HostGames, TensorGames
+
+
+class Opponent(ABC):
+    """Plays every seat of a game but the learner's.
+
+    Attributes:
+        name: What the learner's results against it are recorded under.
+        sees_forced_moves: Whether it must be asked even when only one action is legal.
+        needs_history: Whether its games must be `WitnessedGames`.
+        thread_safe: Whether several collectors may ask it at once, and in any order.
+    """
+
+    name: str
+    sees_forced_moves = needs_history = False
+    thread_safe = True
+
+    def begin(self, rows: Tensor) -> None:  # noqa: B027
+        """Hear of new games. `rows` counts from the first game of all collectors."""
+
+    @abstractmethod
+    def choose(
+        self, games: TensorGames, rows: Tensor, sitting: "Sitting", generator: torch.Generator
+    ) -> Tensor:
+        """A legal action for the mover in each of these games."""
+
+
+class Sitting:
+    """Where the learner sits in a collector's games.
+
+    Attributes:
+        first_row: The number of its first game among those of all collectors.
+        seats: By game: the learner's seat.
+    """
+
+    def __init__(self, first_row: int, seats: Tensor) -> None:
+        self.first_row, self.seats = first_row, seats
+
+
+class NetworkOpponent(Opponent):
+    """A network, or `random` if there is none. It plays wherever the games are."""
+
+    def __init__(self, name: str, agent: NetworkAgent | None) -> None:
+        self.name, self._agent = name, agent
+        self._device = torch.device("cpu")
+
+    @cached_property
+    def _torch_form(self) -> Callable[[Tensor, Tensor], Tensor]:
+        assert self._agent
+        network = self._agent.network
+        if isinstance(network, CardNetwork):
+            return cards.actor(network, self._device)
+        return mlp.actor(network, self._device)
+
+    def choose(
+        self, games: TensorGames, rows: Tensor, sitting: Sitting, generator: torch.Generator
+    ) -> Tensor:
+        observations, legal = games.observe(rows, games.player[rows])
+        if self._agent is None:
+            logits = observations.new_zeros(legal.shape)
+        elif isinstance(games, HostGames):  # The NumPy form is the faster one on a CPU.
+            masks = legal.numpy().view(np.int8)
+            logits = torch.from_numpy(self._agent.network(observations.numpy(), masks))
+        else:
+            self._device = games.device
+            logits = self._torch_form(observations, legal)
+        if self._agent and self._agent.greedy:
+            return logits.masked_fill(~legal, -torch.inf).argmax(dim=1)
+        return sample(logits, legal, generator)[0]
+
+
+class ViewOpponent(Opponent):
+    """Any other agent. It is shown views in the CPU's memory, wherever the games are."""
+
+    def __init__(self, name: str, agent: Agent, players: int, games: int, seed: int) -> None:
+        self.name, self._games, self._agents = name, games, [agent]
+        self.sees_forced_moves = agent.sees_forced_moves
+        self.needs_history = getattr(agent, "needs_history", False)
+        self.thread_safe = type(agent) is HeuristicAgent
+        if self.sees_forced_moves:  # It gets a copy for each seat, or it would know two hands.
+            self._agents += [copy.deepcopy(agent) for _ in range(players - 2)]
+        for place, each in enumerate(self._agents):
+            each.seed(derived_seed(seed, place))
+
+    def begin(self, rows: Tensor) -> None:
+        beginning = np.zeros(self._games, np.bool_)
+        beginning[rows.cpu().numpy()] = True
+        for agent in self._agents:
+            agent.reset(beginning)
+
+    def choose(
+        self, games: TensorGames, rows: Tensor, sitting: Sitting, generator: torch.Generator
+    ) -> Tensor:
+        host, asked, setup = games.on_host(), rows.cpu().numpy(), games.setup
+        movers, actions = host.player[asked], np.zeros(len(asked), np.int64)
+        places = (movers - sitting.seats[rows].cpu().numpy() - 1) % setup.players
+        for place, agent in enumerate(self._agents):
+            own = np.flatnonzero(places % len(self._agents) == place)
+            if not len(own):
+                continue
+            views = host.view(asked[own], movers[own])
+            views.rows += sitting.first_row
+            masks = views.masks.copy()
+            actions[own] = chosen = as_actions(setup, agent.choose(views), len(own))
+            for wrong in find_illegal(masks, chosen):
+                raise setup.illegal(int(chosen[wrong]), masks[wrong], " by the opponent")
+        return torch.from_numpy(actions).to(games.device)
+
+
+def as_opponent(name: str, agent: Agent, players: int, games: int, seed: int) -> Opponent:
+    """`games` counts those of all collectors, and `seed` decides the agent's own luck."""
+    # Not `isinstance`, as a subclass may choose in a way of its own.
+    if type(agent) is NetworkAgent:
+        return NetworkOpponent(name, agent)
+    if type(agent) is RandomAgent:
+        return NetworkOpponent(name, None)
+    return ViewOpponent(name, agent, players, games, seed)
