@@ -10,7 +10,15 @@ from ..contract import Observation, end_game, has_lost, is_over, rule
 from ..contract.records import Cells
 from ..contract.state import count_losers
 from ..engine.actions import pick_legal
-from ..engine.moves import EVERY_SEAT, Moves, Results, settling, whole_observation
+from ..engine.moves import (
+    EVERY_SEAT,
+    NO_ACTION,
+    Moves,
+    Results,
+    only_action,
+    settling,
+    whole_observation,
+)
 from ..engine.seeds import next_seed
 from ..numba_internals import import_cuda
 from .device import simulating
@@ -27,14 +35,14 @@ def _observer(moves: Moves, observation: Any) -> Callable[..., None]:
     formats = [observation.dtype, (np.float32, (size,))]
     both = np.dtype({"names": ["fields", "vector"], "formats": formats, "offsets": [0, 0]}, True)
 
-    def simulated(state: Any, table: Any, out: Any) -> None:
+    def simulated(state: Any, table: Any, seat: int, out: Any) -> None:
         room = np.empty(1, both)[0]
-        observe(state, table, state.player, observation(room["fields"]), Cells(room["vector"]))
+        observe(state, table, seat, observation(room["fields"]), Cells(room["vector"]))
         out[:] = room["vector"]
 
-    def compiled(state: Any, table: Any, out: Any) -> None:
+    def compiled(state: Any, table: Any, seat: int, out: Any) -> None:
         room = cuda.local.array(1, both, alignment=8)[0]
-        observe(state, table, state.player, room.fields, room.vector)
+        observe(state, table, seat, room.fields, room.vector)
         for column in range(size):
             out[column] = room.vector[column]
 
@@ -124,7 +132,7 @@ class CudaKernels:
                 reset(state, table, seed, log)
                 results.paid[row] = 0
             now.player[row], now.seeds[row] = state.player, state.seed
-            observe(state, table, now.observations[row])
+            observe(state, table, state.player, now.observations[row])
             legal(state, table, state.player, mask)
 
         def show(hidden: Hidden, now: Now) -> None:
@@ -132,7 +140,7 @@ class CudaKernels:
             if row < len(hidden.states):
                 state, table = hidden.states[row], hidden.tables[0]
                 now.player[row], now.seeds[row] = state.player, state.seed
-                observe(state, table, now.observations[row])
+                observe(state, table, state.player, now.observations[row])
                 legal(state, table, state.player, now.masks[row])
 
         def sample(hidden: Hidden, now: Now, key: int, actions: Any) -> None:
@@ -142,9 +150,32 @@ class CudaKernels:
                 legal(state, hidden.tables[0], state.player, now.masks[row])
                 actions[row] = pick_legal(now.masks[row], width, key, row)
 
+        def play(hidden: Hidden, now: Now, results: Results, actions: Any, automatic: Any) -> None:
+            """Legal actions, then the forced moves of the seats in each game's `automatic`."""
+            row = cuda.grid(1)
+            if row >= len(hidden.states):
+                return
+            state, table, action = hidden.states[row], hidden.tables[0], actions[row]
+            while action != NO_ACTION and not is_over(state):
+                apply(state, table, action, hidden.logs[0])
+                action = NO_ACTION
+                if automatic[row] >> state.player & 1:
+                    legal(state, table, state.player, now.masks[row])
+                    action = only_action(now.masks[row])
+            settle(state, table, row, results)
+            now.player[row] = state.player
+
+        def look(hidden: Hidden, rows: Any, seats: Any, observations: Any, masks: Any) -> None:
+            place = cuda.grid(1)
+            if place < len(rows):
+                state, table = hidden.states[rows[place]], hidden.tables[0]
+                observe(state, table, seats[place], observations[place])
+                legal(state, table, seats[place], masks[place])
+
         # Link-time optimisation would fuse multiply-adds again.
         jit = cuda.jit if simulating() else cuda.jit(lto=False)
         self.start, self.step, self.show, self.sample = map(jit, (start, step, show, sample))
+        self.play, self.look = jit(play), jit(look)
 
 
 @cache

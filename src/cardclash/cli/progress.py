@@ -34,9 +34,12 @@ def games_progress() -> Iterator[Callable[[int, int], None]]:
 
 
 def in_words(save: Save) -> str:
-    """A save's scores, each with its 95% interval if the run recorded one."""
+    """A save's scores or mean returns, each with its 95% interval if the run recorded one."""
     figures = []
-    for name, score in save.scores.items():
+    for name, mean in save.returns.items():
+        low, high = save.return_ci95.get(name, (mean, mean))
+        figures.append(f"return {mean:+.3f} ({low:+.3f} to {high:+.3f}) vs {name}")
+    for name, score in ({} if save.returns else save.scores).items():
         interval = " ({:.3f}–{:.3f})".format(*save.ci95[name]) if name in save.ci95 else ""
         figures.append(f"{score:.3f}{interval} vs {name}")
     if save.exploitability is not None:

@@ -49,7 +49,7 @@ def train(
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Train those seeds on a Ray cluster.")
     ] = None,
-    device: Annotated[str, typer.Option(help="Where torch learns: cpu or cuda.")] = "cpu",
+    device: Annotated[str, typer.Option(help="Where to play and learn: cpu or cuda.")] = "cpu",
     option: GameOptions = None,
 ) -> None:
     """Train an agent with MaskablePPO in self-play."""

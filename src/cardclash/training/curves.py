@@ -24,9 +24,9 @@ def draw_curves(panels: Mapping[str, Sequence[Run]], path: Path) -> None:
         # A run that was stopped and resumed has saves at steps of its own.
         steps = sorted({save.steps for run in runs for save in run.pool})
         millions = np.divide(steps, 1e6)
-        met = [save.scores for run in runs for save in run.pool]
+        met = [save.figures for run in runs for save in run.pool]
         for opponent in (name for name in met[0] if all(name in scores for scores in met)):
-            points = [np.array([(s.steps, s.scores[opponent]) for s in run.pool]).T for run in runs]
+            points = [np.array([(s.steps, s.figures[opponent]) for s in run.pool]).T for run in runs]
             scores = np.array([np.interp(steps, *each) for each in points])
             label = f"against {opponent}".replace("$", r"\$")
             (line,) = axes.plot(millions, scores.mean(axis=0), label=label)
@@ -39,7 +39,8 @@ def draw_curves(panels: Mapping[str, Sequence[Run]], path: Path) -> None:
                 lw=0,
             )
         spread = f": mean and range of {len(runs)} seeds" if len(runs) > 1 else ""
-        axes.set(title=title + spread, xlabel="Million steps", ylabel="Score")
+        measure = "Mean return" if runs[0].pool[0].returns else "Score"
+        axes.set(title=title + spread, xlabel="Million steps", ylabel=measure)
         axes.grid(alpha=0.25)
         axes.legend(fontsize=8)
     with replacing(path) as temporary:

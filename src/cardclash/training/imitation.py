@@ -48,7 +48,7 @@ def imitate(
     rollouts = Rollouts(setup, settings, [teacher], seed, learner.gpu, annotate)
     rounds, batches = -(-settings.imitation_steps // count), -(-count // BATCH_SIZE)
     for done in range(begun // count, rounds):
-        rollout = rollouts.collect(learner.assess, {teacher: 1.0})
+        rollout = rollouts.collect(learner.actor(bool(rollouts.gpu)), {teacher: 1.0})
         returns = rollout.notes[:, 1] if settings.play_outs else rollout.returns
         lesson = rollout.observations, rollout.notes[:, 0].long(), rollout.masks, returns
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - done / rounds)

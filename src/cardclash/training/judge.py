@@ -7,7 +7,7 @@ from ..agents.checkpoint import Checkpoint, Network
 from ..agents.network import NetworkAgent
 from ..agents.solvers import find_solver
 from ..arena.entries import Entry
-from ..arena.intervals import Mean
+from ..arena.tally import Tally
 from ..arena.tournament import play_pair
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError
@@ -27,24 +27,29 @@ class Judge:
         solver = None if run.opponents else find_solver(setup)
         self._exploitability = solver.exploitability if solver else None
 
-    def _scores(self, network: Network, games: int, seed: int) -> dict[str, Mean]:
-        scores = {}
+    def _tallies(self, network: Network, games: int, seed: int) -> dict[str, Tally]:
+        tallies = {}
         for baseline in self.baselines:
             count = min(games, SLOW_GAMES) if baseline.agent.slow else games
             tally = play_pair(self.setup, NetworkAgent(network), baseline.agent, count, seed)
             if failed := tally.first_forfeits[1]:
                 raise CardclashError(f"the opponent {baseline.name} failed: {failed.error}")
-            scores[baseline.name] = tally.score
-        return scores
+            tallies[baseline.name] = tally
+        return tallies
 
     def assess(self, network: Network, steps: int, file: str) -> Save:
         """On deals that training never sees, the same at every save."""
-        exact, scores = self._exploitability, self._scores(network, self.games, self.seed)
+        exact, tallies = self._exploitability, self._tallies(network, self.games, self.seed)
+        paid = {name: each for name, each in tallies.items() if each.stakes.amounts}
         return Save(
             steps=steps,
             file=file,
-            scores={name: score.value for name, score in scores.items()},
-            ci95={name: score.share_interval() for name, score in scores.items()},
+            scores={name: each.score.value for name, each in tallies.items()},
+            ci95={name: each.score.share_interval() for name, each in tallies.items()},
+            returns={name: each.stakes.as_return(each.share.value) for name, each in paid.items()},
+            return_ci95={
+                name: each.stakes.return_interval(each.share) for name, each in paid.items()
+            },
             exploitability=exact(self.setup, NetworkAgent(network)) if exact else None,
         )
 
@@ -58,7 +63,7 @@ class Judge:
 
         def merit(save: Save) -> float:
             network = Checkpoint.read(folder / save.file).network
-            scores = self._scores(network, PLAY_OFF_FACTOR * self.games, self.seed + 1)
-            return mean(score.value for score in scores.values())
+            tallies = self._tallies(network, PLAY_OFF_FACTOR * self.games, self.seed + 1).values()
+            return mean((each.share if each.stakes.amounts else each.score).value for each in tallies)
 
         return max(leaders if pool[-1] in leaders else [*leaders, pool[-1]], key=merit)

@@ -1,8 +1,11 @@
 """MaskablePPO through its public interface, and its state without pickles."""
 
+import copy
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
@@ -16,7 +19,7 @@ from ..envs.cuda.device import open_device, simulating
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, MissingExtraError, note, unknown
 from ..envs.storage import replacing, write_file
-from .collector import Experience
+from .collector import Experience, Policy, largest_stake
 from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
 
@@ -52,11 +55,17 @@ def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
     return CardPolicy, shape | {"wiring": wiring, "card_width": settings.card_width}
 
 
+def _values_times(factor: float, weights: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The critic learns payoffs over the largest stake, but is stored in the game's units."""
+    heads = (f"{cards.PREFIX}value.", f"{mlp.CRITIC[1]}.")
+    return {key: each * factor if key.startswith(heads) else each for key, each in weights.items()}
+
+
 class Learner:
     """The policy that is being trained, with MaskablePPO around it."""
 
     def __init__(self, setup: Setup, settings: Settings, seed: int, device: str) -> None:
-        self.settings = settings
+        self.settings, self._stake = settings, largest_stake(setup)
         #: Where its games can be played, if not on the CPU.
         self.gpu = _gpu_for_games(device)
         policy, shape = _policy(setup, settings)
@@ -81,11 +90,18 @@ class Learner:
     def steps(self) -> int:
         return self.model.num_timesteps
 
-    def assess(self, observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits and the values, on the device that the observations came from."""
-        home, device = observations.device, self.model.device
-        logits, values = self.model.assess(observations.to(device), legal.to(device))
-        return logits.to(home), values.to(home)
+    def actor(self, on_gpu: bool) -> Policy:
+        """The policy as it is now, for playing games on the GPU or on the CPU."""
+        if on_gpu:
+            return self.model.assess
+        network = self._as_numpy(self.model.policy.state_dict())
+
+        def assess(observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
+            seen, masks = observations.numpy(), legal.numpy().view(np.int8)
+            logits, values = network.logits_and_values(seen, masks)
+            return torch.from_numpy(logits), torch.from_numpy(values)
+
+        return assess
 
     def improve(self, rollout: Experience) -> None:
         """Learn from one rollout, with the learning rate and the entropy bonus that are due."""
@@ -95,24 +111,32 @@ class Learner:
         entropy = (1 - done) * settings.entropy + done * settings.final_entropy
         self.model.update(rollout, rate, entropy)
 
-    def network(self) -> Network:
-        """A NumPy copy of the policy as it is now."""
-        weights = self.model.policy.state_dict()
+    def _as_numpy(self, weights: Mapping[str, Any]) -> Network:
         if isinstance(self.model.policy, CardPolicy):
             return cards.to_numpy(weights)
         return mlp.to_numpy(weights, self.settings.activation)
 
+    def _as_weights(self, network: Network) -> Mapping[str, Any]:
+        if isinstance(network, CardNetwork):
+            return cards.from_numpy(network)
+        return mlp.from_numpy(network, self.model.policy.state_dict())
+
+    def network(self) -> Network:
+        """A NumPy copy of the policy as it is now, whose values are in the game's own units."""
+        return self._as_numpy(_values_times(self._stake, self.model.policy.state_dict()))
+
     def adopt(self, network: Network) -> None:
         """Make the policy this network, which must have its shape."""
-        policy = self.model.policy
-        if isinstance(network, CardNetwork):
-            policy.load_state_dict(cards.from_numpy(network))
-        else:
-            policy.load_state_dict(mlp.from_numpy(network, policy.state_dict()))
+        self.model.policy.load_state_dict(_values_times(1 / self._stake, self._as_weights(network)))
 
-    def write_zip(self, path: Path) -> None:
+    def write_zip(self, path: Path, network: Network) -> None:
+        """Save the model with this network in place of its present weights."""
+        policy = self.model.policy
+        present = copy.deepcopy(policy.state_dict())
+        policy.load_state_dict(self._as_weights(network))
         with replacing(path) as temporary, temporary.open("wb") as file:
             self.model.save(file)
+        policy.load_state_dict(present)
 
     def write_state(self, path: Path, optimizer: Optimizer) -> None:
         """Save the weights, with the moments of PPO's optimiser or of the warm start's."""

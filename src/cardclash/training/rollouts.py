@@ -42,8 +42,8 @@ class _CardSet:
 class Rollouts:
     """One collector for each group of games. Which groups there are depends on the settings alone.
 
-    `opponents` are those that are not networks, as they decide how the games must be kept. With a
-    `gpu`, the games are played there.
+    `opponents` are those known from the start, which decide how the games must be kept; networks
+    may join later. With a `gpu` the games are played there, unless an opponent needs its history.
     """
 
     def __init__(
@@ -58,8 +58,8 @@ class Rollouts:
         opponents = list(opponents)
         self._setup, self._luck = setup, np.random.default_rng(seed)
         self._witnessed = any(each.needs_history for each in opponents)
-        self._gpu = None if self._witnessed else gpu
-        shareable = not self._gpu and all(each.thread_safe for each in opponents)
+        self.gpu = None if self._witnessed else gpu
+        shareable = not self.gpu and all(each.thread_safe for each in opponents)
         self._threads = settings.cores if shareable else 1
         self._rollout: Experience | None = None
 
@@ -78,7 +78,7 @@ class Rollouts:
                 continue
             cards = self._edited() if varied else setup
             # Edited sets are halves already, and a GPU wants its games in one piece.
-            whole = self._gpu or (varied and stop - first <= LARGEST_GROUP)
+            whole = self.gpu or (varied and stop - first <= LARGEST_GROUP)
             parts = [slice(0, stop - first)] if whole else pieces(stop - first, LARGEST_GROUP)
             groups = [group(cards, first + part.start, first + part.stop) for part in parts]
             # The first sets last for different times, so that they are never replaced together.
@@ -95,10 +95,10 @@ class Rollouts:
         return Setup(game, game.vary(self._setup.options, self._luck))
 
     def _games(self, setup: Setup, count: int) -> TensorGames:
-        if self._gpu:
+        if self.gpu:
             from ..envs.cuda.games import CudaGames
 
-            return CudaGames(setup, count, self._gpu)
+            return CudaGames(setup, count, self.gpu)
         return HostGames((WitnessedGames if self._witnessed else Games)(setup, count))
 
     def collect(self, policy: Policy, lineup: Lineup) -> Experience:

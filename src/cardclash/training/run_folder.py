@@ -8,9 +8,10 @@ from typing import Annotated, Any, Self
 from zipfile import is_zipfile
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel, Field, NonNegativeInt, model_validator
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, model_validator
 
 from ..agents.checkpoint import POLICY_FILE, Checkpoint, Name, parse_record
+from ..agents.loading import MANNER
 from ..envs.errors import CardclashError
 from ..envs.storage import PARTIAL_SUFFIX, write_file
 from .settings import Settings
@@ -40,6 +41,8 @@ class Save(BaseModel):
         file: Its checkpoint, relative to the run folder. The file may have been deleted since.
         scores: Its score against each baseline, where a win counts 1 and a draw a half.
         ci95: The 95% interval of each score, as `[low, high]`. Older runs have none.
+        returns: In a game that pays amounts, its mean return against each baseline; else empty.
+        return_ci95: The 95% interval of each of those.
         exploitability: What a best response wins from it, in games that are solved; else None.
 
     Example:
@@ -54,14 +57,21 @@ class Save(BaseModel):
     file: str = Field(pattern=r"^pool/\w+\.safetensors$")
     scores: dict[str, Amount] = Field(min_length=1)
     ci95: dict[str, Pair] = {}
+    returns: dict[str, FiniteFloat] = {}
+    return_ci95: dict[str, Annotated[list[FiniteFloat], Field(min_length=2, max_length=2)]] = {}
     exploitability: float | None = Field(default=None, allow_inf_nan=False)
 
     @property
+    def figures(self) -> dict[str, float]:
+        """What it is judged by against each baseline: `returns` if it has any, else `scores`."""
+        return self.returns or self.scores
+
+    @property
     def merit(self) -> float:
-        """What saves are ranked by: low exploitability if it is known, else the mean score."""
+        """What saves are ranked by: low exploitability if it is known, else the mean figure."""
         if self.exploitability is not None:
             return -self.exploitability
-        return sum(self.scores.values()) / len(self.scores)
+        return sum(self.figures.values()) / len(self.figures)
 
 
 class Run(BaseModel):
@@ -77,6 +87,8 @@ class Run(BaseModel):
         opponents: The fixed opponents. It is empty in self-play.
         init: The `spec` and `sha256` of the network that it began from, and that one's
             `training`; None if it began from nothing.
+        shipped: The version that each shipped agent's name meant when the run began, such as
+            `{"champion": "champion-v0"}`, for the opponents, `init` and the teacher.
         commands: The command that began the run, then each that resumed it.
         imitated_steps: The decisions of the warm start that are saved.
         steps: The learner's decisions under PPO, up to the last save.
@@ -102,6 +114,7 @@ class Run(BaseModel):
     settings: dict[str, Any]
     opponents: list[str]
     init: dict[str, Any] | None = None
+    shipped: dict[str, str] = {}
     commands: list[str] = []
     imitated_steps: Steps = 0
     steps: Steps = 0
@@ -131,6 +144,18 @@ class Run(BaseModel):
     def best(self) -> Save:
         """The save that `policy.safetensors` is a copy of."""
         return next(save for save in self.pool if save.steps == self.best_steps)
+
+    def as_meant(self, spec: str) -> str:
+        """Put the version that the run began with in place of a shipped agent's name.
+
+        Args:
+            spec: An agent's spec, such as `champion@greedy`.
+
+        Returns:
+            A spec that newer releases cannot change, such as `champion-v0@greedy`.
+        """
+        name = MANNER.sub("", spec)
+        return self.shipped.get(name, name) + spec.removeprefix(name)
 
     def write(self, folder: Path) -> None:
         """Write `run.json`, and delete the states and half-written files that it replaces.

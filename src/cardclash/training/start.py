@@ -1,11 +1,12 @@
 """Starting or resuming a run. All that a user can get wrong is checked before torch is loaded."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..agents import load_agent
-from ..agents.loading import built_in_agents
+from ..agents.loading import MANNER, built_in_agents, version_of
 from ..arena.entries import Entry, load_entries
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
@@ -61,7 +62,8 @@ def train(
         init: A shipped level, checkpoint, run folder or zip whose weights the run starts from.
         settings: Training settings by name, such as `{"entropy": 0.05}`. `docs/training.md`
             lists them.
-        device: Where torch learns: `"cpu"`, `"cuda"`, `"cuda:N"` or `"mps"`.
+        device: `"cpu"`; `"cuda"` or `"cuda:N"`, to play and learn on a GPU; or `"mps"`, to learn
+            on Apple's.
         command: What the run and its checkpoints record as the command that made them.
         progress: Called around every PPO update, with the steps done and the `Run` as last saved.
         **options: The game's options, such as `hand_size=2`.
@@ -122,6 +124,20 @@ def _baselines(setup: Setup, opponents: Opponents) -> list[Entry]:
     return load_entries(opponents or usual, setup)
 
 
+def _shipped(run: Run, setup: Setup) -> dict[str, str]:
+    """What the run's bare names of shipped agents, such as `champion`, mean today."""
+    specs = [*run.opponents, run.settings["teacher"], *([run.init["spec"]] if run.init else [])]
+    versions = {MANNER.sub("", spec): version_of(spec, setup) for spec in specs}
+    return {name: version for name, version in versions.items() if version and version != name}
+
+
+def _as_begun(entry: Entry, run: Run, setup: Setup) -> Entry:
+    """The opponent in the version that the run began with, under the same name."""
+    if not entry.version or run.as_meant(entry.spec) == entry.spec:
+        return entry
+    return replace(load_entries([run.as_meant(entry.spec)], setup)[0], name=entry.name)
+
+
 def _fresh(
     game: Game,
     seed: int,
@@ -150,15 +166,17 @@ def _fresh(
         settings=settings.model_dump(),
         opponents=[entry.spec for entry in baselines] if opponents else [],
     )
+    run.shipped = _shipped(run, setup)
     return setup, run, baselines
 
 
-def recorded_setup(run: Run, changes: dict[str, Any]) -> Setup:
-    """The game and options that a run was started with, except for `changes`."""
-    game = find_game(f"{run.game}-v{run.game_version}")
+def recorded_setup(run: Run, game: Game, changes: dict[str, Any]) -> Setup:
+    """The version of `game` and the options that a run was started with, except for `changes`."""
+    if game.id != f"{run.game}-v{run.game_version}":
+        game = find_game(f"{run.game}-v{run.game_version}")
     try:
         recorded = set_up(game, **run.options)
-    except (CardclashError, TypeError) as error:
+    except CardclashError as error:
         raise CardclashError(f"the options in {RUN_FILE} cannot be used: {error}") from error
     return set_up(game, **(run.options | changes)) if changes else recorded
 
@@ -181,14 +199,17 @@ def _resumed(
 
     require_same("the game", game.name, run.game)
     require_same("seed", run.seed if seed is None else seed, run.seed)
-    setup = recorded_setup(run, options)
+    setup = recorded_setup(run, game, options)
     for name in options:
         require_same(name, setup.options_json[name], run.options.get(name))
     settings = settings_for(game, run.settings | overrides).model_dump()
     for name in FIXED_SETTINGS:
         require_same(name, settings[name], run.settings[name])
+    if "shipped" not in run.model_fields_set:  # It is from before there was more than version 0.
+        run.shipped = {name: f"{name}-v0" for name in _shipped(run, setup)}
     run.settings = settings
+    run.shipped = _shipped(run, setup) | run.shipped
     baselines = _baselines(setup, opponents or run.opponents)
     if opponents:
         require_same("the opponents", [entry.spec for entry in baselines], run.opponents)
-    return setup, run, baselines
+    return setup, run, [_as_begun(entry, run, setup) for entry in baselines]

@@ -6,7 +6,6 @@ from contextlib import closing
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -94,12 +93,13 @@ class Trainer:
     def _update(self, rollouts: Rollouts) -> None:
         """Play one rollout, and learn from it."""
         learner, logger, began = self.learner, self.learner.model.logger, time.perf_counter()
-        rollout = rollouts.collect(learner.assess, self.league.lineup())
+        rollout = rollouts.collect(learner.actor(bool(rollouts.gpu)), self.league.lineup())
         results = rollouts.results
         self.league.record(results)
         learner.improve(rollout)
-        if payoffs := [payoff for each in results.values() for payoff in each.tolist()]:
-            logger.record("rollout/ep_rew_mean", fmean(payoffs))
+        if ended := sum(map(len, results.values())):
+            paid = sum(float(payoffs.sum()) for payoffs in results.values())
+            logger.record("rollout/ep_rew_mean", paid / ended)
         logger.record("time/fps", len(rollout.actions) / (time.perf_counter() - began))
         logger.dump(learner.steps)
 
@@ -149,11 +149,12 @@ class Trainer:
     def _warm_start(self, stopped: Callable[[], bool]) -> None:
         run, settings = self.run, self.settings
         if run.init:
-            self.learner.adopt(initial_network(run.init["spec"], self.setup)[0])
+            self.learner.adopt(initial_network(run.as_meant(run.init["spec"]), self.setup)[0])
         elif settings.imitation_steps:
             begun = run.imitated_steps
             seed = derived_seed(self.seed, begun)
-            teacher = self._opponent("teacher", load_agent(settings.teacher, self.setup), seed)
+            agent = load_agent(run.as_meant(settings.teacher), self.setup)
+            teacher = self._opponent("teacher", agent, seed)
             for steps in imitate(self.learner, self._optimizer, self.setup, teacher, begun, seed):
                 due = min(run.imitated_steps + settings.save_every, settings.imitation_steps)
                 stopping = stopped()
@@ -186,6 +187,8 @@ class Trainer:
         self._commit(f"state-{steps:012d}.safetensors")
         for name, score in save.scores.items():
             logger.record(f"score/{name}", score)
+        for name, mean in save.returns.items():
+            logger.record(f"return/{name}", mean)
         if save.exploitability is not None:
             logger.record("score/exploitability", save.exploitability)
         logger.dump(steps)
@@ -209,11 +212,9 @@ class Trainer:
 
     def _publish(self, best: Save) -> None:
         """`policy.safetensors` and `model.zip` always hold the same policy."""
-        self.run.best_steps, latest = best.steps, self.learner.network()
-        write_file(self.folder / POLICY_FILE, (self.folder / best.file).read_bytes())
-        self.learner.adopt(Checkpoint.read(self.folder / best.file).network)
-        self.learner.write_zip(self.folder / MODEL_FILE)
-        self.learner.adopt(latest)
+        self.run.best_steps, file = best.steps, self.folder / best.file
+        write_file(self.folder / POLICY_FILE, file.read_bytes())
+        self.learner.write_zip(self.folder / MODEL_FILE, Checkpoint.read(file).network)
 
     def _provenance(self) -> dict[str, Any]:
         run, settings = self.run, self.settings
@@ -226,6 +227,7 @@ class Trainer:
             "settings": run.settings,
             "opponents": run.opponents,
             "init": run.init,
+            "shipped": run.shipped,
             "warm_start": settings.teacher if imitated else None,
             "versions": {name: version(name) for name in LIBRARIES},
         }
