@@ -1,7 +1,7 @@
 """Verify and measure the whole GPU path: `make gpu-check`. It needs a GPU, and no network.
 
 Every id plays the same games on the GPU as on the CPU, to the last bit of every observation. Then
-its batch is timed, and last of all training. Ids compile side by side, and are timed one at a time.
+its batch and its training are timed. Ids compile side by side, and are timed one at a time.
 """
 
 import argparse
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import results
 import tables
+from training import steps_per_second
 
 import cardclash
 from cardclash.envs.cuda.device import open_device, simulating
@@ -21,16 +22,20 @@ from cardclash.speed import GPU_GAMES, batch_work, measure
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "integrations"))
 
-from cuda_comparison import compare
+from cuda_comparison import compare, compare_for_training
 
 #: Games and steps to compare, and the batch to time. The simulator is only a rehearsal.
 COMPARED, STEPS, TIMED = (2, 60, 2) if simulating() else (2048, 400, GPU_GAMES)
 LAUNCHES = 2 if simulating() else 2000
+#: A GPU wants more games at once than the defaults have.
+TRAINING = {"num_envs": 2, "rollout": 2} if simulating() else {"num_envs": 32_768}
+TRAINING["batch_size"] = TRAINING["num_envs"]
 
 
 def check(game: str, seconds: float, everyone, alone) -> dict:
     try:
         compare(game, COMPARED, STEPS, max_steps=STEPS - 5)
+        compare_for_training(game, COMPARED, STEPS, max_steps=STEPS - 5)
         work = batch_work(set_up(game), TIMED, "cuda")
         work()
     finally:
@@ -42,7 +47,9 @@ def check(game: str, seconds: float, everyone, alone) -> dict:
         for _ in range(LAUNCHES):
             small.step(actions)
         call = (time.perf_counter() - start) / LAUNCHES
-    return {"game": game, "per_second": speed.per_second, "call_us": call * 1e6}
+        training = steps_per_second(game, seconds, "cuda", **TRAINING)
+    figures = {"per_second": speed.per_second, "call_us": call * 1e6, "training": training}
+    return {"game": game, **figures}
 
 
 def main() -> None:

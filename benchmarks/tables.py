@@ -111,16 +111,8 @@ def scaling(rows: list[Row]) -> str:
 
 
 def training(rows: list[Row]) -> str:
-    cells = [
-        [
-            f"`{row['game']}`",
-            rounded(row["per_second"]),
-            f"{row['games']:.1%}",
-            f"{row['networks']:.1%}",
-        ]
-        for row in rows
-    ]
-    return markdown(["Game", "Learner steps/s", "Games and bookkeeping", "Networks"], cells)
+    cells = [[f"`{row['game']}`", rounded(row["one"]), rounded(row["all"])] for row in rows]
+    return markdown(["Game", "Steps/s on one core", "On every core"], cells)
 
 
 def server(rows: list[Row]) -> str:
@@ -141,9 +133,15 @@ def server(rows: list[Row]) -> str:
 
 def gpu(rows: list[Row]) -> str:
     cells = [
-        [f"`{row['game']}`", rounded(row["per_second"]), f"{row['call_us']:.0f}"] for row in rows
+        [
+            f"`{row['game']}`",
+            rounded(row["per_second"]),
+            f"{row['call_us']:.0f}",
+            rounded(row["training"]),
+        ]
+        for row in rows
     ]
-    return markdown(["Game", "Decisions/s", "µs to launch a step"], cells)
+    return markdown(["Game", "Decisions/s", "µs to launch a step", "Training steps/s"], cells)
 
 
 def figures(rows: list[Row]) -> str:

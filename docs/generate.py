@@ -75,7 +75,8 @@ def timings(section: str) -> str:
     versions = ", ".join(" ".join(each) for each in found.get("versions", {}).items())
     method = f"Measured by `{found['command']}` on {found['hardware']}"
     method += f", with {versions}." if versions else "."
-    return f"{getattr(tables, section)(found['rows'])}\n{method}\n"
+    table = getattr(tables, section, tables.figures)
+    return f"{table(found['rows'])}\n{method}\n"
 
 
 def headline() -> str:
@@ -83,7 +84,8 @@ def headline() -> str:
     peers, boards = RESULTS["peers"], RESULTS["leaderboards"]
 
     def millions(suite: str, game: str) -> str:
-        return f"{tables.speed_of(peers['rows'], suite, game) / 1e6:.3g} million"
+        rows = peers["rows"] + RESULTS["games"]["rows"]
+        return f"{tables.speed_of(rows, suite, game) / 1e6:.3g} million"
 
     champions = {
         game: next(agent for agent in board["agents"] if agent["name"] == board["champion"])
@@ -105,8 +107,9 @@ def headline() -> str:
         f"and its 95% interval is within {margin:.3f} of it.\n"
         "Combat's champion has an exact exploitability of "
         f"{champions['combat']['exploitability']:.3f}, where perfect play has 0.\n"
-        f"Speeds are for {peers['hardware']}, on which Pgx plays\n"
-        f"{millions('Pgx', 'leduc_holdem')} decisions/s of Leduc poker.\n"
+        f"Speeds are for {peers['hardware']}. There, our Leduc poker plays\n"
+        f"{millions('Cardclash batch', 'leduc')} decisions/s, and that of Pgx "
+        f"{millions('Pgx', 'leduc_holdem')}.\n"
     )
 
 

@@ -9,6 +9,7 @@ import time
 import numpy as np
 import pytest
 import torch
+from leduc import LEDUC
 from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
 from support import ROOT, run_command
@@ -17,7 +18,7 @@ import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.envs.registry import find_game
-from cardclash.training.league import League, Mixture
+from cardclash.training.league import League
 from cardclash.training.run_folder import Run, locked
 from cardclash.training.settings import Settings, read_config, settings_for
 
@@ -58,6 +59,31 @@ def test_the_same_seed_gives_the_same_weights(tmp_path):
         train(tmp_path / name, seed=seed, settings={"imitation_steps": 256})
     assert np.array_equal(weights(tmp_path / "a"), weights(tmp_path / "b"))
     assert not np.array_equal(weights(tmp_path / "a"), weights(tmp_path / "c"))
+
+
+@pytest.mark.parametrize(("game", "more"), [("combat", {}), ("podmobs", {"varied_share": 0.5})])
+def test_the_number_of_cores_does_not_change_the_weights(tmp_path, monkeypatch, game, more):
+    # Large enough that both the games and the gradients are shared out.
+    settings = {"num_envs": 1024, "rollout": 2, "batch_size": 2048, "hidden": [16], **more}
+    settings |= {"imitation_steps": 1024, "play_outs": 0, "score_games": 2}
+    options, states = {"hand_size": 2} if game == "combat" else {}, []
+    for threads in "13":
+        monkeypatch.setenv("CARDCLASH_THREADS", threads)
+        run = cardclash.train(game, tmp_path / threads, 4096, settings=settings, **options)
+        states.append(load_file(tmp_path / threads / run.state))
+    assert all(np.array_equal(states[0][name], states[1][name]) for name in states[0])
+
+
+def test_a_game_of_chips_is_judged_by_its_return_and_valued_in_chips(tmp_path):
+    settings = TINY | {"num_envs": 256, "save_every": 10**6, "score_games": 2000}
+    run = cardclash.train(LEDUC, tmp_path, 60_000, opponents=["random"], settings=settings)
+    assert run.best.merit == run.best.returns["random"]
+    assert run.best.return_ci95["random"][0] > 1
+    batch = cardclash.make_batch(LEDUC, 500, seed=0)
+    turn = batch.reset()
+    network = cardclash.load_agent(tmp_path, LEDUC).network
+    values = network.logits_and_values(turn.observation, turn.action_mask)[1]
+    assert values.mean() == pytest.approx(run.best.returns["random"], abs=0.8)
 
 
 def test_an_existing_run_is_never_overwritten(tmp_path):
@@ -121,24 +147,9 @@ def test_a_warm_start_copies_its_teacher_and_says_so(tmp_path):
     assert Checkpoint.read(tmp_path / "policy.safetensors").training["warm_start"] == "heuristic"
 
 
-def test_an_opponent_is_kept_for_a_whole_game():
-    def constant(action):
-        agent = cardclash.load_agent("random", "combat")
-        agent.choose = lambda views: np.full(len(views), action)
-        return agent
-
-    batch, mixture = cardclash.make_batch("combat", 4), Mixture(4)
-    batch.reset()
-    mixture.offer([constant(1)], [1])
-    mixture.reset()
-    mixture.offer([constant(2)], [1])
-    mixture.reset(np.array([False, True, False, False]))
-    assert mixture.choose(batch.view()).tolist() == [1, 2, 1, 1]
-
-
 def test_the_league_prefers_checkpoints_that_beat_the_learner(tmp_path):
     pool = [save.file for save in train(tmp_path).pool]
-    league, generator, drawn = League(Settings(rivals=1), {}, False), np.random.default_rng(0), []
+    league, generator, drawn = League(Settings(rivals=1), [], False), np.random.default_rng(0), []
     for _ in range(100):
         league.records = {pool[0]: [10, 100], pool[1]: [70, 100], pool[2]: [20, 100]}
         league.draw_rivals(tmp_path, pool, generator)

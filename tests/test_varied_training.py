@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from high_card import HIGH_CARD
 
 import cardclash
@@ -10,8 +11,7 @@ from cardclash.agents.heuristics import find_heuristic
 from cardclash.agents.heuristics.play_out import play_out
 from cardclash.envs.engine.games import Games
 from cardclash.envs.registry import set_up
-from cardclash.training import varied
-from cardclash.training.league import Mixture
+from cardclash.training import rollouts
 from cardclash.training.settings import settings_for
 
 
@@ -27,19 +27,24 @@ def test_play_outs_are_the_heuristics_games_and_leave_the_originals_alone():
 
 
 def test_varied_podmobs_sets_are_replaced_and_their_games_cut_short(monkeypatch):
-    monkeypatch.setattr(varied, "SET_LIFETIME", 4)
-    setup, mixture = set_up("podmobs"), Mixture(8)
-    mixture.offer([cardclash.load_agent("random", setup)], [1])
-    settings = settings_for(setup.game, {"num_envs": 8, "varied_share": 0.5})
-    env, sets, cut = varied.training_env(setup, settings, mixture, 0), set(), np.zeros(8)
-    env.reset()
-    assert (mixture.playing == 0).all()
-    for _ in range(8):
-        assert env.views()[0].setup is setup
-        sets |= {view.setup.options.cards for view in env.views()[1:]}
-        *_, infos = env.step(env.env_method("action_masks")[0].argmax(axis=1))
-        cut += [info.get("TimeLimit.truncated", False) for info in infos]
-    assert cut.tolist() == [0] * 4 + [2] * 4 and len(sets) == 5 and None not in sets
+    monkeypatch.setattr(rollouts, "SET_LIFETIME", 4)
+    setup, sets, dealt = set_up("podmobs"), set(), []
+    settings = settings_for(setup.game, {"num_envs": 8, "rollout": 2, "varied_share": 0.5})
+    games = rollouts.Rollouts(setup, settings, [], 0)
+
+    def policy(observations, masks):
+        return torch.zeros(masks.shape), torch.full(masks.shape[:1], 0.25)
+
+    for _ in range(10):
+        rollout = games.collect(policy, {None: 1.0})
+        dealt.append(rollout.seeds.clone())
+        assert (rollout.returns == 0.25).all(), "a cut game is worth what the critic says"
+        asked_for, *edited = (each.groups[0].collector.games.setup for each in games.sets)
+        assert asked_for is setup
+        sets |= {each.options.cards for each in edited}
+    assert len(sets) > 4 and None not in sets
+    # No game of Podmobs ends this soon, so only a replaced one has a new seed.
+    assert torch.isin(dealt[-1], dealt[0]).tolist() == [True] * 8 + [False] * 8
 
 
 def test_a_podmobs_network_plays_any_table_and_shipped_ones_fit_theirs():

@@ -9,10 +9,8 @@ A folder holds the same network three times:
 `tests/test_network_forms.py` holds the three to the same policy and the same values.
 """
 
-from .cards.numpy_form import CardNetwork
-from .compiled import Floats
-from .mlp.numpy_form import MLP
+from .cards.numpy_form import CardNetwork as CardNetwork
+from .compiled import Floats as Floats
+from .mlp.numpy_form import MLP as MLP
 
 Network = MLP | CardNetwork
-
-__all__ = ["MLP", "CardNetwork", "Floats", "Network"]

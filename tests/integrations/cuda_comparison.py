@@ -7,6 +7,11 @@ import numpy as np
 import torch
 
 import cardclash
+from cardclash.envs.cuda.device import open_device
+from cardclash.envs.cuda.games import CudaGames
+from cardclash.envs.engine.games import Games
+from cardclash.envs.registry import set_up
+from cardclash.training.tensor_games import HostGames
 
 FIELDS = (
     "observation",
@@ -57,9 +62,31 @@ def compare(game, games, steps, **options):
     assert abs(float(turn.rewards[0].sum())) < 1e-6
 
 
+def compare_for_training(game, count, steps, **options):
+    """The games that the collector drives, with forced moves folded away in some seats."""
+    setup, device = set_up(game, **options), open_device("cuda")
+    gpu, cpu = CudaGames(setup, count, device), HostGames(Games(setup, count))
+    luck, rows = torch.Generator().manual_seed(0), torch.arange(count)
+    over = rows
+    for _ in range(steps):
+        seeds, automatic = (torch.randint(top, over.shape, generator=luck) for top in (10**9, 4))
+        gpu.start(over.to(device), seeds.to(device), automatic.to(device))
+        cpu.start(over, seeds, automatic)
+        seen, masks = cpu.observe(rows, cpu.player)
+        on_gpu = gpu.observe(rows.to(device), gpu.player)
+        assert torch.equal(on_gpu[0].cpu(), seen) and torch.equal(on_gpu[1].cpu(), masks)
+        actions = torch.multinomial(masks.float(), 1, generator=luck)[:, 0]
+        gpu.play(actions.to(device))
+        cpu.play(actions)
+        for name in ("player", "rewards", "out", "truncated", "losers"):
+            assert torch.equal(getattr(gpu, name).cpu(), getattr(cpu, name)), name
+        over = cpu.out.all(dim=1).nonzero()[:, 0]
+
+
 if __name__ == "__main__":
     games, steps = map(int, sys.argv[1:3])
     for game in sys.argv[3:] or cardclash.games():
         compare(game, games, steps, max_steps=steps - 5)
+        compare_for_training(game, games, steps // 2, max_steps=steps // 3)
     compare("combat", games, steps, auto_reset=False, hits_to_lose=1)
     print("identical")

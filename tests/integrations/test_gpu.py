@@ -21,7 +21,8 @@ def test_it_plays_the_same_games_under_the_simulator(game):
 @needs_compiler
 @pytest.mark.parametrize("game", ["combat", "warriors", "dice_duel", "pokewar", "podmobs"])
 def test_the_real_kernels_compile_and_link_without_fused_multiply_adds(game):
-    assert run_python(HERE / "cuda_compilation.py", game) == "sample show start step fusable=0\n"
+    out = run_python(HERE / "cuda_compilation.py", game)
+    assert out == "look play sample show start step fusable=0\n"
 
 
 @needs_compiler
@@ -44,4 +45,5 @@ def test_numba_cuda_still_needs_numpys_old_name():
 
 def test_gpu_check_runs_under_the_simulator():
     words = [ROOT / "benchmarks" / "gpu_check.py", "combat", "--seconds=0.1"]
-    assert "same games as the CPU in combat" in run_python(*words, NUMBA_ENABLE_CUDASIM="1")
+    out = run_python(*words, NUMBA_ENABLE_CUDASIM="1")
+    assert "same games as the CPU in combat" in out and "Training steps/s" in out

@@ -8,7 +8,8 @@ Each game's sums are added up in a fixed order, so its outputs never depend on t
 the batch or on the number of threads.
 """
 
-from .plan import Plan, Vector
-from .program import Floats, Forward, Masks
-
-__all__ = ["Floats", "Forward", "Masks", "Plan", "Vector"]
+from .plan import Plan as Plan
+from .plan import Vector as Vector
+from .program import Floats as Floats
+from .program import Forward as Forward
+from .program import Masks as Masks

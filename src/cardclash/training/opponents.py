@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from torch import Tensor
 from ..agents import Agent
 from ..agents.heuristics import HeuristicAgent
 from ..agents.network import NetworkAgent
-from ..agents.networks import CardNetwork
+from ..agents.networks import CardNetwork, Network
 from ..agents.networks.cards import torch_form as cards
 from ..agents.networks.mlp import torch_form as mlp
 from ..agents.stochastic import RandomAgent
@@ -20,6 +20,18 @@ from ..envs.engine.actions import as_actions, find_illegal
 from ..envs.engine.seeds import derived_seed
 from .masked import sample
 from .tensor_games import HostGames, TensorGames
+
+
+class Sitting(NamedTuple):
+    """Where the learner sits in a collector's games.
+
+    Attributes:
+        first_row: The number of its first game among those of all collectors.
+        seats: By game: the learner's seat.
+    """
+
+    first_row: int
+    seats: Tensor
 
 
 class Opponent(ABC):
@@ -41,21 +53,15 @@ class Opponent(ABC):
 
     @abstractmethod
     def choose(
-        self, games: TensorGames, rows: Tensor, sitting: "Sitting", generator: torch.Generator
+        self, games: TensorGames, rows: Tensor, sitting: Sitting, generator: torch.Generator
     ) -> Tensor:
         """A legal action for the mover in each of these games."""
 
 
-class Sitting:
-    """Where the learner sits in a collector's games.
-
-    Attributes:
-        first_row: The number of its first game among those of all collectors.
-        seats: By game: the learner's seat.
-    """
-
-    def __init__(self, first_row: int, seats: Tensor) -> None:
-        self.first_row, self.seats = first_row, seats
+def _in_torch(network: Network, device: torch.device) -> Callable[[Tensor, Tensor], Tensor]:
+    if isinstance(network, CardNetwork):
+        return cards.actor(network, device)
+    return mlp.actor(network, device)
 
 
 class NetworkOpponent(Opponent):
@@ -63,15 +69,7 @@ class NetworkOpponent(Opponent):
 
     def __init__(self, name: str, agent: NetworkAgent | None) -> None:
         self.name, self._agent = name, agent
-        self._device = torch.device("cpu")
-
-    @cached_property
-    def _torch_form(self) -> Callable[[Tensor, Tensor], Tensor]:
-        assert self._agent
-        network = self._agent.network
-        if isinstance(network, CardNetwork):
-            return cards.actor(network, self._device)
-        return mlp.actor(network, self._device)
+        self._torch_form: Callable[[Tensor, Tensor], Tensor] | None = None
 
     def choose(
         self, games: TensorGames, rows: Tensor, sitting: Sitting, generator: torch.Generator
@@ -83,7 +81,8 @@ class NetworkOpponent(Opponent):
             masks = legal.numpy().view(np.int8)
             logits = torch.from_numpy(self._agent.network(observations.numpy(), masks))
         else:
-            self._device = games.device
+            network = self._agent.network
+            self._torch_form = self._torch_form or _in_torch(network, games.device)
             logits = self._torch_form(observations, legal)
         if self._agent and self._agent.greedy:
             return logits.masked_fill(~legal, -torch.inf).argmax(dim=1)
@@ -96,7 +95,7 @@ class ViewOpponent(Opponent):
     def __init__(self, name: str, agent: Agent, players: int, games: int, seed: int) -> None:
         self.name, self._games, self._agents = name, games, [agent]
         self.sees_forced_moves = agent.sees_forced_moves
-        self.needs_history = getattr(agent, "needs_history", False)
+        self.needs_history = agent.needs_history
         self.thread_safe = type(agent) is HeuristicAgent
         if self.sees_forced_moves:  # It gets a copy for each seat, or it would know two hands.
             self._agents += [copy.deepcopy(agent) for _ in range(players - 2)]

@@ -66,7 +66,9 @@ class Rollouts:
         def group(cards: Setup, first: int, stop: int) -> _Group:
             size, games = settings.rollout * (stop - first), self._games(cards, stop - first)
             estimate = settings.gamma, settings.gae_lambda
-            collector = Collector(games, size, derived_seed(seed, first), *estimate, first, annotate)
+            collector = Collector(
+                games, size, derived_seed(seed, first), *estimate, first, annotate
+            )
             place = settings.rollout * first
             return _Group(collector, slice(first, stop), slice(place, place + size))
 

@@ -49,7 +49,7 @@ def train_seeds(
     arguments |= {name: setup.options_json[name] for name in options}
     if begun:  # Seeds that have not begun must repeat the same experiment.
         first = Run.read(folders[min(begun)])
-        setup = recorded_setup(first, {})
+        setup = recorded_setup(first, setup.game, {})
         arguments = first.options | arguments
         arguments["settings"] = first.settings | arguments["settings"]
         arguments["opponents"] = arguments["opponents"] or first.opponents
