@@ -1,6 +1,7 @@
 """The trainer's experience by seat, checked against the same games played one move at a time."""
 
 from collections import defaultdict, deque
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -122,7 +123,7 @@ def test_an_opponent_is_kept_for_a_whole_game_and_the_learner_has_one_seat():
         opponent = as_opponent(f"spy {turn}", Spy(movers), 2, 8, 0)
         rollouts.append(games.collect(policy, {opponent: 1.0}))
     for moves in movers.values():
-        assert all(a is b or None in (a, b) for a, b in zip(moves, moves[1:], strict=False))
+        assert all(a is b or None in (a, b) for a, b in pairwise(moves))
     assert len({agent for moves in movers.values() for agent in moves}) > 4
     seats = [tuple(each) for each in by_seat(*rollouts).values()]
     assert set(seats) == {(0,), (1,)}

@@ -12,7 +12,6 @@ from cardclash.agents.onnx_export import as_onnx
 from cardclash.envs.registry import set_up
 from cardclash.training.learner import Learner
 from cardclash.training.settings import Settings
-from cardclash.training.varied import training_env
 
 
 def session_of(model):
@@ -33,8 +32,7 @@ def session_of(model):
 )
 def test_the_three_forms_agree(game, shape):
     setup, settings = set_up(game), Settings(**{"hidden": [12, 8], "num_envs": 2} | shape)
-    env = training_env(setup, settings, cardclash.load_agent("random", setup), 0)
-    learner, twin = (Learner(env, settings, seed, "cpu") for seed in range(2))
+    learner, twin = (Learner(setup, settings, seed, "cpu") for seed in range(2))
     with torch.no_grad():  # A new network's outputs are all near 0, which would prove little.
         for weights in learner.model.policy.parameters():
             weights.normal_(0, 0.2)

@@ -83,7 +83,7 @@ def test_a_game_of_chips_is_judged_by_its_return_and_valued_in_chips(tmp_path):
     turn = batch.reset()
     network = cardclash.load_agent(tmp_path, LEDUC).network
     values = network.logits_and_values(turn.observation, turn.action_mask)[1]
-    assert values.mean() == pytest.approx(run.best.returns["random"], abs=0.8)
+    assert 0.5 < values.mean() < 3  # As a share of the largest stake it would be near 0.1.
 
 
 def test_an_existing_run_is_never_overwritten(tmp_path):

@@ -1,5 +1,7 @@
 """Games on the GPU for training, which folds forced moves away and restarts games itself."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 
@@ -22,7 +24,8 @@ class CudaGames(CudaBatch):
 
     def _byte(self, field: str) -> Tensor:
         """By game, a field of the state that is one byte long."""
-        kind, offset = (self.setup.game.state.dtype.fields or {})[field][:2]
+        fields: Any = self.setup.game.state.dtype.fields
+        kind, offset = fields[field][:2]
         assert kind.itemsize == 1
         return self._states.view(self.num_envs, -1)[:, offset]
 

@@ -68,6 +68,8 @@ def describe_name(path):
     thing = resolve_name(path)
     if not _is_ours(thing) or not (inspect.isclass(thing) or inspect.isroutine(thing)):
         return {}
+    if hasattr(thing, "model_rebuild"):  # Until its first use, a Pydantic model shows `**data`.
+        thing.model_rebuild()
     found = {"signature": signature(thing)}
     return found | {"members": members(thing)} if inspect.isclass(thing) else found
 

@@ -210,7 +210,7 @@ class Collector:
         self.games, self._begun, self.moves = games, False, 0
 
     def _offer(self, lineup: Lineup) -> None:
-        in_play = set(self._met.unique().tolist())
+        in_play = set(torch.unique(self._met).tolist())
         numbers = {each: n for n, each in self._opponents.items() if n in in_play or each in lineup}
         for opponent in lineup:
             if opponent and opponent not in numbers:

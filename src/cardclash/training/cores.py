@@ -82,7 +82,7 @@ class _Joined(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, *slopes: Tensor) -> Any:
-        def gradients(shard: tuple[slice, Sequence[Tensor]]) -> Sequence[Tensor]:
+        def gradients(shard: tuple[slice, Sequence[Tensor]]) -> Any:
             rows, outputs = shard
             return torch.autograd.grad(outputs, context.parameters, [each[rows] for each in slopes])
 

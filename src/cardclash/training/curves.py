@@ -26,10 +26,8 @@ def draw_curves(panels: Mapping[str, Sequence[Run]], path: Path) -> None:
         millions = np.divide(steps, 1e6)
         met = [save.figures for run in runs for save in run.pool]
         for opponent in (name for name in met[0] if all(name in scores for scores in met)):
-            points = [
-                np.array([(s.steps, s.figures[opponent]) for s in run.pool]).T for run in runs
-            ]
-            scores = np.array([np.interp(steps, *each) for each in points])
+            points = [[(save.steps, save.figures[opponent]) for save in run.pool] for run in runs]
+            scores = np.array([np.interp(steps, *np.transpose(each)) for each in points])
             label = f"against {opponent}".replace("$", r"\$")
             (line,) = axes.plot(millions, scores.mean(axis=0), label=label)
             axes.fill_between(

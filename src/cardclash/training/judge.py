@@ -64,8 +64,7 @@ class Judge:
         def merit(save: Save) -> float:
             network = Checkpoint.read(folder / save.file).network
             tallies = self._tallies(network, PLAY_OFF_FACTOR * self.games, self.seed + 1).values()
-            return mean(
-                (each.share if each.stakes.amounts else each.score).value for each in tallies
-            )
+            means = [each.share if each.stakes.amounts else each.score for each in tallies]
+            return mean(each.value for each in means)
 
         return max(leaders if pool[-1] in leaders else [*leaders, pool[-1]], key=merit)
