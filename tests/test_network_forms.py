@@ -50,12 +50,13 @@ def test_the_three_forms_agree(game, shape):
         np.testing.assert_allclose(exported[0], chances, atol=1e-5)
         np.testing.assert_allclose(exported[1], values, atol=1e-4)
         actions, seen = batch.sample_actions(), torch.tensor(view.observations)
+        legal = torch.tensor(view.masks).bool()
         for policy in (learner.model.policy, twin.model.policy):
             with torch.no_grad():
-                learnt, logs, _ = policy.evaluate_actions(seen, torch.tensor(actions), view.masks)
+                learnt, logs, _ = policy.evaluate_actions(seen, torch.tensor(actions), legal)
                 predicted = policy.predict_values(seen)
             np.testing.assert_allclose(logs.exp(), chances[range(8), actions], atol=1e-4)
-            np.testing.assert_allclose(learnt[:, 0], values, atol=1e-4)
+            np.testing.assert_allclose(learnt.flatten(), values, atol=1e-4)
             np.testing.assert_allclose(predicted[:, 0], values, atol=1e-4)
         every_value += values.tolist()
         batch.step(actions)

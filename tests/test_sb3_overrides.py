@@ -71,18 +71,19 @@ def test_the_lean_update_equals_the_library_s():
     assert np.abs(lean - plain).max() < 0.01 * np.abs(plain).max()
 
 
-def test_the_masked_softmax_equals_the_library_s():
+@pytest.mark.parametrize("sample", [masked.sample, masked.sample_in_torch])
+def test_the_masked_softmax_equals_the_library_s(sample):
     torch.manual_seed(0)
     logits, masks = (3 * torch.randn(4, 6)).requires_grad_(), torch.rand(4, 6) < 0.5
     masks[:, 2] = True
     theirs, generator = MaskableCategorical(logits=logits, masks=masks), torch.Generator()
-    actions, log_chances = masked.sample(logits, masks, generator)
+    actions, log_chances = sample(logits.detach(), masks, generator)
     assert torch.allclose(log_chances, theirs.log_prob(actions), atol=1e-5)
     ours = sum(masked.rate(logits, masks, actions)).sum()
     losses = ours, (theirs.log_prob(actions) + theirs.entropy()).sum()
     assert torch.allclose(*losses, atol=1e-5)
     assert torch.allclose(*(torch.autograd.grad(loss, logits)[0] for loss in losses), atol=1e-5)
-    many = masked.sample(logits.repeat(2000, 1), masks.repeat(2000, 1), generator)[0]
+    many = sample(logits.detach().repeat(2000, 1), masks.repeat(2000, 1), generator)[0]
     drawn = torch.eye(6)[many].view(2000, 4, 6).mean(dim=0)
     assert torch.allclose(drawn, theirs.probs, atol=0.05) and not drawn[~masks].any()
 

@@ -64,12 +64,14 @@ class CardModule(nn.Module):
         """The logits and the values. Only the legal actions are scored, as most are not."""
         padded = nn.functional.pad(observations, (0, 1))
         summary, (game, action) = self.summarise(padded), legal.nonzero(as_tuple=True)
-        places = (self.named % padded.shape[1]).int().index_select(0, action)
-        places += (game * padded.shape[1]).int()[:, None]
+        places = (self.named % padded.shape[1]).index_select(0, action)
+        places += (game * padded.shape[1])[:, None]
         named = padded.view(-1).index_select(0, places.view(-1)).view_as(places)
-        named = torch.cat([named, self.traits.index_select(0, action)], dim=1)
         first, second, last = self.scorer
-        scored = first(named).add_(self.steer(summary).index_select(0, game)).relu_()
+        of_cards, of_traits = torch.tensor_split(first.get_parameter("weight"), [named.shape[1]], 1)
+        scored = (self.steer(summary) + first.bias).index_select(0, game)
+        scored.addmm_(named, of_cards.T).addmm_(self.traits.index_select(0, action), of_traits.T)
+        scored.relu_()
         scores = last(second(scored).relu_())[:, 0]
         return scores.new_zeros(legal.shape).index_put((game, action), scores), self.value(summary)
 

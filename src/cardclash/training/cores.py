@@ -64,7 +64,7 @@ def in_shards(
     """`function(*inputs)`, a shard of the rows at a time. Its gradients are worked out likewise."""
     shards = pieces(len(inputs[0]), largest)
     if len(shards) == 1:
-        return function(*inputs)
+        return function(*(each[:] for each in inputs))
     outputs = each_of(lambda rows: function(*(each[rows] for each in inputs)), shards, threads)
     joined: Sequence[Tensor] = _Joined.apply(  # type: ignore[no-untyped-call]
         list(zip(shards, outputs, strict=True)), threads, *parameters

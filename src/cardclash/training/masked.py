@@ -1,7 +1,12 @@
 """The softmax over the legal actions, without the overhead of torch's distribution objects."""
 
+import math
+from typing import Any
+
 import torch
 from torch import Tensor
+
+from ..envs.engine.jit import Kernel
 
 ILLEGAL_LOGIT = -1e8
 #: Below this, `exp` and what follows would make subnormal floats, which are very slow.
@@ -13,15 +18,44 @@ def _log_chances(logits: Tensor, legal: Tensor) -> Tensor:
     return torch.where(legal, logits, ILLEGAL_LOGIT).T.contiguous().log_softmax(dim=0)
 
 
-def _chances(log_chances: Tensor) -> Tensor:
-    return torch.nn.functional.threshold(log_chances, NEGLIGIBLE_LOG, -torch.inf).exp()
+def _sample(logits: Any, legal: Any, uniforms: Any, actions: Any, log_chances: Any) -> None:
+    for row in range(len(logits)):
+        top, total = -math.inf, 0.0
+        for action in range(legal.shape[1]):
+            if legal[row, action]:
+                top = max(top, logits[row, action])
+        for action in range(legal.shape[1]):
+            if legal[row, action]:
+                total += math.exp(logits[row, action] - top)
+        left = uniforms[row] * total
+        for action in range(legal.shape[1]):
+            # If rounding leaves something over, the last legal action takes it.
+            if legal[row, action]:
+                actions[row] = action
+                left -= math.exp(logits[row, action] - top)
+                if left < 0:
+                    break
+        log_chances[row] = logits[row, actions[row]] - top - math.log(total)
+
+
+_SAMPLE = Kernel(_sample)
 
 
 def sample(logits: Tensor, legal: Tensor, generator: torch.Generator) -> tuple[Tensor, Tensor]:
     """A legal action for each game, and the log of its chance."""
+    if logits.device.type != "cpu":
+        return sample_in_torch(logits, legal, generator)
+    uniforms = torch.rand(len(logits), generator=generator)
+    found = torch.zeros(len(logits), dtype=torch.int64), torch.empty(len(logits))
+    _SAMPLE.run(*(each.contiguous().numpy() for each in (logits, legal, uniforms, *found)))
+    return found
+
+
+def sample_in_torch(logits: Tensor, legal: Tensor, luck: torch.Generator) -> tuple[Tensor, Tensor]:
+    """As `sample`, on any device. It works on illegal actions too, which on a CPU is slow."""
     log_chances = _log_chances(logits, legal)
-    reached = _chances(log_chances).cumsum(dim=0)
-    drawn = 1 - torch.rand(len(logits), generator=generator, device=logits.device)
+    reached = log_chances.exp().cumsum(dim=0)
+    drawn = 1 - torch.rand(len(logits), generator=luck, device=logits.device)
     actions = (reached < drawn * reached[-1]).sum(dim=0)
     return actions, log_chances.gather(0, actions[None])[0]
 
@@ -29,5 +63,5 @@ def sample(logits: Tensor, legal: Tensor, generator: torch.Generator) -> tuple[T
 def rate(logits: Tensor, legal: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
     """By game, the log of the action's chance and the entropy."""
     log_chances = _log_chances(logits, legal)
-    entropy = -(_chances(log_chances) * log_chances).sum(dim=0)
-    return log_chances.gather(0, actions[None])[0], entropy
+    bounded = log_chances.clamp(min=NEGLIGIBLE_LOG)
+    return log_chances.gather(0, actions[None])[0], -(bounded.exp() * bounded).sum(dim=0)

@@ -27,6 +27,19 @@ from .masked import rate
 CARD_SHARD, MLP_SHARD = 512, 1024
 
 
+class _Rows:
+    """Some rows of a table. They are copied out by the shard that uses them, on its own core."""
+
+    def __init__(self, table: Tensor, rows: Tensor) -> None:
+        self._table, self._rows = table, rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, shard: slice) -> Tensor:
+        return self._table.index_select(0, self._rows[shard])
+
+
 class _Buffer:
     """A rollout, with as much of a `MaskableRolloutBuffer` as `MaskablePPO.train` uses."""
 
@@ -45,10 +58,12 @@ class _Buffer:
         self._columns = [column.to(device) for column in samples]
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
-        order = torch.randperm(len(self.values), generator=self._shuffler)
-        for rows in order.to(self._columns[0].device).split(batch_size):  # type: ignore[no-untyped-call]
+        observations, *others = self._columns
+        order = torch.randperm(len(self.values), generator=self._shuffler).to(observations.device)
+        for rows in torch.split(order, batch_size):
+            seen: Any = _Rows(observations, rows)  # The library only passes it on to `evaluate`.
             yield MaskableRolloutBufferSamples(
-                *(column.index_select(0, rows) for column in self._columns)
+                seen, *(each.index_select(0, rows) for each in others)
             )
 
 
@@ -86,7 +101,7 @@ class LeanPPO(MaskablePPO):
             return values, *rate(logits, legal, taken)
 
         if self.device.type != "cpu":
-            return of_shard(obs, actions, action_masks)
+            return of_shard(obs[:], actions, action_masks)
         largest = CARD_SHARD if isinstance(self.policy, CardPolicy) else MLP_SHARD
         weights = self.policy.optimizer.param_groups[0]["params"]
         return in_shards(of_shard, (obs, actions, action_masks), weights, largest, self._cores)
