@@ -18,10 +18,13 @@ import runpy
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+
+import results
+from tables import Row, figures, spread
 
 HERE = Path(__file__).resolve().parent
 #: The top-level folders that install inside the package.
@@ -78,20 +81,11 @@ def measure_in_process(measurement: Measurement, repeat: int, laid_out: Path) ->
         )
     if done.returncode:
         sys.exit(f"{done.stderr}\n{measurement.name} failed on the {laid_out.name} checkout")
-    figures: Figures = json.loads(done.stdout.splitlines()[-1])
-    return figures
+    found: Figures = json.loads(done.stdout.splitlines()[-1])
+    return found
 
 
-def spread(figures: list[float], unit: str) -> str:
-    """The median, and the range in brackets."""
-    middle, low, high = (
-        f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
-        for figure in (median(figures), min(figures), max(figures))
-    )
-    return f"{middle} {unit} ({low} to {high})" if len(figures) > 1 else f"{middle} {unit}"
-
-
-def compare(measurement: Measurement, repeats: int, release: Path, ours: Path) -> None:
+def compare(measurement: Measurement, repeats: int, release: Path, ours: Path) -> Iterator[Row]:
     runs: dict[Path, list[Figures]] = {release: [], ours: []}
     for repeat in range(repeats):
         for side in (ours, release) if repeat % 2 else (release, ours):
@@ -100,8 +94,12 @@ def compare(measurement: Measurement, repeats: int, release: Path, ours: Path) -
         then, now = ([run[title] for run in runs[side]] for side in (release, ours))
         ratio = median(now) / median(then)
         gain = ratio if measurement.more_is_better else 1 / ratio
-        cells = title, spread(then, measurement.unit), spread(now, measurement.unit), f"{gain:.2f}×"
-        print("|", " | ".join(cells), "|", flush=True)
+        yield {
+            "Measurement": title,
+            "The release": spread(then, measurement.unit),
+            "Now": spread(now, measurement.unit),
+            "Faster by": f"{gain:.2f}×",
+        }
 
 
 def main() -> None:
@@ -125,6 +123,7 @@ def main() -> None:
         help=f"run only these, of {', '.join(measurements)}",
     )
     parser.add_argument("--repeats", type=int, help="runs on each checkout, for every measurement")
+    results.add_save_flag(parser)
     arguments = parser.parse_args()
     if not (arguments.release / "src" / "cardclash").is_dir():
         parser.error(f"{arguments.release} is not a checkout of Cardclash")
@@ -133,11 +132,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         release = lay_out(arguments.release, Path(folder) / "earlier")
         ours = lay_out(HERE.parent, Path(folder) / "present")
-        print("| Median (range) | The release | Now | Faster by |\n| --- | --- | --- | --- |")
-        for name in arguments.only or measurements:
-            compare(
-                measurements[name], arguments.repeats or measurements[name].repeats, release, ours
-            )
+        rows = []
+        for each in (measurements[name] for name in arguments.only or measurements):
+            print(f"Measuring {each.name}", file=sys.stderr)
+            rows += compare(each, arguments.repeats or each.repeats, release, ours)
+    print(figures(rows))
+    results.save_timings("release", arguments.save, rows)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""The tournaments and single moves that `against_release.py` measures."""
+"""The tournaments, moves, steps and commands that `against_release.py` measures."""
 
+import os
 import subprocess
 import sys
 import time
@@ -50,16 +51,40 @@ def moves(repeat: int) -> dict[str, float]:
     }
 
 
-def first_tournament(repeat: int) -> dict[str, float]:
+def steps(repeat: int) -> dict[str, float]:
+    """On one core, to show what a change costs the rules themselves."""
+    os.environ["CARDCLASH_THREADS"] = "1"
+    from cardclash.envs.registry import set_up
+    from cardclash.speed import batch_work, measure
+
+    return {
+        f"A batch of 4,096 games on one core, `{game}`": measure(
+            batch_work(set_up(game), 4096), 2.0
+        ).per_second
+        for game in ("combat", "podmobs")
+    }
+
+
+def seconds_to_run(*words: str) -> float:
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", FIRST_TOURNAMENT], check=True)
+    subprocess.run([sys.executable, *words], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def help_text(repeat: int) -> dict[str, float]:
+    return {"`cardclash --help`": seconds_to_run("-m", "cardclash", "--help")}
+
+
+def first_tournament(repeat: int) -> dict[str, float]:
     title = "A first `podmobs` tournament with `search`, from an empty cache"
-    return {title: time.perf_counter() - start}
+    return {title: seconds_to_run("-c", FIRST_TOURNAMENT)}
 
 
 MEASUREMENTS = [
     Measurement("podmobs", partial(tournament, "podmobs", 10_000), "games/s", more_is_better=True),
     Measurement("combat", partial(tournament, "combat", 200_000), "games/s", more_is_better=True),
     Measurement("move", moves, "µs"),
-    Measurement("first-use", first_tournament, "s", repeats=1, cold=True),
+    Measurement("first-use", first_tournament, "s", cold=True),
+    Measurement("steps", steps, "decisions/s", more_is_better=True, repeats=7),
+    Measurement("help", help_text, "s", repeats=7),
 ]

@@ -1,6 +1,7 @@
 """The benchmarks' figures as Markdown tables, for their own output and for the docs."""
 
 from collections.abc import Iterable, Sequence
+from statistics import median
 from typing import Any
 
 Row = dict[str, Any]
@@ -23,6 +24,15 @@ def estimate(found: Row | None, key: str, digits: int = 3) -> str:
 def rounded(rate: float) -> str:
     """To three significant figures."""
     return f"{float(f'{rate:.3g}'):,.0f}"
+
+
+def spread(figures: Sequence[float], unit: str) -> str:
+    """The median, and the range in brackets."""
+    middle, low, high = (
+        f"{figure:,.0f}" if figure >= 100 else f"{figure:.3g}"
+        for figure in (median(figures), min(figures), max(figures))
+    )
+    return f"{middle} {unit} ({low}–{high})" if len(figures) > 1 else f"{middle} {unit}"
 
 
 def leaderboard(board: Row) -> str:
