@@ -1,7 +1,4 @@
-"""Which actions are legal in Podmobs, and where each one leads.
-
-Adding 0 to a narrow field widens it, so that the rule it is passed to is compiled only once.
-"""
+"""Which actions are legal in Podmobs, and where each one leads."""
 
 from ..contract import Cells, Log, emit, has_lost, is_over, rule
 from . import actions
