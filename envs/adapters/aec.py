@@ -60,6 +60,10 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         self.state_space = spaces.Box(low, high, dtype=np.float32)
         self._renderer = Renderer(setup, render_mode, render_seat)
         self._seat_of = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._actions = len(setup.action_names)
+        # Copying a table is three times as fast as building it, which shows in a short game.
+        self._unpaid = dict.fromkeys(self.possible_agents, 0.0)
+        self._playing = dict.fromkeys(self.possible_agents, False)
         self._game: OneGame | None = None
         self._played: list[int] = []
         self._witness: Witness | None = None
@@ -87,12 +91,12 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             self._game = OneGame.dealt(self.setup, checked_seed(seed))
         else:
             self._game.deal(next_seed(self._game.seed) if seed is None else checked_seed(seed))
-        self.agents = agents = list(self.possible_agents)
-        self.rewards = dict.fromkeys(agents, 0.0)
-        self._cumulative_rewards = self.rewards.copy()
-        self.terminations = dict.fromkeys(agents, False)
-        self.truncations = self.terminations.copy()
-        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in agents}
+        self.agents = agents = self.possible_agents.copy()
+        self.rewards, self._cumulative_rewards = self._unpaid.copy(), self._unpaid.copy()
+        self.terminations, self.truncations = self._playing.copy(), self._playing.copy()
+        self.infos: dict[str, dict[str, Any]] = {}
+        for agent in agents:
+            self.infos[agent] = {}
         self.agent_selection = agents[self._game.mover]
         self._played, self._witness = [], None
         #: The seats that have been paid, and have yet to take their last turn.
@@ -109,28 +113,24 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         game = self._game
         if game is None or not self.agents:
             raise not_reset()
-        if self._leaving:
-            self._let_leave(action)
-        else:
-            number = game.legal_id(action)
-            self._played.append(number)
-            if game.play(number):
+        is_move = not self._leaving
+        if is_move:
+            if type(action) is not int or not 0 <= action < self._actions or not game.legal[action]:
+                action = self.setup.legal_action(action, game.mask)
+            self._played.append(action)
+            if game.play(action):
                 self._pay_leavers(game)
-            if self.render_mode == "human":
-                self._select(game)
-                self.render()
-        self._select(game)
-
-    def _select(self, game: OneGame) -> None:
-        if self._leaving:
-            self.agent_selection = self._leaving[0]
         else:
-            self.agent_selection = self.possible_agents[game.mover]
+            self._let_leave(action)
+        leaving = self._leaving
+        self.agent_selection = leaving[0] if leaving else self.possible_agents[game.mover]
+        if is_move and self.render_mode == "human":
+            self.render()
 
     def _pay_leavers(self, game: OneGame) -> None:
         """A seat's only reward comes as it leaves."""
         leavers, rewards, is_cut_short = game.settle()
-        for seat, agent in enumerate(self.possible_agents):
+        for agent, seat in self._seat_of.items():
             if leavers >> seat & 1:
                 self.rewards[agent] = self._cumulative_rewards[agent] = rewards[seat]
                 truncated = is_cut_short and not game.has_lost(seat)
@@ -145,7 +145,9 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         del self.terminations[agent], self.truncations[agent], self.infos[agent]
         del self._cumulative_rewards[agent]
         self.agents.remove(agent)
-        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self.rewards = rewards = {}
+        for staying in self.agents:
+            rewards[staying] = 0.0
 
     def last(self, observe: bool = True) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """See how the acting seat stands.
@@ -189,9 +191,11 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             Its `observation` and its `action_mask`. Only the mover's mask has ones.
         """
-        if self._game is None or agent not in self._seat_of:
-            return self._dealt.observe(seat_number(self.setup, agent))
-        return self._game.observe(self._seat_of[agent])
+        game = self._game
+        if game is None or agent != self.possible_agents[game.mover]:
+            seat = self._seat_of.get(agent)
+            return self._dealt.observe(seat_number(self.setup, agent) if seat is None else seat)
+        return {"observation": game.observation.copy(), "action_mask": game.mask.copy()}
 
     def view(self, seat: int | str | None = None, *, history: bool = False) -> View:
         """Get all that a seat may know, as an agent is shown it.

@@ -15,7 +15,7 @@ class History:
         self.recording = recording
         self.logs = np.zeros(1, Log.dtype)
         self.logs["recording"] = recording
-        self._count = self.logs["count"]
+        self._count = self.logs["count"].data
         self._chunks: list[bytes] = []
 
     def __getstate__(self) -> dict[str, Any]:
@@ -32,7 +32,7 @@ class History:
 
     def collect(self, above: int = 0) -> bool:
         """Empty the buffer if it holds more than `above` events, and say whether it did."""
-        count = self._count.item()
+        count = self._count[0]
         if count > above:
             buffer = self.logs["events"][0]
             if count > len(buffer):

@@ -29,15 +29,16 @@ class OneGame:
         self._look = kernels.look.bind(*games.look_arguments(games.rows, games.player, *movers))
         self._look_aside = kernels.look.bind(*games.look_arguments(games.rows, seat, *others))
         self._settle = kernels.settle.bind(*fixed, games.rows, games.results)
-        self._observation, self.mask = movers[0][0], movers[1][0]
+        self.observation, self.mask = movers[0][0], movers[1][0]
         self._other_observation, self._other_mask = others[0][0], others[1][0]
-        self._action, self._seat, self._legal = action.data, seat.data, self.mask.data
+        self._action, self._seat, self.legal = action.data, seat.data, self.mask.data
         self._seed, self._player, self._paid = games.seeds.data, games.player.data, games.paid.data
         self._rewards, self._truncated = games.rewards[0].data, games.truncated.data
         self._logged = games.history.logs["count"].data
         self._seats, self._state_bytes = seat, games.states.view(np.uint8)
         self._redacted_bytes = np.empty_like(self._state_bytes)
         self._look()
+        self.mover: int = self._player[0]
 
     @cached_property
     def _redact(self) -> Callable[[], None]:
@@ -58,26 +59,19 @@ class OneGame:
     def seed(self) -> int:
         return self._seed[0]
 
-    @property
-    def mover(self) -> int:
-        return self._player[0]
-
     def deal(self, seed: int) -> None:
         self._seed[0], self._paid[0] = seed, 0
         self.games.history.clear()
         self._start()
         self._look()
-
-    def legal_id(self, action: Any) -> int:
-        if type(action) is int and 0 <= action < len(self._legal) and self._legal[action]:
-            return action
-        return self.games.setup.legal_action(action, self.mask)
+        self.mover = self._player[0]
 
     def play(self, action: int) -> bool:
         """Make a legal move. Returns whether somebody has left the game."""
         self._action[0] = action
         somebody_left: bool = self._advance() > 0
         self._look()
+        self.mover = self._player[0]
         if self._logged[0] > MAX_EVENTS_PER_MOVE:
             self.games.history.collect()
         return somebody_left
@@ -100,8 +94,8 @@ class OneGame:
         return View(self.games.setup, self.games.rows.copy(), self._seats.copy(), *arrays, False)
 
     def observe(self, seat: int) -> dict[str, NDArray[Any]]:
-        if seat == self._player[0]:
-            return {"observation": self._observation.copy(), "action_mask": self.mask.copy()}
+        if seat == self.mover:
+            return {"observation": self.observation.copy(), "action_mask": self.mask.copy()}
         self._seat[0] = seat
         self._look_aside()
         return {
