@@ -98,7 +98,7 @@ def ismcts_at_combat(games: int) -> dict[str, str]:
     evaluator = mcts.RandomRolloutEvaluator(1, luck)
     bot = ismcts.ISMCTSBot(game, evaluator, 2.0, 40, final_policy_type=final, random_state=luck)
     agents = [cardclash.from_openspiel(bot), "random"]
-    pair = cardclash.evaluate("combat", agents, games, exact=False, workers=2).pairs[0]
+    pair = cardclash.evaluate("combat", agents, games, exact=False).pairs[0]
     assert not pair["forfeits"]
     what = f"OpenSpiel's ISMCTS with 40 simulations against `random` at Combat, {games:,} games"
     return {"Figure": what, "Cardclash": tables.estimate(pair, "score"), "OpenSpiel's own": "-"}
