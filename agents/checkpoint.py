@@ -12,13 +12,15 @@ from safetensors.numpy import save
 
 from ..envs.errors import CardclashError
 from ..envs.storage import check_format, write_file
-from .networks import MLP, CardNetwork
+from .networks import MLP, CardNetwork, ValueNetwork
 from .networks import Network as Network
 from .networks.mlp.numpy_form import Layers
 
 CHECKPOINT_FORMAT = 1
 METADATA_KEY = "cardclash"
 POLICY_FILE = "policy.safetensors"
+#: Before the names of the value network's tensors, in a file that has one.
+VALUE_PREFIX = "value_network."
 
 Record = TypeVar("Record", bound=BaseModel)
 #: Errors quote these, and must stay one line.
@@ -50,6 +52,7 @@ class Checkpoint:
         options: The game's options in training.
         network: The weights, in NumPy.
         training: How it was made: command, seed, steps, settings and library versions.
+        value_network: What lookahead judges positions by, if the run trained one.
     """
 
     game: str
@@ -57,6 +60,7 @@ class Checkpoint:
     options: dict[str, Any]
     network: Network
     training: dict[str, Any] = field(default_factory=dict)
+    value_network: ValueNetwork | None = None
 
     def write(self, path: Path) -> None:
         """Save it at `path`. A crash leaves the old file or the new one."""
@@ -69,7 +73,12 @@ class Checkpoint:
             network=_Shape(kind=network.kind, activation=network.activation, sizes=network.sizes),
             training=self.training,
         )
-        write_file(path, save(dict(network.tensors), {METADATA_KEY: metadata.model_dump_json()}))
+        tensors = dict(network.tensors)
+        if self.value_network:
+            tensors |= {
+                VALUE_PREFIX + key: each for key, each in self.value_network.tensors.items()
+            }
+        write_file(path, save(tensors, {METADATA_KEY: metadata.model_dump_json()}))
 
     @classmethod
     def read(cls, path: Path) -> "Checkpoint":
@@ -77,34 +86,41 @@ class Checkpoint:
         try:
             with safe_open(path, "np") as file:
                 metadata = _read_metadata(path, file.metadata() or {})
-                network = _read_network(path, file, metadata.network)
+                tensors = {key: file.get_tensor(key) for key in file.offset_keys()}
         # The last two are for tensors of a type that NumPy lacks.
         except (SafetensorError, OSError, TypeError, AttributeError) as error:
             raise CardclashError(
                 f"{path} is truncated, or is not a checkpoint ({error}); an agent's file is a "
                 "Cardclash .safetensors checkpoint or a Stable-Baselines3 .zip"
             ) from error
+        valuing = {
+            key.removeprefix(VALUE_PREFIX): tensors.pop(key)
+            for key in list(tensors)
+            if key.startswith(VALUE_PREFIX)
+        }
+        network = _network_of(tensors, metadata.network, path)
+        value_network = ValueNetwork.checked(valuing, path) if valuing else None
         if network.sizes != metadata.network.sizes:
             raise CardclashError(f"{path} is damaged: its metadata does not describe its layers")
-        return cls(
-            metadata.game, metadata.game_version, metadata.options, network, metadata.training
-        )
+        if value_network and value_network.inputs != network.sizes[0]:
+            raise CardclashError(f"{path} is damaged: its layers do not fit together")
+        made_for = metadata.game, metadata.game_version, metadata.options
+        return cls(*made_for, network, metadata.training, value_network)
 
 
-def _read_network(path: Path, file: Any, shape: _Shape) -> Network:
+def _network_of(tensors: dict[str, Any], shape: _Shape, path: Path) -> Network:
     if shape.kind == CardNetwork.kind:
-        return CardNetwork.checked({key: file.get_tensor(key) for key in file.offset_keys()}, path)
+        return CardNetwork.checked(tensors, path)
     if shape.kind != MLP.kind:
         raise CardclashError(f"{path} holds a {shape.kind!r} network: upgrade Cardclash")
 
     def layers(part: str) -> Layers:
-        count = sum(
-            key.startswith(f"{part}.") and key.endswith(".weight") for key in file.offset_keys()
-        )
-        names = (f"{part}.{index}" for index in range(count))
-        return [
-            (file.get_tensor(f"{name}.weight"), file.get_tensor(f"{name}.bias")) for name in names
-        ]
+        count = sum(key.startswith(f"{part}.") and key.endswith(".weight") for key in tensors)
+        names = [f"{part}.{index}" for index in range(count)]
+        try:
+            return [(tensors[f"{name}.weight"], tensors[f"{name}.bias"]) for name in names]
+        except KeyError as error:
+            raise CardclashError(f"{path} is damaged: it lacks the tensor {error}") from error
 
     return MLP.checked(layers("layers"), shape.activation, path, layers("critic"))
 

@@ -12,19 +12,21 @@ from ..envs.protocol import Agent, as_agent, require_fit
 from ..envs.registry import set_up
 from .checkpoint import POLICY_FILE, Network
 from .heuristics import HeuristicAgent, find_heuristic
-from .network import NetworkAgent, check_fit, read_network
+from .lookahead import LookaheadAgent
+from .network import NetworkAgent, check_fit, read_checkpoint
+from .networks import ValueNetwork
 from .sb3_zip import read_sb3_zip
 from .search import GuidedSearchAgent, SearchAgent
+from .search.guided import GUIDED_SIMULATIONS
 from .shipped import find_shipped, shipped_ids, shipped_names
-from .solvers import solver_for
+from .solvers import find_solver, solver_for
 from .stochastic import RandomAgent
 from .user_code import import_object
 
-GREEDY = "@greedy"
+GREEDY, LOOKAHEAD, MASTER = "@greedy", "+lookahead", "master"
 #: What may follow the name of a network.
-MANNER = re.compile(r"(@greedy|\+search(@[^@/\\]*)?)$")
+MANNER = re.compile(r"(@greedy|\+(lookahead|search)(@[^@/\\]*)?)$")
 OTHER_SPECS = (
-    "champion+search",
     "a checkpoint",
     "a run folder",
     "a Stable-Baselines3 .zip",
@@ -39,11 +41,11 @@ def load_agent(
     """Build an agent from a name, a path or your own code.
 
     Args:
-        spec: One of `random`, `heuristic`, `search`, `search@5000`, `optimal`, `easy`, `medium` and
-            `champion`; a version that never changes, such as `champion-v0`; the path of a
-            checkpoint, a run folder or a Stable-Baselines3 zip; `file.py:name` or `module:name`; or
-            a function of a view, or an object with `act(view)`. A network's name may end in
-            `@greedy`, `+search` or `+search@1000`.
+        spec: One of `random`, `heuristic`, `search`, `search@5000`, `optimal`, `easy`, `medium`,
+            `champion` and `master`; a version that never changes, such as `champion-v0`; the path
+            of a checkpoint, a run folder or a Stable-Baselines3 zip; `file.py:name` or
+            `module:name`; or a function of a view, or an object with `act(view)`. A network's name
+            may end in `@greedy`, `+search`, `+search@1000`, `+lookahead` or `+lookahead@16`.
         game: The game that it will play: an id, a `Game`, or any env's `setup`.
         seed: Makes the agent's own luck repeatable.
         **options: The game's options.
@@ -81,18 +83,41 @@ def built_in_agents(game: Game) -> list[str]:
     names = ["random", "heuristic", "search"] if game.heuristic else ["random", "search"]
     if game.solver:
         names.append("optimal")
-    return names + shipped_names(game)
+    names += shipped_names(game)
+    return [*names, MASTER] if _has_master(game) else names
+
+
+def _has_master(game: Game) -> bool:
+    """Unless the game ships a network of that name itself."""
+    shipped = shipped_names(game)
+    return MASTER not in shipped and bool(game.solver or MANNER.sub("", game.master) in shipped)
+
+
+def meaning_of(spec: str, setup: Setup) -> str:
+    """The spec itself, or for `master` the agent that is strongest with these options."""
+    if spec != MASTER or not _has_master(setup.game):
+        return spec
+    if find_solver(setup) or MANNER.sub("", setup.game.master) not in shipped_names(setup.game):
+        return "optimal"
+    return setup.game.master
 
 
 def version_of(spec: str, setup: Setup) -> str | None:
     """Which version of a shipped opponent a spec means now, such as `champion-v0`."""
-    shipped = find_shipped(MANNER.sub("", spec), setup)
+    shipped = find_shipped(MANNER.sub("", meaning_of(spec, setup)), setup)
     return shipped.id if shipped else None
+
+
+def pinned(name: str, setup: Setup) -> str:
+    """A spec for what a name such as `champion` or `master` means now, and always will."""
+    meaning = meaning_of(name, setup)
+    version, manner = version_of(meaning, setup), MANNER.search(meaning)
+    return version + (manner[0] if manner else "") if version else meaning
 
 
 def network_file(spec: str, setup: Setup) -> Path | None:
     """The file that a spec's weights are in, if it has any."""
-    name = MANNER.sub("", spec)
+    name = MANNER.sub("", meaning_of(spec, setup))
     if shipped := find_shipped(name, setup):
         return shipped.path
     return None if name in built_in_agents(setup.game) else weights_at(spec)
@@ -112,25 +137,25 @@ def weights_at(spec: str) -> Path | None:
 
 
 def _from_text(spec: str, setup: Setup) -> Agent:
-    if agent := _knowing_the_game(spec, setup):
+    if agent := _knowing_the_game(meaning_of(spec, setup), setup):
         agent.made_for = setup.game
         return agent
     if spec == "random":
         return RandomAgent()
     if spec.partition("@")[0] == "search":
-        return SearchAgent(*_simulations(spec))
+        return SearchAgent(*_effort(spec))
     if re.fullmatch(r".+:[\w.]+", spec):
         return as_agent(import_object(spec))
     names = [*built_in_agents(setup.game), *shipped_ids(setup.game)]
+    if (manner := MANNER.search(spec)) and (name := spec.removesuffix(manner[0])) in names:
+        raise CardclashError(f"unknown agent {spec!r}: {name} is no network, so it takes no suffix")
+    names += ["champion+search"] * ("champion" in names)
     raise unknown("agent", spec, [*names, *OTHER_SPECS])
 
 
 def _knowing_the_game(spec: str, setup: Setup) -> Agent | None:
     if path := network_file(spec, setup):
-        network, manner = read_any_network(path, setup), MANNER.search(spec)
-        if manner and manner[1] != GREEDY:
-            return GuidedSearchAgent(network, *_simulations(manner[1]))
-        return NetworkAgent(network, greedy=bool(manner))
+        return _with_networks(path, spec, setup)
     if spec == "heuristic" and (heuristic := find_heuristic(setup.game)):
         return HeuristicAgent(heuristic)
     if spec == "optimal":
@@ -138,17 +163,35 @@ def _knowing_the_game(spec: str, setup: Setup) -> Agent | None:
     return None
 
 
-def _simulations(spec: str) -> list[Any]:
+def _with_networks(path: Path, spec: str, setup: Setup) -> Agent:
+    (network, value_network), manner = read_networks(path, setup), MANNER.search(spec)
+    if not manner or manner[1] == GREEDY:
+        return NetworkAgent(network, greedy=bool(manner))
+    effort = _effort(manner[1])
+    if not manner[1].startswith(LOOKAHEAD):
+        simulations = effort[0] if effort else GUIDED_SIMULATIONS
+        return GuidedSearchAgent(network, simulations, value_network=value_network)
+    if not value_network:
+        raise CardclashError(
+            f"{path} has no value network to look ahead with: use +search, or train one with "
+            "--set lookahead=8"
+        )
+    return LookaheadAgent(value_network, *effort)
+
+
+def _effort(spec: str) -> list[Any]:
     """The count after an `@`, if there is one. The agent says what is wrong with it."""
     _, at, count = spec.partition("@")
     return [int(count) if count.isdecimal() and len(count) < 20 else count] if at else []
 
 
-def read_any_network(path: Path, setup: Setup) -> Network:
+def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | None]:
+    """The policy in a checkpoint or a zip, and the value network if there is one."""
     if path.suffix == ".py":
         raise CardclashError(f"say which function or class of {path} plays: {path}:name")
     if path.suffix.lower() != ".zip":
-        return read_network(path, setup)
+        checkpoint = read_checkpoint(path, setup)
+        return checkpoint.network, checkpoint.value_network
     network = read_sb3_zip(path)
     check_fit(network, setup, path)
-    return network
+    return network, None

@@ -1,6 +1,7 @@
 """Playing with a policy network."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from ..envs.errors import CardclashError, note
 from ..envs.protocol import require_view
 from .checkpoint import Checkpoint
 from .networks import CardNetwork, Floats, Network
+from .networks.value.numpy_form import value_wiring
 from .sb3_zip import needs_its_library
 from .stochastic import StochasticAgent
 
@@ -126,8 +128,8 @@ def _rescaled(inputs: Floats, setup: Setup) -> bool:
     return not any(((low <= rows) & (rows <= high)).all() for rows in layouts)
 
 
-def read_network(path: Path, setup: Setup) -> Network:
-    """A checkpoint's network, if it can play this game."""
+def read_checkpoint(path: Path, setup: Setup) -> Checkpoint:
+    """A checkpoint with its networks fitted to this game, if they can play it."""
     checkpoint = Checkpoint.read(path)
     made_for = f"{checkpoint.game}-v{checkpoint.game_version}"
     # A game vouches for the checkpoints that it brings, so a variant keeps its original's.
@@ -137,9 +139,11 @@ def read_network(path: Path, setup: Setup) -> Network:
             f"{path} was trained on {made_for}, not {setup.game.id}; "
             f"play it on {made_for}, or train one with `cardclash train {setup.game.name}`"
         )
-    network, wiring = checkpoint.network, setup.game.wiring
-    if isinstance(network, CardNetwork) and wiring and network.sizes[0] != setup.layout.size:
-        network = network.rewired(wiring(setup.layout.positions()), setup.layout.size)
+    network, value_network = checkpoint.network, checkpoint.value_network
+    wiring, inputs = setup.game.wiring, setup.layout.size
+    if isinstance(network, CardNetwork) and wiring and network.inputs != inputs:
+        network = network.rewired(wiring(setup.layout.positions()), inputs)
+        value_network = value_network and value_network.rewired(value_wiring(setup), inputs)
     check_fit(network, setup, path)
     differences = [
         f"{name}={value}" if isinstance(value, int | str) else f"other {name}"
@@ -148,4 +152,6 @@ def read_network(path: Path, setup: Setup) -> Network:
     ]
     if differences:
         note(f"{path} was trained on other options than these: {', '.join(differences)}")
-    return network
+    if value_network and value_network.inputs != inputs:
+        value_network = None
+    return replace(checkpoint, network=network, value_network=value_network)

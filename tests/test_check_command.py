@@ -1,6 +1,7 @@
 """`cardclash check`, and naming a game by its file. `integrations/` tries every command."""
 
 import json
+import re
 
 import pytest
 from support import ROOT, run_command
@@ -52,3 +53,16 @@ def test_a_stored_name_never_imports_a_file(write, tmp_path):
     (tmp_path / "replay.json").write_text(json.dumps(content))
     code, _, errors = run_command("replay", "replay.json")
     assert code == 2 and "unknown game" in errors and not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        ("state.plyer = 0", "did you mean `player`?"),
+        ("state.card[0] = JACK + __import__('random').randrange(3)", "`below(state, n)`"),
+    ],
+)
+def test_check_gives_one_piece_of_advice_for_a_mistake_in_a_rule(write, mistake, advice):
+    write(re.sub(r"(def apply\(.*\n)", rf"\1    {mistake}\n", KUHN))
+    code, out, _ = run_command("check", "kuhn.py")
+    assert code == 1 and out.count("FAILED") == 1 and advice in out

@@ -11,7 +11,7 @@ from leduc import LEDUC
 import cardclash
 from cardclash.envs.engine.games import Games
 from cardclash.envs.registry import set_up
-from cardclash.training.collector import Collector, Experience, largest_stake
+from cardclash.training.collector import Collector, Experience
 from cardclash.training.opponents import as_opponent
 from cardclash.training.rollouts import Rollouts
 from cardclash.training.settings import Settings
@@ -72,7 +72,7 @@ def test_every_free_choice_of_every_seat_comes_once_and_the_last_is_paid(game, o
         if (payoffs := replayed(setup, seed, seats)) is not None:
             finished += 1
             for seat, made in seats.items():
-                paid = [float(each.rewards) * largest_stake(setup) for each in made]
+                paid = [float(each.rewards) * setup.largest_stake for each in made]
                 assert paid == pytest.approx([0] * (len(made) - 1) + [payoffs[seat]], abs=1e-5)
     assert finished >= 4
 

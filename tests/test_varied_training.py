@@ -29,7 +29,9 @@ def test_play_outs_are_the_heuristics_games_and_leave_the_originals_alone():
 def test_varied_podmobs_sets_are_replaced_and_their_games_cut_short(monkeypatch):
     monkeypatch.setattr(rollouts, "SET_LIFETIME", 4)
     setup, sets, dealt = set_up("podmobs"), set(), []
-    settings = settings_for(setup.game, {"num_envs": 8, "rollout": 2, "varied_share": 0.5})
+    settings = settings_for(
+        setup.game, {"lookahead": 0, "num_envs": 8, "rollout": 2, "varied_share": 0.5}
+    )
     games = rollouts.Rollouts(setup, settings, [], 0)
 
     def policy(observations, masks):

@@ -6,11 +6,13 @@ A folder holds the same network three times:
 - `torch_form` learns, and converts to and from the NumPy form. It needs the `train` extra.
 - `onnx_form` exports the NumPy form. It needs the `onnx` extra.
 
-`tests/test_network_forms.py` holds the three to the same policy and the same values.
+`tests/test_network_forms.py` holds the three to the same policy and the same values. The `value`
+network has no policy to export. It shares its first layers, the `reader`, with the `cards` network.
 """
 
 from .cards.numpy_form import CardNetwork as CardNetwork
 from .compiled import Floats as Floats
 from .mlp.numpy_form import MLP as MLP
+from .value.numpy_form import ValueNetwork as ValueNetwork
 
 Network = MLP | CardNetwork

@@ -54,7 +54,7 @@ class SearchAgent(SeededAgent):
         kernel = search_kernel(setup.moves, heuristic, setup.game.name)
         fixed = (setup.tables, notes, History(recording=False).logs)
         # Every world serves at least two candidates.
-        count, stake = min(self.simulations // 2 + 1, MAX_WORLDS), max(map(abs, setup.payoff_range))
+        count, stake = min(self.simulations // 2 + 1, MAX_WORLDS), setup.largest_stake
         # Groups have a fixed size, so that the worlds do not depend on the number of threads.
         group = min(SIMULATIONS_PER_CALL // self.simulations + 1, LARGEST_GROUP)
         starts = range(0, len(free), group)

@@ -1,4 +1,4 @@
-"""`champion+search`: a network's policy proposes moves, and its value judges where they lead.
+"""`champion+search`: a network's policy proposes moves, and a value judges where they lead.
 
 As in `search`, the candidates are played in the same imagined worlds and the worse half is dropped
 in turns. A network is only fast on batches, so all the simulations of a phase step together.
@@ -12,17 +12,16 @@ from numpy.typing import NDArray
 from ...envs.engine.games import Games, Numbers
 from ...envs.engine.view import View
 from ...envs.errors import whole_number
-from ..checkpoint import Network
-from ..network import NetworkAgent, soften
-from ..stochastic import StochasticAgent, draw
+from ..lookahead import Lookahead
+from ..network import NetworkAgent
+from ..networks import Network, ValueNetwork
+from ..stochastic import StochasticAgent
+from . import playouts
 from .agent import MAX_SIMULATIONS
 
 GUIDED_SIMULATIONS = 256
 #: The candidates in each phase. A move that the policy gives less than `LEAST_CHANCE` is none.
 CANDIDATES, LEAST_CHANCE = (8, 4, 2), 1e-4
-#: A simulation asks for the value at this decision of one's own after the move. Sooner, the value
-#: head's own errors outweigh the difference between two moves.
-DEPTH = 4
 #: The gain in return that outweighs the policy's preferring another move by a factor of e.
 TEMPERATURE = 0.005
 #: How much moves usually differ in return. A gain that is measured less exactly counts for less.
@@ -39,6 +38,7 @@ class GuidedSearchAgent(StochasticAgent):
         network: Its policy proposes moves. Without a value head, simulations run to the game's end.
         simulations: Short games to play out for each decision.
         seed: Makes its luck repeatable.
+        value_network: Judges the simulations in place of the value head, and takes their luck out.
 
     Example:
         >>> cardclash.load_agent("champion+search@64", "combat").simulations
@@ -48,10 +48,15 @@ class GuidedSearchAgent(StochasticAgent):
     slow = True
 
     def __init__(
-        self, network: Network, simulations: int = GUIDED_SIMULATIONS, seed: int | None = None
+        self,
+        network: Network,
+        simulations: int = GUIDED_SIMULATIONS,
+        seed: int | None = None,
+        value_network: ValueNetwork | None = None,
     ) -> None:
         super().__init__(seed)
         self.network, self._policy = network, NetworkAgent(network)
+        self.value_network = value_network
         self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)
 
     def weigh(self, views: View) -> NDArray[np.floating[Any]]:
@@ -94,25 +99,16 @@ class GuidedSearchAgent(StochasticAgent):
         """Imagine a world for each of `roots`, and return what each action earns in its `world`."""
         setup, seats = views.setup, views.seats[roots][world]
         worlds = views.select(roots).sample_worlds(1, int(self.generator.integers(2**63)))
-        # Unlike a batch, these skip forced moves, and observe only the games that go on.
         games = Games.holding(setup, worlds.clone(world).records())
-        games.automatic[:] = 0xFF
-        rows, returns, decisions = games.rows, np.zeros(len(world)), np.zeros(len(world), np.int64)
-        while len(rows):
-            games.advance(rows, actions)
-            games.settle(rows)
-            left = games.out[rows, seats[rows]]
-            returns[rows[left]] = games.rewards[rows[left], seats[rows[left]]]
-            rows = rows[~left]
-            # The value head has only ever seen positions in which its own seat is to move.
-            decisions[rows] += games.player[rows] == seats[rows]
-            if self.network.has_value:
-                leaves, rows = rows[decisions[rows] == DEPTH], rows[decisions[rows] < DEPTH]
-                returns[leaves] = self.network.values(games.observe(leaves, seats[leaves])[0])
-            observations, masks = games.observe(rows, games.player[rows])
-            weights = soften(self.network(observations, masks), masks)
-            actions = draw(weights, self.generator.random(len(roots))[world[rows]])
-        return returns / max(map(abs, setup.payoff_range))
+        start = playouts.Start(
+            games, seats, actions, lambda: self.generator.random(len(roots))[world]
+        )
+        if self.value_network:
+            lookahead = Lookahead(self.value_network, self.generator)
+            returns = playouts.without_luck(start, self.network, lookahead)
+        else:
+            returns = playouts.with_dice(start, self.network)
+        return returns / setup.largest_stake
 
 
 def _trusted_gains(worlds: Table, total: Table, squares: Table) -> Table:

@@ -109,14 +109,19 @@ class Game(UnpickledOnce):
             solve` and exact figures. It raises `CardclashError` for options that it cannot solve.
         checkpoints: A folder of trained opponents. `champion.safetensors` plays as `champion-v0`,
             `champion-v1.safetensors` as `champion-v1`, and the newest of them as `champion`.
+        master: The strongest way to use those, which plays as `master` where `optimal` cannot.
         training: Training settings that suit this game better than the general defaults.
         wiring: `(where)`: how a network shares weights across cards. Without it only an MLP trains.
+        value_wiring: The same for a value network, if it should read other numbers. It takes a
+            kind of card with two piles to be one's own and the opponents'.
         vary: `(options, generator)`: the options with their cards edited at random, for training.
         components: `(final_states, options)`: for each kind of thing that a designer balances, its
             names and which seat had which, as flags by game, seat and name.
         write_cards: `(folder)`: write the shipped cards there to be edited, and return the paths.
         drafting: `(states)`: flags for the states in which components are being picked. Balance
-            studies make those moves at random.
+            studies make those moves at random, and search plays a draft to its end.
+        mid_move: `(states)`: flags for the states in the middle of a move, such as a card that
+            awaits its target. Lookahead plays these out before it values a position.
         hidden: The state fields that hold secrets. The conformance suite checks that a redeal
             changes them, and that nothing a seat is shown depends on them.
         cards: `(state, table)`: a `Counter` of the cards in all places. The suite checks that no
@@ -167,13 +172,16 @@ class Game(UnpickledOnce):
     heuristic: Any = None
     solver: Callable[[Any], Any] | str | None = None
     checkpoints: Path | str | None = None
+    master: str = "champion+search"
     training: Mapping[str, Any] = field(default_factory=dict)
 
     wiring: Callable[[Where], Wiring] | None = None
+    value_wiring: Callable[[Where], Wiring] | None = None
     vary: Callable[[Any, np.random.Generator], Any] | None = None
     components: Callable[[Any, Any], Components] = no_components
     write_cards: Callable[[Path], list[Path]] | None = None
     drafting: Callable[[Any], NDArray[np.bool_]] | None = None
+    mid_move: Callable[[Any], NDArray[np.bool_]] | None = None
 
     hidden: Sequence[str]
     cards: Callable[[Any, Any], Counter[Any]] = no_cards

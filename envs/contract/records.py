@@ -7,6 +7,7 @@ negative indices that compiled code would silently wrap.
 """
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any, ClassVar, Generic, Self, TypeVar, cast
 
 import numpy as np
@@ -301,7 +302,8 @@ class Record:
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self.slots:
-            raise AttributeError(f"{type(self).__name__} has no field {name!r}")
+            hint = "".join(f"; did you mean `{n}`?" for n in get_close_matches(name, self.slots, 1))
+            raise AttributeError(f"{type(self).__name__} has no field `{name}`{hint}")
         object.__setattr__(self, name, value)
 
     def __repr__(self) -> str:

@@ -1,7 +1,7 @@
 """How a network may share weights across a game's cards."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,16 +14,20 @@ Where = Mapping[str, Positions]
 BLANK = -1
 
 
+def _no_actions() -> Positions:
+    return np.empty((0, 0), np.int64)
+
+
 @dataclass(frozen=True, eq=False)
 class Wiring:
     #: The numbers that describe the game as a whole.
     context: Positions
     #: For each kind of card: by pile, card and column. A pile's order does not matter.
-    piles: tuple[Positions, ...]
+    piles: tuple[Positions, ...] = ()
     #: By action and column: the numbers of the cards that the action names.
-    named: Positions
+    named: Positions = field(default_factory=_no_actions)
     #: By action and column: fixed numbers that tell one kind of action from another.
-    traits: NDArray[Any]
+    traits: NDArray[Any] = field(default_factory=_no_actions)
 
 
 def other_fields(where: Where, *left_out: str) -> Positions:

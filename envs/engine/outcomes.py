@@ -28,7 +28,9 @@ def words_of(states: NDArray[np.void]) -> NDArray[np.uint64]:
     return states.view(np.uint64).reshape(len(states), states.dtype.itemsize // 8)
 
 
-def list_outcomes(games: Games, actions: Numbers, limit: int, samples: int, seed: int) -> Listed:
+def list_outcomes(
+    games: Games, actions: Numbers, limit: int, samples: int, seed: int, threaded: bool = True
+) -> Listed:
     """The actions must be legal, or their games over."""
     setup, exact = games.setup, np.empty(len(games.rows), np.bool_)
     kind: Any = setup.game.state
@@ -49,7 +51,10 @@ def list_outcomes(games: Games, actions: Numbers, limit: int, samples: int, seed
             pieces[row] = tuple(array[:count].copy() for array in found[1:])
             row = after
 
-    in_parallel(list_slice, len(games.rows), SMALLEST_SLICE, LARGEST_SLICE)
+    if threaded:
+        in_parallel(list_slice, len(exact), SMALLEST_SLICE, LARGEST_SLICE)
+    else:
+        list_slice(slice(0, len(exact)))
     in_order = (pieces[row] for row in sorted(pieces))
     words, source, chance = map(np.concatenate, zip(*in_order, strict=True))
     return Listed(words.ravel().view(kind.dtype), source, chance, exact)

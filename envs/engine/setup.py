@@ -34,6 +34,8 @@ class Setup:
         players: The number of seats.
         action_names: The name of each action id.
         payoff_range: The worst and the best that a seat can get.
+        largest_stake: The larger of those two in size. Learners and searches divide payoffs by it,
+            so that one set of settings suits chips and wins alike.
 
     Example:
         >>> setup = cardclash.make("combat", hand_size=3).setup
@@ -48,6 +50,7 @@ class Setup:
             check_rules(game)
         self.players = whole_number("players", game.players(options), 2, MAX_PLAYERS)
         self.payoff_range = _payoff_range(game, options, self.players)
+        self.largest_stake = max(map(abs, self.payoff_range))
         self.action_names = tuple(game.actions)
         self.action_ids = {name: action for action, name in enumerate(self.action_names)}
         declared = game.observation

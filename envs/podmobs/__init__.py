@@ -9,7 +9,7 @@ from .options import PodmobsOptions
 from .state import State
 from .table import build_table
 from .variation import vary
-from .wiring import wiring
+from .wiring import value_wiring, wiring
 
 __all__ = ["PODMOBS", "CardSet", "MobCard", "SupportCard", "read_cards", "shipped_cards"]
 
@@ -43,10 +43,13 @@ PODMOBS = Game(
     heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,
+    master="champion+search@192",  # Its slowest moves then take under 50 ms.
+    value_wiring=value_wiring,
     wiring=wiring,
     vary=vary,
     components=checks.components,
     drafting=checks.drafting,
+    mid_move=checks.mid_move,
     write_cards=write_cards,
     hidden=("support", "pile"),
     cards=checks.cards,

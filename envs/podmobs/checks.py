@@ -72,6 +72,10 @@ def drafting(states: NDArray[np.void]) -> NDArray[np.bool_]:
     return np.asarray(states["phase"] < Phase.FIELDING)
 
 
+def mid_move(states: NDArray[np.void]) -> NDArray[np.bool_]:
+    return np.asarray(states["phase"] > Phase.ACTING)
+
+
 def components(states: NDArray[np.void], options: PodmobsOptions) -> Components:
     card_set, seats = options.card_set, slice(options.players)
     mobs, support = states["mobs"][:, seats], states["support"][:, seats]

@@ -1,23 +1,29 @@
 """The training settings in which Podmobs differs from the general defaults.
 
-One roll outweighs most choices, so it takes a warm start and many small steps.
+One roll outweighs most choices, so a value network leads at first, and PPO finishes the policy.
 """
 
 SETTINGS = {
-    "steps": 36_000_000,
+    "steps": 22_000_000,
     "save_every": 1_000_000,
     "score_games": 1000,
     "network": "cards",
     "hidden": [128, 128],
-    "imitation_steps": 1_500_000,
-    "play_outs": 1,
-    "varied_share": 0.4,
-    "value_weight": 5,
+    "card_width": 126,  # The widest whose cards are read in one step of the compiled network.
+    "num_envs": 768,
+    "rollout": 16,
+    "lookahead": 8,
+    "value_share": 0.7,
+    "value_hidden": [128, 32],
+    "value_lambda": 0.8,
+    "random_picks": 0.2,
+    "varied_share": 0.5,
+    "value_weight": 0.2,
     "epochs": 1,
     "batch_size": 2048,
-    "gae_lambda": 0.9,
     "learning_rate": 0.0004,
-    "entropy": 0.02,
-    "final_entropy": 0.001,
-    "baseline_share": 0.3,
+    "entropy": 0.03,
+    "final_entropy": 0.005,
+    "latest_share": 0.65,
+    "baseline_share": 0.25,
 }

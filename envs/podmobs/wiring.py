@@ -25,6 +25,15 @@ SIDE_FIELDS = (
     "held",
     "shuffled",
 )
+VALUED_SIDE_FIELDS = (
+    "active",
+    "health",
+    "endurance",
+    "on_field",
+    "best_attack",
+    "held",
+    "shuffled",
+)
 #: What an action reads of the side that it is aimed at.
 RIVAL_FIELDS = ("endurance", "best_attack")
 #: What an action can name, and the columns that each takes.
@@ -92,3 +101,24 @@ def wiring(where: Where) -> Wiring:
     elsewhere = ("mobs", "support", "offer", "struck", "actor", *PAIR_FIELDS, *SIDE_FIELDS)
     context = np.concatenate([other_fields(where, *elsewhere), by_side.ravel()])
     return Wiring(context, piles, np.hstack(list(parts.values())), np.hstack([kinds, sides]))
+
+
+def value_wiring(where: Where) -> Wiring:
+    """Both sides are read by the same layers, and each card knows whether its side is to move."""
+    by_side = np.column_stack([where[name] for name in VALUED_SIDE_FIELDS])
+    turn = [where[name].item() for name in ("ap", "may_draw_lucky")]
+    sides = np.column_stack([by_side, np.tile(turn, (len(by_side), 1))])[:, None]
+    mobs = np.delete(where["mobs"], MobColumn.HAS_ATTACKED, axis=2)
+    active = np.broadcast_to(where["active"][:, None, None], (len(mobs), FIELD, 1))
+    field = np.dstack([mobs[:, :FIELD], active])
+    zones = (sides, field, mobs[:, FIELD:, : MobColumn.LUCKY_HEALTH], where["support"])
+    context = [where[name].ravel() for name in ("phase", "rounds", "one_attack_per_mob")]
+    return Wiring(np.concatenate([*context, where["seat"][:1]]), tuple(map(_two_piles, zones)))
+
+
+def _two_piles(by_side: Positions) -> Positions:
+    """One's own cards, and those of all the opponents."""
+    theirs = by_side[1:].reshape(-1, by_side.shape[-1])
+    piles = np.stack([np.full_like(theirs, BLANK), theirs])
+    piles[0, : by_side.shape[1]] = by_side[0]
+    return piles

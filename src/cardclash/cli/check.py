@@ -43,7 +43,7 @@ def _failures(setup: Setup, golden: Path | None) -> int:
             failures += 1
             print(f"FAILED {name}: {printable(_described(error, setup))}", flush=True)
             if name == "plain_python":
-                print("The other checks were not run, as compiled code could crash on this.")
+                print("The other checks were not run, as they could crash or mislead on this.")
                 return failures
         else:
             print(f"ok     {name}", flush=True)

@@ -24,9 +24,10 @@ from . import arguments, outputs
 from .progress import games_progress, training_progress
 
 AGENTS_HELP = (
-    "Two or more of: random, heuristic, search[@N], optimal, easy, medium, champion, a version "
-    "such as champion-v0, a checkpoint, a run folder, a Stable-Baselines3 zip, file.py:name or "
-    "module:name. A network may end in @greedy or +search[@N]. LABEL=AGENT names one."
+    "Two or more of: random, heuristic, search[@N], optimal, easy, medium, champion, master, a "
+    "version such as champion-v0, a checkpoint, a run folder, a Stable-Baselines3 zip, "
+    "file.py:name or module:name. A network may end in @greedy, +search[@N] or +lookahead[@N]. "
+    "LABEL=AGENT names one."
 )
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from ..agents import Agent, load_agent
-from ..agents.loading import version_of
+from ..agents.loading import MASTER, version_of
 from ..agents.network import NetworkAgent, check_fit
 from ..agents.search import GuidedSearchAgent
 from ..agents.shipped import shipped_ids
@@ -131,8 +131,10 @@ class Roster:
         name = name if name in specs else name.replace(" ", "+")
         if name not in specs:
             raise unknown("agent", name, specs)
-        if specs[name] == "optimal" and setup is not self.usual[setup.game.name]:
-            raise CardclashError("optimal plays only with the options that the server began with")
+        # Solving takes long, so a request may not ask for it.
+        solves = specs[name] == "optimal" or (specs[name] == MASTER and setup.game.solver)
+        if solves and setup is not self.usual[setup.game.name]:
+            raise CardclashError(f"{name} plays only with the options that the server began with")
         agent = load_agent(specs[name], setup)
         if isinstance(agent, NetworkAgent | GuidedSearchAgent):
             check_fit(agent.network, setup, name)

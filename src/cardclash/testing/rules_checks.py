@@ -26,11 +26,22 @@ def check_declarations(setup: Setup) -> None:
 
 
 def check_plain_python(setup: Setup) -> None:
-    """No index leaves its array, and no number its field. Compiled code would not notice."""
-    plain = Setup(setup.game, setup.options, compiled=False)
-    for games in islice(random_positions(plain, PLAIN_GAMES), PLAIN_MOVES):
-        games.view(games.rows, games.player).sample_worlds(1, seed=0)
-        games.settle(games.rows)
+    """No index leaves its array, and no number its field. Compiled code would not notice.
+
+    The seed decides the whole game, too, as every later check assumes.
+    """
+    plain, plays = Setup(setup.game, setup.options, compiled=False), []
+    for _ in range(2):
+        plays.append(b"")
+        for games in islice(random_positions(plain, PLAIN_GAMES), PLAIN_MOVES):
+            games.view(games.rows, games.player).sample_worlds(1, seed=0)
+            games.settle(games.rows)
+            plays[-1] += games.states.tobytes()
+    require(
+        plays[0] == plays[1],
+        "the same seeds and moves gave different games: a rule must draw with `below(state, n)`, "
+        "never from `random` or `numpy.random`",
+    )
 
 
 def check_observations(setup: Setup) -> None:

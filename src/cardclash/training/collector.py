@@ -13,8 +13,8 @@ from torch import Tensor
 
 from ..envs.engine.moves import EVERY_SEAT
 from ..envs.engine.seeds import SEED_MASK, SEED_STEP, derived_seed, spread_seeds
-from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError
+from .foresight import Foresight
 from .masked import sample
 from .opponents import Opponent, Sitting
 from .tensor_games import TensorGames
@@ -31,11 +31,6 @@ NOTHING = -1
 DEALING, CHOOSING = range(2)
 #: How many games in a row, in each place of the batch, may end without a decision.
 MAX_EMPTY_GAMES = 100
-
-
-def largest_stake(setup: Setup) -> float:
-    """What rewards are divided by, so that one set of settings suits chips and wins alike."""
-    return max(map(abs, setup.payoff_range))
 
 
 class Experience(NamedTuple):
@@ -139,6 +134,8 @@ class Collector:
         gae_lambda: Bias against variance in the advantages.
         first_row: What opponents count these games from, if they also serve other collectors.
         annotate: Gives more numbers to keep with each decision.
+        foresight: Takes the luck out of the advantages and returns. `actions`, `log_chances` and
+            `advantages` then have a column for each move that it rated, the one played first.
 
     Attributes:
         games: The games in progress.
@@ -155,11 +152,13 @@ class Collector:
         gae_lambda: float = 1.0,
         first_row: int = 0,
         annotate: Annotate | None = None,
+        foresight: Foresight | None = None,
     ) -> None:
+        self.foresight = foresight
         self.games, self._size, self._annotate = games, size, annotate
         self._gamma, self._gae_lambda = gamma, gae_lambda
         (count, players), device = games.out.shape, games.device
-        self._stake = largest_stake(games.setup)
+        self._stake = games.setup.largest_stake
         self._generator = torch.Generator(device).manual_seed(derived_seed(seed, CHOOSING))
         self._rows = torch.arange(count, device=device)
         self._seats = torch.arange(players, device=device)
@@ -231,7 +230,11 @@ class Collector:
         self._met[rows], self._seeds[rows], self._sitting.seats[rows] = met, seeds, seats
         self._learning[rows] = (met == NOTHING)[:, None] | (seats[:, None] == self._seats)
         automatic = torch.where(self._asked_when_forced[drawn], 1 << seats, EVERY_SEAT)
+        if self.foresight:  # It must see every roll, those of forced moves too.
+            automatic.zero_()
         self.games.start(rows, seeds, automatic)
+        if self.foresight:
+            self.foresight.begin(self.games.on_host(), rows)
         for number, opponent in self._opponents.items():
             if opponent.sees_forced_moves:
                 opponent.begin(rows[met == number] + self._sitting.first_row)
@@ -246,7 +249,11 @@ class Collector:
         for number, opponent in self._opponents.items():
             if len(rows := (movers == number).nonzero()[:, 0]):
                 actions[rows] = opponent.choose(games, rows, self._sitting, self._generator)
+        if self.foresight:
+            self.foresight.before(games.on_host(), actions)
         games.play(actions)
+        if self.foresight:
+            self.foresight.after(games.on_host())
         self.moves += 1
         if games.out.any():
             self._settle(policy)
@@ -261,9 +268,14 @@ class Collector:
         # The games fold the forced moves that follow a move, which leaves a game's very first.
         free = masks.sum(dim=1) > 1
         if not free.all():
-            rows, columns = rows[free], {name: each[free] for name, each in columns.items()}
+            rows, logits = rows[free], logits[free]
+            columns = {name: each[free] for name, each in columns.items()}
         if not len(rows):
             return actions
+        if self.foresight:
+            host = games.on_host()
+            played, rated = self.foresight.rate(host, rows, logits, columns, self._generator)
+            actions, columns = actions.index_put((free,), played), columns | rated
         notes = values.new_empty(len(rows), 0)
         if self._annotate:
             notes = self._annotate(games, rows, columns["masks"], self._sitting, self._generator)
@@ -312,10 +324,13 @@ class Collector:
 
     def _hand_out(self, out: Experience | None) -> Experience:
         decisions = self._decisions
-        advantages = decisions.advantages(self._gamma, self._gae_lambda)
-        returns = advantages + decisions.columns["values"][: decisions.count]
-        columns = decisions.columns | {"rewards": decisions.rewards}
-        columns |= {"advantages": advantages, "returns": returns}
+        columns = {name: each[: decisions.count] for name, each in decisions.columns.items()}
+        columns["rewards"] = decisions.rewards
+        if self.foresight:
+            columns = self.foresight.estimate(columns)
+        else:
+            advantages = decisions.advantages(self._gamma, self._gae_lambda)
+            columns |= {"advantages": advantages, "returns": advantages + columns["values"]}
         chosen = (~decisions.is_open[: decisions.count]).nonzero()[: self._size, 0]
         rollout = {
             name: torch.index_select(column, 0, chosen, out=getattr(out, name, None))

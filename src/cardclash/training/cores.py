@@ -63,7 +63,7 @@ def in_shards(
 ) -> Sequence[Tensor]:
     """`function(*inputs)`, a shard of the rows at a time. Its gradients are worked out likewise."""
     shards = pieces(len(inputs[0]), largest)
-    if len(shards) == 1:
+    if len(shards) == 1 or parameters[0].device.type != "cpu":
         return function(*(each[:] for each in inputs))
     outputs = each_of(lambda rows: function(*(each[rows] for each in inputs)), shards, threads)
     joined: Sequence[Tensor] = _Joined.apply(  # type: ignore[no-untyped-call]

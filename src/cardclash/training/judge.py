@@ -57,7 +57,8 @@ class Judge:
         """The best of many noisy scores is mostly the luckiest, so the leaders and the last save
         play again, more games on new deals. The save from before PPO began is no candidate."""
         candidates = [save for save in pool if save.steps] or pool
-        leaders = sorted(candidates, key=lambda save: -save.merit)[:FINALISTS]
+        # Of equal policies, the later one has the better value network.
+        leaders = sorted(candidates, key=lambda save: (-save.merit, -save.steps))[:FINALISTS]
         if self._exploitability or len(leaders) == 1:
             return leaders[0]
 

@@ -1,6 +1,7 @@
 """MaskablePPO through its public interface, and its state without pickles."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
-from torch import Tensor
+from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from ..agents.networks import CardNetwork, Network
@@ -19,9 +20,10 @@ from ..envs.cuda.device import open_device, simulating
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, MissingExtraError, note, unknown
 from ..envs.storage import replacing, write_file
-from .collector import Experience, Policy, largest_stake
+from .collector import Experience, Policy
 from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
+from .value_learner import ValueLearner
 
 STATE_FORMAT = 1
 
@@ -65,7 +67,7 @@ class Learner:
     """The policy that is being trained, with MaskablePPO around it."""
 
     def __init__(self, setup: Setup, settings: Settings, seed: int, device: str) -> None:
-        self.settings, self._stake = settings, largest_stake(setup)
+        self.settings, self._stake = settings, setup.largest_stake
         #: Where its games can be played, if not on the CPU.
         self.gpu = _gpu_for_games(device)
         policy, shape = _policy(setup, settings)
@@ -81,9 +83,15 @@ class Learner:
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
             vf_coef=settings.value_weight,
+            # Without the luck, advantages shrink as the policy grows sure. Were they scaled up
+            # again, they would outweigh the entropy bonus, and it would stop trying other moves.
+            normalize_advantage=not settings.lookahead,
             policy_kwargs=shape | {"optimizer_kwargs": {"eps": 1e-5, "fused": True}},
             seed=seed % 2**32,
             device=self.gpu or device,
+        )
+        self.values = (
+            ValueLearner(setup, settings, self.model.device) if settings.lookahead else None
         )
 
     @property
@@ -105,11 +113,11 @@ class Learner:
 
     def improve(self, rollout: Experience) -> None:
         """Learn from one rollout, with the learning rate and the entropy bonus that are due."""
-        settings = self.settings
-        done = self.steps / settings.steps
-        rate = (1 - done) * settings.learning_rate + done * settings.final_learning_rate
-        entropy = (1 - done) * settings.entropy + done * settings.final_entropy
-        self.model.update(rollout, rate, entropy)
+        self.model.update(rollout, *self.settings.schedule(self.steps))
+
+    def count(self, rollout: Experience) -> None:
+        """Count the steps of a rollout that PPO did not learn from."""
+        self.model.num_timesteps += len(rollout.actions)
 
     def _as_numpy(self, weights: Mapping[str, Any]) -> Network:
         if isinstance(self.model.policy, CardPolicy):
@@ -138,36 +146,47 @@ class Learner:
             self.model.save(file)
         policy.load_state_dict(present)
 
+    def _parts(self, optimizer: Optimizer) -> list[tuple[str, nn.Module, str, Optimizer]]:
+        """Each network and its optimiser, after their names in a state file."""
+        parts: list[Any] = [("policy", self.model.policy, "optimizer", optimizer)]
+        if self.values:
+            parts.append(("value", self.values.module, "value_optimizer", self.values.optimizer))
+        return parts
+
     def write_state(self, path: Path, optimizer: Optimizer) -> None:
         """Save the weights, with the moments of PPO's optimiser or of the warm start's."""
-        policy = self.model.policy
-        tensors = {f"policy.{name}": tensor for name, tensor in policy.state_dict().items()}
-        for index, moments in optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer.{index}.{name}": tensor for name, tensor in moments.items()}
+        tensors: dict[str, Tensor] = {}
+        for network_name, network, its_name, its_optimizer in self._parts(optimizer):
+            tensors |= network.state_dict(prefix=f"{network_name}.")
+            for index, moments in its_optimizer.state_dict()["state"].items():
+                tensors |= {f"{its_name}.{index}.{name}": each for name, each in moments.items()}
         tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
         write_file(path, save(tensors, {"format_version": str(STATE_FORMAT)}))
 
     def read_state(self, path: Path, optimizer: Optimizer, steps: int) -> None:
         """Undo `write_state`, and count on from `steps`."""
-        policy = self.model.policy
-        weights, saved = {}, optimizer.state_dict()
         try:
+            stored = defaultdict[str, dict[str, Tensor]](dict)
             for key, tensor in load_file(path).items():
                 part, name = key.split(".", 1)
-                if part == "policy":
-                    weights[name] = tensor
-                else:
-                    index, moment = name.split(".")
-                    saved["state"].setdefault(int(index), {})[moment] = tensor
-            policy.load_state_dict(weights)
-            parameters = list(policy.parameters())
-            for number, moments in saved["state"].items():
-                # Fused Adam would write past the end of moments of another shape.
-                shape = parameters[number].shape
-                shapes = {name: tensor.shape for name, tensor in moments.items()}
-                if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
-                    raise ValueError("the moments do not fit the weights")
+                stored[part][name] = tensor
+            for network_name, network, its_name, its_optimizer in self._parts(optimizer):
+                network.load_state_dict(stored[network_name])
+                _load_moments(its_optimizer, stored[its_name])
         except (SafetensorError, RuntimeError, ValueError, IndexError) as error:
             raise CardclashError(f"{path} is damaged, so the run cannot be resumed") from error
-        optimizer.load_state_dict(saved)
         self.model.num_timesteps = steps
+
+
+def _load_moments(optimizer: Optimizer, stored: Mapping[str, Tensor]) -> None:
+    saved = optimizer.state_dict()
+    for key, tensor in stored.items():
+        index, moment = key.split(".")
+        saved["state"].setdefault(int(index), {})[moment] = tensor
+    for number, moments in saved["state"].items():
+        # Fused Adam would write past the end of moments of another shape.
+        shape = optimizer.param_groups[0]["params"][number].shape
+        shapes = {name: tensor.shape for name, tensor in moments.items()}
+        if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
+            raise ValueError("the moments do not fit the weights")
+    optimizer.load_state_dict(saved)

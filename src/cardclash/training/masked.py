@@ -61,7 +61,13 @@ def sample_in_torch(logits: Tensor, legal: Tensor, luck: torch.Generator) -> tup
 
 
 def rate(logits: Tensor, legal: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-    """By game, the log of the action's chance and the entropy."""
+    """By game, the log of the chance of its action, or of each of a row, and the entropy."""
     log_chances = _log_chances(logits, legal)
     bounded = log_chances.clamp(min=NEGLIGIBLE_LOG)
-    return log_chances.gather(0, actions[None])[0], -(bounded.exp() * bounded).sum(dim=0)
+    taken = log_chances.gather(0, actions.view(len(logits), -1).T).T.reshape(actions.shape)
+    return taken, -(bounded.exp() * bounded).sum(dim=0)
+
+
+def cross_entropy(logits: Tensor, legal: Tensor, wanted: Tensor) -> Tensor:
+    """By game, how far the policy is from the wanted chances, which are 0 for illegal actions."""
+    return -(wanted.T * _log_chances(logits, legal)).sum(dim=0)

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..agents.networks import ValueNetwork
 from ..envs.engine.games import Games
 from ..envs.engine.memory import check_room
 from ..envs.engine.seeds import derived_seed
@@ -15,6 +16,7 @@ from ..envs.engine.setup import Setup
 from ..envs.engine.witness import WitnessedGames
 from .collector import Annotate, Collector, Experience, Lineup, Policy
 from .cores import each_of, pieces
+from .foresight import Foresight, Positions
 from .opponents import Opponent
 from .settings import Settings
 from .tensor_games import HostGames, TensorGames
@@ -44,6 +46,7 @@ class Rollouts:
 
     `opponents` are those known from the start, which decide how the games must be kept; networks
     may join later. With a `gpu` the games are played there, unless an opponent needs its history.
+    With `leading` the value network picks the learner's moves.
     """
 
     def __init__(
@@ -54,6 +57,7 @@ class Rollouts:
         seed: int,
         gpu: torch.device | None = None,
         annotate: Annotate | None = None,
+        leading: bool = False,
     ) -> None:
         opponents = list(opponents)
         self._setup, self._luck = setup, np.random.default_rng(seed)
@@ -66,9 +70,11 @@ class Rollouts:
         def group(cards: Setup, first: int, stop: int) -> _Group:
             size, games = settings.rollout * (stop - first), self._games(cards, stop - first)
             estimate = settings.gamma, settings.gae_lambda
-            collector = Collector(
-                games, size, derived_seed(seed, first), *estimate, first, annotate
-            )
+            own_seed = derived_seed(seed, first)
+            foresight = None
+            if settings.lookahead:
+                foresight = Foresight(setup, settings, stop - first, own_seed, leading)
+            collector = Collector(games, size, own_seed, *estimate, first, annotate, foresight)
             place = settings.rollout * first
             return _Group(collector, slice(first, stop), slice(place, place + size))
 
@@ -115,6 +121,20 @@ class Rollouts:
         parts = each_of(collect_group, self._groups, self._threads)
         self._rollout = whole or Experience(*map(torch.cat, zip(*parts, strict=True)))
         return self._rollout
+
+    def judge_by(self, network: ValueNetwork) -> None:
+        """With `lookahead`, this must come before each `collect`."""
+        for foresight in self._foresights:
+            foresight.judge_by(network)
+
+    @property
+    def positions(self) -> list[Positions]:
+        """With `lookahead`: what the value network can learn from the last rollout, by group."""
+        return [foresight.positions for foresight in self._foresights]
+
+    @property
+    def _foresights(self) -> list[Foresight]:
+        return [each.collector.foresight for each in self._groups if each.collector.foresight]
 
     def _replace_old_sets(self, policy: Policy) -> None:
         for each in self.sets:

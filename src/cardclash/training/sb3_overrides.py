@@ -5,7 +5,7 @@ cores. `CardPolicy` puts our own network inside MaskablePPO. `tests/test_sb3_ove
 when either library changes what they rely on. A `model.zip` names this module, so it must not move.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import torch
@@ -94,17 +94,27 @@ class LeanPPO(MaskablePPO):
         return logits, values[:, 0]
 
     def evaluate(self, obs: Tensor, actions: Tensor, action_masks: Tensor) -> Sequence[Tensor]:
-        """As the policy's `evaluate_actions`: the values, log chances and entropies."""
+        """As the policy's `evaluate_actions`: the values, log chances and entropies.
+
+        With lookahead a sample has a row of actions and of advantages. The library flattens the
+        actions, and its loss is then the mean over them all.
+        """
+        if len(actions) > len(obs):
+            actions = actions.view(len(obs), -1)
 
         def of_shard(seen: Tensor, taken: Tensor, legal: Tensor) -> Sequence[Tensor]:
             logits, values = self.assess(seen, legal)
             return values, *rate(logits, legal, taken)
 
-        if self.device.type != "cpu":
-            return of_shard(obs[:], actions, action_masks)
+        return self.in_shards(of_shard, (obs, actions, action_masks))
+
+    def in_shards(
+        self, function: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor]
+    ) -> Sequence[Tensor]:
+        """A function of the policy's weights and of these rows, with the work shared out."""
         largest = CARD_SHARD if isinstance(self.policy, CardPolicy) else MLP_SHARD
         weights = self.policy.optimizer.param_groups[0]["params"]
-        return in_shards(of_shard, (obs, actions, action_masks), weights, largest, self._cores)
+        return in_shards(function, inputs, weights, largest, self._cores)
 
     def update(self, rollout: Experience, learning_rate: float, entropy: float) -> None:
         """Learn from one rollout."""

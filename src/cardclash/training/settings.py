@@ -47,7 +47,7 @@ class Settings(BaseModel):
     rollout: int = _setting(8, 1, 4096, "Steps for each game between updates")
     batch_size: int = _setting(1024, 2, 2**24, "Samples in a gradient step")
     epochs: int = _setting(2, 1, 100, "Passes over each rollout")
-    learning_rate: float = _setting(2e-3, 0, 1, "At the start; it falls linearly")
+    learning_rate: float = _setting(2e-3, 0, 1, "As PPO starts; it falls linearly")
     final_learning_rate: float = _setting(2e-5, 0, 1, "At the last step")
     entropy: float = _setting(0.03, 0, 10, "Entropy coefficient at the start; it falls linearly")
     final_entropy: float = _setting(0.002, 0, 10, "At the last step")
@@ -55,6 +55,23 @@ class Settings(BaseModel):
     gae_lambda: float = _setting(0.8, 0, 1, "Bias against variance in the advantages")
     clip_range: float = _setting(0.2, 0, 10, "PPO's clipping")
     value_weight: float = _setting(0.5, 0, 10**6, "Weight of the critic's loss")
+
+    lookahead: int = _setting(
+        0, 0, 256, "Moves that a value network rates at each decision; 0 is PPO without one"
+    )
+    value_share: float = _setting(
+        0, 0, 1, "The part of the run before PPO, in which it learns first"
+    )
+    value_hidden: list[Width] = Field(
+        default=[64, 32],
+        min_length=1,
+        max_length=8,
+        description="Layer widths of the value network",
+    )
+    value_learning_rate: float = _setting(3e-3, 0, 1, "Its rate at the start; it falls linearly")
+    value_lambda: float = _setting(0.85, 0, 1, "Bias against variance in its targets")
+    random_moves: float = _setting(0.02, 0, 1, "Moves played at random, to widen what it sees")
+    random_picks: float = _setting(0.3, 0, 1, "The same in a draft")
 
     teacher: str = Field(default="heuristic", description="The agent that a warm start imitates")
     imitation_steps: int = _setting(0, 0, 10**12, "Decisions of that warm start, before PPO")
@@ -72,12 +89,24 @@ class Settings(BaseModel):
         """How many threads may work at once."""
         return min(self.threads or thread_count(), thread_count())
 
+    @property
+    def value_steps(self) -> int:
+        """The steps before PPO starts."""
+        return round(self.steps * self.value_share) if self.lookahead else 0
+
+    def schedule(self, steps: int) -> tuple[float, float]:
+        """PPO's learning rate and entropy coefficient after this many steps."""
+        done = (steps - self.value_steps) / (self.steps - self.value_steps)
+        first, last = self.learning_rate, self.final_learning_rate
+        entropy = (1 - done) * self.entropy + done * self.final_entropy
+        return (1 - done) * first + done * last, entropy
+
     @field_validator("*", mode="before")
     @classmethod
     def _as_typed(cls, value: Any, about: ValidationInfo) -> Any:
         if isinstance(value, bool):
             raise CardclashError(f"training setting {about.field_name} cannot be true or false")
-        if about.field_name == "hidden" and isinstance(value, int | str):
+        if about.field_name in ("hidden", "value_hidden") and isinstance(value, int | str):
             return str(value).replace(",", " ").split()
         return value
 

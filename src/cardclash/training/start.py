@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ..agents import load_agent
-from ..agents.loading import MANNER, built_in_agents, version_of
+from ..agents.loading import MANNER, built_in_agents, pinned
 from ..arena.entries import Entry, load_entries
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError, require_extra, whole_number
+from ..envs.errors import CardclashError, note, require_extra, whole_number
 from ..envs.registry import find_game, set_up
-from .initial import initial_network
+from .initial import initial_networks
 from .room import check_training_room, explaining_lack_of_memory
 from .run_folder import FIXED_SETTINGS, RUN_FILE, Run, check_unused, is_published, locked
 from .settings import Settings, settings_for
@@ -127,8 +127,8 @@ def _baselines(setup: Setup, opponents: Opponents) -> list[Entry]:
 def _shipped(run: Run, setup: Setup) -> dict[str, str]:
     """What the run's bare names of shipped agents, such as `champion`, mean today."""
     specs = [*run.opponents, run.settings["teacher"], *([run.init["spec"]] if run.init else [])]
-    versions = {MANNER.sub("", spec): version_of(spec, setup) for spec in specs}
-    return {name: version for name, version in versions.items() if version and version != name}
+    names = [MANNER.sub("", spec) for spec in specs]
+    return {name: meant for name in names if (meant := pinned(name, setup)) != name}
 
 
 def _as_begun(entry: Entry, run: Run, setup: Setup) -> Entry:
@@ -149,11 +149,14 @@ def _fresh(
     setup = set_up(game, **options)
     baselines, origin = _baselines(setup, opponents), None
     if init is not None:
-        network, origin = initial_network(str(init), setup)
-        shape, asked = network.settings, settings_for(game, network.settings | overrides)
+        network, value_network, origin = initial_networks(str(init), setup)
+        shape = network.settings | (value_network.settings if value_network else {})
+        asked = settings_for(game, shape | overrides)
         if any(getattr(asked, name) != value for name, value in shape.items()):
             raise CardclashError(f"--init fixes the network's shape: {shape}")
-        overrides = overrides | shape
+        if value_network and not asked.lookahead:
+            note(f"the run drops the value network of {init}; --set lookahead=8 would train it on")
+        overrides = ({"value_share": 0} if value_network else {}) | overrides | shape
     settings = settings_for(game, overrides)
     if settings.imitation_steps and not origin:
         load_agent(settings.teacher, setup)
@@ -203,8 +206,13 @@ def _resumed(
     for name in options:
         require_same(name, setup.options_json[name], run.options.get(name))
     settings = settings_for(game, run.settings | overrides).model_dump()
+    first_stage = Settings(**run.settings).value_steps
+    if run.steps > first_stage and "value_share" not in overrides:  # PPO has begun, and goes on.
+        settings["value_share"] = min(first_stage / settings["steps"], 1)
     for name in FIXED_SETTINGS:
         require_same(name, settings[name], run.settings[name])
+    if bool(settings["lookahead"]) != bool(run.settings["lookahead"]):
+        require_same("lookahead", settings["lookahead"], run.settings["lookahead"])
     if "shipped" not in run.model_fields_set:  # It is from before there was more than version 0.
         run.shipped = {name: f"{name}-v0" for name in _shipped(run, setup)}
     run.settings = settings

@@ -20,8 +20,10 @@ from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note
 from ..envs.storage import write_file
+from .collector import Lineup
+from .distillation import distil
 from .imitation import imitate, imitation_optimizer
-from .initial import initial_network
+from .initial import initial_networks
 from .judge import Judge
 from .league import League
 from .learner import Learner
@@ -31,7 +33,7 @@ from .run_folder import MODEL_FILE, Run, Save, is_published
 from .settings import Settings
 
 LIBRARIES = ("cardclash", "stable-baselines3", "sb3-contrib", "torch", "numpy", "numba")
-LEARNER_SEEDS, SCORING_SEEDS, OPPONENT_SEEDS = range(3)
+LEARNER_SEEDS, SCORING_SEEDS, OPPONENT_SEEDS, SECOND_STAGE_SEEDS = range(4)
 
 #: Called after every update with the steps done and the run as last saved.
 Progress = Callable[[int, Run], None]
@@ -69,7 +71,7 @@ class Trainer:
 
     def train(self, progress: Progress) -> None:
         """Raises KeyboardInterrupt, after saving, if it was asked to stop."""
-        learner, league, run, settings = self.learner, self.league, self.run, self.settings
+        learner, run, settings = self.learner, self.run, self.settings
         logger = configure(str(self.folder / "tensorboard"), ["tensorboard"])
         learner.model.set_logger(logger)
         with deferred_stop() as stopped, single_threaded_blas(), closing(logger):
@@ -78,25 +80,49 @@ class Trainer:
                 self._optimizer = learner.model.policy.optimizer
                 self._save()
             self._draw_rivals()
-            baselines = league.baselines.values()
-            rollouts = Rollouts(self.setup, settings, baselines, self.seed, learner.gpu)
-            while learner.steps < settings.steps and not stopped():
-                progress(learner.steps, run)
-                self._update(rollouts)
-                if learner.steps >= min(run.steps + settings.save_every, settings.steps):
-                    self._save()
-                    self._draw_rivals()
+            for until in (settings.value_steps, settings.steps):
+                if learner.steps < until and not stopped():
+                    self._train_until(until, progress, stopped)
             if learner.steps > run.steps:
                 self._save()
             progress(learner.steps, run)
 
-    def _update(self, rollouts: Rollouts) -> None:
+    def _train_until(self, steps: int, progress: Progress, stopped: Callable[[], bool]) -> None:
+        """One stage of the run: the value network's, or PPO's."""
+        learner, run, settings = self.learner, self.run, self.settings
+        # A policy that already plays well is left as it is, and the value network learns from it.
+        is_fresh = not (run.init or settings.imitation_steps)
+        leading = is_fresh and learner.steps < settings.value_steps
+        baselines, seed = self.league.baselines.values(), self.seed
+        if learner.steps >= settings.value_steps > 0:
+            seed = derived_seed(seed, SECOND_STAGE_SEEDS)
+        rollouts = Rollouts(self.setup, settings, baselines, seed, learner.gpu, leading=leading)
+        while learner.steps < steps and not stopped():
+            progress(learner.steps, run)
+            self._update(rollouts, leading)
+            if learner.steps >= min(run.steps + settings.save_every, settings.steps):
+                self._save()
+                self._draw_rivals()
+
+    def _update(self, rollouts: Rollouts, leading: bool) -> None:
         """Play one rollout, and learn from it."""
         learner, logger, began = self.learner, self.learner.model.logger, time.perf_counter()
-        rollout = rollouts.collect(learner.actor(bool(rollouts.gpu)), self.league.lineup())
+        if learner.values:
+            rollouts.judge_by(learner.values.network())
+        lineup: Lineup = {None: 1.0} if leading and not self.league.fixed else self.league.lineup()
+        rollout = rollouts.collect(learner.actor(bool(rollouts.gpu)), lineup)
         results = rollouts.results
         self.league.record(results)
-        learner.improve(rollout)
+        if learner.values:
+            done = learner.steps / self.settings.steps
+            error = learner.values.improve(rollouts.positions, done, self.generator)
+            logger.record("train/value_network_error", error)
+        if leading:
+            distil(learner, rollout, self.generator)
+        if learner.steps < self.settings.value_steps:
+            learner.count(rollout)
+        else:
+            learner.improve(rollout)
         if ended := sum(map(len, results.values())):
             paid = sum(float(payoffs.sum()) for payoffs in results.values())
             logger.record("rollout/ep_rew_mean", paid / ended)
@@ -149,7 +175,10 @@ class Trainer:
     def _warm_start(self, stopped: Callable[[], bool]) -> None:
         run, settings = self.run, self.settings
         if run.init:
-            self.learner.adopt(initial_network(run.as_meant(run.init["spec"]), self.setup)[0])
+            network, value_network, _ = initial_networks(run.as_meant(run.init["spec"]), self.setup)
+            self.learner.adopt(network)
+            if value_network and self.learner.values:
+                self.learner.values.adopt(value_network)
         elif settings.imitation_steps:
             begun = run.imitated_steps
             seed = derived_seed(self.seed, begun)
@@ -195,10 +224,11 @@ class Trainer:
 
     def _write_checkpoint(self, save: Save) -> None:
         """Put the learner's present weights in the pool."""
-        game, network = self.setup.game, self.learner.network()
-        checkpoint = Checkpoint(
-            game.name, game.version, self.run.options, network, self._provenance()
-        )
+        game, network, values = self.setup.game, self.learner.network(), self.learner.values
+        made_for, value_network = (game.name, game.version, self.run.options), None
+        if values:
+            value_network = values.network()
+        checkpoint = Checkpoint(*made_for, network, self._provenance(), value_network)
         checkpoint.write(self.folder / save.file)
         self._damaged.discard(save.file)
 
