@@ -5,7 +5,7 @@ small updates get there soonest. ReLU stalled at a higher exploitability than ta
 """
 
 SETTINGS = {
-    "steps": 1_250_000,
+    "steps": 4_000_000,
     "hidden": [64, 64],
     "activation": "tanh",
     "rollout": 2,
