@@ -6,13 +6,20 @@ champions' learning curves from `runs/GAME/champion`.
 
 import argparse
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
 import results
 import tables
 
 import cardclash
-from cardclash.agents.loading import built_in_agents
+from cardclash.agents.loading import built_in_agents, pinned
 from cardclash.agents.shipped import find_shipped, shipped_names
+from cardclash.arena.block import Block, split_deals
+from cardclash.arena.stakes import Stakes
+from cardclash.arena.tally import Tally
+from cardclash.arena.workers import open_workers
+from cardclash.envs.engine.setup import Setup
 from cardclash.envs.registry import set_up
 from cardclash.training.curves import draw_curves
 from cardclash.training.run_folder import Run
@@ -21,12 +28,35 @@ from cardclash.training.run_folder import Run
 SEED = 1000
 #: For each pair. Podmobs' games are long, so it plays fewer.
 GAMES, PODMOBS_GAMES = 50_000, 20_000
-#: The opponent, the options and the number of games.
+
+
+class Match(NamedTuple):
+    agent: str
+    opponent: str
+    games: int
+    options: dict = {}  # noqa: RUF012 - a field's default.
+    random_draft: bool = False
+    #: The seed of a randomly edited card set. Training draws its own from other seeds.
+    edits: int | None = None
+
+
 PODMOBS_MATCHES = [
-    ("search", {}, 400),
-    ("heuristic", {"cards": "examples/tidepool.csv"}, 10_000),
-    ("heuristic", {"players": 3}, 3600),
-    ("heuristic", {"players": 4}, 3600),
+    Match("champion", "champion-v0", 20_000),
+    Match("champion", "champion-v0", 10_000, {"cards": "examples/tidepool.csv"}),
+    Match("champion", "champion-v0", 10_000, edits=SEED),
+    Match("champion", "champion-v0", 10_000, edits=SEED + 1),
+    Match("champion", "champion-v0", 3600, {"players": 3}),
+    Match("champion", "champion-v0", 3600, {"players": 4}),
+    Match("champion", "heuristic", 10_000, random_draft=True),
+    Match("champion-v0", "heuristic", 10_000, random_draft=True),
+    Match("champion", "search", 200),
+    Match("champion+lookahead", "champion-v0", 1000),
+    Match("master", "champion-v0", 300),
+    Match("master", "champion-v0+search", 200),
+    Match("champion", "heuristic", 3600, {"players": 3}),
+    Match("champion-v0", "heuristic", 3600, {"players": 3}),
+    Match("champion", "heuristic", 3600, {"players": 4}),
+    Match("champion-v0", "heuristic", 3600, {"players": 4}),
 ]
 
 
@@ -38,6 +68,7 @@ def leaderboard(game: str, games: int, workers: int) -> dict:
     setup = set_up(game)
     # The strongest come first, so that a pair's score is from their side.
     trained = [find_shipped(name, setup).id for name in reversed(shipped_names(setup.game))]
+    trained = list(dict.fromkeys([trained[0], "champion-v0", *trained]))
     baselines = [n for n in ("optimal", "heuristic", "random") if n in built_in_agents(setup.game)]
     result = cardclash.evaluate(
         game, trained + baselines, games, SEED, exact=game == "combat", workers=workers
@@ -63,12 +94,23 @@ def leaderboard(game: str, games: int, workers: int) -> dict:
     }
 
 
-def podmobs_match(opponent: str, options: dict, games: int, workers: int) -> dict:
-    champion = find_shipped("champion", set_up("podmobs", **options)).id
-    agents = [champion, opponent]
-    result = cardclash.evaluate("podmobs", agents, games, SEED, workers=workers, **options)
-    asked = {"agent": champion, "opponent": opponent, "options": options, "games": games}
-    return asked | score_of(result.pairs[0])
+def podmobs_match(match: Match, workers: int) -> dict:
+    setup = set_up("podmobs", **match.options)
+    if match.edits is not None:
+        edited = setup.game.vary(setup.options, np.random.default_rng(match.edits))
+        setup = Setup(setup.game, edited)
+    specs = [pinned(spec, setup) for spec in (match.agent, match.opponent)]
+    agents, tally = (
+        [cardclash.load_agent(spec, setup) for spec in specs],
+        Tally(0, 1, Stakes.of(setup)),
+    )
+    parts = split_deals(range(match.games // setup.players), setup.players, *agents)
+    blocks = (Block(setup, *agents, SEED, part, random_draft=match.random_draft) for part in parts)
+    with open_workers(workers) as run_all:
+        for played in run_all(blocks):
+            tally.add(played)
+    row = match._asdict() | dict(zip(("agent", "opponent"), specs, strict=True))
+    return row | {"score": tally.score.value, "ci95": tally.score.share_interval()}
 
 
 def main() -> None:
@@ -84,7 +126,7 @@ def main() -> None:
         runs = {game: [Run.read(Path("runs", game, "champion"))] for game in arguments.ids}
         draw_curves(runs, arguments.curves)
     elif arguments.matches:
-        rows = [podmobs_match(*match, arguments.workers) for match in PODMOBS_MATCHES]
+        rows = [podmobs_match(match, arguments.workers) for match in PODMOBS_MATCHES]
         print(tables.matches(rows))
         if arguments.save:
             results.save("podmobs_matches", {"seed": SEED, "rows": rows})

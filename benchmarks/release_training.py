@@ -7,6 +7,9 @@ from contextlib import suppress
 from against_release import Measurement
 
 GOAL = 0.01
+#: Those of the release's settings that bear on speed and have changed since.
+RELEASED_PODMOBS = {"card_width": 64, "num_envs": 2048, "rollout": 8, "varied_share": 0.4}
+RELEASED_PODMOBS |= {"latest_share": 0.4, "baseline_share": 0.3}
 
 
 def combat_to_the_goal(seed: int) -> dict[str, float]:
@@ -30,7 +33,11 @@ def combat_to_the_goal(seed: int) -> dict[str, float]:
 def podmobs_steps(repeat: int) -> dict[str, float]:
     from training import steps_per_second
 
-    return {"Training `podmobs` with the default settings": steps_per_second("podmobs", 12.0)}
+    from cardclash.training.settings import Settings
+
+    plain = {"lookahead": 0} if "lookahead" in Settings.model_fields else {}
+    title = "Training `podmobs` by plain PPO, with the released network's shape"
+    return {title: steps_per_second("podmobs", 12.0, **RELEASED_PODMOBS, **plain)}
 
 
 MEASUREMENTS = [

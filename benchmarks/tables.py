@@ -50,13 +50,20 @@ def leaderboard(board: Row) -> str:
     return markdown(header, rows)
 
 
+def _conditions(match: Row) -> str:
+    if match["edits"] is not None:
+        return f"Randomly edited cards, seed {match['edits']}"
+    options = " ".join(f"`{name}={value}`" for name, value in match["options"].items())
+    return "Random drafts" if match["random_draft"] else options
+
+
 def matches(rows: list[Row]) -> str:
-    header = ["Agent", "Against", "Options", "Score", "An even score", "Games"]
+    header = ["Agent", "Against", "With", "Score", "An even score", "Games"]
     cells = [
         [
             f"`{row['agent']}`",
             f"`{row['opponent']}`",
-            " ".join(f"`{name}={value}`" for name, value in row["options"].items()),
+            _conditions(row),
             estimate(row, "score"),
             f"{1 / row['options'].get('players', 2):.3g}",
             f"{row['games']:,}",

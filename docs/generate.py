@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.shipped import LEVELS
+from cardclash.agents.shipped import FILE_NAME, LEVELS
 from cardclash.describe import TABLES
 from cardclash.envs.registry import find_game, set_up
 from cardclash.training.settings import Settings
@@ -52,12 +52,13 @@ def commands(game: str) -> str:
         return [*earlier, training["command"]]
 
     folder = Path(find_game(game).checkpoints)
-    # By the length of its name, a level's own file comes before those for more players.
-    paths = [
-        path
-        for level in LEVELS
-        for path in sorted(folder.glob(f"{level}*"), key=lambda path: (len(path.name), path))
-    ]
+
+    # Older versions come first, and a level's own file before those for more players.
+    def order(path: Path) -> tuple[int, int]:
+        found = FILE_NAME.fullmatch(path.stem)
+        return int(found["version"] or 0), int(found["players"] or 0)
+
+    paths = [path for level in LEVELS for path in sorted(folder.glob(f"{level}*"), key=order)]
     lines = dict.fromkeys(
         line for path in paths for line in lineage(Checkpoint.read(path).training)
     )

@@ -41,5 +41,5 @@ def test_the_docs_give_every_command_that_trained_it(path):
         training = training["init"] and training["init"]["training"]
 
 
-def test_they_fit_in_15_mb():
-    assert sum(path.stat().st_size for path in SHIPPED) < 15e6
+def test_they_fit_in_25_mb():
+    assert sum(path.stat().st_size for path in SHIPPED) < 25e6

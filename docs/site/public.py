@@ -22,6 +22,7 @@ RETURNED = [
     "cardclash.envs.adapters.single.SingleAgentEnv",
     "cardclash.envs.adapters.vector.GymnasiumVectorEnv",
     "cardclash.envs.adapters.sb3.SB3VecEnv",
+    "cardclash.agents.lookahead.LookaheadAgent",
     "cardclash.arena.result.Result",
     "cardclash.arena.balance.Balance",
     "cardclash.training.run_folder.Run",
