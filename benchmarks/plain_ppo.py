@@ -1,7 +1,8 @@
 """Time to a trained agent, beside sb3-contrib's MaskablePPO: `python benchmarks/plain_ppo.py`.
 
 Each learns Leduc poker against `random`, until it wins `GOAL` chips a game, where the best
-possible is 2.37. The clock stops while an agent is being scored.
+possible is 2.37. The clock stops while an agent is being scored. A run that is not there after
+`PATIENCE` seconds is ended, and its time is given as `inf`.
 """
 
 import argparse
@@ -26,7 +27,7 @@ sys.path.insert(0, str(Path(__file__).parent.parent / "examples"))
 
 from leduc import LEDUC
 
-GOAL, SCORING_GAMES, PATIENCE = 2.2, 50_000, 300.0
+GOAL, SCORING_GAMES, PATIENCE = 2.2, 50_000, 120.0
 OURS = settings_for(LEDUC, {})
 
 
@@ -124,7 +125,10 @@ def main() -> None:
     arguments = parser.parse_args()
     for warm_up in (with_our_trainer, with_our_settings):
         warm_up(arguments.seeds)  # Compiles.
-    times = [[train(seed) for train in TRAINERS.values()] for seed in range(arguments.seeds)]
+    times = []
+    for seed in range(arguments.seeds):
+        times.append([train(seed) for train in TRAINERS.values()])
+        print(f"Seed {seed}:", *(f"{each:.1f} s" for each in times[-1]), file=sys.stderr)
     rows = [
         {"Trainer": name, f"Time to win {GOAL} chips a game": tables.spread(seconds, "s")}
         for name, seconds in zip(TRAINERS, zip(*times, strict=True), strict=True)
