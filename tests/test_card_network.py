@@ -47,6 +47,27 @@ def test_a_dice_duel_network_resumes_inits_and_refuses_damage(tmp_path):
         CardNetwork.checked(best | {"context": best["context"] + 999}, tmp_path)
 
 
+def test_a_dice_duel_call_is_paired_with_every_opposing_pokemon():
+    setup = set_up("dice_duel_tactical")
+    where = setup.layout.positions()
+    pairs = setup.game.wiring(where).pairs
+    assert set(pairs[2, 4]) & set(where["damage"].ravel()) == set(where["damage"][:, 2, 4])
+    assert set(pairs[2, 4]) & set(where["fresh"].ravel()) == set(where["fresh"][[0, 1], [2, 4]])
+    assert (pairs[setup.action_ids["wait"]] == BLANK).all()
+
+
+def test_pairs_are_refused_where_the_game_wires_none(tmp_path):
+    with pytest.raises(cardclash.CardclashError, match="pair_width must be 0"):
+        cardclash.train("warriors", tmp_path / "run", 1, settings={"pair_width": 8})
+    assert not (tmp_path / "run").exists()
+
+
+def test_a_run_from_a_network_without_pairs_reads_none(tmp_path):
+    small = {"num_envs": 32, "score_games": 2}
+    run = cardclash.train("dice_duel_tactical", tmp_path, 1, init="champion-v0", settings=small)
+    assert run.settings["pair_width"] == 0
+
+
 def test_a_podmobs_attack_is_wired_to_its_attacker_and_target():
     setup = set_up("podmobs", players=3)
     where = setup.layout.positions()

@@ -28,6 +28,8 @@ class Wiring:
     named: Positions = field(default_factory=_no_actions)
     #: By action and column: fixed numbers that tell one kind of action from another.
     traits: NDArray[Any] = field(default_factory=_no_actions)
+    #: By action, other card and column: how the card that it names matches up with each other one.
+    pairs: Positions | None = None
 
 
 def other_fields(where: Where, *left_out: str) -> Positions:

@@ -10,13 +10,24 @@ SETTINGS = {
     "score_games": 8000,
 }
 
+#: The solver teaches far more than results can, so PPO only takes a few small steps at the end.
 TACTICAL_SETTINGS = {
-    "steps": 5_000_000,
-    "save_every": 500_000,
+    "steps": 2_000_000,
+    "save_every": 1_000_000,
     "score_games": 8000,
     "network": "cards",
     "hidden": [64, 64],
-    "gae_lambda": 0.5,
-    "entropy": 0.02,
-    "final_entropy": 0.0005,
+    "pair_width": 48,
+    "teacher": "optimal",
+    "imitation_steps": 8_000_000,
+    "lookahead": 2,
+    "value_share": 0.9,
+    "num_envs": 1024,
+    "rollout": 16,
+    "epochs": 1,
+    "batch_size": 8192,
+    "learning_rate": 0.00003,
+    "final_learning_rate": 0.0,
+    "entropy": 0.0,
+    "final_entropy": 0.0,
 }

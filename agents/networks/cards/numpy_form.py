@@ -11,6 +11,9 @@ from ....envs.contract.wiring import Wiring
 from ..compiled import Floats, Plan, Vector
 from ..reader.numpy_form import CardReader
 
+#: Two layers read each of an action's pairs, and the third hands their sum to the scorer.
+MATCHER = ("matcher.0", "matcher.1", "matcher.2")
+
 
 @dataclass(frozen=True, eq=False)
 class CardNetwork(CardReader):
@@ -31,11 +34,16 @@ class CardNetwork(CardReader):
     @property
     def settings(self) -> dict[str, Any]:
         """The training settings that give this shape."""
-        width = len(self.tensors["steer.bias"])
-        return {"network": self.kind, "hidden": self.hidden, "card_width": width}
+        return {
+            "network": self.kind,
+            "hidden": self.hidden,
+            "card_width": len(self.tensors["steer.bias"]),
+            "pair_width": len(self.tensors.get("matcher.0.bias", ())),
+        }
 
     def _wires(self, wiring: Wiring) -> dict[str, NDArray[Any]]:
-        return super()._wires(wiring) | {"named": wiring.named}
+        pairs = {"pairs": np.asarray(wiring.pairs)} if "pairs" in self.tensors else {}
+        return super()._wires(wiring) | {"named": wiring.named} | pairs
 
     def _trial(self) -> tuple[Floats, ...]:
         plan = self.plan(policy=True, value=True)
@@ -62,7 +70,14 @@ class CardNetwork(CardReader):
         second = plan.layer(*self._layer("scorer.1"))
         (last,) = plan.output_layers(*self._layer("scorer.2"))
         steering = plan.apply(plan.layer(*self._layer("steer")), summary)
-        for first, cards in zip(plan.layers(of_cards, by_action), named, strict=True):
+        matcher = [plan.layer(*self._layer(name)) for name in MATCHER if "pairs" in self.tensors]
+        if matcher and len(self.tensors["pairs"]) != len(named):
+            raise ValueError("every action has its pairs")
+        for action, first in enumerate(plan.layers(of_cards, by_action)):
             with plan.head():
-                scored = plan.relu(plan.apply(first, cards, plus=steering))
+                steered = steering
+                if matcher:
+                    met = plan.pooled(matcher[:-1], plan.observed(self.tensors["pairs"][action]))
+                    steered = plan.apply(matcher[-1], met, plus=steering)
+                scored = plan.relu(plan.apply(first, named[action], plus=steered))
                 plan.output(last, plan.relu(plan.apply(second, scored)))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..onnx_graph import Graph
-from .numpy_form import CardNetwork
+from .numpy_form import MATCHER, CardNetwork
 
 
 def _gather(graph: Graph, network: CardNetwork, padded: str, positions: Any) -> str:
@@ -30,6 +30,13 @@ def _summarise(graph: Graph, network: CardNetwork, observation: str) -> tuple[st
     return padded, summary
 
 
+def _match_ups(graph: Graph, network: CardNetwork, padded: str) -> str:
+    read = _gather(graph, network, padded, network.tensors["pairs"])
+    for name in MATCHER[:-1]:
+        read = graph("Relu", _layer(graph, network, name, read))
+    return _layer(graph, network, MATCHER[-1], graph("ReduceSum", read, [2], keepdims=0))
+
+
 def logits(graph: Graph, network: CardNetwork, observation: str) -> str:
     """Add the nodes that score every action, so that no shape depends on the mask."""
     tensors, (padded, summary) = network.tensors, _summarise(graph, network, observation)
@@ -37,6 +44,8 @@ def logits(graph: Graph, network: CardNetwork, observation: str) -> str:
     by_action = tensors["traits"] @ of_traits.T + tensors["scorer.0.bias"]
     scored = graph.linear(_gather(graph, network, padded, tensors["named"]), of_cards, by_action)
     steering = graph("Unsqueeze", _layer(graph, network, "steer", summary), [1])
+    if "pairs" in tensors:
+        steering = graph("Add", steering, _match_ups(graph, network, padded))
     scored = graph("Relu", graph("Add", scored, steering))
     scored = graph("Relu", _layer(graph, network, "scorer.1", scored))
     return graph("Flatten", _layer(graph, network, "scorer.2", scored))

@@ -112,14 +112,16 @@ class Plan:
             self._add(Step(Operation.TANH, target, source, vector.rectified))
         return result
 
-    def pooled(self, layer: Layer, vectors: Sequence[Vector]) -> Vector:
-        """The sum of a layer's outputs for each of the vectors, after a ReLU."""
+    def pooled(self, layers: Sequence[Layer], vectors: Sequence[Vector]) -> Vector:
+        """The sum of what the layers make of each of the vectors. A ReLU follows every layer."""
         if not vectors:
-            return Vector((BLANK,) * layer.outputs)
-        total = self._new(layer.outputs)
+            return Vector((BLANK,) * layers[-1].outputs)
+        total = self._new(layers[-1].outputs)
         for count, vector in enumerate(vectors):
             with self._borrowing():
-                read = self.apply(layer, vector)
+                read = vector
+                for layer in layers:
+                    read = self.relu(self.apply(layer, read))
                 for target, source in zip(total.cells[::TILE], read.cells[::TILE], strict=True):
                     base = target if count else NOTHING
                     self._add(Step(Operation.ADD, target, source, rectify=True, base=base))

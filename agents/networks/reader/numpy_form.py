@@ -81,7 +81,7 @@ class CardReader(Forward):
         parts = plan.observed(self.tensors["context"][None])
         for kind, piles in enumerate(self.piles):
             reader = plan.layer(*self._layer(f"readers.{kind}"))
-            parts += [plan.pooled(reader, plan.observed(cards)) for cards in piles]
+            parts += [plan.pooled([reader], plan.observed(cards)) for cards in piles]
         summary = plan.joined(parts)
         for index in range(len(self.hidden)):
             summary = plan.relu(plan.apply(plan.layer(*self._layer(f"trunk.{index}")), summary))

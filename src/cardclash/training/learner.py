@@ -54,7 +54,8 @@ def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
         return "MlpPolicy", shape | {"activation_fn": mlp.ACTIVATIONS[settings.activation]}
     assert setup.game.wiring
     wiring = setup.game.wiring(setup.layout.positions())
-    return CardPolicy, shape | {"wiring": wiring, "card_width": settings.card_width}
+    widths = {"card_width": settings.card_width, "pair_width": settings.pair_width}
+    return CardPolicy, shape | {"wiring": wiring} | widths
 
 
 def _values_times(factor: float, weights: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -25,7 +25,7 @@ def _needs(setup: Setup, settings: Settings) -> dict[str, int]:
         outputs = 2 * sum(settings.hidden)
     else:  # At least one action is legal, and so is scored.
         weights = sum(a * b for a, b in pairwise(settings.hidden))
-        outputs = sum(settings.hidden) + 3 * settings.card_width
+        outputs = sum(settings.hidden) + 3 * (settings.card_width + settings.pair_width)
     # The buffer is copied once, as it is laid out for the gradient steps.
     buffer = samples * (inputs + actions + SAMPLE_EXTRAS + max(inputs, actions))
     if settings.lookahead:  # Every seat's positions are kept too, and copied once.

@@ -19,7 +19,7 @@ from .settings import Settings
 RUN_FORMAT = 1
 RUN_FILE, LOCK_FILE, MODEL_FILE = "run.json", ".lock", "model.zip"
 #: The saved weights and optimiser fit only these as they were.
-POLICY_SHAPE = ("network", "hidden", "card_width", "activation")
+POLICY_SHAPE = ("network", "hidden", "card_width", "pair_width", "activation")
 FIXED_SETTINGS = (*POLICY_SHAPE, "value_hidden")
 #: What systems, file browsers and tools leave in a folder that its owner would call empty.
 CLUTTER = (

@@ -128,17 +128,20 @@ class LeanPPO(MaskablePPO):
 class CardPolicy(MaskableActorCriticPolicy):
     """A `CardModule` in place of the extractors and heads that the library would build."""
 
-    def __init__(self, *arguments: Any, wiring: Wiring, card_width: int, **keywords: Any) -> None:
-        self.wiring, self.card_width = wiring, card_width
+    def __init__(
+        self, *arguments: Any, wiring: Wiring, card_width: int, pair_width: int = 0, **keywords: Any
+    ) -> None:
+        self.wiring, self.card_width, self.pair_width = wiring, card_width, pair_width
         super().__init__(*arguments, **keywords)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
-        own = {"wiring": self.wiring, "card_width": self.card_width}
+        own = {"wiring": self.wiring, "card_width": self.card_width, "pair_width": self.pair_width}
         return super()._get_constructor_parameters() | own
 
     def _build(self, lr_schedule: Any) -> None:
         assert isinstance(self.net_arch, list)
-        self.cards = CardModule(self.wiring, self.features_dim, self.net_arch, self.card_width)
+        widths = self.card_width, self.pair_width
+        self.cards = CardModule(self.wiring, self.features_dim, self.net_arch, *widths)
         settings = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 

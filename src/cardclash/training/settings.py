@@ -37,6 +37,7 @@ class Settings(BaseModel):
         default="mlp", description="A flat network, or one that shares weights across cards"
     )
     card_width: int = _setting(64, 2, 1024, "Width of the layers that score an action's cards")
+    pair_width: int = _setting(0, 0, 1024, "Width of those that read its match-ups; 0 is none")
     hidden: list[Width] = Field(
         default=[128, 128], max_length=8, description="Layer widths of the MLP or the trunk"
     )

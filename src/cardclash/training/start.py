@@ -158,6 +158,10 @@ def _fresh(
             note(f"the run drops the value network of {init}; --set lookahead=8 would train it on")
         overrides = ({"value_share": 0} if value_network else {}) | overrides | shape
     settings = settings_for(game, overrides)
+    if settings.pair_width and not (
+        game.wiring and game.wiring(setup.layout.positions()).pairs is not None
+    ):
+        raise CardclashError(f"{game.name} wires no pairs of cards, so pair_width must be 0")
     if settings.imitation_steps and not origin:
         load_agent(settings.teacher, setup)
     run = Run(
