@@ -27,6 +27,7 @@ def session_of(model):
         ("combat", {"network": "mlp", "activation": "tanh"}),
         ("combat", {"network": "mlp", "hidden": []}),
         ("warriors", {"network": "cards"}),
+        ("dice_duel_tactical", {"network": "cards", "pair_width": 6}),
         ("podmobs", {"network": "cards"}),
     ],
 )

@@ -167,6 +167,13 @@ def test_a_config_file_overrides_the_defaults(tmp_path):
         read_config(path, combat)
 
 
+def test_a_short_run_shortens_the_default_warm_start_but_not_one_that_is_asked_for():
+    game = find_game("dice_duel_tactical")
+    assert settings_for(game, {}).imitation_steps == game.training["imitation_steps"]
+    assert settings_for(game, {"steps": 100}).imitation_steps == 1000
+    assert settings_for(game, {"steps": 100, "imitation_steps": 5000}).imitation_steps == 5000
+
+
 def test_exploit_finds_most_of_the_exact_exploitability_and_no_more(tmp_path):
     words = ["combat", "random", "--exploit", "--exploit-steps=40000", "--option=hand_size=2"]
     words += [f"--exploit-set={each}" for each in ("num_envs=256", "batch_size=512", "hidden=32")]

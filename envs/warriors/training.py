@@ -11,15 +11,21 @@ SETTINGS = {
     "final_entropy": 0.0,
 }
 
+#: Its best play is mixed, so it meets itself in most games, and keeps exploring for long.
 TACTICAL_SETTINGS = {
-    "steps": 18_000_000,
-    "save_every": 1_000_000,
+    "steps": 60_000_000,
+    "save_every": 3_000_000,
     "score_games": 4000,
     "network": "cards",
     "hidden": [96, 96],
     "card_width": 48,
-    "entropy": 0.015,
+    "num_envs": 1024,
+    "rollout": 32,
+    "epochs": 1,
+    "batch_size": 2048,
+    "gae_lambda": 0.7,
+    "entropy": 0.025,
     "final_entropy": 0.0005,
-    "latest_share": 0.3,
-    "baseline_share": 0.5,
+    "latest_share": 0.7,
+    "baseline_share": 0.1,
 }

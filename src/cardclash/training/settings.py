@@ -16,6 +16,8 @@ from ..envs.storage import check_format
 from ..envs.userfiles import Place, parse_whole, read_toml
 
 CONFIG_FORMAT = 1
+#: A short trial should not wait for a full warm start, so it gets at most this many for each step.
+WARM_STEPS_A_STEP = 10
 Width = Annotated[int, Field(ge=1, le=4096)]
 
 
@@ -150,6 +152,9 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
 def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
     """The general defaults, then the game's own, then `overrides`; all checked."""
     settings = validate(Settings, {**game.training, **overrides}, "training setting")
+    if "steps" in overrides and "imitation_steps" not in overrides:
+        shortened = min(settings.imitation_steps, WARM_STEPS_A_STEP * settings.steps)
+        settings = settings.model_copy(update={"imitation_steps": shortened})
     if settings.network == "cards" and game.wiring is None:
         raise CardclashError(f"{game.name} declares no wiring, so it trains only with network=mlp")
     if settings.play_outs and find_heuristic(game) is None:
