@@ -18,9 +18,10 @@ from .settings import Settings
 
 RUN_FORMAT = 1
 RUN_FILE, LOCK_FILE, MODEL_FILE = "run.json", ".lock", "model.zip"
+#: Every run records these. A newer setting may be missing, and its default is what the run did.
+ALWAYS_RECORDED = ("steps", "network", "hidden", "card_width", "activation")
 #: The saved weights and optimiser fit only these as they were.
-POLICY_SHAPE = ("network", "hidden", "card_width", "pair_width", "activation")
-FIXED_SETTINGS = (*POLICY_SHAPE, "value_hidden")
+FIXED_SETTINGS = ("network", "hidden", "card_width", "pair_width", "activation", "value_hidden")
 #: What systems, file browsers and tools leave in a folder that its owner would call empty.
 CLUTTER = (
     *(".ds_store", "._*", ".localized", "icon\r", "__macosx", ".spotlight-v100", ".fseventsd"),
@@ -136,7 +137,7 @@ class Run(BaseModel):
             raise ValueError("a record of the league has no games")
         if self.init and not isinstance(self.init.get("spec"), str):
             raise ValueError("init has no spec")
-        if missing := {"steps", *POLICY_SHAPE} - self.settings.keys():
+        if missing := set(ALWAYS_RECORDED) - self.settings.keys():
             raise ValueError(f"the settings lack {min(missing)}")
         self.settings = Settings.model_validate(self.settings).model_dump()
         return self
