@@ -30,7 +30,7 @@ def coverage(setup) -> float:
 
 
 def main() -> None:
-    setup, networks = set_up("combat"), ["champion", "medium"]
+    setup, networks = set_up("combat"), ["champion-v0", "medium-v0"]
     cardclash.evaluate(setup, networks, 100, exact=False)  # Compiles.
     for games, workers in ((10**4, 1), (10**6, 1), (10**6, 2)):
         timed(
@@ -40,7 +40,7 @@ def main() -> None:
             ),
         )
     timed("Solving Combat", lambda: combat.equilibrium(setup))
-    champion = cardclash.load_agent("champion", setup)
+    champion = cardclash.load_agent("champion-v0", setup)
     timed("One exploitability", lambda: combat.exploitability(setup, champion))
     print(f"Of {REPEATS:,} intervals from {GAMES} games, {coverage(setup):.1%} hold the true score")
 

@@ -7,19 +7,23 @@ import time
 from functools import partial
 from statistics import median
 
-from against_release import Measurement
+from against_release import HERE, Measurement
 
-NETWORKS = ["champion", "medium"]
 MOVES = 1000
-FIRST_TOURNAMENT = "import cardclash; cardclash.evaluate('podmobs', ['search', 'champion'], 2)"
+
+
+def released(game: str, level: str = "champion") -> str:
+    """The file of the `-v0` weights, as a bare name means other weights in each checkout."""
+    return str(HERE.parent / "checkpoints" / game / f"{level}.safetensors")
 
 
 def tournament(game: str, games: int, repeat: int) -> dict[str, float]:
     import cardclash
 
-    cardclash.evaluate(game, NETWORKS, 10, exact=False)  # Compiles.
+    networks = [released(game), released(game, "medium")]
+    cardclash.evaluate(game, networks, 10, exact=False)  # Compiles.
     start = time.perf_counter()
-    cardclash.evaluate(game, NETWORKS, games, repeat, exact=False)
+    cardclash.evaluate(game, networks, games, repeat, exact=False)
     title = f"A tournament of {games:,} games between two networks, `{game}`"
     return {title: games / (time.perf_counter() - start)}
 
@@ -28,7 +32,7 @@ def one_move(game: str, seed: int) -> float:
     """The median microseconds in the course of real games, of the moves that offer a choice."""
     import cardclash
 
-    env, agent = cardclash.make(game), cardclash.load_agent("champion", game, seed)
+    env, agent = cardclash.make(game), cardclash.load_agent(released(game), game, seed)
     env.reset(seed=seed)
     times: list[float] = []
     while len(times) < MOVES:
@@ -77,7 +81,9 @@ def help_text(repeat: int) -> dict[str, float]:
 
 def first_tournament(repeat: int) -> dict[str, float]:
     title = "A first `podmobs` tournament with `search`, from an empty cache"
-    return {title: seconds_to_run("-c", FIRST_TOURNAMENT)}
+    agents = ["search", released("podmobs")]
+    program = f"import cardclash; cardclash.evaluate('podmobs', {agents}, 2)"
+    return {title: seconds_to_run("-c", program)}
 
 
 MEASUREMENTS = [
