@@ -1,6 +1,6 @@
 """The server's reply times: `python benchmarks/server.py [GAME...]`.
 
-Each client plays whole games against `champion` on a connection of its own, and sends every move
+Each client plays whole games against `champion-v0` on a connection of its own, and sends every move
 as soon as it has the last reply. So a reply waits behind those of all the other clients.
 """
 
@@ -44,7 +44,7 @@ class Client:
 
 async def play(port: int, game: str, seed: int) -> list[float]:
     client, luck = Client(*await asyncio.open_connection("127.0.0.1", port)), random.Random(seed)
-    players = luck.sample(["human", "champion"], 2)
+    players = luck.sample(["human", "champion-v0"], 2)
     opened = await client.call("games", {"game": game, "players": players, "seed": seed})
     path, token = f"games/{opened['id']}", opened["tokens"][players.index("human")]
     position = await client.call(path, token=token)
