@@ -161,7 +161,7 @@ def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kerne
                 phases += 1
             left, nodes, used = simulations, 0, 0
             for phases_left in range(phases, 0, -1):
-                for _ in range(max(left // phases_left // alive, left >= alive)):
+                for _ in range(max(left // phases_left // alive, int(left >= alive))):
                     world = worlds[row, used % worlds.shape[1]]
                     if used >= worlds.shape[1]:  # The same cards again, with other dice.
                         seed_state(world, int(scramble(uint64(world.seed)) >> uint64(1)))
