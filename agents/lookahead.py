@@ -88,10 +88,7 @@ class Lookahead:
         before = Games(games.setup, len(rows), states=games.states.take(rows))
         seed = int(self.generator.integers(2**63))
         found = list_outcomes(before, actions, MOST_LISTED, SAMPLES, seed, threaded=False)
-        after = Games(games.setup, len(found.states), states=found.states)
-        after.player = after.movers()
-        after.settle(after.rows)
-        return after, found.source, found.chance
+        return Games.standing(games.setup, found.states), found.source, found.chance
 
 
 class LookaheadAgent(SeededAgent):
@@ -119,10 +116,7 @@ class LookaheadAgent(SeededAgent):
     def choose(self, views: View) -> Numbers:
         actions: Numbers = views.masks.argmax(axis=1)
         free = np.flatnonzero(views.masks.sum(axis=1) > 1)
-        at_once = max(WORLDS_AT_ONCE // self.worlds, 1)
-        for first in range(0, len(free), at_once):
-            some = free[first : first + at_once]
-            actions[some] = np.nanargmax(self.rate(views.select(some)), axis=1)
+        actions[free] = np.nanargmax(self.rate(views.select(free)), axis=1)
         return actions
 
     def rate(self, view: View) -> Any:
@@ -136,10 +130,14 @@ class LookaheadAgent(SeededAgent):
             For a batch, a row for each view.
         """
         require_view(view, self)
-        games, seats = self._imagine(view)
-        legal = view.masks.repeat(self.worlds, axis=0) != 0
-        rated = Lookahead(self.network, self.generator).rate(games, games.rows, legal, seats)
-        return view.shaped(rated.reshape(len(view.seats), self.worlds, -1).mean(axis=1))
+        means, at_once = np.empty(view.masks.shape), max(WORLDS_AT_ONCE // self.worlds, 1)
+        for first in range(0, len(view), at_once):
+            some = view.select(slice(first, first + at_once))
+            games, seats = self._imagine(some)
+            legal = some.masks.repeat(self.worlds, axis=0) != 0
+            rated = Lookahead(self.network, self.generator).rate(games, games.rows, legal, seats)
+            means[first : first + at_once] = rated.reshape(len(some), self.worlds, -1).mean(axis=1)
+        return view.shaped(means)
 
     def value(self, view: View) -> Any:
         """Value a position, whoever is to move.

@@ -21,7 +21,7 @@ from cardclash.arena.tally import Tally
 from cardclash.arena.workers import open_workers
 from cardclash.envs.engine.setup import Setup
 from cardclash.envs.registry import set_up
-from cardclash.training.curves import draw_curves
+from cardclash.training.curves import draw_curves, panels_by_name
 from cardclash.training.run_folder import Run
 
 #: No run was trained or chosen with this seed.
@@ -124,7 +124,7 @@ def main() -> None:
     arguments = parser.parse_args()
     if arguments.curves:
         runs = {game: [Run.read(Path("runs", game, "champion"))] for game in arguments.ids}
-        draw_curves(runs, arguments.curves)
+        draw_curves(panels_by_name(runs), arguments.curves)
     elif arguments.matches:
         rows = [podmobs_match(match, arguments.workers) for match in PODMOBS_MATCHES]
         print(tables.matches(rows))

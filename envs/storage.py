@@ -133,3 +133,17 @@ def check_format(path: Path | str, found: object, newest: int) -> None:
             f"{path} has format version {found!r}, and this Cardclash reads up to {newest}: "
             "upgrade Cardclash"
         )
+
+
+def write_new_files(folder: Path, contents: dict[str, bytes]) -> list[Path]:
+    """Write files for the user to edit. If one is there already and differs, none is written."""
+    files = {Path(folder).expanduser() / name: content for name, content in contents.items()}
+    try:
+        for path, content in files.items():
+            if path.exists() and path.read_bytes() != content:
+                raise CardclashError(f"{path} exists and differs; move it or choose another folder")
+        for path, content in files.items():
+            write_file(path, content)
+    except OSError as problem:
+        raise CardclashError(f"cannot write cards to {folder}: {problem.strerror}") from None
+    return list(files)

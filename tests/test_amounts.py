@@ -34,7 +34,7 @@ def tally_of(returns):
     """Both games of a deal return the same to the first agent."""
     payoffs = (returns[:, None, None] * np.array([[1, -1], [-1, 1]])).astype(np.float32)
     ones, tally = np.ones((len(returns), 2), np.int32), Tally(0, 1, POKER)
-    tally.add(Played(range(len(returns)), payoffs, ones, ones == 0, np.zeros_like(payoffs)))
+    tally.add(Played(range(len(returns)), payoffs, ones, ones == 0))
     return tally
 
 

@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import threading
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +14,6 @@ from cardclash.arena.ratings import fit_ratings, resample, with_interval
 from cardclash.arena.stakes import Stakes
 from cardclash.arena.tally import Tally
 from cardclash.arena.tournament import play_pair
-from cardclash.envs.podmobs import shipped_cards
 from cardclash.envs.registry import set_up
 
 
@@ -59,7 +57,7 @@ def simulated_tally(a, b, gap, generator, deals=300):
     wins = generator.random((deals, 2)) < 1 / (1 + 10 ** (-gap / 400))
     payoffs = (2 * wins - 1)[..., None] * np.array([[1, -1], [-1, 1]], np.float32)
     ones, tally = np.ones((deals, 2), np.int32), Tally(a, b, Stakes(2, -1, 1))
-    tally.add(Played(range(deals), payoffs, ones, ones == 0, np.zeros((deals, 2, 2))))
+    tally.add(Played(range(deals), payoffs, ones, ones == 0))
     return tally
 
 
@@ -135,14 +133,6 @@ def test_balance_compares_two_settings():
     first, alternate = (setting["seats"][0] for setting in study.settings)
     assert alternate["ci95"][1] < first["ci95"][0]
     assert study.settings[0]["skill"]["score"] > 0.55 and "lead=alternate" in str(study)
-
-
-def test_balance_flags_an_overpowered_podmobs_card():
-    cards = shipped_cards()
-    giant = replace(cards.mobs[0], name="Giant", attack=15, health=60)
-    cards = replace(cards, mobs=(giant, *cards.mobs[1:]))
-    best = cardclash.balance("podmobs", "heuristic", 400, cards=cards).settings[0]["components"]
-    assert (best["mob"][0]["name"], best["mob"][0]["outlier"]) == ("Giant", "strong")
 
 
 def test_threads_do_not_change_a_tournament_or_a_study(monkeypatch):

@@ -13,7 +13,7 @@ DUEL = "evaluate combat random random"
     [
         ("evaluate chess random random", "combat, warriors"),
         ("evaluate combat random heuristc", "did you mean 'heuristic'"),
-        ("evaluate combat random", "add one"),
+        ("evaluate warriors random", "add another"),
         (f"{DUEL} --option size=3", "hand_size"),
         (f"{DUEL} --option hand_size=0", "from 1 to 10"),
         (f"{DUEL} --option lead=last", "first or alternate"),

@@ -16,8 +16,10 @@ BELOW["speed"] = {"factories", *BELOW["factories"]}
 BELOW["training"] = BELOW["play"] = {"arena", *BELOW["arena"]}
 BELOW["testing"] = BELOW["openspiel"] = {"factories", *BELOW["factories"]}
 BELOW["compiling"] = {"factories", "arena", *BELOW["arena"]}
-BELOW["__init__"] = {"factories", "openspiel", "training", *BELOW["training"]}
-BELOW["cli"] = {"compiling", "describe", "speed", "testing", "training", "play", *BELOW["training"]}
+BELOW["evaluation"] = {"training", *BELOW["training"]}
+BELOW["__init__"] = {"factories", "openspiel", "evaluation", "play", *BELOW["evaluation"]}
+BELOW["cli"] = {"compiling", "describe", "speed", "testing", "play", "evaluation"}
+BELOW["cli"] |= BELOW["evaluation"]
 BELOW["__main__"] = {"cli"}
 PACKAGE = ROOT / "src" / "cardclash"
 #: Without links, `envs` and the like are small files in the package.

@@ -25,6 +25,7 @@ RETURNED = [
     "cardclash.agents.lookahead.LookaheadAgent",
     "cardclash.arena.result.Result",
     "cardclash.arena.balance.Balance",
+    "cardclash.play.review.Review",
     "cardclash.training.run_folder.Run",
 ]
 

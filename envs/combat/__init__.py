@@ -31,6 +31,7 @@ COMBAT = Game(
     solver="cardclash.agents.solvers.combat:solver",
     checkpoints=checkpoints.FOLDER / "combat",
     training=training.SETTINGS,
+    phases=checks.phases,
     hidden=("hand", "stock"),
     cards=checks.cards,
     audit=checks.audit,

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..contract import Cells, Log
 from .options import Table
 from .rules import apply, legal
-from .state import ACTIONS, Action, Card, State
+from .state import ACTIONS, Action, Card, Phase, State
 
 
 def cards(state: State, table: Table) -> Counter[str]:
@@ -34,3 +35,12 @@ def audit(state: State, table: Table) -> Iterator[str]:
             yield f"with these hands, {Action(action).name.lower()} would have been illegal"
             return
         apply(replay, table, action, Log.blank())
+
+
+def phases(states: NDArray[np.void], actions: NDArray[np.int64]) -> dict[str, NDArray[np.bool_]]:
+    phase = states["phase"]
+    return {
+        "attacking": phase == Phase.ATTACKING,
+        "chasing": phase == Phase.CHASING,
+        "defending": (phase == Phase.FACING_STRIKE) | (phase == Phase.FACING_BLAST),
+    }

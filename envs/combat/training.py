@@ -15,6 +15,7 @@ SETTINGS = {
     "learning_rate": 0.014,
     "entropy": 0.012,
     "final_entropy": 0.01,
+    "value_after": 0.05,
     "latest_share": 0.8,
     "baseline_share": 0.1,
 }

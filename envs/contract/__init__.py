@@ -8,12 +8,14 @@ from .options import Options
 from .records import Array, Bool, Cells, Float, Int, Nested, Record, Records
 from .rule import rule
 from .state import GameState, GameTable, end_game, has_lost, is_over, lose, seat_name
+from .trials import Edit, Trial
 
 __all__ = [
     "Array",
     "Bool",
     "Cells",
     "Components",
+    "Edit",
     "Event",
     "Feature",
     "Float",
@@ -27,6 +29,7 @@ __all__ = [
     "Options",
     "Record",
     "Records",
+    "Trial",
     "action_names",
     "below",
     "draw_from",

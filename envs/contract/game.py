@@ -17,6 +17,7 @@ from .options import Options
 from .records import Cells
 from .scene import Scene, Sight
 from .state import GameState, GameTable
+from .trials import Edit, Trial
 from .wiring import Where, Wiring
 
 #: For each kind of thing that a designer balances: its names, and flags by game, seat and name.
@@ -92,6 +93,8 @@ class Game(UnpickledOnce):
         redact: Rule `(state, table, seat)`: blank what the seat cannot know.
         redeal: Rule `(state, table, seat)`: fill those blanks at random, true to all that the seat
             has seen.
+        reshuffle: Rule `(state, table)`, for a game that keeps decks in an order: shuffle again
+            whatever order nobody knows. Luck adjustment needs it to see the luck of a draw.
         payoff: Rule `(state, table, seat)`, for a game that pays amounts such as chips: what a seat
             has won, asked once when it loses or the game ends. The amounts must sum to zero.
             Without it, the winner gets +1 and the losers share -1.
@@ -117,11 +120,18 @@ class Game(UnpickledOnce):
         vary: `(options, generator)`: the options with their cards edited at random, for training.
         components: `(final_states, options)`: for each kind of thing that a designer balances, its
             names and which seat had which, as flags by game, seat and name.
+        trials: `(options)`: for such kinds, a `Trial` for each card that can be changed alone.
+            Balance studies then measure what the card causes, and not just who had it.
+        edit_card: `(options, card, number, value)`: an `Edit` that sets one number of one card,
+            both given by name. Balance studies sweep with it.
+        drafted: The kinds that players pick, for which balance studies give pick rates.
         write_cards: `(folder)`: write the shipped cards there to be edited, and return the paths.
         drafting: `(states)`: flags for the states in which components are being picked. Balance
             studies make those moves at random, and search plays a draft to its end.
         mid_move: `(states)`: flags for the states in the middle of a move, such as a card that
             awaits its target. Lookahead plays these out before it values a position.
+        phases: `(states, actions)`: by name, flags for the moves that belong to each phase of the
+            game. Reviews give the losses in each. A move counts for the first that flags it.
         hidden: The state fields that hold secrets. The conformance suite checks that a redeal
             changes them, and that nothing a seat is shown depends on them.
         cards: `(state, table)`: a `Counter` of the cards in all places. The suite checks that no
@@ -160,6 +170,7 @@ class Game(UnpickledOnce):
     observe: Callable[[Any, Any, int, Any], None]
     redact: Callable[[Any, Any, int], None]
     redeal: Callable[[Any, Any, int], None]
+    reshuffle: Callable[[Any, Any], None] | None = None
     payoff: Callable[[Any, Any, int], float] | None = None
     payoff_range: tuple[float, float] | Callable[[Any], tuple[float, float]] | None = None
 
@@ -179,9 +190,13 @@ class Game(UnpickledOnce):
     value_wiring: Callable[[Where], Wiring] | None = None
     vary: Callable[[Any, np.random.Generator], Any] | None = None
     components: Callable[[Any, Any], Components] = no_components
+    trials: Callable[[Any], Mapping[str, Sequence[Trial]]] | None = None
+    edit_card: Callable[[Any, str, str, int], Edit] | None = None
+    drafted: Sequence[str] = ()
     write_cards: Callable[[Path], list[Path]] | None = None
     drafting: Callable[[Any], NDArray[np.bool_]] | None = None
     mid_move: Callable[[Any], NDArray[np.bool_]] | None = None
+    phases: Callable[[Any, Any], Mapping[str, NDArray[np.bool_]]] | None = None
 
     hidden: Sequence[str]
     cards: Callable[[Any, Any], Counter[Any]] = no_cards

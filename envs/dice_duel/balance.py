@@ -1,15 +1,20 @@
 """What each seat had, for balance reports."""
 
+from functools import partial
+from statistics import median
+
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import Components
+from ..contract import Components, Trial
 from .options import DiceDuelOptions
 from .rules import HIGHEST_DEALT_LEVEL
 from .species import type_names
-from .teams import TEAM_SIZE
+from .state import Phase
+from .teams import TEAM_SIZE, Pokemon
 
 LEVELS_PER_BAND = 10
+ORDINARY = ("Normal",)
 
 
 def components(states: NDArray[np.void], options: DiceDuelOptions) -> Components:
@@ -37,3 +42,32 @@ def components(states: NDArray[np.void], options: DiceDuelOptions) -> Components
         "type called": (chart, any_called(has_type, states["species"])),
         "level called": (bands, any_called(np.eye(len(bands), dtype=np.bool_), band)),
     }
+
+
+def phases(states: NDArray[np.void], actions: NDArray[np.int64]) -> dict[str, NDArray[np.bool_]]:
+    phase = states["phase"]
+    return {
+        "opening": phase < Phase.ANSWERING,
+        "answering": phase == Phase.ANSWERING,
+        "fighting": phase == Phase.FIGHTING,
+    }
+
+
+def trials(options: DiceDuelOptions) -> dict[str, list[Trial]]:
+    """Dealt teams are random already. A given team's members would all get that team's score."""
+    if options.teams is None:
+        return {}
+    level = round(median(each.level for team in options.teams for each in team))
+    found = []
+    for seat, team in enumerate(options.teams):
+        for place, member in enumerate(team):
+            teams = list(options.teams)
+            teams[seat] = (*team[:place], Pokemon(member.name, level, ORDINARY), *team[place + 1 :])
+            without = options.model_copy(update={"teams": tuple(teams)})
+            name = f"{member.name} (team {seat + 1}, place {place + 1})"
+            found.append(Trial(name, options, without, partial(_in_seat, seat)))
+    return {"team member": found}
+
+
+def _in_seat(seat: int, states: NDArray[np.void]) -> NDArray[np.bool_]:
+    return np.tile(np.arange(2) == seat, (len(states), 1))

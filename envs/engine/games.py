@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..contract.chance import scramble
 from ..contract.events import MAX_EVENTS_PER_MOVE
 from .history import History
 from .kernels import RESUME
@@ -50,6 +51,14 @@ class Games:
         games = cls(setup, len(states), recording)
         games.states.view(np.uint8)[:] = np.ascontiguousarray(states).view(np.uint8)
         games.player[:] = states["player"]
+        return games
+
+    @classmethod
+    def standing(cls, setup: Setup, states: NDArray[np.void]) -> "Games":
+        """Games in these very states, with every payoff so far in their `rewards`."""
+        games = cls(setup, len(states), states=states)
+        games.player = games.movers()
+        games.settle(games.rows)
         return games
 
     def take(self, rows: Numbers) -> "Games":
@@ -134,6 +143,15 @@ class Games:
         observations, masks = self.buffers(len(rows))
         self.look(rows, seats, observations, masks)
         return observations, masks
+
+    def any_legal(self, rows: Numbers, masks: NDArray[np.int8]) -> Numbers:
+        """Random moves that depend on each game's seed, and not on what is played beside it."""
+        mix: Any = scramble  # It works on whole arrays too.
+        seeds, steps = (each[rows].astype(np.uint64) for each in (self.seeds, self.states["steps"]))
+        counts = masks.cumsum(axis=1)
+        drawn = (mix(mix(seeds) + steps) >> 11) / 2**53 * counts[:, -1]
+        actions: Numbers = (counts > drawn[:, None]).argmax(axis=1)
+        return actions
 
     def observe_all_seats(self) -> NDArray[np.float32]:
         """By game, every seat's observation end to end."""

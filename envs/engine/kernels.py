@@ -59,6 +59,7 @@ class Kernels:
             settling(moves, players),
         )
         observe, redact, redeal = whole_observation(moves, observation), moves.redact, moves.redeal
+        reseed = moves.reseed
         width, is_large = moves.actions, observation.dtype.itemsize > LARGE_OBSERVATION
 
         def start(
@@ -168,6 +169,11 @@ class Kernels:
             for row in range(len(states)):
                 redeal(states[row], tables[0], seats[row], seeds[row])
 
+        def reseed_rows(states: States, tables: Tables, seeds: Cells) -> None:
+            for row in range(len(states)):
+                reseed(states[row], tables[0], seeds[row])
+
+        self.reseed = build(reseed_rows)
         self.start, self.advance, self.settle = build(start), build(advance), build(settle_rows)
         self.look, self.step = build(look), build(sharing(step_rows))
         self.redact, self.redeal = build(redact_rows), build(redeal_rows)

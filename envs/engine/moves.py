@@ -50,6 +50,11 @@ def seats_out(state: GameState) -> int:
     return EVERY_SEAT if is_over(state) else state.losers
 
 
+@rule
+def nothing_in_order(state: GameState, table: GameTable) -> None:
+    pass
+
+
 def _paying_amounts(amount: Callable[[Any, Any, int], float]) -> Callable[[Any, Any, int], float]:
     @rule
     def payoff(state: GameState, table: GameTable, seat: int) -> float:
@@ -71,7 +76,8 @@ class Moves:
     """A game's rules under their own names, each with the engine's part added. All are rules."""
 
     def __init__(self, actions: int, *rules: Any) -> None:
-        game_reset, game_legal, game_apply, self.observe, game_redact, game_redeal, amount = rules
+        game_reset, game_legal, game_apply, self.observe, game_redact, game_redeal = rules[:6]
+        amount, reshuffle = rules[6:]
         self.actions = actions
         payoff = _paying_amounts(amount) if amount else win_or_lose
 
@@ -105,15 +111,21 @@ class Moves:
             seed_state(state, seed)
             game_redeal(state, table, seat)
 
+        @rule
+        def reseed(state: GameState, table: GameTable, seed: int) -> None:
+            """Give the game another future, and change nothing that anyone has seen."""
+            seed_state(state, seed)
+            reshuffle(state, table)
+
         self.reset, self.legal, self.apply = reset, legal, apply
-        self.redact, self.redeal = redact, redeal
+        self.redact, self.redeal, self.reseed = redact, redeal, reseed
         self.payoff = payoff
 
 
 def moves_of(game: Game) -> Moves:
     """Ids that share their rules share the compiled code."""
     rules = (game.reset, game.legal, game.apply, game.observe, game.redact, game.redeal)
-    return _moves(len(game.actions), *rules, game.payoff)
+    return _moves(len(game.actions), *rules, game.payoff, game.reshuffle or nothing_in_order)
 
 
 @cache

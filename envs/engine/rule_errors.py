@@ -23,6 +23,7 @@ PARAMETERS = {
     "observe": ("state", "table", "seat", "out"),
     "redact": ("state", "table", "seat"),
     "redeal": ("state", "table", "seat"),
+    "reshuffle": ("state", "table"),
     "payoff": ("state", "table", "seat"),
 }
 ENGINE_MODULES = ("cardclash.envs.contract.", "cardclash.envs.engine.", "cardclash.agents.search.")

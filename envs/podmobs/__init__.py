@@ -2,7 +2,7 @@
 
 from ... import checkpoints
 from ..contract import Game
-from . import actions, checks, observation, rules, scene, text, training
+from . import actions, checks, design, observation, rules, scene, text, training
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
 from .options import PodmobsOptions
@@ -51,6 +51,10 @@ PODMOBS = Game(
     drafting=checks.drafting,
     mid_move=checks.mid_move,
     write_cards=write_cards,
+    trials=design.trials,
+    edit_card=design.edit_card,
+    drafted=("mob", "item"),
+    phases=checks.phases,
     hidden=("support", "pile"),
     cards=checks.cards,
     audit=checks.audit,

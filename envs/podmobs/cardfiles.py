@@ -15,7 +15,7 @@ from typing import Any
 import tomli_w
 
 from ..errors import CardclashError
-from ..storage import check_format, write_file
+from ..storage import check_format, write_new_files
 from ..userfiles import (
     FilePath,
     NameIndex,
@@ -330,18 +330,9 @@ def write_cards(folder: Path) -> list[Path]:
         for card in listed
     ]
     document = {"format": FORMAT} | {PLURALS[kind]: listed for kind, listed in cards.items()}
-    folder = Path(folder).expanduser()
     files = {
-        folder / "podmobs.toml": tomli_w.dumps(document).encode(),
-        folder / "podmobs.json": f"{json.dumps(document, indent=2)}\n".encode(),
-        folder / "podmobs.csv": csv_text(rows).encode("utf-8-sig"),
+        "podmobs.toml": tomli_w.dumps(document).encode(),
+        "podmobs.json": f"{json.dumps(document, indent=2)}\n".encode(),
+        "podmobs.csv": csv_text(rows).encode("utf-8-sig"),
     }
-    try:
-        for path, content in files.items():
-            if path.exists() and path.read_bytes() != content:
-                raise CardclashError(f"{path} exists and differs; move it or choose another folder")
-        for path, content in files.items():
-            write_file(path, content)
-    except OSError as problem:
-        raise CardclashError(f"cannot write cards to {folder}: {problem.strerror}") from None
-    return list(files)
+    return write_new_files(folder, files)

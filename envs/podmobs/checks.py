@@ -96,3 +96,14 @@ def components(states: NDArray[np.void], options: PodmobsOptions) -> Components:
         "ability": had(support, card_set.abilities),
         "item": had(support, card_set.items, MAX_ABILITIES),
     }
+
+
+def phases(states: NDArray[np.void], actions: NDArray[np.int64]) -> dict[str, NDArray[np.bool_]]:
+    phase = states["phase"]
+    return {
+        "draft": phase < Phase.FIELDING,
+        "fielding": phase == Phase.FIELDING,
+        "turn": phase == Phase.ACTING,
+        "defence": phase == Phase.DEFENDING,
+        "caster and target": phase > Phase.ACTING,
+    }

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, observation, rules, scene, text, training
+from . import checks, design, observation, piles, rules, scene, text, training
 from .options import PokeWarOptions
 from .state import Action, State
 from .table import build_table
@@ -27,6 +27,7 @@ POKEWAR = Game(
     observe=observation.observe,
     redact=observation.redact,
     redeal=observation.redeal,
+    reshuffle=piles.reshuffle_decks,
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
@@ -36,6 +37,10 @@ POKEWAR = Game(
     training=training.SETTINGS,
     wiring=wiring,
     components=checks.components,
+    trials=design.trials,
+    edit_card=design.edit_card,
+    write_cards=design.write_cards,
+    phases=checks.phases,
     hidden=("deck", "hand"),
     cards=checks.cards,
     audit=checks.audit,

@@ -32,20 +32,20 @@ NO_SET_ON_ITS_OWN = ("ex", "151")
 BRACKETS = re.compile(r"[()\[\],]")
 
 
-def _packaged(name: str) -> str:
+def packaged(name: str) -> str:
     return (files(__package__) / "data" / name).read_text(encoding="utf-8")
 
 
 @cache
 def built_in_cards() -> dict[str, Card]:
     """The Pokémon of Base Set, Jungle and Fossil, by id."""
-    return {card.id: card for _, card in parse_card_table(_packaged("cards.csv"), "cards.csv")}
+    return {card.id: card for _, card in parse_card_table(packaged("cards.csv"), "cards.csv")}
 
 
 @cache
 def theme_decks() -> tuple[Deck, ...]:
     """The nine theme decks of those sets, without their Trainers and Energy."""
-    rows = csv.DictReader(_packaged("theme_decks.csv").splitlines())
+    rows = csv.DictReader(packaged("theme_decks.csv").splitlines())
     return tuple(
         Deck(name=name, counts=tuple((row["id"], int(row["count"])) for row in lines))
         for name, lines in groupby(rows, key=lambda row: row["deck"])
@@ -85,7 +85,7 @@ class Catalog:
         built_in = {key: Print(key, card.name, card) for key, card in built_in_cards().items()}
         self.prints = built_in | {each.id: each for each in further}
         self.names = NameIndex("card", ((each.name, each) for each in self.prints.values()))
-        for row in csv.DictReader(_packaged("other_prints.csv").splitlines()):
+        for row in csv.DictReader(packaged("other_prints.csv").splitlines()):
             if row["id"] not in self.prints:
                 set_id = row["id"].partition("-")[0]
                 first = (each for each in self.names.matches(row["name"]) if each.is_in_set(set_id))

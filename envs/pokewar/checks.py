@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from ..contract import Components
 from .cards import TYPES
+from .design import title
 from .options import PokeWarOptions
 from .piles import is_face_down, kind_count, line_of, may_fight
-from .state import State
+from .state import Phase, State
 from .stats import NONE
 from .table import Table
 
@@ -68,6 +69,11 @@ def components(states: NDArray[np.void], options: PokeWarOptions) -> Components:
         deck_names = [f"{deck.name} ({number})" for number, deck in enumerate(decks, 1)]
     return {
         "deck": (deck_names, np.eye(len(decks), dtype=np.bool_)[dealt]),
-        "card": ([f"{card.name} ({card.id})" for card in in_play], holds[dealt]),
+        "card": (list(map(title, in_play)), holds[dealt]),
         "type": ([TYPES[place] for place in used], has_type[:, used][dealt]),
     }
+
+
+def phases(states: NDArray[np.void], actions: NDArray[np.int64]) -> dict[str, NDArray[np.bool_]]:
+    settling = states["phase"] == Phase.SETTLING
+    return {"retreating": settling, "choosing a card": ~settling}

@@ -59,7 +59,8 @@ class PokeWarOptions(Options):
         for each in used:
             if each.caveats:
                 note(f"{each.name} ({each.id}) is not fully modelled: {'; '.join(each.caveats)}")
-        return {**given, "decks": decks, "cards": [each.card for each in used]}
+        edited = [each.card for each in used if each.card != built_in_cards().get(each.id)]
+        return {**given, "decks": decks, "cards": edited}
 
     @property
     def in_play(self) -> InPlay:

@@ -60,6 +60,12 @@ def shuffle_deck(state: State, seat: int) -> None:
 
 
 @rule
+def reshuffle_decks(state: State, table: Table) -> None:
+    for seat in range(2):
+        shuffle(state, state.deck[seat], state.deck_size[seat])
+
+
+@rule
 def reshuffle_winners(state: State, table: Table, log: Log, seat: int) -> None:
     """With the deck empty, anyone who counts cards knows the hand."""
     state.known[seat], state.won[seat] = state.held[seat], 0

@@ -36,6 +36,7 @@ WARRIORS = Game(
     training=training.SETTINGS,
     wiring=wiring,
     components=balance.components,
+    phases=balance.phases,
     hidden=("hand", "pile"),
     cards=checks.cards,
     audit=checks.audit,

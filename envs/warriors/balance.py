@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from ..contract import Components, Options
 from .cards import CARD_NAMES, NUMBERS, SHAPE_SHIFTER, SUIT_NAMES, SUITS
+from .state import FIGHT, SHIFT
 
 
 def components(states: NDArray[np.void], options: Options) -> Components:
@@ -20,4 +21,12 @@ def components(states: NDArray[np.void], options: Options) -> Components:
     return {
         "card": (names, had.reshape(len(states), 2, len(names))),
         "Shape Shifters dealt": ([str(count) for count in counts], shifters == counts),
+    }
+
+
+def phases(states: NDArray[np.void], actions: NDArray[np.int64]) -> dict[str, NDArray[np.bool_]]:
+    return {
+        "line-up": actions <= SHIFT,
+        "shape shifting": actions < FIGHT,
+        "spell": actions >= FIGHT,
     }

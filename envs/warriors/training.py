@@ -1,11 +1,14 @@
 """The training settings in which Warriors differs from the general defaults."""
 
 SETTINGS = {
-    "steps": 1_000_000,
+    "steps": 2_000_000,
+    "save_every": 500_000,
     "network": "cards",
     "hidden": [96, 96],
     "card_width": 48,
     "imitation_steps": 200_000,
+    "lookahead": 3,
+    "value_share": 0.5,
     "learning_rate": 0.0005,
     "entropy": 0.005,
     "final_entropy": 0.0,
@@ -26,6 +29,7 @@ TACTICAL_SETTINGS = {
     "gae_lambda": 0.7,
     "entropy": 0.025,
     "final_entropy": 0.0005,
+    "value_after": 0.05,
     "latest_share": 0.7,
     "baseline_share": 0.1,
 }

@@ -31,6 +31,7 @@ __all__ = [
     "make_single",
     "make_vector",
     "register",
+    "review",
     "to_openspiel",
     "train",
 ]
@@ -41,7 +42,7 @@ _MODULE_OF = {
     "Game": ".envs.contract",
     "View": ".envs.engine.view",
     "balance": ".arena.balance",
-    "evaluate": ".arena.tournament",
+    "evaluate": ".evaluation",
     "from_openspiel": ".openspiel",
     "games": ".envs.registry",
     "load_agent": ".agents",
@@ -51,6 +52,7 @@ _MODULE_OF = {
     "make_single": ".factories",
     "make_vector": ".factories",
     "register": ".envs.registry",
+    "review": ".play.review",
     "to_openspiel": ".openspiel",
     "train": ".training.start",
 }
@@ -59,12 +61,13 @@ _SUBPACKAGES = ("agents", "arena", "factories", "training")
 if TYPE_CHECKING:
     from .agents import Agent, load_agent
     from .arena.balance import balance
-    from .arena.tournament import evaluate
     from .envs.contract import Game
     from .envs.engine.view import View
     from .envs.registry import games, register
+    from .evaluation import evaluate
     from .factories import make, make_batch, make_sb3_vec, make_single, make_vector
     from .openspiel import from_openspiel, to_openspiel
+    from .play.review import review
     from .training.start import train
 else:
 

@@ -21,6 +21,7 @@ def compile_game(setup: Setup) -> None:
     batch.reset()
     batch.outcomes(batch.sample_actions())
     batch.step(batch.sample_actions())
+    setup.kernels.reseed.run(batch.records(), setup.tables, np.arange(2))
 
     # `master` is one of the others, and would only be slower.
     names = [name for name in playable_agents(setup) if name != MASTER]

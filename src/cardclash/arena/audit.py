@@ -23,8 +23,8 @@ from ..envs.errors import CardclashError
 from ..envs.protocol import UserAgent
 from .block import SLOW_GAMES_PER_BLOCK
 from .clock import Clock
+from .intervals import Floats
 from .referee import AGENT_ERRORS, Player
-from .stakes import Floats
 
 #: The audit goes on until it has seen this many moves with a choice, or this many games.
 AUDIT_CHOICES, MOST_GAMES = 10_000, 32_768

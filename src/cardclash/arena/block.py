@@ -6,19 +6,20 @@ A block's result depends on the block alone, never on where or when it is played
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
-from ..agents.solvers import find_solver
-from ..envs.engine.actions import sample_legal
 from ..envs.engine.games import Numbers
 from ..envs.engine.seeds import derived_seed, next_seeds
 from ..envs.engine.setup import Setup
-from ..envs.engine.view import View
 from ..envs.engine.witness import games_for
 from .clock import Clock
+from .drafts import draft_at_random
+from .hindsight import Decisions, Hindsight, Moves
+from .judges import Judge
 from .referee import Player, is_users, seeded_globals, torch_generators
 from .stakes import Stakes
 from .threads import single_threaded_blas, stop_if_abandoned
@@ -26,6 +27,12 @@ from .threads import single_threaded_blas, stop_if_abandoned
 DEAL_SEEDS, AGENT_SEEDS, FRESH_DEAL_SEEDS, ORDER_SEEDS = range(4)
 GAMES_PER_BLOCK, SLOW_GAMES_PER_BLOCK = 4096, 32
 FIRST_DEALS_OF_USERS = 16
+#: An estimating judge is slow, and this many games of a pair hold thousands of decisions.
+REVIEWED_GAMES = 400
+
+
+def deal_seeds(seed: int, deals: Numbers) -> Numbers:
+    return next_seeds(np.array([derived_seed(seed, DEAL_SEEDS)]), deals)
 
 
 @dataclass(frozen=True)
@@ -39,8 +46,9 @@ class Block:
     deals: range
     #: Without it each deal is played once, with `a` in the first seat.
     rotate: bool = True
-    #: Add up each side's regret, in a game whose moves have exact values.
-    regret: bool = False
+    #: Who judges the luck of `a`'s games, and who judges the losses of both sides.
+    luck_judge: Judge | None = None
+    loss_judge: Judge | None = None
     #: Draft at random, so that every card gets played and none is only ever held by the strong.
     random_draft: bool = False
     keep_states: bool = False
@@ -50,6 +58,8 @@ class Block:
     fresh_deals: bool = False
     #: Tells apart the runs of games that share a seed, such as a tournament's pairs.
     series: int = 0
+    #: The numbers of the deals to play, one for each of `deals`, if they do not run on end.
+    chosen_deals: Numbers | None = None
 
     @property
     def rotations(self) -> int:
@@ -57,13 +67,13 @@ class Block:
 
     def game_seeds(self) -> Numbers:
         """By deal, and within a deal by `a`'s seat."""
+        if self.chosen_deals is not None:
+            return deal_seeds(self.seed, self.chosen_deals[self.deals].repeat(self.rotations))
         if self.fresh_deals:
             first = derived_seed(self.seed, FRESH_DEAL_SEEDS, self.series)
             skips = np.arange(self.deals.start * self.rotations, self.deals.stop * self.rotations)
-        else:
-            first = derived_seed(self.seed, DEAL_SEEDS)
-            skips = np.repeat(self.deals, self.rotations)
-        return next_seeds(np.array([first]), skips)
+            return next_seeds(np.array([first]), skips)
+        return deal_seeds(self.seed, np.repeat(self.deals, self.rotations))
 
     @property
     def thread_safe(self) -> bool:
@@ -121,13 +131,16 @@ class Forfeit:
 
 @dataclass
 class Played:
-    """A block's results. Arrays are by deal and by `a`'s seat, then by seat or by side."""
+    """A block's results. Arrays are by deal and by `a`'s seat, then by seat."""
 
     deals: range
     payoffs: NDArray[np.float32]
     lengths: NDArray[np.int32]
     truncated: NDArray[np.bool_]
-    regrets: NDArray[np.float64]
+    #: `a`'s, as a share.
+    luck: NDArray[np.float64] | None = None
+    #: By side and phase: each deal's losses, and the decisions that they come from.
+    losses: dict[tuple[int, str], NDArray[np.float64]] = field(default_factory=dict)
     forfeits: list[int] = field(default_factory=lambda: [0, 0])
     first_forfeits: list[Forfeit | None] = field(default_factory=lambda: [None, None])
     states: NDArray[np.void] | None = None
@@ -143,7 +156,7 @@ class Played:
             payoffs=np.zeros((*shape, setup.players), np.float32),
             lengths=np.zeros(shape, np.int32),
             truncated=np.zeros(shape, np.bool_),
-            regrets=np.zeros((*shape, 2)),
+            luck=np.zeros(shape) if block.luck_judge else None,
             states=states,
         )
 
@@ -176,15 +189,12 @@ class _Sitting:
             Player((block.a, block.b)[side], derived_seed(luck, offset), count, block.clocks[side])
             for offset, side in enumerate(sides)
         ]
-        self.generator = np.random.default_rng(luck)
         # A forfeit comes with all the moves that led to it, so none may be played unasked.
         self.may_forfeit = any(player.is_users for player in self.players)
         games.automatic[:] = 0 if self.may_forfeit else 0xFF
-        self.moves: list[tuple[Numbers, Numbers]] = []
+        self.moves = list(draft_at_random(games)) if block.random_draft else []
         self.forfeiter = np.full(count, -1)
-        self.regrets = np.zeros((count, 2))
-        solver = find_solver(setup) if block.regret else None
-        self.action_values = solver.action_values if solver else None
+        self.is_judged = bool(block.luck_judge or block.loss_judge)
 
     def play(self) -> None:
         games, rows = self.games, self.games.rows
@@ -195,39 +205,19 @@ class _Sitting:
                 if len(turn := rows[offsets == offset]):
                     self._move(offset, turn)
         self._record()
+        if self.is_judged:
+            self._judge()
 
     def _move(self, offset: int, rows: Numbers) -> None:
         games, side = self.games, min(offset, 1)
-        views = games.view(rows, games.player[rows])
-        values = self._values(views)
-        drafting, picks = self._random_picks(views)  # Before an agent can write to the views.
-        actions, errors = self.players[offset].ask(views)
-        actions[drafting] = picks
+        actions, errors = self.players[offset].ask(games.view(rows, games.player[rows]))
         for place, error in errors.items():
             self._forfeit(int(rows[place]), side, error)
         sound = self.forfeiter[rows] < 0
         rows, actions = rows[sound], actions[sound]
-        if values is not None and len(rows):
-            values = values[sound]
-            taken = values[np.arange(len(rows)), actions]
-            self.regrets[rows, side] += np.nanmax(values, axis=1) - taken
-        if self.may_forfeit:
+        if self.may_forfeit or self.is_judged:
             self.moves.append((rows, actions))
         games.advance(rows, actions)
-
-    def _random_picks(self, views: View) -> tuple[Numbers, Numbers]:
-        is_drafting = views.setup.game.drafting
-        if not (self.block.random_draft and is_drafting):
-            return views.rows[:0].copy(), views.rows[:0].copy()
-        places = np.flatnonzero(is_drafting(views.states))
-        return places, sample_legal(views.masks[places], self.generator)
-
-    def _values(self, views: View) -> NDArray[np.float64] | None:
-        if self.action_values is None:
-            return None
-        values, free = np.zeros(views.masks.shape), views.masks.sum(axis=1) > 1
-        values[free] = self.action_values(views.select(free))
-        return values
 
     def _forfeit(self, row: int, side: int, error: str) -> None:
         self.forfeiter[row] = side
@@ -248,6 +238,35 @@ class _Sitting:
             games.rewards[row] = stakes.forfeit(~is_a if a_wins else is_a)
         where = self.places // self.block.rotations, self.a_seats
         played.payoffs[where], played.lengths[where] = games.rewards, games.states["steps"]
-        played.truncated[where], played.regrets[where] = games.truncated, self.regrets
+        played.truncated[where] = games.truncated
         if played.states is not None:
             played.states[self.places] = games.states
+
+    def _judge(self) -> None:
+        block, played, rows = self.block, self.played, self.games.rows
+        hindsight, luck = Hindsight(block.setup, self.games.seeds), np.zeros(self.games.out.shape)
+        deals = self.places // block.rotations
+        reviewed = (block.deals.start + deals) * block.rotations < REVIEWED_GAMES
+        reviewed |= bool(block.loss_judge and block.loss_judge.exact)
+        if not (block.luck_judge or reviewed.any()):
+            return
+        for moves in hindsight.moves(self.moves, folded=not self.may_forfeit):
+            if block.luck_judge:
+                np.add.at(luck, moves.rows, hindsight.luck(block.luck_judge, moves))
+            if block.loss_judge:
+                self._note_losses(
+                    moves, hindsight.decisions(block.loss_judge, moves, reviewed[moves.rows])
+                )
+        if block.luck_judge and played.luck is not None:
+            before, after = hindsight.deals(block.luck_judge)
+            played.luck[deals, self.a_seats] = (luck + after - before)[rows, self.a_seats]
+
+    def _note_losses(self, moves: Moves, judged: Decisions) -> None:
+        rows, count = moves.rows[judged.places], len(self.block.deals)
+        sides = moves.before["player"][judged.places] != self.a_seats[rows]
+        deals = self.places[rows] // self.block.rotations
+        for side, phase in product(range(2), np.unique(judged.phases).tolist()):
+            own = (sides == side) & (judged.phases == phase)
+            sums = self.played.losses.setdefault((side, phase), np.zeros((2, count)))
+            sums[0] += np.bincount(deals[own], judged.losses[own], count)
+            sums[1] += np.bincount(deals[own], minlength=count)

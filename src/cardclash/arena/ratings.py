@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .intervals import Z95
-from .tally import GROUPS, Tally
+from .intervals import GROUPS, Z95, Floats
+from .tally import Tally
 
 ELO_PER_LOGIT = 400 / np.log(10)
 MEAN_RATING = 1500
 RESAMPLES = 1000
-Floats = NDArray[np.float64]
 
 
 def resample(tallies: Sequence[Tally], seed: int) -> Floats:
@@ -44,7 +42,8 @@ def fit_ratings(tallies: Sequence[Tally], agents: int, weights: Floats) -> Float
         design[row, [tally.a, tally.b]] = 1, -1
     # One imagined even game for each pair keeps an unbeaten agent's rating finite.
     games = players * weights @ np.array([tally.deals for tally in tallies]).T + 1
-    wins = players * weights @ np.array([tally.shares for tally in tallies]).T + 1 / (odds + 1)
+    won = players * weights @ np.array([tally.rated_shares for tally in tallies]).T
+    wins = won.clip(0, games - 1) + 1 / (odds + 1)
     strengths = np.zeros((len(weights), agents))
     for _ in range(200):
         expected = 1 / (1 + odds * np.exp(-strengths @ design.T))

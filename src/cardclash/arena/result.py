@@ -1,7 +1,7 @@
 """A tournament's result."""
 
-from collections import Counter
-from dataclasses import asdict, dataclass
+from collections import Counter, defaultdict
+from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from typing import Any
 
@@ -10,12 +10,14 @@ import numpy as np
 from ..envs.contract import seat_name
 from ..envs.engine.setup import Setup
 from .entries import Entry
+from .equilibrium import nash_weights, shortest_cycles
 from .exploitability import Exploitability
-from .intervals import Mean
-from .ratings import Floats, fit_ratings, least_rating_margin, resample, with_interval
+from .intervals import Floats, Grouped, Mean
+from .judges import Judges
+from .ratings import fit_ratings, least_rating_margin, resample, with_interval
 from .reports import tournament_csv, tournament_html, tournament_text
 from .stakes import Stakes
-from .tally import Tally, describe_lengths
+from .tally import Tally, describe_lengths, pairs_of
 
 RESULT_FORMAT = 1
 
@@ -29,6 +31,8 @@ class Asked:
     precision: float | None = None
     move_time: float | None = None
     fresh_deals: bool = False
+    adjust_luck: bool = False
+    review: bool = False
 
 
 @dataclass(repr=False)
@@ -47,8 +51,9 @@ class Result:
         precision: The precision that was asked for, if any.
         agents: A dict for each agent, in the order given: `name`, `spec`, `version`,
             `checkpoint_sha256`, `rating`, `ci95`, `exploitability`, `exploitability_note`,
-            `exploitability_lower_bound`, `regret`, `regret_note`, `forfeits` and `first_forfeit`.
-            A figure that cannot be given is None, and its note says why.
+            `exploitability_lower_bound`, `regret`, `regret_note`, `loss`, `nash_weight`,
+            `forfeits` and `first_forfeit`. A figure that cannot be given is None, and its note
+            says why.
         pairs: A dict for each pair that played, from the side of its first agent: `a`, `b`,
             `games`, `wins`, `draws`, `losses`, `truncated`, `forfeits`, `score`, `ci95`,
             `mean_return`, `return_ci95`, `by_seat` and `variance_ratio`.
@@ -59,6 +64,12 @@ class Result:
         pays_amounts: Whether the game pays amounts, such as chips, and not just wins.
         partial: Whether the tournament was stopped early. Pairs that had not played by then are
             left out, and agents that had not played have no rating.
+        adjust_luck: Whether the pairs have `adjusted_score`, `adjusted_ci95`, `adjusted_return`,
+            `adjusted_return_ci95` and `adjusted_variance_ratio`, and the ratings go by those.
+        review: Whether the agents' `loss` was asked for.
+        luck_judge: Who judged the luck, if anyone: its `name`, and whether it is `exact`.
+        loss_judge: The same for losses and regret.
+        cycles: Lists of agents in which each clearly beats the next, and the last the first.
 
     Example:
         >>> result = cardclash.evaluate("combat", ["heuristic", "random"], 200, exact=False)
@@ -81,6 +92,11 @@ class Result:
     fresh_deals: bool = False
     pays_amounts: bool = False
     partial: bool = False
+    adjust_luck: bool = False
+    review: bool = False
+    luck_judge: dict[str, Any] | None = None
+    loss_judge: dict[str, Any] | None = None
+    cycles: list[list[str]] = field(default_factory=list)
 
     @property
     def games_played(self) -> int:
@@ -138,7 +154,7 @@ def summarise(
     entries: list[Entry],
     tallies: list[Tally],
     exploitabilities: list[Exploitability],
-    with_regret: bool,
+    judges: Judges,
     partial: bool,
 ) -> Result:
     """`tallies` are those of the pairs that have played."""
@@ -152,7 +168,15 @@ def summarise(
         for index, ratings in enumerate(fit_ratings(tallies, rated, weights).T):
             rating, interval = with_interval(ratings, least_rating_margin(tallies, index))
             agents[index] |= {"rating": rating, "ci95": interval}
-            agents[index] |= _conduct(index, tallies, weights, with_regret)
+            agents[index] |= _conduct(
+                index, tallies, weights, bool(judges.loss and judges.loss.exact)
+            )
+            agents[index]["loss"] = _losses(index, tallies) if asked.review else None
+        if len(tallies) == len(pairs_of(len(entries), setup.players)):
+            for agent, weight in zip(
+                agents, nash_weights(_leads(tallies, len(agents))), strict=True
+            ):
+                agent["nash_weight"] = round(float(weight), 6)
         seats = [_seat(seat, tallies, weights) for seat in range(setup.players)]
     return Result(
         game=setup.game.name,
@@ -166,7 +190,32 @@ def summarise(
         lengths=describe_lengths(sum((tally.lengths for tally in tallies), Counter())),
         pays_amounts=Stakes.of(setup).amounts,
         partial=partial,
+        luck_judge=judges.luck.describe() if judges.luck else None,
+        loss_judge=judges.loss.describe() if judges.loss else None,
+        cycles=[
+            [entries[at].name for at in each] for each in shortest_cycles(_clear_wins(tallies))
+        ],
     )
+
+
+def _leads(tallies: list[Tally], agents: int) -> Floats:
+    """By agent and opponent. With more than two seats, both directions of a pair count alike."""
+    leads = np.zeros((agents, agents))
+    for tally in tallies:
+        leads[tally.a, tally.b] = tally.stakes.as_return(tally.best_share.value)
+    return (leads - leads.T).round(12)
+
+
+def _clear_wins(tallies: list[Tally]) -> list[tuple[int, int]]:
+    """Winners and losers. With more than two seats, one must thrive among copies of the other."""
+    wins = []
+    for tally in tallies:
+        low, high = tally.stakes.return_interval(tally.best_share)
+        if low > 0:
+            wins.append((tally.a, tally.b))
+        elif high < 0 and tally.players == 2:
+            wins.append((tally.b, tally.a))
+    return [win for win in wins if win[::-1] not in wins]
 
 
 def _agent(entry: Entry, exploitability: Exploitability) -> dict[str, Any]:
@@ -183,6 +232,8 @@ def _agent(entry: Entry, exploitability: Exploitability) -> dict[str, Any]:
         "exploitability_lower_bound": None,
         "regret": None,
         "regret_note": None,
+        "loss": None,
+        "nash_weight": None,
         "forfeits": 0,
         "first_forfeit": None,
     }
@@ -197,13 +248,34 @@ def _conduct(index: int, tallies: list[Tally], weights: Floats, regret: bool) ->
         "first_forfeit": asdict(first) if first else None,
     }
     # A forfeit ends a game before all its mistakes are made, which would flatter both sides.
-    sums = [(t.regrets[:, side], t.deals) for t, side in sides if not any(t.forfeits)]
+    sums = [
+        (sum(t.losses[side].values(), Grouped()).totals / t.players, t.deals)
+        for t, side in sides
+        if not any(t.forfeits)
+    ]
     if regret and sums and not first:
         mean, interval = _pooled(weights, sums)
         found["regret"] = {"mean": mean, "ci95": interval}
     elif regret:
         found["regret_note"] = "forfeits cut its games short"
     return found
+
+
+def _losses(index: int, tallies: list[Tally]) -> dict[str, Any] | None:
+    """An agent's mean loss for a decision, in all and by phase."""
+    phases = defaultdict[str, Grouped](Grouped)
+    for tally in tallies:
+        for side in tally.sides_of(index):
+            for phase, losses in tally.losses[side].items():
+                phases[phase] += losses
+
+    def describe(losses: Grouped) -> dict[str, Any]:
+        mean = losses.estimate * tallies[0].stakes.unit
+        bounds = [max(bound, 0.0) for bound in mean.interval()]
+        return {"mean": mean.value, "ci95": bounds, "decisions": losses.count}
+
+    by_phase = {phase: describe(each) for phase, each in sorted(phases.items()) if each.count}
+    return describe(sum(phases.values(), Grouped())) | {"by_phase": by_phase} if by_phase else None
 
 
 def _seat(seat: int, tallies: list[Tally], weights: Floats) -> dict[str, Any]:
@@ -236,5 +308,20 @@ def _pair(tally: Tally, entries: list[Entry]) -> dict[str, Any]:
         "ci95": tally.score.share_interval(),
         **tally.stakes.describe_return(tally.share),
         "by_seat": [from_seat(seat, score) for seat, score in enumerate(tally.by_seat)],
-        "variance_ratio": tally.variance_ratio,
+        "variance_ratio": tally.variance_ratio(tally.score, tally.share),
+        **_adjusted(tally),
+    }
+
+
+def _adjusted(tally: Tally) -> dict[str, Any]:
+    score, share = tally.adjusted_score, tally.adjusted_share
+    if not (score and share):
+        return {}
+    returns = tally.stakes.describe_return(share)
+    return {
+        "adjusted_score": score.value,
+        "adjusted_ci95": score.share_interval(),
+        "adjusted_return": returns["mean_return"],
+        "adjusted_return_ci95": returns["return_ci95"],
+        "adjusted_variance_ratio": tally.variance_ratio(score.mean, share.mean),
     }

@@ -1,15 +1,22 @@
 """What a game's payoffs mean for scores, ratings and forfeits."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.engine.setup import Setup
-from .intervals import Z95, Mean
+from .intervals import Z95, Floats
 
-Floats = NDArray[np.float64]
+
+class Measured(Protocol):
+    """A mean of shares."""
+
+    @property
+    def value(self) -> float: ...
+
+    def share_interval(self, z: float = ...) -> list[float]: ...
 
 
 @dataclass(frozen=True)
@@ -45,11 +52,16 @@ class Stakes:
     def as_return(self, share: float) -> float:
         return self.worst + share * (self.best - self.worst)
 
-    def return_interval(self, shares: Mean, z: float = Z95) -> list[float]:
+    @property
+    def unit(self) -> float:
+        """What a difference of shares is multiplied by, to be one of returns if those lead."""
+        return self.best - self.worst if self.amounts else 1.0
+
+    def return_interval(self, shares: Measured, z: float = Z95) -> list[float]:
         """With imagined samples at both extremes, as a few games may all have missed a big pot."""
         return [self.as_return(bound) for bound in shares.share_interval(z)]
 
-    def describe_return(self, shares: Mean) -> dict[str, Any]:
+    def describe_return(self, shares: Measured) -> dict[str, Any]:
         return {
             "mean_return": round(self.as_return(shares.value), 12) + 0.0,  # Never -0.0 or 1e-17.
             "return_ci95": [round(bound, 12) for bound in self.return_interval(shares)],

@@ -1,16 +1,20 @@
 """One pair's results, added up block by block."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
 
+from .adjusted import Adjusted
 from .block import Forfeit, Played
-from .intervals import Mean
-from .stakes import Stakes
+from .intervals import GROUPS, Floats, Grouped, Mean
+from .stakes import Measured, Stakes
 
-#: Deals are pooled into this many groups, which the bootstrap of the ratings resamples.
-GROUPS = 1024
+
+def pairs_of(agents: int, players: int) -> list[tuple[int, int]]:
+    """With more than two seats the first agent meets copies of the second, so order matters."""
+    return list((combinations if players == 2 else permutations)(range(agents), 2))
 
 
 def describe_lengths(lengths: Counter[int]) -> dict[str, Any]:
@@ -47,10 +51,14 @@ class Tally:
         self.truncated = 0
         self.forfeits = [0, 0]
         self.first_forfeits: list[Forfeit | None] = [None, None]
-        #: By group: deals; `a`'s share; each side's regret; each seat's score and return.
-        self.deals, self.shares = np.zeros(GROUPS), np.zeros(GROUPS)
-        self.regrets, self.seat_scores = np.zeros((GROUPS, 2)), np.zeros((GROUPS, players))
-        self.seat_returns = np.zeros((GROUPS, players))
+        #: By group: deals; `a`'s share; each seat's score and return.
+        self.deals, self.shares = np.zeros((2, GROUPS))
+        self.seat_scores, self.seat_returns = np.zeros((2, GROUPS, players))
+        #: `score` and `share` with the luck taken out, if it was judged.
+        self.adjusted_score: Adjusted | None = None
+        self.adjusted_share: Adjusted | None = None
+        #: By side and phase: the losses of the decisions that were judged.
+        self.losses = [defaultdict[str, Grouped](Grouped) for _ in range(2)]
 
     def sides_of(self, agent: int) -> list[int]:
         """0 if the agent is `a` and 1 if it is `b`; empty if it is neither."""
@@ -75,24 +83,39 @@ class Tally:
         self.share.add(shares)
         np.add.at(self.deals, groups, 1)
         np.add.at(self.shares, groups, shares)
-        np.add.at(self.regrets, groups, played.regrets.mean(axis=1))
         np.add.at(self.seat_scores, groups, self.stakes.scores(played.payoffs).mean(axis=1))
         np.add.at(self.seat_returns, groups, played.payoffs.mean(axis=1, dtype=np.float64))
+        for (side, phase), (losses, decisions) in played.losses.items():
+            self.losses[side][phase].add(played.deals, losses, decisions)
+        if played.luck is not None:
+            self.adjusted_score = self.adjusted_score or Adjusted()
+            self.adjusted_share = self.adjusted_share or Adjusted()
+            self.adjusted_score.add(groups, scores.mean(axis=1), played.luck.mean(axis=1))
+            self.adjusted_share.add(groups, shares, played.luck.mean(axis=1))
+
+    @property
+    def rated_shares(self) -> Floats:
+        """By group: what the ratings go by."""
+        return self.adjusted_share.totals if self.adjusted_share else self.shares
+
+    @property
+    def best_share(self) -> Measured:
+        """`a`'s share, with the luck taken out if it was judged."""
+        return self.adjusted_share or self.share
 
     @property
     def half_width(self) -> float:
         """Of the interval that matters: the return's if the game pays amounts, else the score's."""
         if self.stakes.amounts:
-            low, high = self.stakes.return_interval(self.share)
+            low, high = self.stakes.return_interval(self.best_share)
         else:
-            low, high = self.score.share_interval()
+            low, high = (self.adjusted_score or self.score).share_interval()
         return (high - low) / 2
 
-    @property
-    def variance_ratio(self) -> float | None:
-        """That figure's variance, over what it would be with a fresh deal for every game."""
-        paired, by_seat = self.score, self.by_seat
-        if self.stakes.amounts:
-            paired, by_seat = self.share, self.share_by_seat
+    def variance_ratio(self, score: Mean, share: Mean) -> float | None:
+        """That figure's variance, over the raw one's with a fresh deal for every game."""
+        paired, by_seat = (
+            (share, self.share_by_seat) if self.stakes.amounts else (score, self.by_seat)
+        )
         unpaired = sum(mean.variance for mean in by_seat) / self.players**2
         return paired.variance / unpaired if unpaired > 1e-12 else None

@@ -31,6 +31,11 @@ Ray = Annotated[
     typer.Option(metavar="ADDRESS", help="Play on the Ray cluster at HOST:PORT, or auto."),
 ]
 JsonFile = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write JSON here.")]
+ReplayFile = Annotated[Path, typer.Argument(help="From the browser table, --save or --replays.")]
+OwnGame = Annotated[
+    str | None, typer.Option(metavar="FILE.py[:NAME]", help="Where a game of your own is.")
+]
+HtmlFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report here.")]
 MoveTime = Annotated[
     float | None,
     typer.Option(
@@ -40,6 +45,12 @@ MoveTime = Annotated[
 FreshDeals = Annotated[
     bool,
     typer.Option("--fresh-deals", help="Deal anew for every game, for agents that may remember."),
+]
+Judge = Annotated[
+    str | None,
+    typer.Option(
+        metavar="AGENT", help="Whose value network judges. [default: the solver, or champion]"
+    ),
 ]
 
 

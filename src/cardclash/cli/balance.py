@@ -7,6 +7,7 @@ import typer
 from ..arena.balance import Balance
 from ..arena.balance import balance as study
 from ..arena.tournament import DEFAULT_GAMES
+from ..envs.storage import write_file
 from . import arguments, outputs
 from .progress import games_progress
 
@@ -23,17 +24,31 @@ def balance(
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="An option to change for a second column."),
     ] = None,
+    sweep: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CARD.NUMBER=LOW..HIGH", help="Try one number of one card at each value."
+        ),
+    ] = None,
+    card_games: Annotated[
+        int | None, typer.Option(help="Deals on which each card is tried. [default: at most 2000]")
+    ] = None,
     json_file: arguments.JsonFile = None,
+    html: arguments.HtmlFile = None,
     workers: arguments.Workers = 1,
     ray: arguments.Ray = None,
     move_time: arguments.MoveTime = None,
     fresh_deals: arguments.FreshDeals = False,
 ) -> None:
     """Measure seat advantage, length, room for skill, and the strength of each card."""
-    outputs.check_outputs(json_file)
+    outputs.check_outputs(json_file, html)
 
     def deliver(result: Balance) -> None:
-        outputs.deliver(result, outputs.json_output(json_file, result.to_dict()))
+        outputs.deliver(
+            result,
+            outputs.json_output(json_file, result.to_dict()),
+            (html, lambda path: write_file(path, result.to_html())),
+        )
 
     with outputs.salvaging(deliver), games_progress() as progress:
         result = study(
@@ -47,6 +62,8 @@ def balance(
             progress=progress,
             move_time=move_time,
             fresh_deals=fresh_deals,
+            sweep=sweep,
+            card_games=card_games,
             **arguments.game_options(game, option),
         )
     deliver(result)

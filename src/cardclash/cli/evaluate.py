@@ -1,33 +1,29 @@
 """`cardclash evaluate`."""
 
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from .. import evaluation
 from ..agents import load_agent
-from ..arena import tournament
-from ..arena.entries import load_entries
-from ..arena.interruption import keeping_partial_result
+from ..arena.entries import load_entries, with_folders_opened
 from ..arena.reports.text import printable
 from ..arena.result import Result
 from ..envs.errors import CardclashError, whole_number
 from ..envs.registry import set_up
 from ..envs.storage import write_file
 from ..play.samples import save_samples
-from ..training.exploit import exploit as train_best_response
-from ..training.settings import settings_for
-from ..training.start import require_training
+from ..training.exploit import add_lower_bound, response_settings
 from . import arguments, outputs
 from .progress import games_progress, training_progress
 
 AGENTS_HELP = (
-    "Two or more of: random, heuristic, search[@N], optimal, easy, medium, champion, master, a "
+    "Any of: random, heuristic, search[@N], optimal, easy, medium, champion, master, a "
     "version such as champion-v0, a checkpoint, a run folder, a Stable-Baselines3 zip, "
     "file.py:name or module:name. A network may end in @greedy, +search[@N] or +lookahead[@N]. "
-    "LABEL=AGENT names one."
+    "LABEL=AGENT names one. A run's pool, or a folder of seeds, enters all that it holds."
 )
 
 
@@ -45,7 +41,7 @@ def evaluate(
     ] = None,
     option: arguments.GameOptions = None,
     json_file: arguments.JsonFile = None,
-    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report here.")] = None,
+    html: arguments.HtmlFile = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the pairs here.")] = None,
     replays: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Save sample games of every pair here.")
@@ -68,6 +64,13 @@ def evaluate(
     ray: arguments.Ray = None,
     move_time: arguments.MoveTime = None,
     fresh_deals: arguments.FreshDeals = False,
+    adjust_luck: Annotated[
+        bool, typer.Option("--adjust-luck", help="Also give scores with the luck taken out.")
+    ] = False,
+    review: Annotated[
+        bool, typer.Option("--review", help="Give each agent's loss for a decision, by phase.")
+    ] = False,
+    judge: arguments.Judge = None,
 ) -> None:
     """Play a round robin, every deal from every seat, and print the leaderboard."""
     setup = set_up(game, **arguments.game_options(game, option))
@@ -77,15 +80,14 @@ def evaluate(
         settings["steps"] = whole_number("--exploit-steps", exploit_steps, 1)
     if settings and not exploit:
         raise CardclashError("--exploit-steps and --exploit-set need --exploit")
-    if exploit:
-        settings_for(setup.game, settings)
-        require_training("--exploit")
-        agents = agents if len(agents) > 1 else [*agents, "random"]
+    response = response_settings(setup, exploit and settings)
+    if exploit and len(with_folders_opened(agents)) == 1:
+        agents = [*agents, "random"]
     command = arguments.typed_command(context)
 
     def deliver(result: Result) -> None:
         def write_replays(folder: Path) -> None:
-            entries = load_entries(agents, setup)
+            entries = load_entries({each["name"]: each["spec"] for each in result.agents}, setup)
             saved = list(save_samples(setup, entries, seed, folder, move_time, fresh_deals))
             print(f"Saved {len(saved)} replays in {folder}.", file=sys.stderr)
 
@@ -100,7 +102,7 @@ def evaluate(
 
     with outputs.salvaging(deliver):
         with games_progress() as progress:
-            result = tournament.evaluate(
+            result = evaluation.evaluate(
                 setup,
                 agents,
                 games,
@@ -112,13 +114,13 @@ def evaluate(
                 progress=progress,
                 move_time=move_time,
                 fresh_deals=fresh_deals,
+                adjust_luck=adjust_luck,
+                review=review,
+                judge=judge,
             )
-        if exploit:
+        if response is not None:
             first = result.agents[0]
-            with keeping_partial_result(lambda: replace(result, partial=True)):
-                print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)
-                with training_progress() as shown:
-                    first["exploitability_lower_bound"] = train_best_response(
-                        setup, load_agent(agents[0], setup), settings, result.games, seed, shown
-                    )
+            print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)
+            with training_progress() as shown:
+                add_lower_bound(result, setup, load_agent(first["spec"], setup), response, shown)
         deliver(result)

@@ -16,11 +16,13 @@ BAD_INPUT, INTERRUPTED = 2, 130
 COMMANDS = {
     "train": ("train", "Train an agent in self-play."),
     "evaluate": ("evaluate", "Play a tournament between agents."),
+    "compare": ("compare", "Compare the learning curves of training runs."),
     "solve": ("solve", "Print what perfect play achieves in a solved game."),
     "balance": ("balance", "Measure seat advantage and the strength of each card."),
     "play": ("play", "Play or watch, in the browser or the terminal."),
     "serve": ("play", "Run the HTTP API and the browser table."),
     "replay": ("replay", "Show a saved game as text or as an animation."),
+    "review": ("review", "Tell a saved game's luck from its play."),
     "export": ("export", "Write a network as an ONNX model."),
     "bench": ("bench", "Measure how fast the games run."),
     "compile": ("compile", "Compile games ahead of their first use."),

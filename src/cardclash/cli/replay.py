@@ -9,20 +9,18 @@ from ..arena.reports.text import printable
 from ..envs.storage import write_file
 from ..play import Replay
 from ..play.film import as_gif, as_text
-from . import outputs
+from . import arguments, outputs
 from .game_files import game_ids
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(help="From the browser table, --save or --replays.")],
+    file: arguments.ReplayFile,
     gif: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write an animation, and print no text.")
     ] = None,
     seat: Annotated[int | None, typer.Option(help="Show only what this seat saw.")] = None,
     tables: Annotated[bool, typer.Option("--tables", help="Print every position.")] = False,
-    game: Annotated[
-        str | None, typer.Option(metavar="FILE.py[:NAME]", help="Where a game of your own is.")
-    ] = None,
+    game: arguments.OwnGame = None,
 ) -> None:
     """Show a saved game as text or as an animation."""
     outputs.check_outputs(gif, inputs=[file])

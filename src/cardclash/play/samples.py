@@ -8,7 +8,7 @@ from pathlib import Path
 from ..arena.block import Block
 from ..arena.entries import Entry
 from ..arena.referee import seeded_globals
-from ..arena.tournament import pairs_of
+from ..arena.tally import pairs_of
 from ..envs.engine.setup import Setup
 from .match import Match
 

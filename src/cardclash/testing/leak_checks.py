@@ -31,6 +31,9 @@ def check_no_leak(setup: Setup) -> None:
             )
         _check_same_to_seat(setup, true, redacted, seats, "redacting")
         _check_same_to_seat(setup, true, redealt, seats, "redealing")
+        if setup.game.reshuffle:
+            setup.kernels.reseed.run(games.states, setup.tables, games.rows)
+            _check_same_to_seat(setup, true, games.states, seats, "reshuffling")
         for row in generator.permutation(len(true))[:SLOW_SAMPLES]:
             _check_one_redeal(setup, true[row : row + 1], redealt[row : row + 1], seat)
 

@@ -64,6 +64,15 @@ def _values_times(factor: float, weights: Mapping[str, Any]) -> Mapping[str, Any
     return {key: each * factor if key.startswith(heads) else each for key, each in weights.items()}
 
 
+def numpy_actor(network: Network) -> Policy:
+    def assess(observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
+        seen, masks = observations.numpy(), legal.numpy().view(np.int8)
+        logits, values = network.logits_and_values(seen, masks)
+        return torch.from_numpy(logits), torch.from_numpy(values)
+
+    return assess
+
+
 class Learner:
     """The policy that is being trained, with MaskablePPO around it."""
 
@@ -103,14 +112,7 @@ class Learner:
         """The policy as it is now, for playing games on the GPU or on the CPU."""
         if on_gpu:
             return self.model.assess
-        network = self._as_numpy(self.model.policy.state_dict())
-
-        def assess(observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
-            seen, masks = observations.numpy(), legal.numpy().view(np.int8)
-            logits, values = network.logits_and_values(seen, masks)
-            return torch.from_numpy(logits), torch.from_numpy(values)
-
-        return assess
+        return numpy_actor(self._as_numpy(self.model.policy.state_dict()))
 
     def improve(self, rollout: Experience) -> None:
         """Learn from one rollout, with the learning rate and the entropy bonus that are due."""

@@ -46,6 +46,7 @@ class Save(BaseModel):
         returns: In a game that pays amounts, its mean return against each baseline; else empty.
         return_ci95: The 95% interval of each of those.
         exploitability: What a best response wins from it, in games that are solved; else None.
+        seconds: The time spent training up to it. Older runs have None.
 
     Example:
         >>> small = {"num_envs": 32, "score_games": 20}
@@ -62,6 +63,7 @@ class Save(BaseModel):
     returns: dict[str, FiniteFloat] = {}
     return_ci95: dict[str, Annotated[list[FiniteFloat], Field(min_length=2, max_length=2)]] = {}
     exploitability: float | None = Field(default=None, allow_inf_nan=False)
+    seconds: Amount | None = None
 
     @property
     def figures(self) -> dict[str, float]:
@@ -187,10 +189,15 @@ class Run(BaseModel):
                 "add --seeds to resume its seeds" if has_seeds else "start one without --resume"
             )
             raise CardclashError(f"{folder} holds no run to resume; {advice}")
-        run = parse_record(cls, path.read_bytes(), path, RUN_FORMAT)
+        run = read_record(folder)
         if run.state and not (folder / run.state).is_file():
             raise CardclashError(f"{folder / run.state} is missing, so the run cannot be resumed")
         return run
+
+
+def read_record(folder: Path) -> Run:
+    """`run.json` alone, whatever else the folder has lost."""
+    return parse_record(Run, (folder / RUN_FILE).read_bytes(), folder / RUN_FILE, RUN_FORMAT)
 
 
 def is_published(run: Run, folder: Path) -> bool:

@@ -12,7 +12,7 @@ from ..envs.engine.threads import thread_count
 from ..envs.errors import CardclashError, require_extra, whole_number
 from ..envs.registry import find_game, set_up
 from ..envs.storage import write_file
-from .curves import CURVES_FILE, draw_curves
+from .curves import CURVES_FILE, draw_curves, panels_by_name
 from .room import check_training_room
 from .run_folder import LOCK_FILE, RUN_FILE, Run, check_unused
 from .settings import settings_for
@@ -80,7 +80,7 @@ def train_seeds(
             if runs[-1].steps < runs[-1].settings["steps"]:  # Its machine was told to stop.
                 raise KeyboardInterrupt
             yield folder, runs[-1]
-    draw_curves({game: runs}, out / CURVES_FILE)
+    draw_curves(panels_by_name({game: runs}), out / CURVES_FILE)
 
 
 def _train_away(job: Any, seed: int, files: Files) -> tuple[int, Files]:

@@ -65,6 +65,9 @@ class Settings(BaseModel):
     value_share: float = _setting(
         0, 0, 1, "The part of the run before PPO, in which it learns first"
     )
+    value_after: float = _setting(
+        0, 0, 100, "Without lookahead: further steps, as a part of the run, that fit one after PPO"
+    )
     value_hidden: list[Width] = Field(
         default=[64, 32],
         min_length=1,

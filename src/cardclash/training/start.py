@@ -154,7 +154,7 @@ def _fresh(
         asked = settings_for(game, shape | overrides)
         if any(getattr(asked, name) != value for name, value in shape.items()):
             raise CardclashError(f"--init fixes the network's shape: {shape}")
-        if value_network and not asked.lookahead:
+        if value_network and not (asked.lookahead or asked.value_after):
             note(f"the run drops the value network of {init}; --set lookahead=8 would train it on")
         overrides = ({"value_share": 0} if value_network else {}) | overrides | shape
     settings = settings_for(game, overrides)

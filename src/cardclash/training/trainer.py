@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -28,12 +29,14 @@ from .judge import Judge
 from .league import League
 from .learner import Learner
 from .opponents import Opponent, as_opponent
+from .progress_log import ProgressLog
 from .rollouts import Rollouts
 from .run_folder import MODEL_FILE, Run, Save, is_published
 from .settings import Settings
+from .valuing import fit_value_network
 
 LIBRARIES = ("cardclash", "stable-baselines3", "sb3-contrib", "torch", "numpy", "numba")
-LEARNER_SEEDS, SCORING_SEEDS, OPPONENT_SEEDS, SECOND_STAGE_SEEDS = range(4)
+LEARNER_SEEDS, SCORING_SEEDS, OPPONENT_SEEDS, SECOND_STAGE_SEEDS, VALUING_SEEDS = range(5)
 
 #: Called after every update with the steps done and the run as last saved.
 Progress = Callable[[int, Run], None]
@@ -73,6 +76,11 @@ class Trainer:
         """Raises KeyboardInterrupt, after saving, if it was asked to stop."""
         learner, run, settings = self.learner, self.run, self.settings
         logger = configure(str(self.folder / "tensorboard"), ["tensorboard"])
+        kinds = ("score", "return") if self.setup.game.payoff else ("score",)
+        figures = [f"{kind}/{name}" for kind in kinds for name in self.league.baselines]
+        logger.output_formats.append(
+            ProgressLog(self.folder, figures, run.steps if run.pool else None)
+        )
         learner.model.set_logger(logger)
         with deferred_stop() as stopped, single_threaded_blas(), closing(logger):
             if not run.pool:
@@ -127,7 +135,13 @@ class Trainer:
             paid = sum(float(payoffs.sum()) for payoffs in results.values())
             logger.record("rollout/ep_rew_mean", paid / ended)
         logger.record("time/fps", len(rollout.actions) / (time.perf_counter() - began))
+        logger.record("time/seconds", self._seconds)
         logger.dump(learner.steps)
+
+    @property
+    def _seconds(self) -> float:
+        """Spent on the run so far."""
+        return self.run.seconds + time.monotonic() - self._clock
 
     def mend(self) -> None:
         """Bring back what a resumed run's folder has lost, and do without the rest."""
@@ -206,11 +220,12 @@ class Trainer:
                 "lower learning_rate"
             )
         save = self.judge.assess(network, steps, f"pool/{steps:012d}.safetensors")
+        save.seconds = self._seconds
         self._write_checkpoint(save)
         run.pool.append(save)
         run.steps = steps
         if steps >= self.settings.steps:
-            self._publish(self.judge.play_off(self._usable_saves(), folder))
+            self._finish(self.judge.play_off(self._usable_saves(), folder))
         elif len(run.pool) <= 2 or save.merit >= run.best.merit:
             self._publish(save)
         self._commit(f"state-{steps:012d}.safetensors")
@@ -220,7 +235,16 @@ class Trainer:
             logger.record(f"return/{name}", mean)
         if save.exploitability is not None:
             logger.record("score/exploitability", save.exploitability)
+        logger.record("time/seconds", save.seconds)
         logger.dump(steps)
+
+    def _finish(self, best: Save) -> None:
+        settings, file = self.settings, self.folder / best.file
+        if settings.value_after and not settings.lookahead:
+            checkpoint, seed = Checkpoint.read(file), derived_seed(self.run.seed, VALUING_SEEDS)
+            value_network = fit_value_network(self.setup, settings, checkpoint.network, seed)
+            replace(checkpoint, value_network=value_network).write(file)
+        self._publish(best)
 
     def _write_checkpoint(self, save: Save) -> None:
         """Put the learner's present weights in the pool."""
@@ -236,8 +260,7 @@ class Trainer:
         """Write the state, and then the `run.json` that makes it the one to resume from."""
         self.learner.write_state(self.folder / state, self._optimizer)
         self.run.state = state
-        self.run.seconds += time.monotonic() - self._clock
-        self._clock = time.monotonic()
+        self.run.seconds, self._clock = self._seconds, time.monotonic()
         self.run.write(self.folder)
 
     def _publish(self, best: Save) -> None:

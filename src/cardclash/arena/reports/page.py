@@ -2,14 +2,26 @@
 
 import json
 import shlex
-from importlib.resources import files
 from typing import Any
 
 import numpy as np
 
 from . import text
+from .verdict import meetings_of, verdict
 
 HISTOGRAM_BARS = 40
+
+
+def render(template: str, **values: Any) -> str:
+    """One of the pages in this folder. Every value stays text."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return environment.get_template(template).render(**values)
 
 
 def tournament_html(result: dict[str, Any], command: str | None) -> str:
@@ -28,13 +40,13 @@ def tournament_html(result: dict[str, Any], command: str | None) -> str:
         >>> "cardclash evaluate combat" in tournament_html(result.to_dict(), None)
         True
     """
-    import jinja2
-
-    source = files(__package__).joinpath("tournament.html").read_text(encoding="utf-8")
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(source).render(
+    return render(
+        "tournament.html",
         result=result,
-        agents=text.ranked(result),
+        agents=text.listed(result),
+        extras=text.extra_columns(result),
+        verdict=verdict(result),
+        phases=text.losses_by_phase(result),
         how_dealt=text.how_dealt(result),
         partial=text.partial_notice(result),
         notes=text.notes(result),
@@ -47,7 +59,7 @@ def tournament_html(result: dict[str, Any], command: str | None) -> str:
 
 def _charts(result: dict[str, Any]) -> dict[str, Any]:
     amounts, (figure, title) = result.get("pays_amounts"), text.leading_figure(result)
-    bounds = text.interval_key(figure)
+    bounds, (surest, surest_title) = text.interval_key(figure), text.surest_figure(result)
     ratings = [bound for agent in text.ranked(result) for bound in agent["ci95"]]
     padding = 0.05 * (max(ratings) - min(ratings)) + 1
     reach = 1.1 * max(abs(bound) for seat in result["seats"] for bound in seat[bounds]) or 1
@@ -57,25 +69,21 @@ def _charts(result: dict[str, Any]) -> dict[str, Any]:
         "figure_bounds": bounds,
         "figure_title": title,
         "even": even,
+        "surest": surest,
+        "surest_title": surest_title,
         "rating_axis": (min(ratings) - padding, max(ratings) + padding),
         "seat_axis": (-reach, reach) if amounts else (0, 1),
-        "extras": text.extra_columns(result),
-        "heat": _heat_map(result, figure, even),
+        "heat": _heat_map(result, even),
         "histogram": _histogram(result["lengths"]["counts"]),
     }
 
 
-def _heat_map(result: dict[str, Any], figure: str, even: float) -> dict[Any, dict[str, Any]]:
-    cells: dict[tuple[str, str], tuple[float, list[float]]] = {}
-    for pair in result["pairs"]:
-        value, (low, high) = pair[figure], pair[text.interval_key(figure)]
-        cells[pair["a"], pair["b"]] = (value, [low, high])
-        if result["players"] == 2:  # With more, the other direction is a pair of its own.
-            cells[pair["b"], pair["a"]] = (2 * even - value, [2 * even - high, 2 * even - low])
-    widest = max(max(abs(value - even) for value, _ in cells.values()), 0.1)
+def _heat_map(result: dict[str, Any], even: float) -> dict[Any, dict[str, Any]]:
+    cells = meetings_of(result)
+    widest = max(max(abs(value - even) for value, *_ in cells.values()), 0.1)
     return {
         names: {"value": value, "ci95": bounds, "lean": (value - even) / widest}
-        for names, (value, bounds) in cells.items()
+        for names, (value, *bounds) in cells.items()
     }
 
 
@@ -114,8 +122,12 @@ def _command(result: dict[str, Any]) -> str:
     for flag in ("games", "seed", "precision", "move_time"):
         if result.get(flag) is not None:
             words += [f"--{flag.replace('_', '-')}", str(result[flag])]
-    if result.get("fresh_deals"):
-        words.append("--fresh-deals")
+    for flag in ("fresh_deals", "adjust_luck", "review"):
+        if result.get(flag):
+            words.append(f"--{flag.replace('_', '-')}")
+    judges = [result.get("luck_judge"), result.get("loss_judge")]
+    if network := next((each for each in judges if each and not each["exact"]), None):
+        words += ["--judge", network["name"]]
     for name, value in result["options"].items():
         if value not in (None, []):
             words += [

@@ -1,12 +1,20 @@
 """Plain-text tables."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 from rich.cells import cell_len
 
 SHOWN_ACTIONS = 30
 NOTED_FIGURES = {"exploitability_note": "exact exploitability", "regret_note": "regret"}
+INTERVAL_KEYS = {
+    "mean_return": "return_ci95",
+    "adjusted_score": "adjusted_ci95",
+    "adjusted_return": "adjusted_return_ci95",
+    "difference": "difference_ci95",
+    "pick_rate": "pick_ci95",
+}
 
 
 def printable(text: str) -> str:
@@ -41,12 +49,20 @@ def estimate(found: dict[str, Any] | None, key: str, digits: int = 3) -> str:
 
 
 def interval_key(key: str) -> str:
-    return "return_ci95" if key == "mean_return" else "ci95"
+    return INTERVAL_KEYS.get(key, "ci95")
 
 
 def leading_figure(result: dict[str, Any]) -> tuple[str, str]:
     """The key of the figure that matters in this game, and its title."""
     return ("mean_return", "mean return") if result.get("pays_amounts") else ("score", "score")
+
+
+def surest_figure(result: dict[str, Any]) -> tuple[str, str]:
+    """The same for a pair, with the luck taken out if that was done."""
+    figure, title = leading_figure(result)
+    if not result.get("adjust_luck"):
+        return figure, title
+    return f"adjusted_{figure.removeprefix('mean_')}", f"adjusted {title}"
 
 
 def ranked(result: dict[str, Any]) -> list[dict[str, Any]]:
@@ -71,9 +87,14 @@ def partial_notice(result: dict[str, Any]) -> str:
     return f"{notice} Yet to play: {', '.join(unplayed)}." if unplayed else notice
 
 
+def listed(result: dict[str, Any]) -> list[dict[str, Any]]:
+    """The leaderboard's agents. One that is alone has no rating."""
+    return result["agents"] if len(result["agents"]) == 1 else ranked(result)
+
+
 def extra_columns(result: dict[str, Any]) -> dict[str, list[str]]:
     """The leaderboard's columns that some agent has a figure for."""
-    agents = ranked(result)
+    agents = listed(result)
     columns = {
         "version": [each.get("version") or "-" for each in agents],
         "exact exploitability": [
@@ -84,14 +105,52 @@ def extra_columns(result: dict[str, Any]) -> dict[str, list[str]]:
             estimate(each["exploitability_lower_bound"], "return") for each in agents
         ],
         "regret per game": [estimate(each["regret"], "mean", 4) for each in agents],
+        "loss per decision": [estimate(each.get("loss"), "mean", 4) for each in agents],
+        "Nash weight": [
+            "-"
+            if each.get("nash_weight") is None or len(agents) < 2
+            else f"{each['nash_weight']:.2f}"
+            for each in agents
+        ],
         "forfeits": [f"{each['forfeits']:,}" if each["forfeits"] else "-" for each in agents],
     }
     return {title: cells for title, cells in columns.items() if set(cells) != {"-"}}
 
 
+def judged_by(judge: dict[str, Any]) -> str:
+    if judge["exact"]:
+        return "the solver, whose figures are exact"
+    return f"the value network of {judge['name']}, whose figures are estimates"
+
+
+def losses_by_phase(result: dict[str, Any]) -> list[list[str]]:
+    """A table with its header. It is empty unless there is more than one phase to show."""
+    agents = [each for each in ranked(result) if each.get("loss")]
+    phases = sorted({phase for each in agents for phase in each["loss"]["by_phase"]})
+    rows = [
+        [each["name"], *(estimate(each["loss"]["by_phase"].get(at), "mean", 4) for at in phases)]
+        for each in agents
+    ]
+    return [["loss per decision", *phases], *rows] if len(phases) > 1 else []
+
+
+def cycle_notes(result: dict[str, Any]) -> list[str]:
+    return [
+        f"Ratings hide a circle: {first} beats {', which beats '.join([*rest, first])}."
+        for first, *rest in result.get("cycles", ())
+    ]
+
+
 def notes(result: dict[str, Any]) -> list[str]:
-    """The first forfeit of each agent, and why figures are missing."""
+    """Who judged, the first forfeit of each agent, and why figures are missing."""
     found = []
+    if result.get("adjust_luck"):
+        found.append(
+            f"The ratings go by the {surest_figure(result)[1]}s. Luck was judged by "
+            f"{judged_by(result['luck_judge'])}; any judge leaves a score fair."
+        )
+    if result.get("review"):
+        found.append(f"Losses were judged by {judged_by(result['loss_judge'])}.")
     for agent in result["agents"]:
         if first := agent["first_forfeit"]:
             actions = first["actions"]
@@ -131,7 +190,17 @@ def tournament_text(result: dict[str, Any]) -> str:
     if notice := partial_notice(result):
         title.append(printable(notice))
     tables = [_leaderboard(result), _pairs(result)] if result["pairs"] else []
-    return "\n\n".join(["\n".join(title), *tables, *map(printable, notes(result))])
+    if len(result["agents"]) == 1:
+        title[0], tables = result["game"], [_alone(result)]
+    if phases := losses_by_phase(result):
+        tables.append(table(phases))
+    remarks = map(printable, cycle_notes(result) + notes(result))
+    return "\n\n".join(["\n".join(title), *tables, *remarks])
+
+
+def _alone(result: dict[str, Any]) -> str:
+    extras = extra_columns(result)
+    return table([["agent", *extras], [result["agents"][0]["name"], *chain(*extras.values())]])
 
 
 def _leaderboard(result: dict[str, Any]) -> str:
@@ -148,80 +217,18 @@ def _pairs(result: dict[str, Any]) -> str:
     counts = ["games", "wins", "draws", "losses"]
     counts += [key for key in ("truncated", "forfeits") if any(p[key] for p in result["pairs"])]
     seats = [f"as {seat['seat']}" for seat in result["seats"]]
+    figures = dict([(figure, title), surest_figure(result)])
     rows = [
-        [pair["a"], pair["b"], f"{pair[figure]:.3f}", interval(pair[interval_key(figure)])]
+        [pair["a"], pair["b"]]
+        + [
+            cell
+            for key in figures
+            for cell in (f"{pair[key]:.3f}", interval(pair[interval_key(key)]))
+        ]
         + [f"{pair[key]:,}" for key in counts]
         + [f"{seat[figure]:.3f}" for seat in pair["by_seat"]]
         for pair in result["pairs"]
     ]
-    header = ["agent", "against", title, "95% interval", *counts, *seats]
+    titles = [cell for each in figures.values() for cell in (each, "95% interval")]
+    header = ["agent", "against", *titles, *counts, *seats]
     return table([header, *rows], text_columns=2)
-
-
-def balance_text(result: dict[str, Any]) -> str:
-    """Lay a balance study out as `cardclash balance` prints it.
-
-    Args:
-        result: `Balance.to_dict()`, or the content of a `--json` file.
-
-    Returns:
-        The figures, with one column for each setting.
-
-    Example:
-        >>> from cardclash.arena.reports import balance_text
-        >>> "drawn games" in balance_text(cardclash.balance("combat", "random", 10).to_dict())
-        True
-    """
-    settings, (figure, title) = result["settings"], leading_figure(result)
-    labels = [setting["label"] for setting in settings]
-    rows: dict[str, dict[str, str]] = {}
-    for setting in settings:
-        for name, text in _balance_figures(result, setting).items():
-            rows.setdefault(name, {})[setting["label"]] = text
-    player = result["agent"]
-    if result.get("agent_version") not in (None, player):
-        player += f" ({result['agent_version']})"
-    heading = (
-        f"{result['game']}: {result['games']:,} games of {printable(player)} against "
-        f"itself, seed {result['seed']}, with 95% intervals"
-    )
-    if result.get("partial"):
-        heading += "\nThis result is partial: the study was stopped before all were played."
-    parts = [heading, _side_by_side("", labels, rows)]
-    for kind in dict.fromkeys(kind for setting in settings for kind in setting["components"]):
-        rows = {}
-        for setting in settings:
-            for each in setting["components"].get(kind, []):
-                text = f"{each['outlier'] or ''} {estimate(each, figure)}".strip()
-                rows.setdefault(each["name"], {})[setting["label"]] = text
-        parts.append(_side_by_side(f"{title} with this {kind}", labels, rows))
-    if first := next(filter(None, (each.get("first_forfeit") for each in settings)), None):
-        parts.append(printable(f"The first forfeit had seed {first['seed']}: {first['error']}"))
-    return "\n\n".join(parts)
-
-
-def _balance_figures(result: dict[str, Any], setting: dict[str, Any]) -> dict[str, str]:
-    amounts, lengths = result.get("pays_amounts"), setting["lengths"]
-    figure, title = leading_figure(result)
-    figures = {}
-    if result.get("partial"):
-        figures["games played against itself"] = f"{setting['games']:,}"
-    for seat in setting["seats"]:
-        name = f"{seat['seat']}'s mean return" if amounts else f"{seat['seat']} scores"
-        figures[name] = estimate(seat, figure)
-    figures |= {
-        "drawn games": estimate(setting["draws"], "share"),
-        "decisions per game": estimate(lengths, "mean", 1),
-        "90% of games take": f"{lengths['p05']} to {lengths['p95']}" if lengths else "-",
-        f"skill: {result['agent']} against random": estimate(setting["skill"], figure),
-        f"an even {title}": f"{0 if amounts else 1 / setting['players']:.3f}",
-    }
-    for key in ("truncated", "forfeits"):
-        if any(each[key] for each in result["settings"]):
-            figures[key] = f"{setting[key]:,}"
-    return figures
-
-
-def _side_by_side(title: str, labels: list[str], rows: dict[str, dict[str, str]]) -> str:
-    body = [[name, *(cells.get(label, "-") for label in labels)] for name, cells in rows.items()]
-    return table([[title, *labels], *body])

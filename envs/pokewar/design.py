@@ -1,0 +1,104 @@
+"""Changing one card, for balance studies, and writing the cards out to be edited."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import mean, median_low
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contract import Edit, Trial
+from ..errors import CardclashError, unknown
+from ..storage import write_new_files
+from ..userfiles import NameIndex, Place
+from .cards import TYPES, Attack, Card, Deck, make_card
+from .catalog import built_in_cards, packaged, theme_decks
+from .options import PokeWarOptions
+
+
+def title(card: Card) -> str:
+    return f"{card.name} ({card.id})"
+
+
+def _with_cards(options: PokeWarOptions, changed: Iterable[Card]) -> PokeWarOptions:
+    cards = {card.id: card for card in (*options.cards, *changed)}
+    return options.model_copy(update={"cards": tuple(cards.values())})
+
+
+def _holders(holding: list[bool], states: NDArray[np.void]) -> NDArray[np.bool_]:
+    flags: NDArray[np.bool_] = np.array(holding)[states["deck_list"]]
+    return flags
+
+
+def trials(options: PokeWarOptions) -> dict[str, list[Trial]]:
+    return {"card": list(_card_trials(options)), "type": list(_type_trials(options))}
+
+
+def _card_trials(options: PokeWarOptions) -> Iterator[Trial]:
+    """A plain card stands in. It keeps the name, so that the same cards evolve from it."""
+    decks, cards = options.in_play
+    hardest = (max((attack.damage for attack in card.attacks), default=0) for card in cards)
+    plain = {
+        "hp": median_low(card.hp for card in cards),
+        "attacks": (Attack(name="Tackle", damage=median_low(hardest)),),
+        "types": TYPES[:1],
+        "weaknesses": (),
+        "resistances": (),
+        "power": None,
+    }
+    for card in cards:
+        copies = [dict(deck.counts).get(card.id, 0) for deck in decks]
+        stand_in, changed = card.model_copy(update=plain), options
+        if options.decks and all(copies):  # Changed for both players, it would change nothing.
+            stand_in, copies = (
+                stand_in.model_copy(update={"id": f"plain {card.id}"}),
+                [copies[0], 0],
+            )
+            counts = ((stand_in.id if key == card.id else key, n) for key, n in decks[0].counts)
+            first = Deck(name=decks[0].name, counts=tuple(counts))
+            changed = options.model_copy(update={"decks": (first, decks[1])})
+        holders, without = (
+            partial(_holders, list(map(bool, copies))),
+            _with_cards(changed, [stand_in]),
+        )
+        yield Trial(title(card), options, without, holders, mean(filter(None, copies)))
+
+
+def _type_trials(options: PokeWarOptions) -> Iterator[Trial]:
+    """The cards of one type become Colorless."""
+    decks, cards = options.in_play
+    for name in TYPES:
+        if typed := {card.id: card for card in cards if name in card.types}:
+            holding = [not typed.keys().isdisjoint(dict(deck.counts)) for deck in decks]
+            changed = (card.model_copy(update={"types": TYPES[:1]}) for card in typed.values())
+            yield Trial(name, options, _with_cards(options, changed), partial(_holders, holding))
+
+
+def edit_card(options: PokeWarOptions, name: str, number: str, value: int) -> Edit:
+    cards = options.in_play.cards
+    index = NameIndex("card in play", ((key, c) for c in cards for key in (c.name, c.id, title(c))))
+    card = index.find(name, Place("sweep"))
+    if len(namesakes := index.matches(name)) > 1 and len(set(namesakes)) > 1:
+        ids = ", ".join(each.id for each in namesakes)
+        raise CardclashError(f"several cards are called {card.name}; give one of the ids {ids}")
+    fields = card.model_dump()
+    damages = {f"damage_{place}": each for place, each in enumerate(fields["attacks"], 1)}
+    if number in damages:
+        damages[number]["damage"] = value
+    elif number in ("hp", "retreat"):
+        fields[number] = value
+    else:
+        raise unknown(f"number of {card.name}", number, ["hp", "retreat", *damages])
+    changed = _with_cards(options, [make_card(fields, Place("sweep"))])
+    return Edit("card", title(card), {"cards": changed.cards})
+
+
+def write_cards(folder: Path) -> list[Path]:
+    """The built-in cards as a card table, and each theme deck as a list."""
+    files = {"pokewar.csv": packaged("cards.csv").encode("utf-8-sig")}
+    for deck in theme_decks():
+        lines = (f"{copies} {built_in_cards()[key].name} {key}\n" for key, copies in deck.counts)
+        files[re.sub(r"\W+", "-", deck.name.lower()).strip("-") + ".txt"] = "".join(lines).encode()
+    return write_new_files(folder, files)

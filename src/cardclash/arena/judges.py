@@ -1,0 +1,122 @@
+"""Who says how a game stands, and what each move is worth.
+
+Their figures are *shares*: payoffs on a scale from 0 for the worst to 1 for the best. In a game
+that is simply won or lost, that is the chance of winning, with a draw split between those who drew.
+"""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..agents.loading import network_file, pinned, read_networks
+from ..agents.lookahead import Lookahead, LookaheadAgent
+from ..agents.networks import ValueNetwork
+from ..agents.shipped import find_shipped
+from ..agents.solvers import find_solver, solver_for
+from ..envs.engine.games import Games
+from ..envs.engine.setup import Setup
+from ..envs.engine.view import View
+from ..envs.errors import CardclashError
+from .intervals import Floats
+from .stakes import Stakes
+
+
+@dataclass(frozen=True)
+class Judge(ABC):
+    """`name` is a spec that means the same judge for good."""
+
+    name: str
+    exact = False
+
+    def describe(self) -> dict[str, Any]:
+        return {"name": self.name, "exact": self.exact}
+
+    @abstractmethod
+    def shares(self, games: Games, luck: np.random.Generator) -> Floats:
+        """By game and seat, with every hand in sight. `rewards` must hold all payoffs so far."""
+
+    @abstractmethod
+    def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
+        """By view and action, from what the mover knows. NaN where the action is illegal."""
+
+
+@dataclass(frozen=True)
+class ExactJudge(Judge):
+    """A solver, which takes it that all play perfectly from here on."""
+
+    action_values: Callable[[View], Floats]
+    exact = True
+
+    def shares(self, games: Games, luck: np.random.Generator) -> Floats:
+        shares = Stakes.of(games.setup).shares(games.rewards)
+        rows = np.flatnonzero(~games.out.all(axis=1))
+        if len(rows):
+            movers = games.player[rows]
+            best = np.nanmax(self.action_values(games.view(rows, movers)), axis=1)
+            shares[rows] = (1 - best[:, None]) / (games.setup.players - 1)
+            shares[rows, movers] = best
+        return shares
+
+    def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
+        return self.action_values(views)
+
+
+@dataclass(frozen=True)
+class NetworkJudge(Judge):
+    """A value network. It rates a move in `worlds` imagined deals of the hidden cards."""
+
+    network: ValueNetwork
+    worlds: int = 4
+
+    def shares(self, games: Games, luck: np.random.Generator) -> Floats:
+        rows, seats = np.indices(games.out.shape).reshape(2, -1)
+        values = Lookahead(self.network, luck).values(games, rows, seats).reshape(games.out.shape)
+        # A seat's value knows only its own cards. Making them add up to zero pools what all know.
+        playing = ~games.out
+        values -= playing * (values.sum(axis=1) / playing.sum(axis=1).clip(1))[:, None]
+        return Stakes.of(games.setup).shares(values)
+
+    def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
+        rater = LookaheadAgent(self.network, self.worlds, int(luck.integers(2**63)))
+        return Stakes.of(views.setup).shares(rater.rate(views))
+
+
+class Judges(NamedTuple):
+    """Who judges a tournament's luck and its losses, if they are wanted."""
+
+    luck: Judge | None = None
+    loss: Judge | None = None
+
+
+def exact_judge(setup: Setup) -> ExactJudge | None:
+    solver = find_solver(setup)
+    return ExactJudge("optimal", solver.action_values) if solver and solver.action_values else None
+
+
+def find_judge(setup: Setup, spec: Any = None) -> Judge:
+    """By default the solver if it values moves, and otherwise the champion's value network."""
+    if spec is not None and not isinstance(spec, str | os.PathLike):
+        raise CardclashError(f"a judge is given by its name or its path, not as {spec!r}")
+    if spec in (None, "optimal") and (exact := exact_judge(setup)):
+        return exact
+    if spec == "optimal":
+        solver_for(setup)
+        raise CardclashError(f"the solver of {setup.game.name} values no moves, so it cannot judge")
+    if spec is None and not find_shipped("champion", setup):
+        raise CardclashError(
+            f"{setup.game.name} brings no value network to judge by: train one with "
+            "--set lookahead=4, and give its run folder as the judge"
+        )
+    name = pinned(os.fspath(spec or "champion"), setup)
+    path = network_file(name, setup)
+    network = read_networks(path, setup)[1] if path else None
+    if network is None:
+        raise CardclashError(
+            f"{name} has no value network to judge {setup.game.name} by; give a checkpoint or a "
+            "run folder that was trained with lookahead or value_after"
+        )
+    return NetworkJudge(name, network)

@@ -1,0 +1,202 @@
+"""Why a game was won or lost: how much was luck, and which moves cost the most."""
+
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arena.hindsight import Hindsight
+from ..arena.intervals import Floats
+from ..arena.judges import Judge, NetworkJudge, find_judge
+from ..arena.reports.review import costliest, review_html, review_text
+from ..arena.stakes import Stakes
+from ..envs.contract import seat_name
+from ..envs.engine.setup import Setup
+from .replay import Replay
+
+REVIEW_FORMAT = 1
+#: One game can afford more than a tournament: samples of chance, and imagined deals.
+SAMPLES, WORLDS = 128, 32
+
+
+@dataclass(repr=False)
+class Review:
+    """What `cardclash.review` found. Printing it shows the report.
+
+    Its figures are chances of winning, with a draw split between those who drew. In a game that
+    pays amounts they are expected returns.
+
+    Attributes:
+        game: The game's id.
+        seed: The seed that dealt it.
+        standing: How it ended, in words.
+        judge: Its `name`, and whether it is `exact`.
+        pays_amounts: Whether the figures are returns.
+        payoff_range: The least and the most that a figure can be.
+        seats: A dict for each seat: `seat`, `player`, and `expected` before the deal, which `luck`
+            and `play` add up to its `result`. `loss` is what the judge finds that its `decisions`
+            gave away.
+        chances: After the deal and after each move, every seat's figure.
+        moves: A dict for each move: its `number` from 1, `seat`, `action`, `words`, what it
+            led to as `events`, and each seat's `luck`. One that was a choice also has its `phase`,
+            its `loss`, and the `best` action with its `best_words`.
+
+    Example:
+        >>> from cardclash.play import Match
+        >>> setup = cardclash.make("dice_duel").setup
+        >>> match = Match(setup, [cardclash.load_agent("optimal", setup)] * 2, ["A", "B"], seed=0)
+        >>> match.let_agents_move()
+        >>> cardclash.review(match.replay()).costliest()
+        []
+    """
+
+    game: str
+    seed: int
+    standing: str
+    judge: dict[str, Any]
+    pays_amounts: bool
+    payoff_range: list[float]
+    seats: list[dict[str, Any]]
+    chances: list[list[float]]
+    moves: list[dict[str, Any]]
+
+    def costliest(self, count: int = 5) -> list[dict[str, Any]]:
+        """List the worst moves.
+
+        Args:
+            count: The most to list.
+
+        Returns:
+            Those of `moves` that lost the most, the worst first.
+        """
+        return costliest(self.to_dict(), count)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Give the review as `--json` writes it.
+
+        Returns:
+            The attributes as plain values, with `format_version` and Cardclash's `version`.
+        """
+        return {"format_version": REVIEW_FORMAT, "version": version("cardclash"), **asdict(self)}
+
+    def to_html(self) -> str:
+        """Give the page that `--html` writes.
+
+        Returns:
+            One page, which has no scripts and fetches nothing.
+        """
+        return review_html(self.to_dict())
+
+    def __repr__(self) -> str:
+        return review_text(self.to_dict())
+
+
+def review(replay: Replay | str | Path, judge: str | Path | None = None) -> Review:
+    """Go through a finished game, and tell its luck from its play.
+
+    Args:
+        replay: A `Replay`, or the path of one.
+        judge: A checkpoint or a run folder whose value network judges. By default it is the solver
+            where that values moves, and otherwise `champion`.
+
+    Returns:
+        Each side's chances through the game, its luck, and what each move lost.
+
+    Example:
+        >>> from cardclash.play import Match
+        >>> setup = cardclash.make("dice_duel").setup
+        >>> match = Match(setup, [cardclash.load_agent("random", setup)] * 2, ["A", "B"], seed=0)
+        >>> match.let_agents_move()
+        >>> cardclash.review(match.replay()).judge["exact"]
+        True
+    """
+    replay = replay if isinstance(replay, Replay) else Replay.read(replay)
+    setup = replay.setup()
+    replay.check(setup)
+    judging, stakes = find_judge(setup, judge), Stakes.of(setup)
+    if isinstance(judging, NetworkJudge):
+        judging = replace(judging, worlds=WORLDS)
+    actions = np.array([setup.action_id(action) for action in replay.actions], np.int64)
+    expected, shares, luck, choices = _judged(setup, replay.seed, actions, judging)
+    moves, standing = _told(replay, setup, choices)
+    for move, lucky in zip(moves, luck[1:], strict=True):
+        move["luck"] = (stakes.unit * lucky).tolist()
+    results = stakes.shares(np.array(replay.rewards))
+    lowest = stakes.worst if stakes.amounts else 0.0
+    seats = []
+    for seat, player in enumerate(replay.players):
+        losses = [move["loss"] for move in moves if move["seat"] == seat and "loss" in move]
+        lucky = luck[:, seat].sum()
+        figures = {
+            "expected": lowest + stakes.unit * expected[seat],
+            "luck": stakes.unit * lucky,
+            "play": stakes.unit * (results[seat] - expected[seat] - lucky),
+            "result": lowest + stakes.unit * results[seat],
+            "loss": sum(losses),
+        }
+        named = {"seat": seat_name(seat), "player": player, "decisions": len(losses)}
+        seats.append(named | {key: float(figure) for key, figure in figures.items()})
+    return Review(
+        game=setup.game.id,
+        seed=replay.seed,
+        standing=standing,
+        judge=judging.describe(),
+        pays_amounts=stakes.amounts,
+        payoff_range=[lowest, lowest + stakes.unit],
+        seats=seats,
+        chances=(lowest + stakes.unit * shares).tolist(),
+        moves=moves,
+    )
+
+
+#: By a move's place in the game: the best action, the loss as a share, and the phase.
+Choices = dict[int, tuple[int, float, str]]
+
+
+def _judged(
+    setup: Setup, seed: int, actions: Any, judge: Judge
+) -> tuple[Floats, Floats, Floats, Choices]:
+    """The shares before the deal; the shares and the luck after it and each move; the choices."""
+    hindsight, row = Hindsight(setup, np.array([seed], np.int64), SAMPLES), np.zeros(1, np.int64)
+    expected, dealt = hindsight.deals(judge)
+    shares, luck, choices = [dealt], [dealt - expected], {}
+    for moves in hindsight.moves(((row, action) for action in actions[:, None]), folded=False):
+        earlier = sum(map(len, shares)) - 1
+        shares.append(hindsight.shares(judge, moves.after))
+        luck.append(hindsight.luck(judge, moves))
+        judged = hindsight.decisions(judge, moves, moves.rows == 0)
+        for place, best, loss, phase in zip(*(each.tolist() for each in judged), strict=True):
+            choices[earlier + place] = best, loss, phase
+    return expected[0], np.concatenate(shares), np.concatenate(luck), choices
+
+
+def _told(replay: Replay, setup: Setup, choices: Choices) -> tuple[list[dict[str, Any]], str]:
+    """The moves in words, and how the game ended."""
+    moves: list[dict[str, Any]] = []
+    told, names, unit = 0, setup.action_names, Stakes.of(setup).unit
+    for place, game in enumerate(replay.positions(setup)):
+        if 0 < place <= len(moves):
+            moves[-1]["events"] = game.log(None, told)
+        told = game.log_length(None)
+        if place >= len(replay.actions):
+            continue
+        words = {move.action: move.label for move in game.scene(game.mover).moves}
+        action = setup.legal_action(replay.actions[place], game.mask)
+        move: dict[str, Any] = {
+            "number": place + 1,
+            "seat": game.mover,
+            "action": names[action],
+            "words": words[action],
+        }
+        if place in choices:
+            best, loss, phase = choices[place]
+            move |= {
+                "phase": phase,
+                "loss": unit * loss,
+                "best": names[best],
+                "best_words": words[best],
+            }
+        moves.append(move)
+    return moves, game.standing

@@ -1,0 +1,87 @@
+"""Balance studies that find what a card causes."""
+
+from dataclasses import replace
+
+import pytest
+from support import run_command
+
+import cardclash
+from cardclash.envs.podmobs import shipped_cards
+
+DECKS = [["4 Magikarp", "4 Hitmonchan", "4 Electabuzz"], ["6 Rattata", "4 Machop", "2 Magikarp"]]
+
+
+def by_name(study, kind, column=0):
+    return {row["name"]: row for row in study.settings[column]["components"][kind]}
+
+
+def test_a_difference_has_the_narrow_interval_of_paired_deals():
+    study = cardclash.balance("combat", "heuristic", 4000, compare={"lead": "alternate"})
+    before, after = (setting["seats"][0] for setting in study.settings)
+    low, high = after["difference_ci95"]
+    assert after["difference"] == pytest.approx(after["score"] - before["score"])
+    assert low < after["difference"] < high < 0 and "difference" not in before
+    assert high - low < 1.4 * (before["ci95"][1] - before["ci95"][0])
+    assert "difference" in str(study) and "has an advantage" in study.to_html()
+
+
+def test_a_podmobs_card_that_is_too_strong_comes_first_and_a_copy_scores_the_same():
+    cards = shipped_cards()
+    first, second, *rest = cards.mobs[:11]
+    mobs = (replace(first, attack=18), second, replace(second, name="<i>Twin</i>"), *rest)
+    few = replace(cards, mobs=mobs, abilities=cards.abilities[:6], items=cards.items[:4])
+    study = cardclash.balance("podmobs", "heuristic", 200, cards=few)
+    rows = by_name(study, "mob")
+    assert next(iter(rows)) == first.name and rows[first.name]["outlier"] == "strong"
+    assert rows[second.name]["score"] == rows["<i>Twin</i>"]["score"]
+    assert rows[first.name]["pick_rate"] == 1 > min(row["pick_rate"] for row in rows.values())
+    assert "pick_rate" not in study.settings[0]["components"]["ability"][0]
+    assert "<i>" not in study.to_html()
+
+
+def test_a_pokewar_card_does_not_get_its_decks_score():
+    study = cardclash.balance("pokewar", "heuristic", 300, decks=DECKS)
+    cards = by_name(study, "card")
+    assert study.settings[0]["seats"][0]["score"] > 0.7
+    assert cards["Magikarp (base1-35)"]["score"] < 0.5 < cards["Hitmonchan (base1-7)"]["score"]
+
+
+def test_a_given_team_of_dice_duel_is_tried_member_by_member():
+    teams = [["Eevee 20", "Eevee 60", "Eevee 20"], ["Eevee 20"] * 3]
+    rows = by_name(cardclash.balance("dice_duel", games=400, teams=teams), "team member")
+    assert next(iter(rows)) == "Eevee (team 1, place 2)"
+
+
+def test_a_sweep_of_pokewar_rises_with_the_number():
+    sweep, decks = "rattata.damage_1 = 0..80:80", [["4 Rattata", "4 Machop"], ["8 Squirtle"]]
+    study = cardclash.balance("pokewar", "heuristic", 300, decks=decks, sweep=sweep)
+    after = by_name(study, "card", 1)["Rattata (base1-61)"]
+    assert study.sweep["values"] == [0, 80] and after["difference_ci95"][0] > 0
+    assert "Rattata (base1-61)'s damage_1" in str(study)
+
+
+@pytest.mark.parametrize(
+    ("game", "sweep", "cause"),
+    [
+        ("podmobs", "Riftfng.attack=6..7", "the nearest are Riftfang"),
+        ("podmobs", "Riftfang.atack=6..7", "did you mean 'attack'"),
+        ("podmobs", "Riftfang.attack=19..21", "from 0 to 20"),
+        ("podmobs", "Riftfang.attack=9..6", "a sweep is"),
+        ("podmobs", "Riftfang.health=1..999999999", "at most 20"),
+        ("combat", "Strike.damage=1,2", "no cards whose numbers"),
+    ],
+)
+def test_a_wrong_sweep_is_refused(game, sweep, cause):
+    with pytest.raises(cardclash.CardclashError, match=cause):
+        cardclash.balance(game, "random", 2, sweep=sweep)
+
+
+def test_pokewars_written_cards_and_decks_read_as_the_built_in_ones(tmp_path):
+    assert run_command("games", "pokewar", "--write-cards", tmp_path)[0] == 0
+    table, decks = tmp_path / "pokewar.csv", [tmp_path / "zap.txt", tmp_path / "blackout.txt"]
+    written = cardclash.make("pokewar", cards=table, decks=decks).setup.options
+    built_in = cardclash.make("pokewar", decks=["Zap!", "Blackout"]).setup.options
+    assert written.cards == () and written.in_play.cards == built_in.in_play.cards
+    table.write_bytes(table.read_bytes().replace(b"Magikarp,,30", b"Magikarp,,300"))
+    assert [card.hp for card in cardclash.make("pokewar", cards=table).setup.options.cards] == [300]
+    assert "exists and differs" in run_command("games", "pokewar", "--write-cards", tmp_path)[2]
