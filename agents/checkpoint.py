@@ -12,7 +12,7 @@ from safetensors.numpy import save
 
 from ..envs.errors import CardclashError
 from ..envs.storage import check_format, write_file
-from .networks import MLP, CardNetwork, ValueNetwork
+from .networks import MLP, CardNetwork, OwnNetwork, ValueNetwork
 from .networks import Network as Network
 from .networks.mlp.numpy_form import Layers
 
@@ -111,6 +111,8 @@ class Checkpoint:
 def _network_of(tensors: dict[str, Any], shape: _Shape, path: Path) -> Network:
     if shape.kind == CardNetwork.kind:
         return CardNetwork.checked(tensors, path)
+    if shape.kind == OwnNetwork.kind:
+        return OwnNetwork(tensors, shape.sizes)
     if shape.kind != MLP.kind:
         raise CardclashError(f"{path} holds a {shape.kind!r} network: upgrade Cardclash")
 

@@ -1,7 +1,10 @@
 """From an agent's spec to the agent."""
 
+import math
 import os
 import re
+from collections.abc import Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +16,10 @@ from ..envs.registry import set_up
 from .checkpoint import POLICY_FILE, Network
 from .heuristics import HeuristicAgent, find_heuristic
 from .lookahead import LookaheadAgent
+from .mix import Mix, MixedAgent
 from .network import NetworkAgent, check_fit, read_checkpoint
 from .networks import ValueNetwork
+from .sb3_models import TRUSTED, from_sb3, is_sb3_model, load_trusted
 from .sb3_zip import read_sb3_zip
 from .search import GuidedSearchAgent, SearchAgent
 from .search.guided import GUIDED_SIMULATIONS
@@ -30,6 +35,7 @@ OTHER_SPECS = (
     "a checkpoint",
     "a run folder",
     "a Stable-Baselines3 .zip",
+    "sb3:PATH",
     "file.py:name",
     "module:name",
 )
@@ -46,6 +52,8 @@ def load_agent(
             of a checkpoint, a run folder or a Stable-Baselines3 zip; `file.py:name` or
             `module:name`; or a function of a view, or an object with `act(view)`. A network's name
             may end in `@greedy`, `+search`, `+search@1000`, `+lookahead` or `+lookahead@16`.
+            `sb3:PATH` loads any zip or run with Stable-Baselines3, which runs the code in it. A
+            list of agents, a mapping from agents to weights, or a `League` draws one for each game.
         game: The game that it will play: an id, a `Game`, or any env's `setup`.
         seed: Makes the agent's own luck repeatable.
         **options: The game's options.
@@ -62,12 +70,27 @@ def load_agent(
     setup = set_up(game, **options)
     if isinstance(spec, str | os.PathLike):
         agent = _from_text(split_label(os.fspath(spec))[1], setup)
+    elif isinstance(spec, Mix | Mapping | list | tuple):
+        agent = MixedAgent(spec if isinstance(spec, Mix) else _mix_of(spec, setup))
+        require_fit(agent, setup.game)
     else:
-        agent = as_agent(spec)
+        agent = from_sb3(spec, setup) if is_sb3_model(spec) else as_agent(spec)
         require_fit(agent, setup.game)
     if seed is not None:
         agent.seed(seed)
     return agent
+
+
+def _mix_of(given: Any, setup: Setup) -> Mix:
+    weighted = list(given.items()) if isinstance(given, Mapping) else [(each, 1) for each in given]
+    if not all(
+        isinstance(weight, Real) and 0 <= float(weight) < math.inf for _, weight in weighted
+    ):
+        raise CardclashError("a mapping of opponents gives each agent a weight of 0 or more")
+    if not any(weight for _, weight in weighted):
+        raise CardclashError("a list or mapping of opponents needs one with a weight above 0")
+    agents = {str(place): load_agent(each, setup) for place, (each, _) in enumerate(weighted)}
+    return Mix(agents, [float(weight) for _, weight in weighted])
 
 
 def split_label(spec: str) -> tuple[str | None, str]:
@@ -144,6 +167,8 @@ def _from_text(spec: str, setup: Setup) -> Agent:
         return RandomAgent()
     if spec.partition("@")[0] == "search":
         return SearchAgent(*_effort(spec))
+    if spec.startswith(TRUSTED):
+        return load_trusted(spec.removeprefix(TRUSTED), setup)
     if re.fullmatch(r".+:[\w.]+", spec):
         return as_agent(import_object(spec))
     names = [*built_in_agents(setup.game), *shipped_ids(setup.game)]

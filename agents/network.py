@@ -14,7 +14,7 @@ from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
 from ..envs.protocol import require_view
 from .checkpoint import Checkpoint
-from .networks import CardNetwork, Floats, Network
+from .networks import CardNetwork, Floats, Network, OwnNetwork
 from .networks.value.numpy_form import value_wiring
 from .sb3_zip import needs_its_library
 from .stochastic import StochasticAgent
@@ -114,12 +114,12 @@ def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
             f"actions, but {setup.game.name} for {setup.players} players has "
             f"{setup.layout.size} and {len(setup.action_names)}"
         )
-    if network.last_inputs is not None and _rescaled(network.last_inputs, setup):
+    if network.last_inputs is not None and is_rescaled(network.last_inputs, setup):
         reason = "was trained on observations that VecNormalize or another wrapper had rescaled"
         raise needs_its_library(source, reason)
 
 
-def _rescaled(inputs: Floats, setup: Setup) -> bool:
+def is_rescaled(inputs: Floats, setup: Setup) -> bool:
     """Whether these numbers cannot be the game's observations, laid out by rows or by columns."""
     low, high = setup.layout.low - ROUNDING, setup.layout.high + ROUNDING
     if inputs.size % len(low):
@@ -131,6 +131,12 @@ def _rescaled(inputs: Floats, setup: Setup) -> bool:
 def read_checkpoint(path: Path, setup: Setup) -> Checkpoint:
     """A checkpoint with its networks fitted to this game, if they can play it."""
     checkpoint = Checkpoint.read(path)
+    if isinstance(checkpoint.network, OwnNetwork):
+        run = path.parent.parent if path.parent.name == "pool" else path.parent
+        raise CardclashError(
+            f"{path} holds the weights of a policy of its author's own, and not its code. If you "
+            f"trust the run, give it as sb3:{run}, which runs the code in its model.zip"
+        )
     made_for = f"{checkpoint.game}-v{checkpoint.game_version}"
     # A game vouches for the checkpoints that it brings, so a variant keeps its original's.
     is_its_own = setup.game.checkpoints is not None and path.parent == Path(setup.game.checkpoints)

@@ -39,9 +39,8 @@ DAMAGE = (
 def needs_its_library(path: Path | str, reason: str) -> CardclashError:
     """The refusal of a zip whose weights alone would play another policy."""
     return CardclashError(
-        f"{path} {reason}, so its weights alone would play another policy. Load it with "
-        "Stable-Baselines3 in a function that calls model.predict, and give that function as the "
-        "agent (file.py:name); docs/integrations.md has an example"
+        f"{path} {reason}, so its weights alone would play another policy. If you trust the file, "
+        f"give it as sb3:{path}, which runs the code in it, or load it and call cardclash.from_sb3"
     )
 
 

@@ -31,6 +31,8 @@ class Agent(ABC):
         slow: Whether each game costs so much time or memory that tournaments should play few at
             once.
         needs_history: Whether its views must carry `information_state`, which is slow to keep.
+        runs_users_code: Whether it calls code that is not Cardclash's. Tournaments then time it,
+            and let it forfeit when it fails.
         made_for: The game whose rules it depends on, if any. Another game's views are refused.
 
     Example:
@@ -46,6 +48,7 @@ class Agent(ABC):
     sees_forced_moves = True
     slow = False
     needs_history = False
+    runs_users_code = False
     made_for: Game | None = None
 
     @abstractmethod
@@ -91,6 +94,14 @@ class Agent(ABC):
                 all of them.
         """
 
+    def hear_results(self, rows: NDArray[np.int64], payoffs: NDArray[np.float32]) -> None:  # noqa: B027
+        """Hear how a learner fared against it, as an env's opponent. By default this does nothing.
+
+        Args:
+            rows: The games that have ended for the learner.
+            payoffs: What the learner got in each.
+        """
+
     def seed(self, seed: int | None) -> None:  # noqa: B027
         """Restart the agent's own randomness. By default this does nothing.
 
@@ -125,6 +136,8 @@ class UserAgent(Agent):
     An object that has `reset` remembers things about its game. Unless it is batched, each game of
     a batch therefore gets its own deep copy.
     """
+
+    runs_users_code = True
 
     def __init__(self, agent: Any) -> None:
         self.agent = agent

@@ -53,7 +53,7 @@ def test_a_given_team_of_dice_duel_is_tried_member_by_member():
 
 
 def test_a_sweep_of_pokewar_rises_with_the_number():
-    sweep, decks = "rattata.damage_1 = 0..80:80", [["4 Rattata", "4 Machop"], ["8 Squirtle"]]
+    sweep, decks = "rattata.damage_1 = 0..80:80", [["8 Rattata"], ["4 Squirtle", "4 Seel"]]
     study = cardclash.balance("pokewar", "heuristic", 300, decks=decks, sweep=sweep)
     after = by_name(study, "card", 1)["Rattata (base1-61)"]
     assert study.sweep["values"] == [0, 80] and after["difference_ci95"][0] > 0

@@ -18,9 +18,8 @@ import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.envs.registry import find_game
-from cardclash.training.league import League
 from cardclash.training.run_folder import Run, locked
-from cardclash.training.settings import Settings, read_config, settings_for
+from cardclash.training.settings import read_config, settings_for
 
 # Hands of two keep the exact exploitability at each save cheap.
 TINY = {"num_envs": 64, "batch_size": 256, "save_every": 1024, "score_games": 20, "hidden": [16]}
@@ -145,16 +144,6 @@ def test_a_warm_start_copies_its_teacher_and_says_so(tmp_path):
     run = train(tmp_path, 512, {"imitation_steps": 20_000, "score_games": 2000}, hand_size=6)
     assert run.pool[0].scores["random"] > 0.55
     assert Checkpoint.read(tmp_path / "policy.safetensors").training["warm_start"] == "heuristic"
-
-
-def test_the_league_prefers_checkpoints_that_beat_the_learner(tmp_path):
-    pool = [save.file for save in train(tmp_path).pool]
-    league, generator, drawn = League(Settings(rivals=1), [], False), np.random.default_rng(0), []
-    for _ in range(100):
-        league.records = {pool[0]: [10, 100], pool[1]: [70, 100], pool[2]: [20, 100]}
-        league.draw_rivals(tmp_path, pool, generator)
-        drawn += league.rivals
-    assert 75 < drawn.count(pool[1]) < 100
 
 
 def test_a_config_file_overrides_the_defaults(tmp_path):

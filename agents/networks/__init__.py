@@ -8,11 +8,13 @@ A folder holds the same network three times:
 
 `tests/test_network_forms.py` holds the three to the same policy and the same values. The `value`
 network has no policy to export. It shares its first layers, the `reader`, with the `cards` network.
+`own` is a user's policy, which has a torch form alone.
 """
 
 from .cards.numpy_form import CardNetwork as CardNetwork
 from .compiled import Floats as Floats
 from .mlp.numpy_form import MLP as MLP
+from .own import OwnNetwork as OwnNetwork
 from .value.numpy_form import ValueNetwork as ValueNetwork
 
-Network = MLP | CardNetwork
+Network = MLP | CardNetwork | OwnNetwork

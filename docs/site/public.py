@@ -22,6 +22,8 @@ RETURNED = [
     "cardclash.envs.adapters.single.SingleAgentEnv",
     "cardclash.envs.adapters.vector.GymnasiumVectorEnv",
     "cardclash.envs.adapters.sb3.SB3VecEnv",
+    "cardclash.envs.adapters.words.InWords",
+    "cardclash.training.experience.Transitions",
     "cardclash.agents.lookahead.LookaheadAgent",
     "cardclash.arena.result.Result",
     "cardclash.arena.balance.Balance",

@@ -70,6 +70,8 @@ class SB3VecEnv(Described, VecEnv):
         for row, ending in endings.items():
             self.reset_infos[row] = infos[row]
             infos[row] = infos[row] | ending
+        for row in np.flatnonzero(outcome.illegal).tolist():
+            infos[row]["illegal_action"] = True
         return observations, outcome.rewards, outcome.terminated | outcome.truncated, infos
 
     def _infos(self) -> list[dict[str, Any]]:
@@ -97,8 +99,6 @@ class SB3VecEnv(Described, VecEnv):
                 strict=True,
             )
         }
-        for row in rows[outcome.illegal[rows]].tolist():
-            endings[row]["illegal_action"] = True
         return endings
 
     def action_masks(self) -> NDArray[np.bool_]:

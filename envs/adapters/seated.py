@@ -15,15 +15,17 @@ from ..engine.seeds import checked_seed, derived_seed, next_seeds, spread_seeds
 from ..engine.setup import Setup
 from ..engine.view import View
 from ..engine.witness import games_for
-from ..errors import CardclashError, unknown
+from ..errors import CardclashError, note, unknown
 from ..protocol import as_agent
 from .base import not_reset
 from .choosing import NO_SEED
 from .rendering import seat_number
 
-ON_ILLEGAL = ("lose", "raise")
+ON_ILLEGAL = ("lose", "random", "raise")
 OPPONENT_SEEDS = 1
 MAX_FALSE_STARTS = 100
+#: How many games must have ended before it is said that most are lost to illegal moves.
+TELLING_GAMES = 100
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ class SeatedGames:
         self.games = games_for([opponent], setup, check_room(setup, count), recording)
         self.seats = np.zeros(count, np.int64)
         self.masks = self.games.buffers(count)[1]
-        self.started = False
+        self.started = self._has_warned = False
+        self._ended = self._forfeited = 0
         self._first_seed = checked_seed(seed)
         self._fixed_seat = None if seat is None else seat_number(setup, seat)
         # An opponent that follows the game gets a copy for each seat, or it would know two hands.
@@ -140,7 +143,11 @@ class SeatedGames:
             raise self.setup.illegal(
                 np.ravel(actions)[row : row + 1].item(), self.masks[row], where
             )
-        playing = ~illegal if excused is None else ~illegal & ~excused
+        forfeited = illegal & (self.on_illegal == "lose")
+        if self.on_illegal == "random" and len(wrong := np.flatnonzero(illegal)):
+            numbers = numbers.copy()
+            numbers[wrong] = games.any_legal(wrong, self.masks[wrong])
+        playing = ~forfeited if excused is None else ~forfeited & ~excused
         rows = games.rows[playing]
         games.advance(rows, numbers[rows])
         self._play_opponents(rows)
@@ -150,8 +157,26 @@ class SeatedGames:
         truncated = left & games.truncated
         if truncated.any():  # A learner who lost before the cut has had a whole game.
             truncated &= games.states["losers"] >> self.seats & 1 == 0
-        rewards[illegal] = self.setup.payoff_range[0]
-        return Outcome(rewards, left & ~truncated | illegal, truncated, illegal)
+        rewards[forfeited] = self.setup.payoff_range[0]
+        if len(ended := np.flatnonzero(left | forfeited)):
+            for opponent in self.opponents:
+                opponent.hear_results(ended, rewards[ended])
+            self._watch_forfeits(len(ended), int(forfeited.sum()))
+        return Outcome(rewards, left & ~truncated | forfeited, truncated, illegal)
+
+    def _watch_forfeits(self, ended: int, forfeited: int) -> None:
+        self._ended += ended
+        self._forfeited += forfeited
+        if (
+            self._ended >= TELLING_GAMES
+            and 2 * self._forfeited > self._ended
+            and not self._has_warned
+        ):
+            self._has_warned = True
+            note(
+                "most games are being lost to illegal moves, so little can be learned: use the "
+                'action mask, or make the env with on_illegal="random" to play a legal move instead'
+            )
 
     def _play_opponents(self, rows: Numbers) -> None:
         games = self.games

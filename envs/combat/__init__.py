@@ -2,7 +2,7 @@
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, observation, rules, scene, text, training
+from . import checks, guide, observation, rules, scene, text, training
 from .options import CombatOptions, build_table
 from .state import Action, State
 
@@ -26,7 +26,7 @@ COMBAT = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
-    how_to_play=scene.HOW_TO_PLAY,
+    how_to_play=guide.how_to_play,
     heuristic="cardclash.agents.heuristics.combat:HEURISTIC",
     solver="cardclash.agents.solvers.combat:solver",
     checkpoints=checkpoints.FOLDER / "combat",

@@ -7,16 +7,6 @@ from .options import CombatOptions
 from .state import COPIES, KINDS, Action, Card, Happening, Phase, State
 from .text import CARD_NAMES
 
-HOW_TO_PLAY = (
-    "The first to take three hits loses. Each round deals five hidden cards to each player, from "
-    "ten each of five kinds, and nobody draws until the next round.",
-    "On your attack turn, play a Strike or a Power Blast. You pass only if you hold neither.",
-    "A Block stops a Strike, and a Dodge stops either attack. Both earn you the attack turn. If "
-    "you can stop an attack you must; otherwise you are hit.",
-    "You may also Run from a Strike. The attacker then chases with a Power Blast, pursues by "
-    "spending a Run and a Strike, or lets you go, which gives you the attack turn.",
-    "A hit ends the round. So do two attack turns passed in a row.",
-)
 LOOKS = {
     Card.STRIKE: ("#b5382f", "sword", "Attack"),
     Card.POWER_BLAST: ("#b25a00", "burst", "Only a Dodge stops it"),

@@ -105,7 +105,8 @@ class Game(UnpickledOnce):
         narrate: `(event, options)`: one sentence about an event that a rule has recorded.
         scene: `(state, options, sight)`: the cards to draw and click. Without it, pictures and the
             browser show `render`'s text.
-        how_to_play: The rules for a person, in paragraphs.
+        how_to_play: The rules for a person or a language model, in paragraphs, or a function from
+            the options to those.
         heuristic: A `cardclash.agents.heuristics.Heuristic`. It plays as `heuristic`, guides
             `search`, and is a baseline in training.
         solver: `(setup)`: a `cardclash.agents.solvers.Solver`, which gives `optimal`, `cardclash
@@ -177,7 +178,7 @@ class Game(UnpickledOnce):
     render: Callable[[Any, Any, int | None], str]
     narrate: Callable[[Event, Any], str]
     scene: Callable[[Any, Any, Sight], Scene] | None = None
-    how_to_play: Sequence[str] = ()
+    how_to_play: Sequence[str] | Callable[[Any], Sequence[str]] = ()
 
     # The types of the first two belong to `agents`, which this layer may not import.
     heuristic: Any = None

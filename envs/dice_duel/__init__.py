@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import balance, checks, observation, rules, scene, text, training
+from . import balance, checks, guide, observation, rules, scene, text, training
 from .options import DiceDuelOptions
 from .state import Action, State
 from .table import build_table
@@ -30,7 +30,7 @@ DICE_DUEL = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
-    how_to_play=scene.HOW_TO_PLAY,
+    how_to_play=guide.how_to_play,
     heuristic="cardclash.agents.heuristics.dice_duel:HEURISTIC",
     solver="cardclash.agents.solvers.dice_duel:solver",
     checkpoints=checkpoints.FOLDER / "dice_duel",

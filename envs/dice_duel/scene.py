@@ -8,15 +8,6 @@ from .options import DiceDuelOptions
 from .rules import duels_fought, is_fresh
 from .state import NOT_CALLED, Action, Happening, Phase, State
 
-HOW_TO_PLAY = (
-    "Each trainer calls one Pokémon. The opener calls first, or waits and so makes the other call "
-    "first. Whoever calls first attacks first; whoever answers picks the match-up.",
-    "Both Pokémon have 10 HP. They take turns to roll a die, and hit on 1, 3 or 5.",
-    "A hit does 1 damage. It does 2 if the attacker is super effective or has twice the level, 3 "
-    "with three times the level, and 4 with four times.",
-    "The tactical game is a series that three wins decide. A Pokémon fights only once, and the "
-    "loser of a duel opens the next.",
-)
 PROMPTS = {
     Phase.OPENING: "Call a Pokémon and attack first, or wait and answer.",
     Phase.MUST_CALL: "They wait, so you call first.",

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -22,26 +22,33 @@ class Recollection:
     texts: tuple[str, ...]
     #: The events that everyone has seen.
     public: str = ""
+    #: By seat: the events that it has seen, without the rest of its text.
+    told: tuple[str, ...] = ()
 
     @classmethod
     def blank(cls, setup: Setup) -> Self:
         seats = range(setup.players)
-        return cls(setup, tuple(f"You are {seat_name(seat)}.\n" for seat in seats))
+        return cls(
+            setup, tuple(f"You are {seat_name(seat)}.\n" for seat in seats), "", ("",) * len(seats)
+        )
 
     def known_to(self, seat: int) -> "Recollection":
         """Without the others' secrets: they are left with what everyone has seen."""
         public = [opening + self.public for opening in self.blank(self.setup).texts]
         public[seat] = self.texts[seat]
-        return Recollection(self.setup, tuple(public), self.public)
+        told = (own if each == seat else self.public for each, own in enumerate(self.told))
+        return Recollection(self.setup, tuple(public), self.public, tuple(told))
 
     def after_events(self, events: Iterable[Event]) -> "Recollection":
-        texts, public, setup = list(self.texts), self.public, self.setup
+        texts, told, public, setup = list(self.texts), list(self.told), self.public, self.setup
         for event in events:
             line, audience = setup.game.narrate(event, setup.options) + "\n", event.audience
             public += line if audience == EVERYONE else ""
             for seat in range(len(texts)):
-                texts[seat] += line if audience >> seat & 1 else ""
-        return Recollection(setup, tuple(texts), public)
+                if audience >> seat & 1:
+                    texts[seat] += line
+                    told[seat] += line
+        return Recollection(setup, tuple(texts), public, tuple(told))
 
     def before_move(
         self, seat: int, observation: NDArray[np.float32], mask: NDArray[np.int8]
@@ -56,4 +63,4 @@ class Recollection:
     def _with_line(self, seat: int, line: str) -> "Recollection":
         texts = list(self.texts)
         texts[seat] += line + "\n"
-        return Recollection(self.setup, tuple(texts), self.public)
+        return replace(self, texts=tuple(texts))

@@ -173,6 +173,24 @@ class View:
 
         return sample_worlds(self, count, seed)
 
+    def in_words(self) -> Any:
+        """Put the view into words, for a person or a language model.
+
+        Returns:
+            An `InWords` with the `rules`, the `history`, the `position` and the legal `moves`.
+            Printing it shows them all. For a batch, a list of them.
+
+        Example:
+            >>> env = cardclash.make("combat")
+            >>> env.reset(seed=0)
+            >>> env.view().in_words().moves["strike"]
+            'Play Strike'
+        """
+        from ..adapters.words import in_words
+
+        found = [in_words(self, place) for place in range(len(self))]
+        return found if self.batched else found[0]
+
     def __getitem__(self, name: str) -> Any:
         """An observation field, in its own shape and in natural numbers."""
         if name not in self.setup.layout.slices:

@@ -2,7 +2,7 @@
 
 from ... import checkpoints
 from ..contract import Game
-from . import actions, checks, design, observation, rules, scene, text, training
+from . import actions, checks, design, guide, observation, rules, scene, text, training
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
 from .options import PodmobsOptions
@@ -39,7 +39,7 @@ PODMOBS = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
-    how_to_play=scene.HOW_TO_PLAY,
+    how_to_play=guide.how_to_play,
     heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, design, observation, piles, rules, scene, text, training
+from . import checks, design, guide, observation, piles, rules, scene, text, training
 from .options import PokeWarOptions
 from .state import Action, State
 from .table import build_table
@@ -31,7 +31,7 @@ POKEWAR = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
-    how_to_play=scene.HOW_TO_PLAY,
+    how_to_play=guide.how_to_play,
     heuristic="cardclash.agents.heuristics.pokewar:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "pokewar",
     training=training.SETTINGS,

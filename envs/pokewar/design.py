@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from statistics import mean, median_low
+from statistics import mean
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,16 @@ from ..userfiles import NameIndex, Place
 from .cards import TYPES, Attack, Card, Deck, make_card
 from .catalog import built_in_cards, packaged, theme_decks
 from .options import PokeWarOptions
+
+#: A middling card, which takes the place of one that is being tried.
+PLAIN = {
+    "hp": 50,
+    "attacks": (Attack(name="Tackle", damage=20),),
+    "types": TYPES[:1],
+    "weaknesses": (),
+    "resistances": (),
+    "power": None,
+}
 
 
 def title(card: Card) -> str:
@@ -37,20 +47,11 @@ def trials(options: PokeWarOptions) -> dict[str, list[Trial]]:
 
 
 def _card_trials(options: PokeWarOptions) -> Iterator[Trial]:
-    """A plain card stands in. It keeps the name, so that the same cards evolve from it."""
+    """The stand-in keeps the name, so that the same cards evolve from it."""
     decks, cards = options.in_play
-    hardest = (max((attack.damage for attack in card.attacks), default=0) for card in cards)
-    plain = {
-        "hp": median_low(card.hp for card in cards),
-        "attacks": (Attack(name="Tackle", damage=median_low(hardest)),),
-        "types": TYPES[:1],
-        "weaknesses": (),
-        "resistances": (),
-        "power": None,
-    }
     for card in cards:
         copies = [dict(deck.counts).get(card.id, 0) for deck in decks]
-        stand_in, changed = card.model_copy(update=plain), options
+        stand_in, changed = card.model_copy(update=PLAIN), options
         if options.decks and all(copies):  # Changed for both players, it would change nothing.
             stand_in, copies = (
                 stand_in.model_copy(update={"id": f"plain {card.id}"}),

@@ -26,18 +26,6 @@ from .state import Action, Coin, Happening, Phase, State
 from .stats import NONE
 from .text import kinds_of
 
-HOW_TO_PLAY = (
-    "Whoever runs out of Pokémon loses. In each bout both lay a card face down, and both are "
-    "turned up. In the tactical game you choose yours from a hand of three.",
-    "An evolution is locked until the Pokémon that it evolves from has been played. Discard it, "
-    "or pay its retreat cost in cards from your deck to shuffle it back. Then play another.",
-    "A Pokémon that is weak to the other's type is knocked out. Failing that, if only one resists "
-    "the other, the other is knocked out.",
-    "Failing that they fight. A coin picks the leader, and each acts twice, with its Power and "
-    "its attacks in order. Damage that reaches a Pokémon's HP knocks it out.",
-    "The knocked out go to the Loser pile for good. The others go to the Winner pile, which "
-    "becomes the new deck. After 30 bouts without a loss, more cards win.",
-)
 PROMPTS = {
     Phase.CHOOSING: "Lay a card face down.",
     Phase.SETTLING: "This evolution may not fight yet.",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game
-from . import balance, checks, hidden, observation, rules, scene, text, training
+from . import balance, checks, guide, hidden, observation, rules, scene, text, training
 from .options import WarriorsOptions
 from .state import ACTION_NAMES, State
 from .table import build_table
@@ -30,7 +30,7 @@ WARRIORS = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
-    how_to_play=scene.HOW_TO_PLAY,
+    how_to_play=guide.how_to_play,
     heuristic="cardclash.agents.heuristics.warriors:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "warriors",
     training=training.SETTINGS,

@@ -8,15 +8,6 @@ from .scoring import total_score
 from .state import FIGHT, SHIFT, State, Step
 from .text import SIDES, card_name
 
-HOW_TO_PLAY = (
-    "Silver and Bronze fight seven battles. The higher total takes a disc, and more discs win.",
-    "Your line-up is one hidden card of each suit. The tactical game offers three of each.",
-    "A card scores its number once for every card in the line-up with that number, so 7, 7, 7, 2 "
-    "scores 21 + 21 + 21 + 2. A Shape Shifter takes any number that you like.",
-    "Whoever won the last battle holds the Spell Dice. With a 1, 12 or 13 in the line-up they may "
-    "cast a spell: one die multiplies the score of one card with the highest number.",
-    "The cards of a battle are set aside, and never come back.",
-)
 LOOKS = (("#a33a32", "helm"), ("#6847a3", "star"), ("#2f5f93", "sword"), ("#2f7444", "wheel"))
 
 

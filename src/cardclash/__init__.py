@@ -17,12 +17,17 @@ __all__ = [
     "Agent",
     "CardclashError",
     "CardclashNote",
+    "Collector",
     "Game",
     "IllegalActionError",
+    "League",
+    "Rollout",
+    "TextAgent",
     "View",
     "balance",
     "evaluate",
     "from_openspiel",
+    "from_sb3",
     "games",
     "load_agent",
     "make",
@@ -39,11 +44,16 @@ __all__ = [
 # The engine takes a second to import, so each name is imported when it is first used.
 _MODULE_OF = {
     "Agent": ".agents",
+    "Collector": ".training.collecting",
     "Game": ".envs.contract",
+    "League": ".agents.league",
+    "Rollout": ".training.experience",
+    "TextAgent": ".agents.text",
     "View": ".envs.engine.view",
     "balance": ".arena.balance",
     "evaluate": ".evaluation",
     "from_openspiel": ".openspiel",
+    "from_sb3": ".agents.sb3_models",
     "games": ".envs.registry",
     "load_agent": ".agents",
     "make": ".factories",
@@ -60,6 +70,9 @@ _SUBPACKAGES = ("agents", "arena", "factories", "training")
 
 if TYPE_CHECKING:
     from .agents import Agent, load_agent
+    from .agents.league import League
+    from .agents.sb3_models import from_sb3
+    from .agents.text import TextAgent
     from .arena.balance import balance
     from .envs.contract import Game
     from .envs.engine.view import View
@@ -68,6 +81,8 @@ if TYPE_CHECKING:
     from .factories import make, make_batch, make_sb3_vec, make_single, make_vector
     from .openspiel import from_openspiel, to_openspiel
     from .play.review import review
+    from .training.collecting import Collector
+    from .training.experience import Rollout
     from .training.start import train
 else:
 

@@ -110,9 +110,11 @@ def make_single(
 
     Args:
         game: An id such as `"combat"`, a `Game`, or another env's `setup`.
-        opponent: Who plays the other seats: anything that `load_agent` takes.
+        opponent: Who plays the other seats: anything that `load_agent` takes, such as a name, a
+            list, a mapping to weights or a `League`.
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
-        on_illegal: `"lose"` lets an illegal action lose the game, and `"raise"` raises instead.
+        on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
+            its place, or `"raise"`.
         render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
         render_seat: Whose side is rendered, or `"all"`. By default it is the learner's.
         **options: The game's options, which `cardclash games ID` lists.
@@ -153,10 +155,12 @@ def make_vector(
     Args:
         game: An id such as `"combat"`, a `Game`, or another env's `setup`.
         num_envs: The number of games.
-        opponent: Who plays the other seats: anything that `load_agent` takes.
+        opponent: Who plays the other seats: anything that `load_agent` takes, such as a name, a
+            list, a mapping to weights or a `League`.
         seed: Decides the games and the opponent's luck, unless `reset` is given another.
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
-        on_illegal: `"lose"` lets an illegal action lose the game, and `"raise"` raises instead.
+        on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
+            its place, or `"raise"`.
         autoreset_mode: When finished games restart, as in Gymnasium.
         max_episode_steps: Truncate a game after this many of the learner's steps.
         render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
@@ -204,10 +208,12 @@ def make_sb3_vec(
     Args:
         game: An id such as `"combat"`, a `Game`, or another env's `setup`.
         num_envs: The number of games.
-        opponent: Who plays the other seats: anything that `load_agent` takes.
+        opponent: Who plays the other seats: anything that `load_agent` takes, such as a name, a
+            list, a mapping to weights or a `League`.
         seed: Decides the games and the opponent's luck.
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
-        on_illegal: `"lose"` lets an illegal action lose the game, and `"raise"` raises instead.
+        on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
+            its place, or `"raise"`.
         render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
         render_seat: Whose side is rendered, or `"all"`. By default it is the learner's.
         **options: The game's options, which `cardclash games ID` lists.

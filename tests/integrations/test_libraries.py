@@ -48,3 +48,20 @@ def test_stable_baselines_video_recorder(tmp_path):
         env.step(games.action_masks().argmax(axis=1))
     env.close()
     assert size_of_video(tmp_path) == [2560, 1440]
+
+
+def test_self_play_ppo_in_one_file_learns():
+    example = ROOT / "examples" / "self_play_ppo.py"
+    exploitability = re.search(r"^mine .* (0\.\d{4})", run_python(example, 60), re.MULTILINE)[1]
+    assert float(exploitability) < 0.1 and len(example.read_text().splitlines()) < 150
+
+
+def test_recurrent_ppo_meets_its_snapshots_in_a_league():
+    out = run_python(ROOT / "examples" / "recurrent_league.py", 2)
+    assert re.search(r"step 16,384: 0\.\d+ in", out) and "forfeit" not in out
+
+
+def test_an_optuna_sweep():
+    assert "The lowest exploitability was 0." in run_python(
+        ROOT / "examples/optuna_sweep.py", 2, 8192
+    )

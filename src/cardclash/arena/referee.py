@@ -22,7 +22,7 @@ AGENT_ERRORS = (Exception, SystemExit)
 
 def is_users(agent: Agent) -> bool:
     """Users' agents forfeit when they fail. A failure of our own is a bug, and must be loud."""
-    return isinstance(agent, UserAgent) or not type(agent).__module__.startswith("cardclash.")
+    return agent.runs_users_code or not type(agent).__module__.startswith("cardclash.")
 
 
 def torch_generators() -> list[Any]:

@@ -78,7 +78,7 @@ def _take_turn(match: Match, seat: int, adviser: Agent) -> None:
             except CardclashError as error:
                 _say(f"There is no hint: {error}")
         elif typed == "rules":
-            for paragraph in match.setup.game.how_to_play or [match.setup.game.summary]:
+            for paragraph in match.setup.rules:
                 _say(*textwrap.wrap(paragraph, 80), "")
         elif len(named) == 1:
             return match.play(named[0].action)

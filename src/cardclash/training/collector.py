@@ -6,14 +6,17 @@ holds closed decisions, and the open ones wait for the next rollout.
 """
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from ..envs.engine.moves import EVERY_SEAT
 from ..envs.engine.seeds import SEED_MASK, SEED_STEP, derived_seed, spread_seeds
 from ..envs.errors import CardclashError
+from .decisions import NOTHING, Decisions
+from .experience import Transitions
 from .foresight import Foresight
 from .masked import sample
 from .opponents import Opponent, Sitting
@@ -25,9 +28,9 @@ Policy = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 Lineup = Mapping[Opponent | None, float]
 #: From the games, the rows in which the policy is deciding and their masks, to numbers by row.
 Annotate = Callable[[TensorGames, Tensor, Tensor, Sitting, torch.Generator], Tensor]
+#: From decisions, with what they led to, to the rewards that are learned from.
+Shaping = Callable[[Transitions], Any]
 
-#: In place of the number of a decision, and of an opponent.
-NOTHING = -1
 DEALING, CHOOSING = range(2)
 #: How many games in a row, in each place of the batch, may end without a decision.
 MAX_EMPTY_GAMES = 100
@@ -63,63 +66,6 @@ class Experience(NamedTuple):
     returns: Tensor
 
 
-class _Decisions:
-    """The decisions that have not been handed out yet, oldest first."""
-
-    def __init__(self, room: int, device: torch.device) -> None:
-        self.count = self.closed = 0
-        self.columns: dict[str, Tensor] = {}
-        self.is_open = torch.zeros(room, dtype=torch.bool, device=device)
-        #: The same seat's next decision, or `NOTHING`.
-        self.following = torch.zeros(room, dtype=torch.int64, device=device)
-        self.rewards = torch.zeros(room, device=device)
-        #: For a seat's last decision in a game that was cut short: the value of what is left.
-        self.left = torch.zeros(room, device=device)
-
-    def add(self, **columns: Tensor) -> Tensor:
-        """Note open decisions, and return their numbers."""
-        new = slice(self.count, self.count + len(columns["actions"]))
-        for name, column in columns.items():
-            if name not in self.columns:
-                self.columns[name] = column.new_empty(len(self.is_open), *column.shape[1:])
-            self.columns[name][new] = column
-        self.is_open[new], self.following[new] = True, NOTHING
-        self.rewards[new] = self.left[new] = 0
-        self.count = new.stop
-        return torch.arange(new.start, new.stop, device=self.is_open.device)
-
-    def close(self, numbers: Tensor, column: Tensor, outcomes: Tensor) -> None:
-        """Note what these decisions led to, in one of `following`, `rewards` and `left`."""
-        column[numbers], self.is_open[numbers] = outcomes, False
-        self.closed += len(numbers)
-
-    def advantages(self, gamma: float, gae_lambda: float) -> Tensor:
-        """An open decision's is 0, so the estimates of those before it end with its value."""
-        held = slice(self.count)
-        values, following = self.columns["values"][held], self.following[held]
-        goes_on = following != NOTHING
-        later = torch.where(goes_on, values[following], self.left[held])
-        sums = torch.where(self.is_open[held], 0, self.rewards[held] + gamma * later - values)
-        weights = gamma * gae_lambda * goes_on
-        # Each pass doubles how many of the seat's later errors are in a sum.
-        while weights.any():
-            sums = sums + weights * sums[following]
-            weights, following = weights * weights[following], following[following]
-        return sums
-
-    def drop(self, numbers: Tensor) -> Tensor:
-        """Forget these closed decisions. Returns each old number's new one."""
-        stays = torch.ones_like(self.is_open[: self.count]).index_fill_(0, numbers, False)
-        kept = stays.nonzero()[:, 0]
-        # The extra last entry maps `NOTHING` to itself.
-        renumbered = torch.cat([stays.cumsum(0) - 1, kept.new_full((1,), NOTHING)])
-        self.count, self.closed = len(kept), self.closed - len(numbers)
-        for column in (*self.columns.values(), self.is_open, self.rewards, self.left):
-            column[: self.count] = column.index_select(0, kept)
-        self.following[: self.count] = renumbered[self.following[kept]]
-        return renumbered
-
-
 class Collector:
     """Plays a batch of games without end, and hands out the policy's decisions in rollouts.
 
@@ -136,6 +82,7 @@ class Collector:
         annotate: Gives more numbers to keep with each decision.
         foresight: Takes the luck out of the advantages and returns. `actions`, `log_chances` and
             `advantages` then have a column for each move that it rated, the one played first.
+        shaping: Changes the rewards.
 
     Attributes:
         games: The games in progress.
@@ -153,8 +100,9 @@ class Collector:
         first_row: int = 0,
         annotate: Annotate | None = None,
         foresight: Foresight | None = None,
+        shaping: Shaping | None = None,
     ) -> None:
-        self.foresight = foresight
+        self.foresight, self._shaping = foresight, shaping
         self.games, self._size, self._annotate = games, size, annotate
         self._gamma, self._gae_lambda = gamma, gae_lambda
         (count, players), device = games.out.shape, games.device
@@ -171,7 +119,7 @@ class Collector:
         self._learning = torch.zeros_like(games.out)
         self._open = torch.full((count, players), NOTHING, device=device)
         # Beside a rollout, every seat may have an open decision and one move may add more.
-        self._decisions = _Decisions(size + count * (players + 1), device)
+        self._decisions = Decisions(size + count * (players + 1), device)
         self._endings: list[tuple[Tensor, Tensor]] = []
         self._begun, self._empty_games, self.moves = False, 0, 0
         self.results: dict[str, Tensor] = {}
@@ -188,14 +136,23 @@ class Collector:
         Returns:
             The oldest closed decisions. Every decision is handed out exactly once.
         """
+        self.play_while(policy, lineup, lambda: self._decisions.closed < self._size)
+        chosen = self._closed()[: self._size]
+        rollout = {
+            name: torch.index_select(column, 0, chosen, out=getattr(out, name, None))
+            for name, column in self._estimated().items()
+        }
+        self._forget(chosen)
+        return Experience(**rollout)
+
+    def play_while(self, policy: Policy, lineup: Lineup, goes_on: Callable[[], bool]) -> None:
         self._offer(lineup)
         if not self._begun:
             self._begin(self._rows)
             self._begun = True
-        while self._decisions.closed < self._size:
+        while goes_on():
             self._move(policy)
         self._sort_results()
-        return self._hand_out(out)
 
     @torch.no_grad()
     def replace_games(self, games: TensorGames, policy: Policy) -> None:
@@ -258,15 +215,21 @@ class Collector:
         if games.out.any():
             self._settle(policy)
 
+    def _assess(
+        self, policy: Policy, rows: Tensor, seats: Tensor
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """The logits, and what is kept of these seats' positions."""
+        observations, masks = self.games.observe(rows, seats)
+        logits, values = policy(observations, masks)
+        return logits, {"observations": observations, "masks": masks, "values": values}
+
     def _decide(self, rows: Tensor, policy: Policy) -> Tensor:
         games, decisions, seats = self.games, self._decisions, self.games.player[rows]
-        observations, masks = games.observe(rows, seats)
-        logits, values = policy(observations, masks)
-        actions, log_chances = sample(logits, masks, self._generator)
-        columns = {"observations": observations, "masks": masks, "actions": actions}
-        columns |= {"log_chances": log_chances, "values": values, "seats": seats}
+        logits, columns = self._assess(policy, rows, seats)
+        actions, log_chances = sample(logits, columns["masks"], self._generator)
+        columns |= {"actions": actions, "log_chances": log_chances, "seats": seats}
         # The games fold the forced moves that follow a move, which leaves a game's very first.
-        free = masks.sum(dim=1) > 1
+        free = columns["masks"].sum(dim=1) > 1
         if not free.all():
             rows, logits = rows[free], logits[free]
             columns = {name: each[free] for name, each in columns.items()}
@@ -276,7 +239,7 @@ class Collector:
             host = games.on_host()
             played, rated = self.foresight.rate(host, rows, logits, columns, self._generator)
             actions, columns = actions.index_put((free,), played), columns | rated
-        notes = values.new_empty(len(rows), 0)
+        notes = logits.new_empty(len(rows), 0)
         if self._annotate:
             notes = self._annotate(games, rows, columns["masks"], self._sitting, self._generator)
         numbers = decisions.add(**columns, seeds=self._seeds[rows], notes=notes)
@@ -309,7 +272,8 @@ class Collector:
         """The critic's value stands for the whole payoff, so what the cut paid is not added."""
         rows, seats = (each.contiguous() for each in which.nonzero(as_tuple=True))
         if len(rows):
-            values = policy(*self.games.observe(rows, seats))[1]
+            values = self._assess(policy, rows, seats)[1]["values"]
+            self._decisions.is_cut[self._open[rows, seats]] = True
             self._decisions.close(self._open[rows, seats], self._decisions.left, values)
             self._open[rows, seats] = NOTHING
 
@@ -322,19 +286,34 @@ class Collector:
                 self.results[opponent.name] = torch.cat([earlier, payoffs[met == number]])
         self._endings = []
 
-    def _hand_out(self, out: Experience | None) -> Experience:
+    def _closed(self) -> Tensor:
+        return (~self._decisions.is_open[: self._decisions.count]).nonzero()[:, 0]
+
+    def _forget(self, numbers: Tensor) -> None:
+        self._open = self._decisions.drop(numbers)[self._open]
+
+    def _estimated(self) -> dict[str, Tensor]:
+        """Every decision's columns, with its reward, its advantage and its return."""
         decisions = self._decisions
         columns = {name: each[: decisions.count] for name, each in decisions.columns.items()}
-        columns["rewards"] = decisions.rewards
+        columns["rewards"] = decisions.rewards[: decisions.count]
         if self.foresight:
-            columns = self.foresight.estimate(columns)
-        else:
-            advantages = decisions.advantages(self._gamma, self._gae_lambda)
-            columns |= {"advantages": advantages, "returns": advantages + columns["values"]}
-        chosen = (~decisions.is_open[: decisions.count]).nonzero()[: self._size, 0]
-        rollout = {
-            name: torch.index_select(column, 0, chosen, out=getattr(out, name, None))
-            for name, column in columns.items()
-        }
-        self._open = decisions.drop(chosen)[self._open]
-        return Experience(**rollout)
+            return self.foresight.estimate(columns)
+        if self._shaping:
+            columns["rewards"] = self._shaped(self._shaping, columns | decisions.transitions())
+        advantages = decisions.advantages(columns["rewards"], self._gamma, self._gae_lambda)
+        return columns | {"advantages": advantages, "returns": advantages + columns["values"]}
+
+    def _shaped(self, shaping: Shaping, columns: dict[str, Tensor]) -> Tensor:
+        closed, layout = self._closed(), self.games.setup.layout
+        given = {name: each[closed].cpu().numpy() for name, each in columns.items()}
+        before, after = (
+            {name: layout.read(given[key], name) for name in layout.slices}
+            for key in ("observations", "next_observations")
+        )
+        done = given["terminated"] | given["truncated"]
+        answer = shaping(Transitions(before, given["actions"], given["rewards"], after, done))
+        shaped = torch.as_tensor(np.asarray(answer, np.float32), device=closed.device)
+        if shaped.shape != closed.shape or not shaped.isfinite().all():
+            raise CardclashError("shape_rewards must return one finite number for each transition")
+        return columns["rewards"].index_put((closed,), shaped)

@@ -1,9 +1,9 @@
 """Held-out evaluation: which save of a run is the best."""
 
-from pathlib import Path
+from collections.abc import Callable
 from statistics import mean
 
-from ..agents.checkpoint import Checkpoint, Network
+from ..agents.checkpoint import Network
 from ..agents.network import NetworkAgent
 from ..agents.solvers import find_solver
 from ..arena.entries import Entry
@@ -20,7 +20,16 @@ FINALISTS, PLAY_OFF_FACTOR = 3, 5
 class Judge:
     """Scores saves against the baselines."""
 
-    def __init__(self, setup: Setup, run: Run, baselines: list[Entry], seed: int) -> None:
+    def __init__(
+        self,
+        setup: Setup,
+        run: Run,
+        baselines: list[Entry],
+        seed: int,
+        saved: Callable[[str], NetworkAgent],
+    ) -> None:
+        """`saved` gives the agent in one of the run's files."""
+        self._saved = saved
         self.setup, self.baselines, self.seed = setup, baselines, seed
         self.games = run.settings["score_games"]
         # Against fixed opponents the aim is to beat them, however exploitable that makes one.
@@ -53,7 +62,7 @@ class Judge:
             exploitability=exact(self.setup, NetworkAgent(network)) if exact else None,
         )
 
-    def play_off(self, pool: list[Save], folder: Path) -> Save:
+    def play_off(self, pool: list[Save]) -> Save:
         """The best of many noisy scores is mostly the luckiest, so the leaders and the last save
         play again, more games on new deals. The save from before PPO began is no candidate."""
         candidates = [save for save in pool if save.steps] or pool
@@ -63,7 +72,7 @@ class Judge:
             return leaders[0]
 
         def merit(save: Save) -> float:
-            network = Checkpoint.read(folder / save.file).network
+            network = self._saved(save.file).network
             tallies = self._tallies(network, PLAY_OFF_FACTOR * self.games, self.seed + 1).values()
             means = [each.share if each.stakes.amounts else each.score for each in tallies]
             return mean(each.value for each in means)

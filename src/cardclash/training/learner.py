@@ -3,6 +3,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,11 @@ import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ..agents.networks import CardNetwork, Network
+from ..agents.networks import CardNetwork, Network, OwnNetwork
 from ..agents.networks.cards import torch_form as cards
 from ..agents.networks.mlp import torch_form as mlp
 from ..envs.cuda.device import open_device, simulating
@@ -21,11 +23,13 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, MissingExtraError, note, unknown
 from ..envs.storage import replacing, write_file
 from .collector import Experience, Policy
+from .own_code import OwnCode
 from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
 from .value_learner import ValueLearner
 
 STATE_FORMAT = 1
+FUSED_ADAM = {"optimizer_kwargs": {"eps": 1e-5, "fused": True}}
 
 
 def check_device(device: str) -> None:
@@ -48,14 +52,27 @@ def _gpu_for_games(device: str) -> torch.device | None:
     return gpu
 
 
-def _policy(setup: Setup, settings: Settings) -> tuple[Any, dict[str, Any]]:
+def check_policy(kind: Any) -> None:
+    is_maskable = isinstance(kind, type) and issubclass(kind, MaskableActorCriticPolicy)
+    if not (is_maskable or kind in (None, "MlpPolicy")):
+        raise CardclashError(
+            f"policy must be a subclass of sb3-contrib's MaskableActorCriticPolicy, not {kind!r}"
+        )
+
+
+def _policy(setup: Setup, settings: Settings, own: OwnCode) -> tuple[Any, dict[str, Any]]:
     shape: dict[str, Any] = {"net_arch": list(settings.hidden)}
     if settings.network == "mlp":
-        return "MlpPolicy", shape | {"activation_fn": mlp.ACTIVATIONS[settings.activation]}
+        shape["activation_fn"] = mlp.ACTIVATIONS[settings.activation]
+        if own.has_policy:  # A class of the user's may not take these two.
+            return own.policy or "MlpPolicy", ({} if own.policy else shape) | dict(
+                own.policy_kwargs or {}
+            )
+        return "MlpPolicy", shape | FUSED_ADAM
     assert setup.game.wiring
     wiring = setup.game.wiring(setup.layout.positions())
     widths = {"card_width": settings.card_width, "pair_width": settings.pair_width}
-    return CardPolicy, shape | {"wiring": wiring} | widths
+    return CardPolicy, shape | {"wiring": wiring} | widths | FUSED_ADAM
 
 
 def _values_times(factor: float, weights: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -76,16 +93,20 @@ def numpy_actor(network: Network) -> Policy:
 class Learner:
     """The policy that is being trained, with MaskablePPO around it."""
 
-    def __init__(self, setup: Setup, settings: Settings, seed: int, device: str) -> None:
-        self.settings, self._stake = settings, setup.largest_stake
+    def __init__(
+        self, setup: Setup, settings: Settings, seed: int, device: str, own: OwnCode | None = None
+    ) -> None:
+        self.settings, self._stake, own = settings, setup.largest_stake, own or OwnCode()
+        self._sizes = [setup.layout.size, len(setup.action_names)]
         #: Where its games can be played, if not on the CPU.
         self.gpu = _gpu_for_games(device)
-        policy, shape = _policy(setup, settings)
+        policy, shape = _policy(setup, settings, own)
         self.model = LeanPPO(
             policy,
             setup,
             settings.num_envs,
             settings.cores,
+            own.has_policy,
             n_steps=settings.rollout,
             batch_size=min(settings.batch_size, settings.rollout * settings.num_envs),
             n_epochs=settings.epochs,
@@ -96,7 +117,7 @@ class Learner:
             # Without the luck, advantages shrink as the policy grows sure. Were they scaled up
             # again, they would outweigh the entropy bonus, and it would stop trying other moves.
             normalize_advantage=not settings.lookahead,
-            policy_kwargs=shape | {"optimizer_kwargs": {"eps": 1e-5, "fused": True}},
+            policy_kwargs=shape,
             seed=seed % 2**32,
             device=self.gpu or device,
         )
@@ -111,6 +132,7 @@ class Learner:
     def actor(self, on_gpu: bool) -> Policy:
         """The policy as it is now, for playing games on the GPU or on the CPU."""
         if on_gpu:
+            self.model.policy.set_training_mode(False)
             return self.model.assess
         return numpy_actor(self._as_numpy(self.model.policy.state_dict()))
 
@@ -123,6 +145,9 @@ class Learner:
         self.model.num_timesteps += len(rollout.actions)
 
     def _as_numpy(self, weights: Mapping[str, Any]) -> Network:
+        if self.model.has_own_policy:
+            tensors = {name: each.cpu().numpy().copy() for name, each in weights.items()}
+            return self.playable(OwnNetwork(tensors, self._sizes))
         if isinstance(self.model.policy, CardPolicy):
             return cards.to_numpy(weights)
         return mlp.to_numpy(weights, self.settings.activation)
@@ -130,7 +155,18 @@ class Learner:
     def _as_weights(self, network: Network) -> Mapping[str, Any]:
         if isinstance(network, CardNetwork):
             return cards.from_numpy(network)
+        if isinstance(network, OwnNetwork):
+            return {name: torch.tensor(each) for name, each in network.tensors.items()}
         return mlp.from_numpy(network, self.model.policy.state_dict())
+
+    def playable(self, network: Network) -> Network:
+        """A network from one of this run's files. The user's own gets its code back."""
+        if not isinstance(network, OwnNetwork):
+            return network
+        policy = self.model.blank_policy()
+        policy.load_state_dict(self._as_weights(network))
+        policy.set_training_mode(False)
+        return replace(network, policy=policy)
 
     def network(self) -> Network:
         """A NumPy copy of the policy as it is now, whose values are in the game's own units."""
@@ -163,7 +199,7 @@ class Learner:
             tensors |= network.state_dict(prefix=f"{network_name}.")
             for index, moments in its_optimizer.state_dict()["state"].items():
                 tensors |= {f"{its_name}.{index}.{name}": each for name, each in moments.items()}
-        tensors = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+        tensors = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
         write_file(path, save(tensors, {"format_version": str(STATE_FORMAT)}))
 
     def read_state(self, path: Path, optimizer: Optimizer, steps: int) -> None:
@@ -190,6 +226,7 @@ def _load_moments(optimizer: Optimizer, stored: Mapping[str, Tensor]) -> None:
         # Fused Adam would write past the end of moments of another shape.
         shape = optimizer.param_groups[0]["params"][number].shape
         shapes = {name: tensor.shape for name, tensor in moments.items()}
-        if shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
+        is_fused = optimizer.defaults.get("fused")
+        if is_fused and shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
             raise ValueError("the moments do not fit the weights")
     optimizer.load_state_dict(saved)

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ from torch import Tensor
 
 from ..agents import Agent
 from ..agents.heuristics import HeuristicAgent
+from ..agents.mix import Mix
 from ..agents.network import NetworkAgent
-from ..agents.networks import CardNetwork, Network
+from ..agents.networks import MLP, CardNetwork, Network, OwnNetwork
 from ..agents.networks.cards import torch_form as cards
 from ..agents.networks.mlp import torch_form as mlp
 from ..agents.stochastic import RandomAgent
@@ -61,6 +62,7 @@ class Opponent(ABC):
 def _in_torch(network: Network, device: torch.device) -> Callable[[Tensor, Tensor], Tensor]:
     if isinstance(network, CardNetwork):
         return cards.actor(network, device)
+    assert isinstance(network, MLP)
     return mlp.actor(network, device)
 
 
@@ -130,8 +132,34 @@ class ViewOpponent(Opponent):
 def as_opponent(name: str, agent: Agent, players: int, games: int, seed: int) -> Opponent:
     """`games` counts those of all collectors, and `seed` decides the agent's own luck."""
     # Not `isinstance`, as a subclass may choose in a way of its own.
-    if type(agent) is NetworkAgent:
+    if type(agent) is NetworkAgent and not isinstance(agent.network, OwnNetwork):
         return NetworkOpponent(name, agent)
     if type(agent) is RandomAgent:
         return NetworkOpponent(name, None)
     return ViewOpponent(name, agent, players, games, seed)
+
+
+class Opponents:
+    """A league or another mix, as a collector meets it."""
+
+    def __init__(self, mix: Mix, players: int, games: int, seed: int) -> None:
+        self.mix, self._players, self._games, self._seed = mix, players, games, seed
+        self._met: dict[str, Opponent] = {}
+        self._made = 0
+
+    def lineup(self) -> dict[Opponent | None, float]:
+        """Whom new games meet, and how often. None is the learner itself."""
+        chances = self.mix.lineup_with_mirror()
+        self._met = {name: self._opponent(name) for name in chances if name is not None}
+        return {self._met.get(name): chance for name, chance in chances.items()}
+
+    def _opponent(self, name: str) -> Opponent:
+        if name in self._met:
+            return self._met[name]
+        self._made += 1
+        seed = derived_seed(self._seed, self._made)
+        return as_opponent(name, self.mix.agent(name), self._players, self._games, seed)
+
+    def record(self, results: Mapping[str, Tensor]) -> None:
+        for name, payoffs in results.items():
+            self.mix.record(name, payoffs.cpu().numpy())

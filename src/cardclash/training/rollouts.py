@@ -9,17 +9,15 @@ import torch
 from torch import Tensor
 
 from ..agents.networks import ValueNetwork
-from ..envs.engine.games import Games
 from ..envs.engine.memory import check_room
 from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
-from ..envs.engine.witness import WitnessedGames
-from .collector import Annotate, Collector, Experience, Lineup, Policy
+from .collector import Annotate, Collector, Experience, Lineup, Policy, Shaping
 from .cores import each_of, pieces
 from .foresight import Foresight, Positions
 from .opponents import Opponent
 from .settings import Settings
-from .tensor_games import HostGames, TensorGames
+from .tensor_games import TensorGames, tensor_games
 
 LARGEST_GROUP = 1024
 #: The edited sets in play at a time, and the moves of each seat before a set is replaced.
@@ -58,12 +56,13 @@ class Rollouts:
         gpu: torch.device | None = None,
         annotate: Annotate | None = None,
         leading: bool = False,
+        shaping: Shaping | None = None,
     ) -> None:
         opponents = list(opponents)
         self._setup, self._luck = setup, np.random.default_rng(seed)
         self._witnessed = any(each.needs_history for each in opponents)
         self.gpu = None if self._witnessed else gpu
-        shareable = not self.gpu and all(each.thread_safe for each in opponents)
+        shareable = not (self.gpu or shaping) and all(each.thread_safe for each in opponents)
         self._threads = settings.cores if shareable else 1
         self._rollout: Experience | None = None
 
@@ -74,7 +73,9 @@ class Rollouts:
             foresight = None
             if settings.lookahead:
                 foresight = Foresight(setup, settings, stop - first, own_seed, leading)
-            collector = Collector(games, size, own_seed, *estimate, first, annotate, foresight)
+            collector = Collector(
+                games, size, own_seed, *estimate, first, annotate, foresight, shaping
+            )
             place = settings.rollout * first
             return _Group(collector, slice(first, stop), slice(place, place + size))
 
@@ -103,11 +104,7 @@ class Rollouts:
         return Setup(game, game.vary(self._setup.options, self._luck))
 
     def _games(self, setup: Setup, count: int) -> TensorGames:
-        if self.gpu:
-            from ..envs.cuda.games import CudaGames
-
-            return CudaGames(setup, count, self.gpu)
-        return HostGames((WitnessedGames if self._witnessed else Games)(setup, count))
+        return tensor_games(setup, count, self.gpu, self._witnessed)
 
     def collect(self, policy: Policy, lineup: Lineup) -> Experience:
         """`rollout` decisions for each game. The next call writes over these tensors."""

@@ -12,12 +12,13 @@ from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, model_valida
 
 from ..agents.checkpoint import POLICY_FILE, Checkpoint, Name, parse_record
 from ..agents.loading import MANNER
+from ..agents.sb3_models import MODEL_FILE as MODEL_FILE
 from ..envs.errors import CardclashError
 from ..envs.storage import PARTIAL_SUFFIX, write_file
 from .settings import Settings
 
 RUN_FORMAT = 1
-RUN_FILE, LOCK_FILE, MODEL_FILE = "run.json", ".lock", "model.zip"
+RUN_FILE, LOCK_FILE = "run.json", ".lock"
 #: Every run records these. A newer setting may be missing, and its default is what the run did.
 ALWAYS_RECORDED = ("steps", "network", "hidden", "card_width", "activation")
 #: The saved weights and optimiser fit only these as they were.
@@ -93,6 +94,7 @@ class Run(BaseModel):
             `training`; None if it began from nothing.
         shipped: The version that each shipped agent's name meant when the run began, such as
             `{"champion": "champion-v0"}`, for the opponents, `init` and the teacher.
+        own_code: The names of the user's `policy`, `policy_kwargs` and `shape_rewards`, if any.
         commands: The command that began the run, then each that resumed it.
         imitated_steps: The decisions of the warm start that are saved.
         steps: The learner's decisions under PPO, up to the last save.
@@ -119,6 +121,7 @@ class Run(BaseModel):
     opponents: list[str]
     init: dict[str, Any] | None = None
     shipped: dict[str, str] = {}
+    own_code: dict[str, str] = {}
     commands: list[str] = []
     imitated_steps: Steps = 0
     steps: Steps = 0

@@ -13,9 +13,11 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.utils import ConstantSchedule
 from torch import Tensor
 
+from ..agents.networks import own
 from ..agents.networks.cards.torch_form import CardModule
 from ..envs.contract.wiring import Wiring
 from ..envs.engine.setup import Setup
@@ -70,22 +72,41 @@ class _Buffer:
 class LeanPPO(MaskablePPO):
     """MaskablePPO without an env: it is handed each rollout, and learns from it as ever."""
 
-    def __init__(self, policy: Any, setup: Setup, games: int, cores: int, **settings: Any) -> None:
+    def __init__(
+        self,
+        policy: Any,
+        setup: Setup,
+        games: int,
+        cores: int,
+        has_own_policy: bool = False,
+        **settings: Any,
+    ) -> None:
         # As `MaskablePPO.load` builds a model that has no env.
         super().__init__(policy, None, _init_setup_model=False, **settings)  # type: ignore[arg-type]
         self.observation_space, self.action_space = setup.observation_space(), setup.action_space()
-        self.n_envs, self._cores = games, cores
+        self.n_envs, self._cores, self.has_own_policy = games, cores, has_own_policy
         self._setup_model()
         self._shuffler = torch.Generator().manual_seed(settings["seed"])
         # On the object alone, so that `model.zip` names a policy class that anyone has.
         self.policy.evaluate_actions = self.evaluate  # type: ignore[assignment,method-assign]
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_cores", "_shuffler"]
+        return [*super()._excluded_save_params(), "_cores", "_shuffler", "has_own_policy"]
+
+    def blank_policy(self) -> Any:
+        """Another policy of the same shape, on the CPU."""
+        spaces = self.observation_space, self.action_space
+        return self.policy_class(*spaces, ConstantSchedule(0), **self.policy_kwargs)
+
+    def listener(self, given: Any) -> BaseCallback:
+        """A callback, a list of them or a function, as one callback that knows this model."""
+        return self._init_callback(given)
 
     def assess(self, observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
         """The logits and the values. Several threads may ask at once."""
         policy = self.policy
+        if self.has_own_policy:
+            return own.assess(policy, observations, legal)
         if isinstance(policy, CardPolicy):
             logits, values = policy.cards(observations, legal)
         else:
@@ -112,6 +133,10 @@ class LeanPPO(MaskablePPO):
         self, function: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor]
     ) -> Sequence[Tensor]:
         """A function of the policy's weights and of these rows, with the work shared out."""
+        if (
+            self.has_own_policy
+        ):  # It may keep state between its methods, or use a batch's statistics.
+            return function(*(each[:] for each in inputs))
         largest = CARD_SHARD if isinstance(self.policy, CardPolicy) else MLP_SHARD
         weights = self.policy.optimizer.param_groups[0]["params"]
         return in_shards(function, inputs, weights, largest, self._cores)

@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from ..agents import load_agent
-from ..agents.loading import MANNER, built_in_agents, pinned
+from ..agents.league import usual_baselines
+from ..agents.loading import MANNER, pinned
 from ..arena.entries import Entry, load_entries
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note, require_extra, whole_number
 from ..envs.registry import find_game, set_up
+from .experience import Transitions
 from .initial import initial_networks
+from .own_code import OwnCode
 from .room import check_training_room, explaining_lack_of_memory
 from .run_folder import FIXED_SETTINGS, RUN_FILE, Run, check_unused, is_published, locked
 from .settings import Settings, settings_for
-
-BASELINES = ("random", "heuristic")
 
 #: Specs or agents, or a mapping from names to those.
 Opponents = Sequence[Any] | Mapping[str, Any]
@@ -41,6 +42,10 @@ def train(
     device: str = "cpu",
     command: str | None = None,
     progress: Callable[[int, Run], None] | None = None,
+    policy: Any = None,
+    policy_kwargs: Mapping[str, Any] | None = None,
+    callback: Any = None,
+    shape_rewards: Callable[[Transitions], Any] | None = None,
     **options: Any,
 ) -> Run:
     """Train an agent with MaskablePPO, in self-play or against fixed opponents.
@@ -66,6 +71,14 @@ def train(
             on Apple's.
         command: What the run and its checkpoints record as the command that made them.
         progress: Called around every PPO update, with the steps done and the `Run` as last saved.
+        policy: Your own subclass of sb3-contrib's `MaskableActorCriticPolicy`. The folder then
+            plays as the agent `sb3:FOLDER`, which runs the code in its `model.zip`.
+        policy_kwargs: Arguments for the policy, such as your own `features_extractor_class`. The
+            folder then plays in the same way.
+        callback: A callback of Stable-Baselines3, or a list of them. One that returns False ends
+            the run, which is saved and can be resumed.
+        shape_rewards: A function from `Transitions` to the rewards to learn from. Scores stay the
+            game's own. It turns `lookahead` off. To resume, give it and the policy again.
         **options: The game's options, such as `hand_size=2`.
 
     Returns:
@@ -82,25 +95,30 @@ def train(
     overrides = dict(settings or {}) | ({} if steps is None else {"steps": steps})
     seed = None if seed is None else whole_number("seed", seed, 0)
     command = command or f"cardclash.train({game.name!r}, {str(out)!r}, {steps=}, {seed=})"
+    own = OwnCode(policy, policy_kwargs, callback, shape_rewards)
+    overrides = _suiting(own, overrides, init)
 
     def plan() -> tuple[Setup, Run, list[Entry]]:
         if resume:
             run = Run.read(folder)
             if init is not None and str(init) != (run.init or {}).get("spec"):
                 raise CardclashError("--init cannot change on --resume; drop it")
+            own.require_as_recorded(run.own_code)
             return _resumed(run, game, seed, opponents, overrides, options)
         check_unused(folder)
         return _fresh(game, seed or 0, opponents, init, overrides, options)
 
     setup, run, baselines = plan()
+    run.own_code = own.names()
     if run.steps < run.settings["steps"]:
         check_training_room(setup, Settings(**run.settings))
     require_training()
     from .cores import single_threaded_torch
-    from .learner import check_device
+    from .learner import check_device, check_policy
     from .trainer import Trainer
 
     check_device(device)
+    check_policy(policy)
     with locked(folder), single_threaded_torch(), explaining_lack_of_memory():
         # Another process may have used the folder while torch was loading.
         if not resume:
@@ -109,19 +127,32 @@ def train(
             setup, run, baselines = plan()
         if run.steps < run.settings["steps"]:
             run.commands.append(command)
-            trainer = Trainer(setup, run, folder, baselines, device)
+            trainer = Trainer(setup, run, folder, baselines, device, own)
             trainer.mend()
             run.write(folder)
             trainer.train(progress or (lambda steps, run: None))
         elif not is_published(run, folder):
             run = Run.read(folder)  # Settings that train nothing are not recorded.
-            Trainer(setup, run, folder, baselines, device).mend()
+            Trainer(setup, run, folder, baselines, device, own).mend()
     return run
 
 
+def _suiting(own: OwnCode, overrides: dict[str, Any], init: Any) -> dict[str, Any]:
+    """The settings that were asked for, with those that the user's code needs."""
+    needed: dict[str, Any] = {"lookahead": 0} if own.shape_rewards else {}
+    if own.has_policy:
+        needed |= {"network": "mlp", "pair_width": 0}
+        if init is not None:
+            raise CardclashError("init gives the network its shape, so it cannot go with a policy")
+    for name, value in needed.items():
+        if overrides.get(name, value) != value:
+            cause = "shape_rewards" if name == "lookahead" else "a policy of your own"
+            raise CardclashError(f"{cause} needs the setting {name}={value}")
+    return overrides | needed
+
+
 def _baselines(setup: Setup, opponents: Opponents) -> list[Entry]:
-    usual = [name for name in BASELINES if name in built_in_agents(setup.game)]
-    return load_entries(opponents or usual, setup)
+    return load_entries(opponents or usual_baselines(setup.game), setup)
 
 
 def _shipped(run: Run, setup: Setup) -> dict[str, str]:

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
+from ..envs.engine.witness import WitnessedGames
 
 
 class TensorGames(Protocol):
@@ -66,3 +67,14 @@ class HostGames:
 
     def on_host(self) -> Games:
         return self._games
+
+
+def tensor_games(
+    setup: Setup, count: int, gpu: torch.device | None, witnessed: bool
+) -> TensorGames:
+    """Games that keep their histories stay on the CPU."""
+    if gpu and not witnessed:
+        from ..envs.cuda.games import CudaGames
+
+        return CudaGames(setup, count, gpu)
+    return HostGames((WitnessedGames if witnessed else Games)(setup, count))

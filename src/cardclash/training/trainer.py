@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,11 @@ from typing import Any
 import numpy as np
 from stable_baselines3.common.logger import configure
 
-from ..agents import Agent, load_agent
+from ..agents import load_agent
 from ..agents.checkpoint import POLICY_FILE, Checkpoint
+from ..agents.league import League
+from ..agents.mix import Mix
+from ..agents.network import NetworkAgent
 from ..arena.entries import Entry
 from ..arena.stopping import deferred_stop
 from ..arena.threads import single_threaded_blas
@@ -21,14 +24,15 @@ from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note
 from ..envs.storage import write_file
+from .callbacks import Callbacks
 from .collector import Lineup
 from .distillation import distil
 from .imitation import imitate, imitation_optimizer
 from .initial import initial_networks
 from .judge import Judge
-from .league import League
 from .learner import Learner
-from .opponents import Opponent, as_opponent
+from .opponents import Opponents, as_opponent
+from .own_code import OwnCode
 from .progress_log import ProgressLog
 from .rollouts import Rollouts
 from .run_folder import MODEL_FILE, Run, Save, is_published
@@ -46,21 +50,40 @@ class Trainer:
     """Carries a run on from its last save, or from nothing."""
 
     def __init__(
-        self, setup: Setup, run: Run, folder: Path, baselines: list[Entry], device: str
+        self,
+        setup: Setup,
+        run: Run,
+        folder: Path,
+        baselines: list[Entry],
+        device: str,
+        own: OwnCode,
     ) -> None:
-        self.setup, self.run, self.folder = setup, run, folder
-        self.settings = settings = Settings(**run.settings)
+        self.setup, self.run, self.folder, self.own = setup, run, folder, own
+        # The user's policy may not be safe in several threads.
+        alone: dict[str, Any] = {"threads": 1} if own.has_policy else {}
+        self.settings = settings = Settings(**run.settings | alone)
         # By the step count too, or a resumed run would meet the first games again.
         self.seed = seed = derived_seed(run.seed, LEARNER_SEEDS, run.steps)
         self.generator = np.random.default_rng(seed)
-        opponents = [
-            self._opponent(each.name, each.agent, derived_seed(seed, OPPONENT_SEEDS, place))
-            for place, each in enumerate(baselines)
-        ]
-        self.league = League(settings, opponents, bool(run.opponents))
-        self.judge = Judge(setup, run, baselines, derived_seed(run.seed, SCORING_SEEDS))
+        agents = {each.name: each.agent for each in baselines}
+        self.league = League(
+            setup,
+            agents,
+            latest_share=settings.latest_share,
+            baseline_share=settings.baseline_share,
+            rivals=settings.rivals,
+            seed=self.generator,
+        )
         self.league.records = run.league
-        self.learner = Learner(setup, settings, seed, device)
+        mix = Mix(agents, [1.0] * len(agents)) if run.opponents else self.league
+        self.opponents = Opponents(
+            mix, setup.players, settings.num_envs, derived_seed(seed, OPPONENT_SEEDS)
+        )
+        self.learner = Learner(setup, settings, seed, device, own)
+        self.judge = Judge(
+            setup, run, baselines, derived_seed(run.seed, SCORING_SEEDS), self._saved
+        )
+        self.callbacks: Callbacks | None = None
         # A state from before the first save of the pool is the warm start's.
         policy = self.learner.model.policy
         self._optimizer = policy.optimizer if run.pool else imitation_optimizer(self.learner)
@@ -69,15 +92,16 @@ class Trainer:
         self._damaged: set[str] = set()
         self._clock = time.monotonic()
 
-    def _opponent(self, name: str, agent: Agent, seed: int) -> Opponent:
-        return as_opponent(name, agent, self.setup.players, self.settings.num_envs, seed)
+    def _saved(self, file: str) -> NetworkAgent:
+        return NetworkAgent(self.learner.playable(Checkpoint.read(self.folder / file).network))
 
     def train(self, progress: Progress) -> None:
         """Raises KeyboardInterrupt, after saving, if it was asked to stop."""
         learner, run, settings = self.learner, self.run, self.settings
         logger = configure(str(self.folder / "tensorboard"), ["tensorboard"])
+        baselines = [each.name for each in self.judge.baselines]
         kinds = ("score", "return") if self.setup.game.payoff else ("score",)
-        figures = [f"{kind}/{name}" for kind in kinds for name in self.league.baselines]
+        figures = [f"{kind}/{name}" for kind in kinds for name in baselines]
         logger.output_formats.append(
             ProgressLog(self.folder, figures, run.steps if run.pool else None)
         )
@@ -88,11 +112,19 @@ class Trainer:
                 self._optimizer = learner.model.policy.optimizer
                 self._save()
             self._draw_rivals()
+            if self.own.callback is not None:
+                self.callbacks = Callbacks(self.own.callback, learner.model, self.setup, settings)
+
+            def is_done() -> bool:
+                return stopped() or bool(self.callbacks and self.callbacks.stopped)
+
             for until in (settings.value_steps, settings.steps):
-                if learner.steps < until and not stopped():
-                    self._train_until(until, progress, stopped)
+                if learner.steps < until and not is_done():
+                    self._train_until(until, progress, is_done)
             if learner.steps > run.steps:
                 self._save()
+            if self.callbacks:
+                self.callbacks.finish()
             progress(learner.steps, run)
 
     def _train_until(self, steps: int, progress: Progress, stopped: Callable[[], bool]) -> None:
@@ -101,10 +133,12 @@ class Trainer:
         # A policy that already plays well is left as it is, and the value network learns from it.
         is_fresh = not (run.init or settings.imitation_steps)
         leading = is_fresh and learner.steps < settings.value_steps
-        baselines, seed = self.league.baselines.values(), self.seed
+        met, seed = filter(None, self.opponents.lineup()), self.seed
         if learner.steps >= settings.value_steps > 0:
             seed = derived_seed(seed, SECOND_STAGE_SEEDS)
-        rollouts = Rollouts(self.setup, settings, baselines, seed, learner.gpu, leading=leading)
+        rollouts = Rollouts(
+            self.setup, settings, met, seed, learner.gpu, None, leading, self.own.shape_rewards
+        )
         while learner.steps < steps and not stopped():
             progress(learner.steps, run)
             self._update(rollouts, leading)
@@ -117,10 +151,16 @@ class Trainer:
         learner, logger, began = self.learner, self.learner.model.logger, time.perf_counter()
         if learner.values:
             rollouts.judge_by(learner.values.network())
-        lineup: Lineup = {None: 1.0} if leading and not self.league.fixed else self.league.lineup()
+        lineup: Lineup = (
+            {None: 1.0} if leading and not self.run.opponents else self.opponents.lineup()
+        )
+        if self.callbacks:
+            self.callbacks.before_rollout()
         rollout = rollouts.collect(learner.actor(bool(rollouts.gpu)), lineup)
         results = rollouts.results
-        self.league.record(results)
+        self.opponents.record(results)
+        if self.callbacks:
+            self.callbacks.after_rollout(rollout)
         if learner.values:
             done = learner.steps / self.settings.steps
             error = learner.values.improve(rollouts.positions, done, self.generator)
@@ -155,7 +195,7 @@ class Trainer:
         if lost := len(run.pool) - len(usable):
             note(f"{folder / 'pool'} has lost {lost} of its saves; the run goes on without them")
         if not is_published(run, folder):
-            self._publish(run.best if run.best in usable else self.judge.play_off(usable, folder))
+            self._publish(run.best if run.best in usable else self.judge.play_off(usable))
             run.write(folder)
             note(
                 f"wrote {folder / POLICY_FILE} and {MODEL_FILE} again, from step {run.best_steps:,}"
@@ -197,7 +237,7 @@ class Trainer:
             begun = run.imitated_steps
             seed = derived_seed(self.seed, begun)
             agent = load_agent(run.as_meant(settings.teacher), self.setup)
-            teacher = self._opponent("teacher", agent, seed)
+            teacher = as_opponent("teacher", agent, self.setup.players, settings.num_envs, seed)
             for steps in imitate(self.learner, self._optimizer, self.setup, teacher, begun, seed):
                 due = min(run.imitated_steps + settings.save_every, settings.imitation_steps)
                 stopping = stopped()
@@ -208,11 +248,14 @@ class Trainer:
                     raise KeyboardInterrupt
 
     def _draw_rivals(self) -> None:
-        files = [save.file for save in self._usable_saves()]
-        self.league.draw_rivals(self.folder, files, self.generator)
+        self.league.pool = {
+            save.file: partial(self._saved, save.file) for save in self._usable_saves()
+        }
+        self.league.draw_rivals()
+        self.opponents.lineup()  # It loads the rivals while their files are surely there.
 
     def _save(self) -> None:
-        run, folder, steps = self.run, self.folder, self.learner.steps
+        run, steps = self.run, self.learner.steps
         network, logger = self.learner.network(), self.learner.model.logger
         if not all(np.isfinite(tensor).all() for tensor in network.tensors.values()):
             raise CardclashError(
@@ -225,7 +268,7 @@ class Trainer:
         run.pool.append(save)
         run.steps = steps
         if steps >= self.settings.steps:
-            self._finish(self.judge.play_off(self._usable_saves(), folder))
+            self._finish(self.judge.play_off(self._usable_saves()))
         elif len(run.pool) <= 2 or save.merit >= run.best.merit:
             self._publish(save)
         self._commit(f"state-{steps:012d}.safetensors")
@@ -240,7 +283,7 @@ class Trainer:
 
     def _finish(self, best: Save) -> None:
         settings, file = self.settings, self.folder / best.file
-        if settings.value_after and not settings.lookahead:
+        if settings.value_after and not (settings.lookahead or self.own.has_policy):
             checkpoint, seed = Checkpoint.read(file), derived_seed(self.run.seed, VALUING_SEEDS)
             value_network = fit_value_network(self.setup, settings, checkpoint.network, seed)
             replace(checkpoint, value_network=value_network).write(file)

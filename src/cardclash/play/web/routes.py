@@ -52,7 +52,7 @@ async def catalogue(service: Served) -> Response:
             "pays_amounts": setup.game.payoff is not None,
             "summary": setup.game.summary,
             "players": setup.players,
-            "how_to_play": setup.game.how_to_play,
+            "how_to_play": setup.rules,
             "actions": setup.action_names,
             "agents": roster.names(setup.game),
             "preferred_agent": roster.preferred(setup.game),
