@@ -24,13 +24,14 @@ from .sb3_zip import read_sb3_zip
 from .search import GuidedSearchAgent, SearchAgent
 from .search.guided import GUIDED_SIMULATIONS
 from .shipped import find_shipped, shipped_ids, shipped_names
+from .skill import sharpened, sharpness_at
 from .solvers import find_solver, solver_for
 from .stochastic import RandomAgent
 from .user_code import import_object
 
-GREEDY, LOOKAHEAD, MASTER = "@greedy", "+lookahead", "master"
+GREEDY, LOOKAHEAD, MASTER, SKILL = "@greedy", "+lookahead", "master", "skill"
 #: What may follow the name of a network.
-MANNER = re.compile(r"(@greedy|\+(lookahead|search)(@[^@/\\]*)?)$")
+MANNER = re.compile(r"(@greedy|\+(lookahead|search|skill)(@[^@/\\]*)?)$")
 OTHER_SPECS = (
     "a checkpoint",
     "a run folder",
@@ -48,8 +49,9 @@ def load_agent(
 
     Args:
         spec: One of `random`, `heuristic`, `search`, `search@5000`, `optimal`, `easy`, `medium`,
-            `champion` and `master`; a version that never changes, such as `champion-v0`; the path
-            of a checkpoint, a run folder or a Stable-Baselines3 zip; `file.py:name` or
+            `champion` and `master`; `skill@35`, on a dial from 0 to 100; a version that never
+            changes, such as `champion-v0`; the path of a checkpoint, a run folder or a
+            Stable-Baselines3 zip; `file.py:name` or
             `module:name`; or a function of a view, or an object with `act(view)`. A network's name
             may end in `@greedy`, `+search`, `+search@1000`, `+lookahead` or `+lookahead@16`.
             `sb3:PATH` loads any zip or run with Stable-Baselines3, which runs the code in it. A
@@ -116,8 +118,16 @@ def _has_master(game: Game) -> bool:
     return MASTER not in shipped and bool(game.solver or MANNER.sub("", game.master) in shipped)
 
 
+def has_dial(game: Game) -> bool:
+    """Whether it has `skill@N`."""
+    shipped = shipped_names(game)
+    return "champion" in shipped and SKILL not in shipped
+
+
 def meaning_of(spec: str, setup: Setup) -> str:
-    """The spec itself, or for `master` the agent that is strongest with these options."""
+    """The spec itself, or what `skill@N` and `master` stand for with these options."""
+    if spec.partition("@")[0] == SKILL and has_dial(setup.game):
+        return f"champion+{spec}"
     if spec != MASTER or not _has_master(setup.game):
         return spec
     if find_solver(setup) or MANNER.sub("", setup.game.master) not in shipped_names(setup.game):
@@ -174,7 +184,7 @@ def _from_text(spec: str, setup: Setup) -> Agent:
     names = [*built_in_agents(setup.game), *shipped_ids(setup.game)]
     if (manner := MANNER.search(spec)) and (name := spec.removesuffix(manner[0])) in names:
         raise CardclashError(f"unknown agent {spec!r}: {name} is no network, so it takes no suffix")
-    names += ["champion+search"] * ("champion" in names)
+    names += ["champion+search", "skill@50"] * ("champion" in names)
     raise unknown("agent", spec, [*names, *OTHER_SPECS])
 
 
@@ -193,6 +203,12 @@ def _with_networks(path: Path, spec: str, setup: Setup) -> Agent:
     if not manner or manner[1] == GREEDY:
         return NetworkAgent(network, greedy=bool(manner))
     effort = _effort(manner[1])
+    if manner[2] == SKILL:
+        if not effort:
+            raise CardclashError(
+                "say how much skill, from skill@0 (random) to skill@100 (champion)"
+            )
+        return NetworkAgent(sharpened(network, sharpness_at(effort[0], path)))
     if not manner[1].startswith(LOOKAHEAD):
         simulations = effort[0] if effort else GUIDED_SIMULATIONS
         return GuidedSearchAgent(network, simulations, value_network=value_network)

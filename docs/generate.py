@@ -4,6 +4,7 @@ A page asks for one with a comment such as `<!-- actions combat -->`, closed by 
 `BLOCKS` lists the kinds. Measured figures come from `results.json`, which the benchmarks write.
 """
 
+import json
 import re
 import sys
 from functools import partial
@@ -37,6 +38,31 @@ def settings() -> str:
         for name, field in Settings.model_fields.items()
     ]
     return tables.markdown(["Setting", "Default", "Meaning"], rows, text_columns=3)
+
+
+def position(game: str) -> str:
+    """The format's fields, part by part, and then its JSON Schema."""
+    schema = find_game(game).position.model_json_schema()
+    parts, rows = schema.pop("$defs"), []
+    for title, part in {"": schema, **parts}.items():
+        for name, field in part["properties"].items():
+            default = "" if name in part["required"] else f"`{json.dumps(field['default'])}`"
+            meaning = " ".join(field.get("description", "").split())
+            rows.append([f"{title} `{name}`".strip(), _kind_of(field), default, meaning])
+    table = tables.markdown(["Field", "Type", "If left out", "Meaning"], rows, text_columns=4)
+    lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in parts.items())
+    whole = f'{json.dumps(schema)[:-1]}, "$defs": {{\n{lines}\n}}}}'
+    return f"{table}\n<details markdown><summary>JSON Schema</summary>\n\n```json\n{whole}\n```\n\n</details>\n"
+
+
+def _kind_of(field: dict) -> str:
+    if "anyOf" in field:
+        return " or ".join(map(_kind_of, field["anyOf"]))
+    if "enum" in field or "const" in field:
+        return ", ".join(f"`{json.dumps(each)}`" for each in field.get("enum") or [field["const"]])
+    if "items" in field:
+        return f"list of {_kind_of(field['items'])}"
+    return field["$ref"].rpartition("/")[2] if "$ref" in field else field["type"]
 
 
 def leaderboard(game: str) -> str:
@@ -116,6 +142,8 @@ def headline() -> str:
 
 BLOCKS = {kind: partial(game_table, kind) for kind in TABLES} | {
     "settings": settings,
+    "position": position,
+    "skill": lambda: tables.figures(list(RESULTS["skill"].values())),
     "leaderboard": leaderboard,
     "commands": commands,
     "matches": lambda game: tables.matches(RESULTS[f"{game}_matches"]["rows"]),

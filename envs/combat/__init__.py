@@ -4,6 +4,7 @@ from ... import checkpoints
 from ..contract import Game, action_names
 from . import checks, guide, observation, rules, scene, text, training
 from .options import CombatOptions, build_table
+from .position import CombatPosition
 from .state import Action, State
 
 COMBAT = Game(
@@ -27,6 +28,7 @@ COMBAT = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=guide.how_to_play,
+    position=CombatPosition,
     heuristic="cardclash.agents.heuristics.combat:HEURISTIC",
     solver="cardclash.agents.solvers.combat:solver",
     checkpoints=checkpoints.FOLDER / "combat",

@@ -5,6 +5,7 @@ from .events import Event, Log, emit, whisper
 from .game import Components, Game, action_names
 from .observation import Feature, Observation
 from .options import Options
+from .position import Part, Position
 from .records import Array, Bool, Cells, Float, Int, Nested, Record, Records
 from .rule import rule
 from .state import GameState, GameTable, end_game, has_lost, is_over, lose, seat_name
@@ -27,6 +28,8 @@ __all__ = [
     "Nested",
     "Observation",
     "Options",
+    "Part",
+    "Position",
     "Record",
     "Records",
     "Trial",

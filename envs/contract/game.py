@@ -14,6 +14,7 @@ from ..pickling import UnpickledOnce
 from .events import Event, Log
 from .observation import Observation
 from .options import Options
+from .position import Position
 from .records import Cells
 from .scene import Scene, Sight
 from .state import GameState, GameTable
@@ -107,6 +108,7 @@ class Game(UnpickledOnce):
             browser show `render`'s text.
         how_to_play: The rules for a person or a language model, in paragraphs, or a function from
             the options to those.
+        position: The `Position` subclass in which other programs write a position down.
         heuristic: A `cardclash.agents.heuristics.Heuristic`. It plays as `heuristic`, guides
             `search`, and is a baseline in training.
         solver: `(setup)`: a `cardclash.agents.solvers.Solver`, which gives `optimal`, `cardclash
@@ -179,6 +181,7 @@ class Game(UnpickledOnce):
     narrate: Callable[[Event, Any], str]
     scene: Callable[[Any, Any, Sight], Scene] | None = None
     how_to_play: Sequence[str] | Callable[[Any], Sequence[str]] = ()
+    position: type[Position] | None = None
 
     # The types of the first two belong to `agents`, which this layer may not import.
     heuristic: Any = None

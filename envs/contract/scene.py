@@ -87,6 +87,10 @@ class Scene:
     #: For a game that has no scene of its own: its text rendering.
     text: str = ""
 
+    def faces(self) -> list[Face]:
+        zones = [*(zone for side in self.sides for zone in side.zones), *self.centre]
+        return [face for zone in zones for face in zone.cards]
+
 
 @dataclass(frozen=True)
 class Sight:

@@ -6,6 +6,7 @@ from ... import checkpoints
 from ..contract import Game, action_names
 from . import balance, checks, guide, observation, rules, scene, text, training
 from .options import DiceDuelOptions
+from .position import DiceDuelPosition
 from .state import Action, State
 from .table import build_table
 from .wiring import wiring
@@ -31,6 +32,7 @@ DICE_DUEL = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=guide.how_to_play,
+    position=DiceDuelPosition,
     heuristic="cardclash.agents.heuristics.dice_duel:HEURISTIC",
     solver="cardclash.agents.solvers.dice_duel:solver",
     checkpoints=checkpoints.FOLDER / "dice_duel",

@@ -173,6 +173,23 @@ class View:
 
         return sample_worlds(self, count, seed)
 
+    def position(self) -> Any:
+        """Write down what the seat knows, as a person would. `cardclash.view_of` reads it.
+
+        Returns:
+            Plain JSON in the format that the game's page gives; a list of them for a batch.
+
+        Example:
+            >>> env = cardclash.make("combat")
+            >>> env.reset(seed=0)
+            >>> len(env.view().position()["hand"])
+            5
+        """
+        from ..adapters.positions import position_of
+
+        found = [position_of(self, place) for place in range(len(self))]
+        return found if self.batched else found[0]
+
     def in_words(self) -> Any:
         """Put the view into words, for a person or a language model.
 

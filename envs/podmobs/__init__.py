@@ -6,6 +6,7 @@ from . import actions, checks, design, guide, observation, rules, scene, text, t
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
 from .options import PodmobsOptions
+from .position import PodmobsPosition
 from .state import State
 from .table import build_table
 from .variation import vary
@@ -40,6 +41,7 @@ PODMOBS = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=guide.how_to_play,
+    position=PodmobsPosition,
     heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,

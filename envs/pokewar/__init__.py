@@ -6,6 +6,7 @@ from ... import checkpoints
 from ..contract import Game, action_names
 from . import checks, design, guide, observation, piles, rules, scene, text, training
 from .options import PokeWarOptions
+from .position import PokeWarPosition
 from .state import Action, State
 from .table import build_table
 from .wiring import wiring
@@ -32,6 +33,7 @@ POKEWAR = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=guide.how_to_play,
+    position=PokeWarPosition,
     heuristic="cardclash.agents.heuristics.pokewar:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "pokewar",
     training=training.SETTINGS,

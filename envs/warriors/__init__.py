@@ -6,6 +6,7 @@ from ... import checkpoints
 from ..contract import Game
 from . import balance, checks, guide, hidden, observation, rules, scene, text, training
 from .options import WarriorsOptions
+from .position import WarriorsPosition
 from .state import ACTION_NAMES, State
 from .table import build_table
 from .wiring import wiring
@@ -31,6 +32,7 @@ WARRIORS = Game(
     narrate=text.narrate,
     scene=scene.scene,
     how_to_play=guide.how_to_play,
+    position=WarriorsPosition,
     heuristic="cardclash.agents.heuristics.warriors:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "warriors",
     training=training.SETTINGS,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from .cards import SHAPE_SHIFTER, SUITS, numbers_in
 from .rules import cards_drawn, may_cast, next_choice
-from .state import BRONZE, SILVER, State, Step
+from .state import BRONZE, NOBODY, SILVER, State, Step
 from .table import Table
 
 
@@ -36,5 +36,7 @@ def audit(state: State, table: Table) -> Iterator[str]:
             yield "a spell is cast without the Spell Dice or without a 1, 12 or 13"
     if held and state.player == BRONZE and next_choice(state, SILVER)[0] != Step.FIGHTING:
         yield "Bronze is to move before Silver has chosen"
+    if state.spell_holder != NOBODY and not state.discs[state.spell_holder]:
+        yield "spell_holder has won no battle; -1 stands for nobody"
     if state.discs.sum() > state.fought:
         yield "there are more discs than battles"

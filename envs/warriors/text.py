@@ -37,7 +37,8 @@ def describe_past(state: State) -> Iterator[str]:
         spell = f", spell ×{state.last_roll[seat]}" if state.last_roll[seat] else ""
         numbers = " ".join(map(str, state.last_numbers[seat]))
         results.append(f"{side} {state.last_total[seat]} ({numbers}{spell})")
-    yield f"Last battle: {', '.join(results)}"
+    if any(state.last_total):  # A written position does not tell of it.
+        yield f"Last battle: {', '.join(results)}"
     yield "Set aside"
     for suit, name in enumerate(SUIT_NAMES):
         gone = numbers_in(state.set_aside[0, suit] | state.set_aside[1, suit])

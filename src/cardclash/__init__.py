@@ -39,6 +39,7 @@ __all__ = [
     "review",
     "to_openspiel",
     "train",
+    "view_of",
 ]
 
 # The engine takes a second to import, so each name is imported when it is first used.
@@ -64,6 +65,7 @@ _MODULE_OF = {
     "register": ".envs.registry",
     "review": ".play.review",
     "to_openspiel": ".openspiel",
+    "view_of": ".factories",
     "train": ".training.start",
 }
 _SUBPACKAGES = ("agents", "arena", "factories", "training")
@@ -78,7 +80,7 @@ if TYPE_CHECKING:
     from .envs.engine.view import View
     from .envs.registry import games, register
     from .evaluation import evaluate
-    from .factories import make, make_batch, make_sb3_vec, make_single, make_vector
+    from .factories import make, make_batch, make_sb3_vec, make_single, make_vector, view_of
     from .openspiel import from_openspiel, to_openspiel
     from .play.review import review
     from .training.collecting import Collector

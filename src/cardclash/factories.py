@@ -8,6 +8,7 @@ from gymnasium.vector import AutoresetMode
 from .agents import load_agent
 from .envs.adapters.aec import CardclashEnv
 from .envs.adapters.batch import BaseBatch, Batch
+from .envs.adapters.positions import checked_view, read_position
 from .envs.adapters.single import SingleAgentEnv
 from .envs.adapters.vector import GymnasiumVectorEnv
 from .envs.contract import Game
@@ -15,6 +16,7 @@ from .envs.cuda.device import open_device
 from .envs.engine.games import Games
 from .envs.engine.memory import check_room
 from .envs.engine.setup import Setup
+from .envs.engine.view import View
 from .envs.errors import require_extra, true_or_false, unknown, whole_number
 from .envs.registry import set_up
 
@@ -55,6 +57,32 @@ def make(
         steps = whole_number("max_cycles", max_cycles, 1) * setup.players
         setup = setup.with_options(max_steps=min(steps, setup.options.max_steps))
     return CardclashEnv(setup, render_mode, render_seat)
+
+
+def view_of(game: AnyGame, position: Any, **options: Any) -> View:
+    """Make the view of a written position, so that any agent can play it.
+
+    Args:
+        game: An id such as `"combat"`, a `Game`, or an env's `setup`.
+        position: What `view.position()` gives, or the same from your own copy of the game. The
+            game's page has its format.
+        **options: The game's options.
+
+    Returns:
+        A `View` with the same observation and mask as in a real game.
+
+    Raises:
+        CardclashError: If a field is missing or cannot be so. The message names it.
+
+    Example:
+        >>> hand = ["Strike", "Strike", "Block", "Dodge", "Run"]
+        >>> position = {"format_version": 1, "seat": 1, "round": 1, "hits": [0, 0]}
+        >>> position |= {"hand": hand, "moves": ["strike"]}
+        >>> cardclash.view_of("combat", position).legal_actions
+        ['block', 'dodge', 'run']
+    """
+    setup = set_up(game, **options)
+    return checked_view(setup, *read_position(setup, position), "position")
 
 
 def make_batch(

@@ -25,7 +25,7 @@ from .intervals import Floats
 from .stakes import Stakes
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Judge(ABC):
     """`name` is a spec that means the same judge for good."""
 
@@ -43,8 +43,14 @@ class Judge(ABC):
     def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
         """By view and action, from what the mover knows. NaN where the action is illegal."""
 
+    def share_in_view(self, view: View) -> float:
+        """How the mover stands, if it makes the best move."""
+        return float(
+            np.nanmax(self.move_shares(view.select(slice(None)), np.random.default_rng(0)))
+        )
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class ExactJudge(Judge):
     """A solver, which takes it that all play perfectly from here on."""
 
@@ -65,7 +71,7 @@ class ExactJudge(Judge):
         return self.action_values(views)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class NetworkJudge(Judge):
     """A value network. It rates a move in `worlds` imagined deals of the hidden cards."""
 
@@ -83,6 +89,11 @@ class NetworkJudge(Judge):
     def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
         rater = LookaheadAgent(self.network, self.worlds, int(luck.integers(2**63)))
         return Stakes.of(views.setup).shares(rater.rate(views))
+
+    def share_in_view(self, view: View) -> float:
+        """The best of many estimates would be too hopeful, so it values the position itself."""
+        value = LookaheadAgent(self.network, self.worlds, 0).value(view)
+        return float(Stakes.of(view.setup).shares(np.array(value)))
 
 
 class Judges(NamedTuple):

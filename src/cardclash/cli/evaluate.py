@@ -20,7 +20,7 @@ from . import arguments, outputs
 from .progress import games_progress, training_progress
 
 AGENTS_HELP = (
-    "Any of: random, heuristic, search[@N], optimal, easy, medium, champion, master, a "
+    "Any of: random, heuristic, search[@N], optimal, easy, medium, champion, master, skill@N, a "
     "version such as champion-v0, a checkpoint, a run folder, a Stable-Baselines3 zip, "
     "file.py:name or module:name. A network may end in @greedy, +search[@N] or +lookahead[@N]. "
     "LABEL=AGENT names one. A run's pool, or a folder of seeds, enters all that it holds."

@@ -8,17 +8,18 @@ import typer
 from ..agents import load_agent
 from ..agents.checkpoint import Checkpoint
 from ..agents.loading import weights_at
+from ..agents.model_description import describe_model
 from ..agents.network import NetworkAgent
 from ..envs.errors import CardclashError, require_extra
 from ..envs.registry import set_up
-from ..envs.storage import write_file
+from ..envs.storage import is_stream, write_file
 from ..envs.userfiles import without_files
 from . import arguments, outputs
 from .game_files import game_id
 
 
 def export(
-    agent: Annotated[str, typer.Argument(help="A shipped level, a checkpoint, a run or a zip.")],
+    agent: Annotated[str, typer.Argument(help="A level, skill@N, a checkpoint, a run or a zip.")],
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="Write the model here.")],
     game: Annotated[
         str | None,
@@ -32,12 +33,14 @@ def export(
         bool, typer.Option("--value", help="Add a second output: the return that it expects.")
     ] = False,
 ) -> None:
-    """Write a network as an ONNX model: observation and mask in, probabilities out."""
+    """Write a network as an ONNX model, and beside it a JSON file that describes its inputs."""
     require_extra("onnx", "exporting", "onnx")
     from ..agents.onnx_export import as_onnx
 
     path, trained_on = weights_at(agent), {}
-    outputs.check_outputs(onnx, inputs=[path] if path else [])
+    outputs.check_outputs(onnx)
+    beside = None if is_stream(onnx) else onnx.with_suffix(".json")
+    outputs.check_outputs(onnx, beside, inputs=[path] if path else [])
     if game is None:
         if path is None or path.suffix.lower() == ".zip":
             raise CardclashError(
@@ -51,9 +54,17 @@ def export(
     loaded = load_agent(agent, setup)
     if not isinstance(loaded, NetworkAgent):
         raise CardclashError(f"{agent} is no plain network; `cardclash serve` offers every agent")
-    model = as_onnx(loaded, setup, "f4" if float32 else "f8", value=value).SerializeToString()
-    outputs.write_all((onnx, lambda path: write_file(path, model)))
+    precision, gives = "float32" if float32 else "float64", ["probabilities", *["value"] * value]
+    model = as_onnx(loaded, setup, precision, value=value).SerializeToString()
+    outputs.write_all(
+        (onnx, lambda path: write_file(path, model)),
+        (beside, lambda path: write_file(path, describe_model(loaded, setup, precision, gives))),
+    )
     print(
         f"Wrote {onnx}: observation (float32 × {setup.layout.size}) and action_mask "
-        f"(int8 × {len(setup.action_names)}) in, probabilities{' and value' * value} out."
+        f"(int8 × {len(setup.action_names)}) in, {' and '.join(gives)} out."
     )
+    if beside:
+        print(f"{beside} says how to make those inputs, and has test vectors.")
+    if not float32:
+        print("It sums in doubles. For a runtime without them, such as a browser's, add --float32.")

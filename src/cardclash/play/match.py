@@ -8,7 +8,11 @@ import numpy as np
 
 from ..agents import Agent
 from ..arena.clock import Clock, checked_move_time
+from ..arena.judges import Judge
 from ..arena.referee import Player, is_users
+from ..arena.stakes import Stakes
+from ..envs.adapters.rendering import scene_of
+from ..envs.engine.games import Games
 from ..envs.engine.seeds import checked_seed, derived_seed
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
@@ -138,7 +142,9 @@ def advice(
     player, names = Player(agent, checked_seed(seed), 1, clock), view.setup.action_names
     legal, chances = np.flatnonzero(view.action_mask), None
     if not is_users(agent) and hasattr(player.agent, "probabilities"):  # So search runs only once.
-        chances = player.agent.probabilities(view)
+        # The mask may allow fewer moves than the state, and some agents go by the state.
+        chances = player.agent.probabilities(view) * view.action_mask
+        chances = chances / chances.sum() if chances.any() else view.action_mask / len(legal)
         action = np.random.default_rng(seed).choice(len(names), p=chances / chances.sum())
     else:
         (action,), errors = player.ask(view)
@@ -148,3 +154,31 @@ def advice(
     if chances is None:
         chances = np.arange(len(names)) == action
     return names[action], {names[each]: float(chances[each]) for each in legal}
+
+
+def describe_advice(setup: Setup, action: str, chances: dict[str, float]) -> dict[str, Any]:
+    nothing = dict.fromkeys(("words", "cards", "win_chance", "expected_return"))
+    return {
+        "action": action,
+        "action_id": setup.action_ids[action],
+        "probabilities": chances,
+    } | nothing
+
+
+def full_advice(
+    agent: Agent, view: View, judge: Judge | None, seed: int | None, clock: Clock
+) -> dict[str, Any]:
+    """With the move in the game's own words, and how the seat stands before it."""
+    setup, legal = view.setup, np.flatnonzero(view.action_mask).tolist()
+    scene = scene_of(Games.holding(setup, view.states), 0, view.seat, legal)
+    share = judge.share_in_view(view) if judge else None
+    found = describe_advice(setup, *advice(agent, view, seed, clock))
+    move = next(each for each in scene.moves if each.action == found["action_id"])
+    titles, stakes = {face.id: face.title for face in scene.faces()}, Stakes.of(setup)
+    found |= {"words": move.label, "cards": [titles[each] for each in move.clicks]}
+    if share is not None:
+        found |= {
+            "win_chance": None if stakes.amounts else share,
+            "expected_return": stakes.as_return(share),
+        }
+    return found

@@ -1,19 +1,19 @@
 """Views that arrive as JSON from a program that runs its own copy of a game."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.adapters.positions import check_bounds, checked_view, read_position
 from ..envs.adapters.rendering import seat_number
-from ..envs.engine.games import Games
+from ..envs.contract import Log
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, unknown
-
-#: `View.to_json` rounds.
-SLACK = 1e-3
 
 
 def _numbers(given: Any, shape: tuple[int, ...], name: str) -> NDArray[Any]:
@@ -27,14 +27,13 @@ def _numbers(given: Any, shape: tuple[int, ...], name: str) -> NDArray[Any]:
     return numbers
 
 
-def _check_bounds(setup: Setup, observation: NDArray[Any], about: str) -> None:
-    layout = setup.layout
-    sound = (layout.low - SLACK <= observation) & (observation <= layout.high + SLACK)
-    for name, where in layout.slices.items():
-        if not sound[where].all():
-            feature = layout.features[name]
-            limits = f"{np.min(feature.low):g} to {np.max(feature.high):g}"
-            raise CardclashError(f"{about} {name} is out of its range, at most {limits}")
+def _mask_of(setup: Setup, legal_actions: Sequence[str | int]) -> NDArray[np.int8]:
+    masks = np.zeros((1, len(setup.action_names)), np.int8)
+    for action in legal_actions:
+        if (number := setup.action_id(action)) is None:
+            raise unknown("action", action, setup.action_names)
+        masks[0, number] = 1
+    return masks
 
 
 def view_of_observation(
@@ -45,17 +44,15 @@ def view_of_observation(
     for name in fields.keys() - features.keys():
         raise unknown("observation field", name, features)
     if missing := [name for name in features if name not in fields]:
-        raise CardclashError(f"the observation lacks {', '.join(missing)}; or post `state` instead")
+        raise CardclashError(
+            f"the observation lacks {', '.join(missing)}; or post a `position` instead"
+        )
     parts = [_numbers(fields[n], each.shape, f"observation.{n}") for n, each in features.items()]
     observation = np.concatenate([part.ravel() for part in parts]) * setup.layout.scale
-    _check_bounds(setup, observation, "the observation's")
-    masks = np.zeros((1, len(setup.action_names)), np.int8)
-    for action in legal_actions:
-        if (number := setup.action_id(action)) is None:
-            raise unknown("action", action, setup.action_names)
-        masks[0, number] = 1
-    if not masks.any():
+    check_bounds(setup, observation, "the observation's")
+    if not legal_actions:
         raise CardclashError("legal_actions is empty, so there is no move to choose")
+    masks = _mask_of(setup, legal_actions)
     rows, seats = np.zeros(1, np.int64), np.array([seat_number(setup, seat)], np.int64)
     blank = np.zeros(1, setup.game.state.dtype)
     return View(setup, rows, seats, observation[None].astype(np.float32), masks, blank, False)
@@ -82,30 +79,78 @@ def _fill(target: NDArray[Any], given: Any, name: str) -> None:
             _fill(target[field], value, f"{name}.{field}")
 
 
-def read_state(setup: Setup, seat: int, fields: Mapping[str, Any]) -> NDArray[np.void]:
-    """Fields that are left out are 0, and `player` is the seat."""
+@dataclass(frozen=True)
+class Posted:
+    """A position or a state that has been read, but that no compiled code has seen yet.
+
+    Attributes:
+        what: Which of the two it was.
+        readings: The states that it may mean, as bytes.
+        allowed: The moves that the sender says are legal, if it does.
+    """
+
+    what: str
+    seat: int
+    readings: tuple[bytes, ...]
+    allowed: NDArray[np.int8] | None = None
+
+    def view(self, setup: Setup) -> View:
+        """Only the moves that are legal in every reading that can arise."""
+        views, errors = [], []
+        for reading in self.readings:
+            states = np.frombuffer(reading, setup.game.state.dtype)
+            try:
+                views.append(checked_view(setup, self.seat, states, self.what))
+            except CardclashError as error:
+                errors.append(error)
+        if not views:
+            raise errors[-1]
+        for other in views[1:]:
+            views[0].masks &= other.masks
+        if self.allowed is not None:
+            views[0].masks &= self.allowed
+        if not views[0].masks.any():
+            raise CardclashError(
+                f"no move is legal both in this {self.what} and in legal_actions, or the fields "
+                "that were left out decide which is: give them all"
+            )
+        return views[0]
+
+
+def _posted(
+    setup: Setup, what: str, seat: int, readings: list[Any], legal: Sequence[str | int]
+) -> Posted:
+    if readings[0]["player"][0] != seat or readings[0]["status"][0]:
+        raise CardclashError(f"in this {what}, seat {seat} is not to move")
+    distinct = tuple(dict.fromkeys(each.tobytes() for each in readings))
+    return Posted(what, seat, distinct, _mask_of(setup, legal) if legal else None)
+
+
+def posted_position(setup: Setup, position: Any, legal: Sequence[str | int]) -> Posted:
+    seat, states = read_position(setup, position)
+    return _posted(setup, "position", seat, [states], legal)
+
+
+def posted_state(
+    setup: Setup, seat: int, fields: Mapping[str, Any], legal: Sequence[str | int]
+) -> Posted:
+    """Fields that are left out are 0, and `player` is the seat.
+
+    But 0 may be a seat or a card, so a field that starts a game at -1 may mean that instead.
+    """
     states = np.zeros(1, setup.game.state.dtype)
     _fill(states[0, ...], {"player": seat_number(setup, seat), **fields}, "state")
-    if states["player"][0] != seat or states["status"][0]:
-        raise CardclashError(f"in this state, seat {seat} is not to move")
-    return states
+    with_nones = np.frombuffer(bytearray(states), states.dtype)
+    for name in _starting_at_none(setup) - fields.keys():
+        with_nones[name] = -1
+    return _posted(setup, "state", seat, [states, with_nones], legal)
 
 
-def view_of_state(setup: Setup, seat: int, states: NDArray[np.void]) -> View:
-    """Compiled rules check no index, so uncompiled ones go over the state first.
-
-    That catches most impossible states and not all. Call this where a crash or a hang is no loss.
-    """
-    careful, seats = Setup(setup.game, setup.options, compiled=False), np.array([seat], np.int64)
-    try:
-        games = Games.holding(careful, states)
-        world = games.redacted(games.rows, seats)
-        careful.kernels.redeal.run(world, careful.tables, seats, games.seeds)
-        faults = list(setup.game.audit(setup.game.state(world[0]), setup.table))
-        seen = Games.holding(careful, world).view(games.rows, seats)
-    except Exception:
-        faults = ["its counts disagree or are out of range; compare it with a real view's state"]
-    if faults or not seen.masks.any():
-        raise CardclashError(f"this state cannot arise: {next(iter(faults), 'no move is legal')}")
-    _check_bounds(setup, seen.observations[0], "this state cannot arise: its observation's")
-    return View(setup, seen.rows, seats, seen.observations, seen.masks, seen.states, False)
+@lru_cache(maxsize=64)
+def _starting_at_none(setup: Setup) -> set[str]:
+    state = setup.game.state.blank()
+    setup.moves.reset(state, setup.table, 0, Log.blank())
+    start = state.to_array()
+    return {
+        name for name in state.slots if start[name].dtype.kind == "i" and (start[name] == -1).all()
+    }

@@ -6,16 +6,18 @@ from functools import lru_cache
 from typing import Any
 
 from ..agents import Agent, load_agent
-from ..agents.loading import MASTER, version_of
+from ..agents.loading import MASTER, SKILL, has_dial, version_of
 from ..agents.network import NetworkAgent, check_fit
 from ..agents.search import GuidedSearchAgent
 from ..agents.shipped import shipped_ids
+from ..agents.skill import TOP
 from ..arena.balance import playable_agents
 from ..arena.entries import load_entries
+from ..arena.judges import Judge, find_judge
 from ..envs.contract import Game
 from ..envs.contract.options import validate
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError, unknown
+from ..envs.errors import CardclashError, unknown, whole_number
 from ..envs.registry import find_game, games, set_up
 from ..envs.userfiles import without_files
 from .match import HUMAN, Match
@@ -27,6 +29,18 @@ CACHED = 64
 def _built_in(setup: Setup) -> list[str]:
     specs = playable_agents(setup)
     return specs + ["champion+search"] * ("champion" in specs)
+
+
+def _number_in(spec: str) -> int | str:
+    count = spec.partition("@")[2]
+    return int(count) if count.isdecimal() and len(count) < 9 else count
+
+
+def _judge(setup: Setup) -> Judge | None:
+    try:
+        return find_judge(setup)
+    except CardclashError:
+        return None
 
 
 def _versioned(game: Game) -> list[str]:
@@ -49,6 +63,7 @@ class Roster:
         featured: The name of `game`, if one was given.
         own: The names of `agents`.
         agent: `agent(name, setup)` gives the agent of that name, which is loaded only once.
+        judge: `judge(setup)` gives who says how a game stands, or None if nobody can.
 
     Example:
         >>> from cardclash.play.roster import Roster
@@ -83,6 +98,7 @@ class Roster:
                 own if name == self.featured else {}
             )
         self._setup = lru_cache(CACHED)(self._new_setup)
+        self.judge = lru_cache(CACHED)(_judge)
         self.agent = lru_cache(CACHED)(self._new_agent)
 
     def names(self, game: Game) -> list[str]:
@@ -129,6 +145,8 @@ class Roster:
         specs = {spec: spec for spec in _versioned(setup.game)} | self._specs[setup.game.name]
         # In a query, the plus of `champion+search` arrives as a space unless it was escaped.
         name = name if name in specs else name.replace(" ", "+")
+        if name not in specs and name.startswith(f"{SKILL}@") and has_dial(setup.game):
+            specs[name] = f"{SKILL}@{whole_number('skill', _number_in(name), 0, TOP)}"
         if name not in specs:
             raise unknown("agent", name, specs)
         # Solving takes long, so a request may not ask for it.

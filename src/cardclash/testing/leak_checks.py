@@ -1,5 +1,6 @@
 """Checks that nothing a seat is shown depends on what it may not know."""
 
+import json
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,12 @@ import numpy as np
 from ..envs.adapters.rendering import narration, picture, scene_of
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
+from ..envs.engine.view import View
+from ..factories import view_of
 from .rules_checks import check_state
 from .support import differing_fields, random_positions, require, same
 
-GAMES, SLOW_SAMPLES = 24, 150
+GAMES, SLOW_SAMPLES, POSITIONS = 24, 150, 100
 
 
 def check_no_leak(setup: Setup) -> None:
@@ -36,6 +39,35 @@ def check_no_leak(setup: Setup) -> None:
             _check_same_to_seat(setup, true, games.states, seats, "reshuffling")
         for row in generator.permutation(len(true))[:SLOW_SAMPLES]:
             _check_one_redeal(setup, true[row : row + 1], redealt[row : row + 1], seat)
+
+
+def check_positions(setup: Setup, count: int = POSITIONS) -> None:
+    """A written position gives the same observation and mask, and no secret changes it."""
+    if setup.game.position is None:
+        return
+    generator = np.random.default_rng(0)
+    true = np.concatenate([games.states.copy() for games in random_positions(setup, GAMES)])
+    true = true[np.unique(true[["seed", "steps"]], return_index=True)[1]]
+    games = Games.holding(setup, true)
+    rows = generator.choice(len(true), count, replace=count > len(true))
+    check_round_trips(games.view(rows, generator.integers(setup.players, size=count)))
+
+
+def check_round_trips(views: View) -> None:
+    setup = views.setup
+    worlds = Games.holding(setup, views.sample_worlds(1, 0).records())
+    redealt = worlds.view(worlds.rows, views.seats).position()
+    for place, position in enumerate(views.position()):
+        require(position == redealt[place], f"a position leaks: a redeal changes {position}")
+        again = view_of(setup, json.loads(json.dumps(position)))
+        for name, where in setup.layout.slices.items():
+            kept = same(again.observation[where], views.observations[place, where])
+            require(kept, f"the observation field {name} does not come back from {position}")
+        require(
+            same(again.action_mask, views.masks[place]),
+            f"the mask does not come back from {position}",
+        )
+        require(again.position() == position, f"{position} does not come back from its own view")
 
 
 def _is_deduced(name: str, true: Any, redacted: Any, redealt: Any) -> bool:

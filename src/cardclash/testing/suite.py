@@ -25,6 +25,7 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
         rules_checks.check_text,
         rules_checks.check_scenes,
         leak_checks.check_no_leak,
+        leak_checks.check_positions,
         chance_checks.check_outcomes,
         chance_checks.check_information_states,
         library_checks.check_pettingzoo,

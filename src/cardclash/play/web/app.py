@@ -7,6 +7,7 @@ import warnings
 import webbrowser
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -83,7 +84,32 @@ def create_app(
     mimetypes.add_type("text/javascript", ".js")  # Windows may know it as plain text.
     app.mount("/static", StaticFiles(directory=STATIC))
     app.get("/", include_in_schema=False)(page)
+    _describe_positions(app, service.roster)
     return app
+
+
+def _describe_positions(app: FastAPI, roster: Roster) -> None:
+    """Add each game's format to the OpenAPI spec, as the game decides which one is meant."""
+    plain = app.openapi
+
+    @cache
+    def spec() -> dict[str, Any]:
+        whole, choices = plain(), []
+        schemas = whole["components"]["schemas"]
+        for kind in dict.fromkeys(
+            filter(None, (each.game.position for each in roster.usual.values()))
+        ):
+            prefix = f"#/components/schemas/{kind.__name__}"
+            schema = kind.model_json_schema(ref_template=prefix + ".{model}")
+            schemas |= {
+                f"{kind.__name__}.{name}": each for name, each in schema.pop("$defs").items()
+            }
+            schemas[kind.__name__] = schema
+            choices.append({"$ref": prefix})
+        schemas["PostedView"]["properties"]["position"]["anyOf"] = [*choices, {"type": "null"}]
+        return whole
+
+    app.openapi = spec  # type: ignore[method-assign]
 
 
 async def page() -> Response:

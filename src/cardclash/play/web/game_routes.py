@@ -1,15 +1,15 @@
 """The routes of games that the server runs."""
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Depends, HTTPException, Response
 
 from ...agents import Agent
 from ...envs.engine.setup import Setup
-from ..match import HUMAN, Match, advice
+from ..match import HUMAN, Match, full_advice
 from ..replay import Replay
 from . import schemas
-from .guard import reply
+from .guard import check_query, reply
 from .seat import AS_POSITION, OF_GAME, Seated
-from .service import REFUSALS, Served, describe_advice, lane_of
+from .service import REFUSALS, Served, lane_of
 
 router = APIRouter(prefix="/api/games", tags=["Games on the server"], responses=REFUSALS)
 
@@ -30,7 +30,9 @@ async def move(seat: Seated, body: schemas.Play) -> Response:
         return seat.position()
 
 
-@router.post("", status_code=201, response_model=schemas.Opened)
+@router.post(
+    "", status_code=201, response_model=schemas.Opened, dependencies=[Depends(check_query)]
+)
 async def create_game(service: Served, body: schemas.NewGame) -> Response:
     """Open a game. Keep each token to its seat: it shows that seat's hidden cards."""
 
@@ -92,8 +94,8 @@ async def hint(seat: Seated, agent: schemas.Name | None = None) -> Response:
         view, name = match.view(seat.number), agent or roster.preferred(match.setup.game)
     adviser = await service.load(roster.agent, name, match.setup)
     lane = lane_of([(name, adviser)])
-    advised = await service.slowly(lane, advice, adviser, view, None, service.clock(name))
-    return reply(describe_advice(match.setup, *advised))
+    judge, clock = await service.load(roster.judge, match.setup), service.clock(name)
+    return reply(await service.slowly(lane, full_advice, adviser, view, judge, None, clock))
 
 
 @router.get("/{game_id}/replay", response_model=Replay, **OF_GAME)

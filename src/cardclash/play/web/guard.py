@@ -8,8 +8,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
+from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ...envs.errors import unknown
 
 HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 
@@ -22,6 +25,17 @@ def reply(content: Any, status: int = 200) -> Response:
 
 def refusal(status: int, detail: str) -> Response:
     return reply({"detail": detail[:2000]}, status)
+
+
+async def check_query(request: HTTPConnection) -> None:
+    """A misspelt parameter would otherwise give its default without a word."""
+    if request.query_params:
+        route = request.scope["route"]
+        listed = (route.openapi_extra or {}).get("parameters", ())
+        known = [each.name for each in route.dependant.query_params]
+        known += [each["name"] for each in listed if each["in"] == "query"]
+        for name in request.query_params.keys() - set(known):
+            raise unknown("query parameter", name, known or ["none"])
 
 
 def _is_address(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, get_args
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Depends, Query, Response
 
 from ...agents.network import NetworkAgent
 from ...agents.stochastic import RandomAgent
@@ -10,15 +10,15 @@ from ...envs.adapters.rendering import seat_number
 from ...envs.drawing.art import as_svg
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, whole_number
-from ..match import advice
-from ..posted import read_state, view_of_observation
+from ..match import advice, describe_advice
+from ..posted import posted_position, posted_state, view_of_observation
 from ..replay import Replay
 from ..roster import MAX_STEPS
 from . import schemas
-from .guard import reply
-from .service import REFUSALS, Served, describe_advice, describe_position
+from .guard import check_query, reply
+from .service import REFUSALS, Served, describe_position
 
-router = APIRouter(prefix="/api", responses=REFUSALS)
+router = APIRouter(prefix="/api", responses=REFUSALS, dependencies=[Depends(check_query)])
 MOST_CHOICES = 20
 
 
@@ -72,20 +72,25 @@ async def choose_move(
     ] = None,
     seed: Annotated[int | None, Query(ge=0, lt=2**53, description="The agent's luck")] = None,
 ) -> Response:
-    """An agent's move for a view."""
+    """An agent's move in a position, with the chance of winning there."""
     roster = service.roster
     setup = await service.load(roster.setup, body.game, body.options)
     name = agent or roster.preferred(setup.game)
     player = await service.load(roster.agent, name, setup)
-    if body.observation is not None and isinstance(player, NetworkAgent | RandomAgent):
+    if body.position is not None:
+        if given := body.model_fields_set & {"state", "observation", "seat"}:
+            raise CardclashError(f"a position says it all, so leave out {min(given)}")
+        posted = await service.load(posted_position, setup, body.position, body.legal_actions)
+    elif body.observation is not None and isinstance(player, NetworkAgent | RandomAgent):
         view = view_of_observation(setup, body.seat, body.observation, body.legal_actions)
-        advised = advice(player, view, seed)
+        return reply(describe_advice(setup, *advice(player, view, seed)))
     elif body.state is not None:
-        states = read_state(setup, body.seat, body.state)
-        advised = await service.in_sandbox(name, player, setup, body.seat, states, seed)
+        posted = await service.load(posted_state, setup, body.seat, body.state, body.legal_actions)
     else:
-        raise CardclashError("post `state`; only networks and random can do with `observation`")
-    return reply(describe_advice(setup, *advised))
+        raise CardclashError(
+            "post a `position` or a `state`; only networks and random can do with `observation`"
+        )
+    return reply(await service.in_sandbox(name, player, setup, posted, seed))
 
 
 @router.post("/replay", response_model=schemas.ReplayPosition, tags=["Replays"])

@@ -12,6 +12,15 @@ from ..record import Ending
 Name = Annotated[str, Field(max_length=200)]
 Action = Name | StrictInt
 Seed = Annotated[int, Field(ge=0, le=SEED_MASK)]
+HAND = ["Strike", "Strike", "Block", "Dodge", "Run"]
+POSITION: Any = {
+    "format_version": 1,
+    "seat": 1,
+    "round": 1,
+    "hits": [0, 0],
+    "hand": HAND,
+    "moves": ["strike"],
+}
 
 
 class Body(BaseModel):
@@ -56,12 +65,19 @@ class Catalogue(Body):
 
 
 class NewGame(Body):
-    game: Name = Field(examples=["combat"])
-    players: list[Name] = Field(max_length=MAX_PLAYERS, examples=[["human", "champion"]])
+    # With this seed, the example of a move is legal.
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [{"game": "combat", "players": ["human", "champion"], "seed": 0}]
+        }
+    )
+
+    game: Name
+    players: list[Name] = Field(max_length=MAX_PLAYERS)
     """By seat: `human`, an agent from the catalogue, or a version such as `champion-v0`."""
-    options: dict[str, Any] = Field(default={}, examples=[{}])
+    options: dict[str, Any] = {}
     """The game's options. Cards and decks are given themselves, never as files."""
-    seed: Seed | None = Field(default=None, examples=[None])
+    seed: Seed | None = None
     """Whoever knows it can work out every hidden card. Without it, the seed is secret."""
     paced: bool = False
     """Agents then move only on `advance`, as they always do in a game without people."""
@@ -74,9 +90,9 @@ class Opened(Body):
 
 
 class Play(Body):
-    action: Action
+    action: Action = Field(examples=["strike"])
     """A name or an id."""
-    move_number: StrictInt
+    move_number: StrictInt = Field(examples=[0])
     """As last read. A repeated or stale move is refused."""
 
 
@@ -120,19 +136,25 @@ class ReplayPosition(Position):
 
 
 class PostedView(Body):
-    """Every agent can answer a `state`. Networks and `random` can do with `observation` and
-    `legal_actions` instead. A seat's `view` from this server has all three."""
+    """Every agent can answer a `position` or a `state`. Networks and `random` can do with
+    `observation` and `legal_actions` instead. A seat's `view` has the last three."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"game": "combat", "position": POSITION}]}
+    )
 
     format_version: int = Field(default=1, ge=1, le=1)
-    game: Name = Field(examples=["combat"])
-    options: dict[str, Any] = Field(default={}, examples=[{}])
+    game: Name
+    options: dict[str, Any] = {}
+    position: dict[str, Any] | None = None
+    """What the seat knows, in its game's format."""
     seat: int = Field(default=0, ge=0, lt=MAX_PLAYERS)
-    state: dict[str, Any] | None = Field(
-        default=None, examples=[{"rounds": 1, "hand": [[2, 1, 1, 0, 1], [0, 0, 0, 0, 0]]}]
-    )
+    """Whose `state` or `observation` it is."""
+    state: dict[str, Any] | None = None
     """The fields of the game's state that the seat knows. Those left out are 0."""
-    observation: dict[str, Any] | None = Field(default=None, examples=[None])
-    legal_actions: list[Action] = Field(default=[], max_length=10_000, examples=[[]])
+    observation: dict[str, Any] | None = None
+    legal_actions: list[Action] = Field(default=[], max_length=10_000)
+    """If it is given, the move is one of these."""
 
 
 class Advice(Body):
@@ -140,3 +162,11 @@ class Advice(Body):
     action_id: int
     probabilities: dict[str, float]
     """For each legal action. An agent that cannot say gives its own move 1."""
+    words: str | None
+    """The move as the game would say it. This and the rest are null for an `observation`."""
+    cards: list[str] | None
+    """The names of the cards in the move, such as an attacker and then its target."""
+    win_chance: float | None
+    """The seat's chance of winning, by the game's solver or its champion's value network."""
+    expected_return: float | None
+    """The same as a payoff. A game that pays amounts has only this."""

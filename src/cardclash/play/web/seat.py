@@ -9,7 +9,7 @@ from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
 from ...envs.contract.options import validate
-from .guard import reply
+from .guard import check_query, reply
 from .lobby import OpenGame
 from .schemas import SeatPosition, Wanted
 from .service import Service, describe_position, lane_of
@@ -62,6 +62,7 @@ class _SeatToken(HTTPBearer):
             raise HTTPException(
                 401, "send a seat's token as a Bearer", {"WWW-Authenticate": "Bearer"}
             )
+        await check_query(request)
         service: Service = request.app.state.service
         game, number = service.lobby.seat(request.path_params["game_id"], token)
         return Seat(service, game, number, validate(Wanted, request.query_params, "query"))

@@ -17,7 +17,7 @@ from ..record import RecordedGame
 from ..roster import Roster
 from .limits import Limits
 from .lobby import Lobby
-from .sandbox import Advice, Sandbox
+from .sandbox import Sandbox
 from .schemas import Refusal
 
 Result = TypeVar("Result")
@@ -54,10 +54,13 @@ class Service:
     def clock(self, name: str) -> Clock:
         return Clock(name, self.limits.move_time)
 
-    async def in_sandbox(self, name: str, agent: Agent, setup: Setup, *question: Any) -> Advice:
+    async def in_sandbox(
+        self, name: str, agent: Agent, setup: Setup, *question: Any
+    ) -> dict[str, Any]:
         """Each lane has a process of its own, which starts when it is first needed."""
         sandbox, queue = self._sandboxes[lane_of([(name, agent)])]
-        job = partial(sandbox.advise, setup, agent, self.clock(name), *question)
+        judge = await self.load(self.roster.judge, setup)
+        job = partial(sandbox.advise, setup, agent, judge, self.clock(name), *question)
         return await _in_thread(job, queue)
 
     async def slowly(self, lane: Hashable, job: Callable[..., Result], *arguments: Any) -> Result:
@@ -96,7 +99,3 @@ def describe_position(game: RecordedGame, players: list[str], seat: int | None) 
         "rewards": game.rewards,
         "log_length": game.log_length(seat),
     }
-
-
-def describe_advice(setup: Setup, action: str, chances: dict[str, float]) -> dict[str, Any]:
-    return {"action": action, "action_id": setup.action_ids[action], "probabilities": chances}

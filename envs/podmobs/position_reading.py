@@ -1,0 +1,267 @@
+"""From a written position of Podmobs to its state, refusing by name what cannot be."""
+
+from typing import TYPE_CHECKING, Any
+
+from ..contract.position import number_of, require
+from .cards import MAX_ABILITIES, MAX_STAT, Target
+from .mobs import can_cast, fielded, health_left
+from .options import PodmobsOptions
+from .state import ABILITIES, FIELD, ITEMS, NO_CARD, NOBODY, SUPPORT, TEAM, Phase, Pile, State
+from .table import NEUTRAL, Table
+
+if TYPE_CHECKING:
+    from .position import Hit, Mob, Player, PodmobsPosition, Support, Turn
+
+PILES = {
+    "unknown": Pile.UNKNOWN,
+    "deck": Pile.SHUFFLED,
+    "hand": Pile.HAND,
+    "under_deck": Pile.UNDER_DECK,
+    "in_play": Pile.IN_PLAY,
+    "used": Pile.GONE,
+}
+LUCKY_PHASES = {2: Phase.LUCKY_DAMAGE, 5: Phase.LUCKY_HEALTH, 6: Phase.LUCKY_MANA}
+
+
+class Reading:
+    def __init__(
+        self, position: "PodmobsPosition", state: State, table: Table, options: PodmobsOptions
+    ) -> None:
+        self.position, self.state, self.table = position, state, table
+        self.cards, self.count = options.card_set, options.players
+        self._named: set[str] = set()
+
+    def fill(self) -> None:
+        position, state = self.position, self.state
+        listed = f"the option players is {self.count}, but {len(position.players)} are listed"
+        require(len(position.players) == self.count, "players", listed)
+        state.slot = state.actor = NOBODY
+        state.support[:] = NO_CARD
+        for owner, player in enumerate(position.players):
+            self._team(owner, player)
+        if position.turn is None:
+            self._set_up()
+        for owner, player in enumerate(position.players):
+            self._hand(owner, player)
+        if position.turn:
+            self._turn(position.turn)
+
+    def _card(self, name: str, cards: Any, kind: str, field: str) -> int:
+        number = number_of(name, (card.name for card in cards), kind, f"{field}.name")
+        require(cards[number].name not in self._named, f"{field}.name", "this card is listed twice")
+        self._named.add(cards[number].name)
+        return number
+
+    def _team(self, owner: int, player: "Player") -> None:
+        in_battle = self.position.turn is not None
+        first_reserve = FIELD if in_battle else len(player.field)
+        room = f"it has only {TEAM - first_reserve} places"
+        require(first_reserve + len(player.reserve) <= TEAM, f"players[{owner}].reserve", room)
+        for key, first in (("field", 0), ("reserve", first_reserve)):
+            for at, mob in enumerate(getattr(player, key)):
+                field = f"players[{owner}].{key}[{at}]"
+                require(mob or in_battle, field, "no place is null before the battle")
+                if mob:
+                    self._mob(
+                        mob, self.state.mobs[owner, first + at], field, in_battle and key == "field"
+                    )
+
+    def _mob(self, mob: "Mob", stored: Any, field: str, is_fighting: bool) -> None:
+        stored.card = number = self._card(mob.name, self.cards.mobs, "mob", field)
+        self.state.drafted |= 1 << number
+        for key in ("health", "mana"):
+            most = getattr(self.cards.mobs[number], key)
+            require(getattr(mob, key) <= most, f"{field}.{key}", f"{mob.name} has at most {most}")
+            is_whole = self.position.turn or getattr(mob, key) == most
+            require(is_whole, f"{field}.{key}", f"it is {most} until the battle begins")
+        for key in ("lucky_health", "stun_turns", "shield", "attack_change", "defence_change"):
+            require(
+                is_fighting or not getattr(mob, key), f"{field}.{key}", "it is not on the field"
+            )
+        for key in ("health", "mana", "has_attacked", "lucky_health", "stun_turns"):
+            setattr(stored, key, getattr(mob, key))
+        for key in ("shield", "attack_change", "defence_change"):
+            if effect := getattr(mob, key):
+                is_sound = (
+                    effect.amount > 0 if key == "shield" else 0 < abs(effect.amount) <= MAX_STAT
+                )
+                require(is_sound, f"{field}.{key}.amount", f"no card gives {effect.amount}")
+                setattr(stored, key, effect.amount)
+                setattr(stored, f"{key.removesuffix('_change')}_turns", effect.turns)
+
+    def _set_up(self) -> None:
+        """Work out the phase from the cards taken, and check that they were taken in turn."""
+        state, players, count = self.state, self.position.players, self.count
+        snake = [seat for lap in range(TEAM) for seat in range(count)[:: -1 if lap % 2 else 1]]
+        steps = {
+            Phase.DRAFTING: (
+                "reserve",
+                [len(each.field + each.reserve) for each in players],
+                snake,
+            ),
+            Phase.PICKING_ITEMS: (
+                "items",
+                [len(each.items) for each in players],
+                [*range(count)] * ITEMS,
+            ),
+            Phase.FIELDING: (
+                "field",
+                [len(each.field) for each in players],
+                sorted([*range(count)] * FIELD),
+            ),
+        }
+        is_due = True
+        for phase, (key, taken, order) in steps.items():
+            picks = sum(taken) if is_due else 0
+            for seat, own in enumerate(taken):
+                due = order[:picks].count(seat)
+                require(
+                    own == due,
+                    f"players[{seat}].{key}",
+                    f"picks go in turn, so it has {due} by now",
+                )
+            if is_due and picks < len(order):
+                state.phase, state.picks, state.player, is_due = phase, picks, order[picks], False
+        require(not is_due, "turn", "all have fielded their mobs, so it cannot be null")
+
+    def _hand(self, owner: int, player: "Player") -> None:
+        state, field, is_own = self.state, f"players[{owner}]", owner == self.position.seat
+        has_deck = self.position.turn is not None or len(player.field) == FIELD
+        dealt = ABILITIES * (self.position.turn is not None or state.phase != Phase.DRAFTING)
+        require(
+            len(player.abilities) == dealt, f"{field}.abilities", f"it must have {dealt} entries"
+        )
+        require(
+            len(player.items) == ITEMS or not has_deck, f"{field}.items", f"it must have {ITEMS}"
+        )
+        listed = [
+            (f"{field}.abilities[{at}]", at, each) for at, each in enumerate(player.abilities)
+        ]
+        listed += [
+            (f"{field}.items[{at}]", ABILITIES + at, each) for at, each in enumerate(player.items)
+        ]
+        for place, slot, card in listed:
+            require(card or not is_own, place, "one knows one's own abilities")
+            if card:
+                self._support(card, owner, slot, place, has_deck)
+        under = sorted((card.depth, slot) for _, slot, card in listed if card and card.depth)
+        in_order = [depth for depth, _ in under] == [*range(1, len(under) + 1)]
+        require(in_order, f"{field}.abilities", "their depths must count up from 1")
+        state.under[owner, : len(under)], state.under_count[owner] = (
+            [at for _, at in under],
+            len(under),
+        )
+        piles = state.pile[owner].tolist()
+        is_told = player.cards_in_hand is not None or is_own or not has_deck
+        require(is_told, f"{field}.cards_in_hand", "an opponent's is missing")
+        if has_deck:
+            seen, unspent = (
+                piles.count(Pile.HAND),
+                SUPPORT - sum(pile > Pile.HAND for pile in piles),
+            )
+            held = seen if is_own else player.cards_in_hand or 0
+            require(
+                seen <= held <= unspent,
+                f"{field}.cards_in_hand",
+                f"it must be from {seen} to {unspent}",
+            )
+            state.held[owner], state.shuffled[owner] = held, unspent - held
+            came_early = unspent > held and any(card and card.came_back for _, _, card in listed)
+            require(
+                not came_early, f"{field}.abilities", "none comes back before the deck is used up"
+            )
+
+    def _support(self, card: "Support", owner: int, slot: int, field: str, has_deck: bool) -> None:
+        state, pile, is_ability = self.state, PILES[card.where], slot < ABILITIES
+        cards = self.cards.abilities if is_ability else self.cards.items
+        number = self._card(card.name, cards, "ability" if is_ability else "item", field)
+        places = ["deck", "hand"] if has_deck and owner == self.position.seat else ["unknown"]
+        if self.position.turn:
+            places += ["under_deck", "in_play"] if is_ability else ["in_play", "used"]
+        if owner != self.position.seat and is_ability:
+            require(
+                card.came_back or pile > Pile.HAND,
+                field,
+                "an opponent's is null until it is played",
+            )
+            places += ["hand"]
+        require(card.where in places, f"{field}.where", f"it can be {' or '.join(places)}")
+        has_depth = card.depth is not None
+        require(has_depth == (pile == Pile.UNDER_DECK), f"{field}.depth", "it goes with under_deck")
+        may_be_back = is_ability and pile == Pile.HAND and self.position.turn
+        require(
+            may_be_back or not card.came_back,
+            f"{field}.came_back",
+            "only an ability in the hand can",
+        )
+        state.support[owner, slot], state.pile[owner, slot] = (
+            number + MAX_ABILITIES * (not is_ability),
+            pile,
+        )
+        state.played[owner, slot] = card.came_back or pile > Pile.HAND
+        state.picked |= (not is_ability) << number
+        if pile == Pile.IN_PLAY:
+            is_free = (
+                self.position.turn and self.position.turn.seat == owner and state.slot == NOBODY
+            )
+            require(is_free, f"{field}.where", "only one card is in play, and on its owner's turn")
+            state.slot = slot
+
+    def _turn(self, turn: "Turn") -> None:
+        state, is_over = self.state, self.position.ending is not None
+        require(turn.seat < self.count, "turn.seat", f"this game has {self.count} seats")
+        state.rounds, state.ap, state.may_draw_lucky = turn.round, turn.ap, turn.may_draw_lucky
+        state.active = state.player = turn.seat
+        standing = [seat for seat in range(self.count) if health_left(state, seat)]
+        state.losers = sum(1 << seat for seat in range(self.count) if seat not in standing)
+        require(
+            is_over or len(standing) > 1, "players", "fewer than two have mobs, so the game is over"
+        )
+        require(is_over or turn.seat in standing, "turn.seat", "that player has no mobs left")
+        under_way = [state.slot != NOBODY, turn.hit is not None, turn.lucky_roll is not None]
+        require(
+            sum(under_way) <= 1, "turn", "only one of a card, a hit and a lucky_roll is under way"
+        )
+        require(
+            is_over or turn.ap or any(under_way), "turn.ap", "with none left, the turn has passed"
+        )
+        is_fielded = is_over or fielded(state, turn.seat) or not any(under_way)
+        require(is_fielded, "turn", "a player with an empty field must summon first")
+        state.phase = LUCKY_PHASES.get(turn.lucky_roll or 0, Phase.ACTING)
+        if turn.hit:
+            self._hit(turn.hit)
+        elif state.slot != NOBODY:
+            self._card_in_play(turn)
+        require(
+            turn.caster is None or (state.actor == turn.caster and not turn.hit),
+            "turn.caster",
+            "no ability is in play",
+        )
+
+    def _hit(self, hit: "Hit") -> None:
+        state = self.state
+        require(
+            hit.seat < self.count and hit.seat != state.active, "turn.hit.seat", "it is no opponent"
+        )
+        attacker, target = state.mobs[state.active, hit.attacker], state.mobs[hit.seat, hit.target]
+        require(attacker.health, "turn.hit.attacker", "that place is empty")
+        require(target.health, "turn.hit.target", "that place is empty")
+        is_open = self.table.matchup[attacker.card, target.card] != NEUTRAL
+        require(is_open, "turn.hit", "there is no defence roll in a neutral match-up")
+        state.phase, state.player, state.damage = Phase.DEFENDING, hit.seat, hit.damage
+        state.actor, state.struck = hit.attacker, hit.target
+
+    def _card_in_play(self, turn: "Turn") -> None:
+        state = self.state
+        card = self.table.support[state.support[turn.seat, state.slot]]
+        if state.slot < ABILITIES and turn.caster is None:
+            able = any(can_cast(state.mobs[turn.seat, place], card) for place in range(FIELD))
+            require(able, f"players[{turn.seat}].field", "no mob can cast the ability in play")
+            state.phase = Phase.CHOOSING_CASTER
+            return
+        is_aimed = card.target in (Target.ALLY, Target.ENEMY)
+        require(is_aimed, "turn", "the card in play takes no target, so it has been resolved")
+        if state.slot < ABILITIES and turn.caster is not None:
+            require(state.mobs[turn.seat, turn.caster].health, "turn.caster", "that place is empty")
+            state.actor = turn.caster
+        state.phase = Phase.CHOOSING_TARGET

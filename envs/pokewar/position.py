@@ -1,0 +1,235 @@
+"""A position of PokéWar, written down."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field
+
+from ..contract import Part, Position
+from ..contract.position import Name, number_of, require
+from .cards import MAX_DECK, Card
+from .options import MAX_HAND, PokeWarOptions
+from .piles import is_face_down, line_of, may_fight
+from .state import MAX_RETREATS, STALEMATE_BOUTS, Phase, State
+from .stats import NONE
+from .table import Table, Trait
+from .text import kinds_of
+
+Pile = Annotated[list[Name], Field(max_length=MAX_DECK)]
+Step = Literal["face_down", "evolution", "face_up"]
+STEPS: tuple[Step, ...] = ("face_down", "evolution", "face_up")
+
+
+def names_of(kinds: list[Card]) -> list[str]:
+    """A card goes by its id where its deck has another of the same name."""
+    shared = Counter(card.name for card in kinds)
+    return [card.id if shared[card.name] > 1 else card.name for card in kinds]
+
+
+class Player(Part):
+    """One player's side. A card goes by its name, or by its id if its deck has two of that name."""
+
+    deck: Name
+    """The name of the theme deck, or of this seat's deck in the option `decks`."""
+    table: Name | None
+    """The card on the table, or null if there is none or it is the opponent's and face down."""
+    cards_in_hand: Annotated[int, Field(ge=0, le=MAX_HAND)] | None = None
+    """Only for the opponent: how many cards they hold."""
+    winners: Pile
+    """The Winner pile, with a name for each copy."""
+    losers: Pile
+    """The Loser pile."""
+    unlocked: Pile
+    """The evolutions that may fight, as what they evolve from has been played."""
+    known: Pile = Field(default=[])
+    """Cards that both know to be in this hand or face down, as they missed a reshuffle."""
+    retreats: int = Field(default=0, ge=0, le=MAX_RETREATS)
+    """The retreats paid in this bout."""
+
+
+class PokeWarPosition(Position):
+    """What is left in each deck follows from its list."""
+
+    formulas = Path(__file__).with_name("formulas.toml")
+
+    to_move: Literal[0, 1]
+    step: Step
+    """What the mover does: lays a card face down, settles a locked evolution, or plays face up."""
+    bout: int = Field(ge=1, le=10**9)
+    """The bout, from 1."""
+    quiet_bouts: int = Field(ge=0, le=STALEMATE_BOUTS)
+    """The bouts since a card was last lost."""
+    card_lost_this_bout: bool
+    hand: list[Name] = Field(max_length=MAX_HAND)
+    """One's own cards, in the order of the actions `play_0` to `play_4`."""
+    players: list[Player] = Field(min_length=2, max_length=2)
+    """By seat."""
+
+    @classmethod
+    def of(cls, state: State, table: Table, options: PokeWarOptions, **common: Any) -> Self:
+        seat, names = (
+            common["seat"],
+            [names_of(kinds_of(state, options, each)) for each in range(2)],
+        )
+
+        def pile(owner: int, field: str) -> list[str]:
+            counts = (
+                (name, getattr(state.tally[owner, at], field))
+                for at, name in enumerate(names[owner])
+            )
+            return [name for name, count in counts for _ in range(count)]
+
+        def player(owner: int) -> Player:
+            evolved = state.unlocked[owner] & ~table.decks[state.deck_list[owner]].basics
+            return Player(
+                deck=options.in_play.decks[state.deck_list[owner]].name,
+                table=None if state.active[owner] == NONE else names[owner][state.active[owner]],
+                cards_in_hand=None if owner == seat else state.held[owner],
+                winners=pile(owner, "won"),
+                losers=pile(owner, "lost"),
+                unlocked=[name for kind, name in enumerate(names[owner]) if evolved >> kind & 1],
+                known=pile(owner, "known"),
+                retreats=state.retreats[owner],
+            )
+
+        return cls(
+            to_move=1 if state.player else 0,
+            step=STEPS[state.phase],
+            bout=state.bouts,
+            quiet_bouts=state.quiet_bouts,
+            card_lost_this_bout=bool(state.lost_this_bout),
+            hand=[names[seat][kind] for kind in state.hand[seat, : state.held[seat]]],
+            players=[player(owner) for owner in range(2)],
+            **common,
+        )
+
+    def fill(self, state: State, table: Table, options: PokeWarOptions) -> None:
+        state.player, state.phase, state.bouts = self.to_move, STEPS.index(self.step), self.bout
+        state.quiet_bouts, state.lost_this_bout = self.quiet_bouts, self.card_lost_this_bout
+        for owner in range(2):
+            _Side(self, owner, state, table, options).fill()
+        if not self.ending:
+            require(self.quiet_bouts < STALEMATE_BOUTS, "quiet_bouts", "so many end the game")
+            if state.phase == Phase.SETTLING:
+                is_locked = not may_fight(state, self.to_move, state.active[self.to_move])
+                require(is_locked, "step", "the mover's card on the table is not locked")
+
+    @classmethod
+    def constants(cls, table: Table, options: PokeWarOptions) -> dict[str, Any]:
+        decks, cards = options.in_play
+        count, lists = len(cards), []
+        for number, deck in enumerate(decks):
+            listed = table.decks[number]
+            lines = [listed.kinds[kind] for kind in range(listed.kind_count)]
+            kinds = [
+                {
+                    "name": name,
+                    "number": listed.number_of[line.start],
+                    "is_basic": cards[line.card].is_basic,
+                    "unlocks": [kind for kind in range(len(lines)) if line.unlocks >> kind & 1],
+                    **{key: getattr(line, key) for key in ("card", "copies", "parents")},
+                }
+                for line, name in zip(
+                    lines, names_of([cards[each.card] for each in lines]), strict=True
+                )
+            ]
+            lists.append({"name": deck.name, "kinds": kinds})
+        names = [trait.name.lower() for trait in Trait]
+        return {
+            "decks": lists,
+            "traits": [dict(zip(names, row, strict=True)) for row in table.traits[:count].tolist()],
+            "odds": table.odds[:count, :count].tolist(),
+            "strength": table.strength[:count, : len(decks)].tolist(),
+            "clout": table.clout[:count, : len(decks)].tolist(),
+        }
+
+
+class _Side:
+    """Fills in one player's part of a state."""
+
+    def __init__(
+        self,
+        position: PokeWarPosition,
+        owner: int,
+        state: State,
+        table: Table,
+        options: PokeWarOptions,
+    ) -> None:
+        self.position, self.owner, self.state, self.table = position, owner, state, table
+        self.player, self.field = position.players[owner], f"players[{owner}]"
+        decks = [options.decks[owner]] if options.decks else options.in_play.decks
+        number = number_of(
+            self.player.deck, [each.name for each in decks], "deck", f"{self.field}.deck"
+        )
+        state.deck_list[owner] = owner if options.decks else number
+        self.cards = kinds_of(state, options, owner)
+
+    def _kinds(self, names: list[str], field: str) -> list[int]:
+        known = [*names_of(self.cards), *(card.id for card in self.cards)]
+        return [
+            number_of(name, known, "card of this deck", field) % len(self.cards) for name in names
+        ]
+
+    def _pile(self, key: str) -> Counter[int]:
+        return Counter(self._kinds(getattr(self.player, key), f"{self.field}.{key}"))
+
+    def fill(self) -> None:
+        state, owner, player = self.state, self.owner, self.player
+        is_own, face_down = owner == self.position.seat, is_face_down(state, owner)
+        hand = self._kinds(self.position.hand, "hand") if is_own else []
+        laid = self._kinds([] if player.table is None else [player.table], f"{self.field}.table")
+        self._check_table(is_own, bool(laid))
+        held = len(hand) if is_own else player.cards_in_hand
+        require(held is not None, f"{self.field}.cards_in_hand", "the opponent's is missing")
+        field = "hand" if is_own else f"{self.field}.cards_in_hand"
+        state.held[owner], state.active[owner] = held, laid[0] if laid else NONE
+        state.hand[owner, : len(hand)], state.retreats[owner] = hand, player.retreats
+        in_hand = state.held[owner] + face_down
+        require(in_hand <= self.table.hand_size, field, f"hand_size is {self.table.hand_size}")
+        is_to_play = owner == state.player and state.phase != Phase.SETTLING
+        require(held or not is_to_play or self.position.ending, field, "the mover needs a card")
+        unseen = self._fill_piles(Counter(hand + laid * face_down), Counter(laid * (not face_down)))
+        require(unseen >= in_hand, field, "the deck has not so many cards left")
+        require(state.known[owner] <= in_hand, f"{self.field}.known", "the hand is not so large")
+        state.deck_size[owner] = unseen - in_hand
+
+    def _check_table(self, is_own: bool, has_card: bool) -> None:
+        state, owner = self.state, self.owner
+        if state.phase == Phase.CHOOSING:
+            due = is_own and is_face_down(state, owner)
+        else:
+            due = state.phase == Phase.SETTLING or owner != state.player
+        needs = f"with this step and to_move it must be {'a card' if due else 'null'}"
+        require(has_card == due, f"{self.field}.table", needs)
+
+    def _fill_piles(self, hidden: Counter[int], face_up: Counter[int]) -> int:
+        """Returns the cards in the deck, in the hand or face down."""
+        state, owner = self.state, self.owner
+        won, lost, known, unlocked = map(self._pile, ("winners", "losers", "known", "unlocked"))
+        state.won[owner], state.lost[owner], state.known[owner] = (
+            won.total(),
+            lost.total(),
+            known.total(),
+        )
+        state.unlocked[owner] = self.table.decks[state.deck_list[owner]].basics | sum(
+            1 << k for k in unlocked
+        )
+        for kind, card in enumerate(self.cards):
+            line, tally = line_of(state, self.table, owner, kind), state.tally[owner, kind]
+            unseen = line.copies - won[kind] - lost[kind] - face_up[kind]
+            only = f"the deck has only {line.copies} of {card.name}"
+            require(unseen >= max(hidden[kind], known[kind]), self.field, only)
+            tally.won, tally.lost, tally.known, tally.unseen = (
+                won[kind],
+                lost[kind],
+                known[kind],
+                unseen,
+            )
+            is_told = not (won[kind] + lost[kind] and line.unlocks & ~state.unlocked[owner])
+            require(is_told, f"{self.field}.unlocked", f"it lacks what evolves from {card.name}")
+            may_have_won = not won[kind] or may_fight(state, owner, kind)
+            require(may_have_won, f"{self.field}.winners", f"{card.name} is not unlocked")
+        is_held = owner != self.position.seat or known <= hidden
+        require(is_held, f"{self.field}.known", "a card of it is not in the hand")
+        return sum(state.tally[owner, kind].unseen for kind in range(len(self.cards)))
