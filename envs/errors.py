@@ -2,7 +2,9 @@
 
 import operator
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from importlib.util import find_spec
 from typing import Any
@@ -48,8 +50,30 @@ class CardclashNote(UserWarning):
     """
 
 
+_notes: ContextVar[list[str] | None] = ContextVar("notes", default=None)
+
+
 def note(message: str) -> None:
-    warnings.warn(message, CardclashNote, stacklevel=2)
+    if (notes := _notes.get()) is None:
+        warnings.warn(message, CardclashNote, stacklevel=2)
+    else:
+        notes.append(message)
+
+
+@contextmanager
+def collected_notes() -> Iterator[list[str]]:
+    """Keeps this thread's notes, which `warnings.catch_warnings` cannot do."""
+    notes: list[str] = []
+    before = _notes.set(notes)
+    try:
+        yield notes
+    finally:
+        _notes.reset(before)
+
+
+def joined(words: Iterable[str], last: str = "and") -> str:
+    *others, final = words
+    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def unknown(kind: str, name: object, choices: Iterable[str]) -> CardclashError:

@@ -1,17 +1,19 @@
 """Text, scenes and pictures, from one seat's side of the table."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import GameState, seat_name
+from ..contract import Event, GameState, seat_name
 from ..contract.scene import EVENTS_IN_SIGHT, SEAT_NAMES, Move, Scene, Side, Sight
 from ..contract.state import Status, has_lost
 from ..engine.games import Games
 from ..engine.setup import Setup
-from ..errors import unknown
+from ..errors import joined, unknown
+from .naming import in_names, with_seats
 
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
@@ -51,7 +53,7 @@ def standing(games: Games, row: int) -> str:
     left = [seat_name(each) for each in seats if not has_lost(state, each)]
     if state.status == Status.TRUNCATED:
         return "The game was cut short as a draw."
-    return f"{left[0]} wins." if len(left) == 1 else f"{' and '.join(left)} draw."
+    return f"{left[0]} wins." if len(left) == 1 else f"{joined(left)} draw."
 
 
 def position(games: Games, row: int, seat: int | None) -> str:
@@ -63,31 +65,48 @@ def picture(games: Games, row: int, seat: int | None) -> str:
     return "\n".join([position(games, row, seat), *recent, standing(games, row)])
 
 
-def scene_of(games: Games, row: int, seat: int | None, legal: Sequence[int] = ()) -> Scene:
-    """With a move for each of the `legal` actions."""
-    setup = games.setup
+def scene_of(
+    games: Games,
+    row: int,
+    seat: int | None,
+    legal: Sequence[int] = (),
+    events: Sequence[Event] | None = None,
+) -> Scene:
+    """With a move for each of the `legal` actions. `events` stand in for the game's latest."""
+    setup, state = games.setup, _state_for(games, row, seat)
     if setup.game.scene:
-        sight = Sight(seat, games.history.events(seat, -EVENTS_IN_SIGHT), legal)
-        return setup.game.scene(_state_for(games, row, seat), setup.options, sight)
+        events = games.history.events(seat, -EVENTS_IN_SIGHT) if events is None else events
+        scene = setup.game.scene(state, setup.options, Sight(seat, events, legal))
+    else:
+        scene = _text_scene(games, row, seat, legal)
+    if setup.players == 2:  # Nobody plays on without the other.
+        return scene
+    sides = [replace(side, out=bool(has_lost(state, n))) for n, side in enumerate(scene.sides)]
+    return replace(scene, sides=sides)
+
+
+def _text_scene(games: Games, row: int, seat: int | None, legal: Sequence[int]) -> Scene:
+    setup = games.setup
     sides = [Side(name, (), ()) for name in SEAT_NAMES[: setup.players]]
     moves = [Move(each, setup.action_names[each].replace("_", " ").capitalize()) for each in legal]
-    title, text = setup.game.name, with_names(position(games, row, seat), sides)
-    return Scene(title, "Choose a move.", sides, moves=moves, text=text)
+    (text,) = with_seats(setup, lambda: [position(games, row, seat)])
+    return Scene(
+        setup.game.name, "Choose a move.", sides, moves=moves, text=in_names(text, SEAT_NAMES)
+    )
 
 
-def with_names(text: str, sides: Sequence[Side]) -> str:
-    """`player_0` and the rest, as the scene calls them."""
-    for seat, side in enumerate(sides):
-        text = text.replace(seat_name(seat), side.name)
-    return text
-
-
-def pixels(games: Games, row: int, seat: int | None, ending: str = "") -> NDArray[np.uint8]:
+def pixels(
+    games: Games, row: int, seat: int | None, ending: Callable[[], str] | None = None
+) -> NDArray[np.uint8]:
     from ..drawing.canvas import paint
 
+    def lines() -> list[str]:
+        last = ending() if ending else standing(games, row)
+        return [*narration(games, seat, -3 * RECENT_EVENTS), last]
+
     scene = scene_of(games, row, seat)
-    lines = [*narration(games, seat, -3 * RECENT_EVENTS), ending or standing(games, row)]
-    *log, last = (with_names(line, scene.sides) for line in lines)
+    names = [side.name for side in scene.sides]
+    *log, last = (in_names(line, names) for line in with_seats(games.setup, lines))
     return paint(scene, seat or 0, log, last)
 
 

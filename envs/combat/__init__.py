@@ -27,6 +27,7 @@ COMBAT = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
+    stage=scene.stage,
     how_to_play=guide.how_to_play,
     position=CombatPosition,
     heuristic="cardclash.agents.heuristics.combat:HEURISTIC",

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ..contract import Event
 from ..contract.scene import SEAT_NAMES, Face, Meter, Move, Scene, Side, Sight, Zone, backs, pile
 from .options import CombatOptions
 from .state import COPIES, KINDS, Action, Card, Happening, Phase, State
@@ -19,6 +20,13 @@ PROMPTS = {
     Phase.FACING_STRIKE: "A Strike is coming.",
     Phase.FACING_BLAST: "A Power Blast is coming.",
     Phase.CHASING: "They run. Chase them, or let them go.",
+}
+#: For a hand that allows nothing but to pass or to take the hit.
+HELPLESS = {
+    Phase.ATTACKING: "You hold no attack, so you pass.",
+    Phase.FACING_STRIKE: "A Strike is coming, and you hold nothing to stop it.",
+    Phase.FACING_BLAST: "A Power Blast is coming, and you hold no Dodge.",
+    Phase.CHASING: "They run, and you hold nothing to chase them with.",
 }
 BUTTONS = {
     Action.PURSUE: "Pursue with a Run and a Strike",
@@ -41,6 +49,13 @@ def _side(state: State, options: CombatOptions, sight: Sight, owner: int) -> Sid
     return Side(SEAT_NAMES[owner], [lives], [Zone("Hand", hand, places=options.hand_size)])
 
 
+def _played(event: Event) -> Face:
+    face = Face(title="Hit!", colour="#3a3f4d", art="skull")
+    if event.a != Action.TAKE_HIT:
+        face = _face(Card.STRIKE if event.a == Action.PURSUE else event.a)
+    return replace(face, subtitle=SEAT_NAMES[event.seat], lines=())
+
+
 def _exchange(state: State, sight: Sight) -> Zone:
     """This round's cards, or the last round's until the first is played."""
     played: list[Face] = []
@@ -50,10 +65,7 @@ def _exchange(state: State, sight: Sight) -> Zone:
         ):
             played = []
         elif event.kind == Happening.ACTED and event.a != Action.PASS:
-            face = Face(title="Hit!", colour="#3a3f4d", art="skull")
-            if event.a != Action.TAKE_HIT:
-                face = _face(Card.STRIKE if event.a == Action.PURSUE else event.a)
-            played.append(replace(face, subtitle=SEAT_NAMES[event.seat], lines=()))
+            played.append(_played(event))
     label = "Last round" if played and not state.history_length else "This round"
     return Zone(label, played, small=True, places=1)
 
@@ -68,10 +80,25 @@ def scene(state: State, options: CombatOptions, sight: Sight) -> Scene:
     if state.phase == Phase.CHASING and moves:
         moves[-1] = replace(moves[-1], label="Let them go")
     stock = Zone("Stock", [pile(KINDS * COPIES - 2 * options.hand_size)], small=True)
+    helpless = list(sight.legal) in ([Action.PASS], [Action.TAKE_HIT])
     return Scene(
         f"Combat, round {state.rounds}",
-        PROMPTS[Phase(state.phase)],
+        (HELPLESS if helpless else PROMPTS)[Phase(state.phase)],
         [_side(state, options, sight, owner) for owner in range(2)],
         [stock, _exchange(state, sight)],
         moves=moves,
     )
+
+
+def stage(scene: Scene, event: Event, options: CombatOptions, after: Scene) -> Scene | None:
+    match Happening(event.kind):
+        case Happening.ACTED if event.a == Action.TAKE_HIT:
+            return scene.with_cards(1, [*scene.centre[1].cards, replace(_played(event), lit=True)])
+        case Happening.ACTED:
+            return after if after.title == scene.title else scene
+        case Happening.HIT:
+            lives = after.sides[event.seat].meters
+            return scene.with_side(event.seat, replace(scene.sides[event.seat], meters=lives))
+        case Happening.STAND_OFF:
+            return scene
+    return None

@@ -4,7 +4,7 @@ from .chance import below, draw_from, flip, open_stream, roll, shuffle
 from .events import Event, Log, emit, whisper
 from .game import Components, Game, action_names
 from .observation import Feature, Observation
-from .options import Options
+from .options import FromFile, Options
 from .position import Part, Position
 from .records import Array, Bool, Cells, Float, Int, Nested, Record, Records
 from .rule import rule
@@ -20,6 +20,7 @@ __all__ = [
     "Event",
     "Feature",
     "Float",
+    "FromFile",
     "Game",
     "GameState",
     "GameTable",

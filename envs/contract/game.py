@@ -106,6 +106,12 @@ class Game(UnpickledOnce):
         narrate: `(event, options)`: one sentence about an event that a rule has recorded.
         scene: `(state, options, sight)`: the cards to draw and click. Without it, pictures and the
             browser show `render`'s text.
+        stage: `(scene, event, options, after)`: the scene as one event of a move leaves it, so that
+            the browser can play the move out. `after` is the scene once the whole move is made.
+            None means that the event is no news, such as a draw.
+        half_made: `(states)`: flags for the states in which the mover has begun a move that has
+            not yet changed or revealed anything. A person may take it back.
+        rolls_for_seats: Whether people roll dice for who takes which seat.
         how_to_play: The rules for a person or a language model, in paragraphs, or a function from
             the options to those.
         position: The `Position` subclass in which other programs write a position down.
@@ -180,6 +186,9 @@ class Game(UnpickledOnce):
     render: Callable[[Any, Any, int | None], str]
     narrate: Callable[[Event, Any], str]
     scene: Callable[[Any, Any, Sight], Scene] | None = None
+    stage: Callable[[Scene, Event, Any, Scene], Scene | None] | None = None
+    half_made: Callable[[Any], NDArray[np.bool_]] | None = None
+    rolls_for_seats: bool = False
     how_to_play: Sequence[str] | Callable[[Any], Sequence[str]] = ()
     position: type[Position] | None = None
 

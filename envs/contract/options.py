@@ -1,12 +1,14 @@
 """A game's options, and one-line errors for wrong ones."""
 
-from collections.abc import Mapping
+import reprlib
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
-from ..errors import CardclashError, unknown
+from ..errors import CardclashError, joined, unknown
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -46,13 +48,35 @@ class Options(BaseModel):
         return None
 
 
+@dataclass(frozen=True)
+class FromFile:
+    """Marks an option that takes a file, in `Annotated`, so that the browser's lobby offers it.
+
+    Attributes:
+        label: What the file holds.
+        usual: What is played with if none is given.
+        per_seat: Whether the option takes one for each of two seats.
+        presets: Gives the names that may stand in place of a file.
+
+    Example:
+        >>> from typing import Annotated
+        >>> from cardclash.envs.contract import FromFile, Options
+        >>> class PokerOptions(Options):
+        ...     deck: Annotated[tuple[str, ...] | None, FromFile("Deck", "52 cards")] = None
+    """
+
+    label: str
+    usual: str
+    per_seat: bool = False
+    presets: Callable[[], Iterable[str]] = tuple
+
+
 def allowed_values(field: FieldInfo) -> str | None:
     """The range or the choices of a field, in words."""
     if field.annotation is bool:
         return "true or false"
     if get_origin(field.annotation) is Literal:
-        *others, last = map(str, get_args(field.annotation))
-        return f"{', '.join(others)} or {last}" if others else last
+        return joined(map(str, get_args(field.annotation)), "or")
     bounds = {
         name: getattr(constraint, name)
         for constraint in field.metadata
@@ -80,6 +104,8 @@ def validate(model: type[Model], values: Mapping[str, Any], kind: str) -> Model:
     if len(path) == 1 and problem["type"] == "extra_forbidden":
         raise unknown(kind, path[0], model.model_fields)
     where = f"{kind} {'.'.join(map(str, path))}".strip()
+    if problem["type"] == "missing":
+        raise CardclashError(f"{where} is missing")
     if len(path) == 1 and (allowed := allowed_values(model.model_fields[str(path[0])])):
-        raise CardclashError(f"{where} must be {allowed}, not {problem['input']!r}")
+        raise CardclashError(f"{where} must be {allowed}, not {reprlib.repr(problem['input'])}")
     raise CardclashError(f"{where}: {cause or problem['msg']}")

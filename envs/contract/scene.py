@@ -1,7 +1,8 @@
 """A position as things on a table. The browser and the `rgb_array` picture both draw from this."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from .events import Event
 
@@ -41,6 +42,17 @@ class Face:
     count: int | None = None
     dim: bool = False
     lit: bool = False
+    #: What a player may look up, such as the cards of a pile: lines under headings.
+    details: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+    def at(self, value: int, meter: int = 0) -> "Face":
+        """With another value on one of its meters."""
+        meters = list(self.meters)
+        meters[meter] = replace(meters[meter], value=max(value, 0))
+        return replace(self, meters=meters)
+
+    def tagged(self, tag: str, **changes: Any) -> "Face":
+        return replace(self, tags=list(dict.fromkeys([*self.tags, tag])), **changes)
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,9 @@ class Zone:
     small: bool = False
     #: Empty places are drawn up to this many.
     places: int = 0
+    #: A line under the cards, such as how a score adds up.
+    note: str = ""
+    won: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +72,18 @@ class Side:
     name: str
     meters: Sequence[Meter]
     zones: Sequence[Zone]
+    #: Whether the player has been put out. The engine sets it.
+    out: bool = False
+
+    def without(self, zone: str, title: str) -> "Side":
+        """With one card fewer in a zone: that of this title, or else the last."""
+
+        def fewer(cards: Sequence[Face]) -> list[Face]:
+            place = next((n for n, face in enumerate(cards) if face.title == title), len(cards) - 1)
+            return [face for n, face in enumerate(cards) if n != place]
+
+        zones = [replace(z, cards=fewer(z.cards)) if z.label == zone else z for z in self.zones]
+        return replace(self, zones=zones)
 
 
 @dataclass(frozen=True)
@@ -64,6 +91,8 @@ class Die:
     label: str
     #: The pips, or for a coin `heads` or `tails`.
     shows: int | str
+    #: Whether it is being rolled just now.
+    rolling: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +101,8 @@ class Move:
     label: str
     #: The cards to click, in order. Without any the move is a button.
     clicks: Sequence[str] = ()
+    #: A word or two to show on the last of those, where a click could mean several things.
+    verb: str = ""
 
 
 @dataclass(frozen=True)
@@ -86,10 +117,40 @@ class Scene:
     moves: Sequence[Move] = ()
     #: For a game that has no scene of its own: its text rendering.
     text: str = ""
+    #: Those that belong to no player.
+    meters: Sequence[Meter] = ()
 
     def faces(self) -> list[Face]:
         zones = [*(zone for side in self.sides for zone in side.zones), *self.centre]
         return [face for zone in zones for face in zone.cards]
+
+    def edited(self, edit: Callable[[Face], Face]) -> "Scene":
+        """With every card put through `edit`."""
+
+        def zones(some: Sequence[Zone]) -> list[Zone]:
+            return [replace(zone, cards=list(map(edit, zone.cards))) for zone in some]
+
+        sides = [replace(side, zones=zones(side.zones)) for side in self.sides]
+        return replace(self, sides=sides, centre=zones(self.centre))
+
+    def with_side(self, seat: int, side: Side) -> "Scene":
+        return replace(self, sides=[*self.sides[:seat], side, *self.sides[seat + 1 :]])
+
+    def with_cards(self, place: int, cards: Sequence[Face], **changes: Any) -> "Scene":
+        """With other cards in one zone of the centre."""
+        centre = list(self.centre)
+        centre[place] = replace(centre[place], cards=cards, **changes)
+        return replace(self, centre=centre)
+
+    def with_roll(self, die: Die | None, most: int = 3) -> "Scene":
+        if die is None:
+            return self
+        return replace(self, dice=[*self.dice, replace(die, rolling=True)][-most:])
+
+    def at_rest(self) -> "Scene":
+        """With no card lit and no die rolling."""
+        still = replace(self, dice=[replace(die, rolling=False) for die in self.dice])
+        return still.edited(lambda face: replace(face, lit=False) if face.lit else face)
 
 
 @dataclass(frozen=True)
@@ -114,5 +175,11 @@ def backs(count: int) -> list[Face]:
     return [Face()] * count
 
 
-def pile(count: int, title: str = "", lines: Iterable[str] = ()) -> Face:
-    return Face(title=title, count=int(count), lines=list(lines), dim=not count)
+def pile(
+    count: int,
+    title: str = "",
+    lines: Iterable[str] = (),
+    details: Mapping[str, Sequence[str]] | None = None,
+) -> Face:
+    listed = {heading: each for heading, each in (details or {}).items() if each}
+    return Face(title=title, count=int(count), lines=list(lines), dim=not count, details=listed)

@@ -1,5 +1,6 @@
 """The fields that every game's state and table begin with, and how a game ends."""
 
+from contextvars import ContextVar
 from enum import IntEnum
 
 import numpy as np
@@ -8,6 +9,8 @@ from .records import Int, Record
 from .rule import rule
 
 MAX_PLAYERS = 8  # Sets of seats are the bits of one byte.
+#: The table sets another for a moment, to tell seats from cards that have such a name.
+seat_pattern = ContextVar("seat_pattern", default="player_{}")
 
 
 class Status(IntEnum):
@@ -77,7 +80,7 @@ def seat_name(seat: int) -> str:
         >>> seat_name(1)
         'player_1'
     """
-    return f"player_{seat}"
+    return seat_pattern.get().format(seat)
 
 
 @rule

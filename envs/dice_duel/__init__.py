@@ -31,6 +31,7 @@ DICE_DUEL = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
+    stage=scene.stage,
     how_to_play=guide.how_to_play,
     position=DiceDuelPosition,
     heuristic="cardclash.agents.heuristics.dice_duel:HEURISTIC",

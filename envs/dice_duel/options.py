@@ -1,10 +1,10 @@
 """Dice Duel's options."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ..contract import Options
+from ..contract import FromFile, Options
 from ..errors import CardclashError
 from ..userfiles import two_sources
 from .species import Species, all_species
@@ -27,7 +27,7 @@ class DiceDuelOptions(Options):
         description="The length of the series, at most the smaller team's size; "
         "5 in `dice_duel_tactical`",
     )
-    teams: tuple[Team, Team] | None = Field(
+    teams: Annotated[tuple[Team, Team] | None, FromFile("Team", "Dealt at random", True)] = Field(
         default=None,
         description="Two teams, as lists or files; without them, every game deals new ones",
     )

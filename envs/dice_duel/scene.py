@@ -1,6 +1,8 @@
 """Dice Duel on a table."""
 
-from ..contract import Event
+from dataclasses import replace
+
+from ..contract import Event, is_over
 from ..contract.scene import SEAT_NAMES, Die, Face, Meter, Move, Scene, Side, Sight, Zone
 from ..drawing.elements import look_of
 from .odds import FULL_HP
@@ -14,23 +16,31 @@ PROMPTS = {
     Phase.ANSWERING: "Answer with a Pokémon.",
     Phase.FIGHTING: "Odd numbers hit.",
 }
+FATES = {
+    Happening.KNOCKED_OUT: "Knocked out",
+    Happening.GIVES_UP: "Gave up",
+    Happening.WINS_DUEL: "Won",
+}
 BUTTONS = {Action.WAIT: "Wait", Action.ATTACK: "Roll to attack", Action.GIVE_UP: "Give up the duel"}
 
 
+def _pokemon(options: DiceDuelOptions, number: int, level: int) -> Face:
+    species = options.roster()[number]
+    kind = " / ".join(kind.title() for kind in species.types)
+    return Face("", species.name, kind, *look_of(species.types[0]), corner=f"Lv {level}")
+
+
 def _face(state: State, options: DiceDuelOptions, seat: int, place: int) -> Face:
-    species, target = options.roster()[state.species[seat, place]], state.called[1 - seat]
+    target = state.called[1 - seat]
     fights = state.called[seat] == place
     waits = state.called[seat] == NOT_CALLED and is_fresh(state, seat, place)
     stats = {}
     if target != NOT_CALLED and (fights or waits):
         stats = {"deals": state.damage[seat, place, target]}
         stats["takes"] = state.damage[1 - seat, target, place]
-    return Face(
-        f"{seat}-{place}",
-        species.name,
-        " / ".join(kind.title() for kind in species.types),
-        *look_of(species.types[0]),
-        corner=f"Lv {state.level[seat, place]}",
+    return replace(
+        _pokemon(options, state.species[seat, place], state.level[seat, place]),
+        id=f"{seat}-{place}",
         stats=stats,
         meters=[Meter("HP", state.hp[seat], FULL_HP)] * fights,
         dim=not (fights or is_fresh(state, seat, place)),
@@ -44,6 +54,27 @@ def _die(event: Event) -> Die | None:
     return Die(f"{SEAT_NAMES[event.seat]} {deed}", event.b) if deed else None
 
 
+def _marked(face: Face, event: Event) -> Face:
+    return face.tagged(FATES[Happening(event.kind)], dim=event.kind != Happening.WINS_DUEL)
+
+
+def _last_duel(options: DiceDuelOptions, sight: Sight) -> list[Face]:
+    """By seat, as it ended. There are none if it began too long ago."""
+    fighters: dict[int, Face] = {}
+    ended = []
+    for event in sight.events:
+        if event.kind == Happening.CALLS:
+            full = [Meter("HP", FULL_HP, FULL_HP)]
+            face = _pokemon(options, event.a, event.b)
+            fighters[event.seat] = replace(face, subtitle=SEAT_NAMES[event.seat], meters=full)
+        elif len(fighters) == 2 and event.kind == Happening.HITS:
+            fighters[1 - event.seat] = fighters[1 - event.seat].at(event.d)
+        elif len(fighters) == 2 and event.kind in FATES:
+            fighters[event.seat] = _marked(fighters[event.seat], event)
+            ended = [fighters[0], fighters[1]]
+    return ended
+
+
 def scene(state: State, options: DiceDuelOptions, sight: Sight) -> Scene:
     sides, centre = [], []
     for seat, called in enumerate(state.called):
@@ -53,6 +84,12 @@ def scene(state: State, options: DiceDuelOptions, sight: Sight) -> Scene:
         sides.append(Side(SEAT_NAMES[seat], [wins], [Zone("Team", team)]))
         fighter = [] if called == NOT_CALLED else [_face(state, options, seat, called)]
         centre.append(Zone(SEAT_NAMES[seat], fighter, places=1))
+    if state.phase != Phase.FIGHTING:
+        centre.append(Zone("Last duel", _last_duel(options, sight), small=True))
+    elif is_over(state):
+        for seat, last in enumerate(_last_duel(options, sight)):
+            fighter = [replace(centre[seat].cards[0], tags=last.tags, dim=last.dim)]
+            centre[seat] = replace(centre[seat], cards=fighter)
     moves = [
         Move(action, BUTTONS[Action(action)])
         if action in BUTTONS
@@ -66,3 +103,15 @@ def scene(state: State, options: DiceDuelOptions, sight: Sight) -> Scene:
     duel = f", duel {duels_fought(state) + (not state.losers)}" * (options.duels > 1)
     prompt = PROMPTS[Phase(state.phase)]
     return Scene(f"Dice Duel{duel}", prompt, sides, centre, sight.dice(_die, 2), moves)
+
+
+def stage(scene: Scene, event: Event, options: DiceDuelOptions, after: Scene) -> Scene | None:
+    if event.kind in (Happening.WAITS, Happening.CALLS):
+        return after
+    if event.kind in (Happening.JOINS, Happening.DUEL_BEGINS):
+        return None
+    own, other = (scene.centre[seat].cards[0] for seat in (event.seat, 1 - event.seat))
+    if event.kind in FATES:
+        return scene.with_cards(event.seat, [_marked(own, event)])
+    scene = scene.with_cards(event.seat, [replace(own, lit=True)]).with_roll(_die(event), 2)
+    return scene.with_cards(1 - event.seat, [other.at(event.d)])

@@ -51,7 +51,8 @@ def _cards(zone: Zone) -> list[Image.Image]:
 
 
 def _heading(side: Side) -> str:
-    return "     ".join([side.name, *(f"{m.label} {m.value}/{m.full}" for m in side.meters)])
+    meters = (f"{meter.label} {meter.value}/{meter.full}" for meter in side.meters)
+    return "     ".join([side.name + " is out" * side.out, *meters])
 
 
 def _table(scene: Scene, seat: int, shape: float) -> Image.Image:

@@ -41,15 +41,21 @@ class History:
             self._count[0] = 0
         return bool(count > above)
 
-    def _seen(self, seat: int | None) -> NDArray[np.void]:
+    @property
+    def total(self) -> int:
+        """As `count(None)`, but quick enough for every move."""
+        return int(self._count[0]) + sum(map(len, self._chunks)) // Event.dtype.itemsize
+
+    def _seen(self, seat: int | None, among: int | None = None) -> NDArray[np.void]:
         self.collect()
         self._chunks = [b"".join(self._chunks)]
-        events = np.frombuffer(self._chunks[0], Event.dtype)
+        events = np.frombuffer(self._chunks[0], Event.dtype)[:among]
         return events if seat is None else events.compress(events["audience"] >> seat & 1)
 
-    def count(self, seat: int | None) -> int:
-        return len(self._seen(seat))
+    def count(self, seat: int | None, among: int | None = None) -> int:
+        """How many `seat` saw, of all events or of the first `among`."""
+        return len(self._seen(seat, among))
 
-    def events(self, seat: int | None, start: int = 0) -> list[Event]:
-        """Those that `seat` may see, or all of them for None. `start` works as in a slice."""
-        return [Event(event) for event in self._seen(seat)[start:]]
+    def events(self, seat: int | None, start: int = 0, stop: int | None = None) -> list[Event]:
+        """Those that `seat` may see, or all of them for None. The rest is as in a slice."""
+        return [Event(event) for event in self._seen(seat)[start:stop]]

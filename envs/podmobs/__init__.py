@@ -2,7 +2,7 @@
 
 from ... import checkpoints
 from ..contract import Game
-from . import actions, checks, design, guide, observation, rules, scene, text, training
+from . import actions, checks, design, guide, observation, rules, scene, staging, text, training
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
 from .options import PodmobsOptions
@@ -40,6 +40,9 @@ PODMOBS = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
+    stage=staging.stage,
+    half_made=checks.half_made,
+    rolls_for_seats=True,
     how_to_play=guide.how_to_play,
     position=PodmobsPosition,
     heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",

@@ -76,6 +76,10 @@ def mid_move(states: NDArray[np.void]) -> NDArray[np.bool_]:
     return np.asarray(states["phase"] > Phase.ACTING)
 
 
+def half_made(states: NDArray[np.void]) -> NDArray[np.bool_]:
+    return np.isin(states["phase"], (Phase.CHOOSING_CASTER, Phase.CHOOSING_TARGET))
+
+
 def components(states: NDArray[np.void], options: PodmobsOptions) -> Components:
     card_set, seats = options.card_set, slice(options.players)
     mobs, support = states["mobs"][:, seats], states["support"][:, seats]

@@ -1,11 +1,11 @@
 """Podmobs' options."""
 
 from dataclasses import asdict
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from ..contract import Options
+from ..contract import FromFile, Options
 from ..errors import CardclashError
 from .cardfiles import read_cards, shipped_cards
 from .cards import CardSet
@@ -22,7 +22,7 @@ class PodmobsOptions(Options):
     """
 
     players: int = Field(default=2, ge=2, le=SEATS, description="How many players there are")
-    cards: CardSet | None = Field(
+    cards: Annotated[CardSet | None, FromFile("Card set", "The shipped cards")] = Field(
         default=None,
         description="A card set in place of the shipped one: a CSV, xlsx, TOML or JSON file, "
         "a mapping or a `CardSet`",

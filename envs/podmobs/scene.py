@@ -49,7 +49,7 @@ def _mob(state: State, cards: CardSet, owner: int, place: int) -> Face:
     )
 
 
-def _support(cards: CardSet, number: int, name: str = "") -> Face:
+def support_face(cards: CardSet, number: int, name: str = "") -> Face:
     card, is_ability = cards.support(number), number < MAX_ABILITIES
     kind = ("Ability" if is_ability else "Item") + f", {card.target}" * (card.target != "none")
     return Face(
@@ -65,7 +65,7 @@ def _support(cards: CardSet, number: int, name: str = "") -> Face:
 
 def _support_zones(state: State, cards: CardSet, sight: Sight, owner: int) -> list[Zone]:
     known = [
-        (Pile(state.pile[owner, slot]), _support(cards, number, slot_id(owner, slot)))
+        (Pile(state.pile[owner, slot]), support_face(cards, number, slot_id(owner, slot)))
         for slot, number in enumerate(state.support[owner])
         if number != NO_CARD
     ]
@@ -74,9 +74,14 @@ def _support_zones(state: State, cards: CardSet, sight: Sight, owner: int) -> li
         return [Zone("Support", [face for _, face in known], small=True)] if known else []
     hand = [face for where, face in known if where == Pile.HAND]
     hand += backs(state.held[owner] - len(hand))
-    waiting = [face for where, face in known if where not in (Pile.HAND, Pile.IN_PLAY, Pile.GONE)]
-    names = [face.title for face in waiting]
-    deck = pile(state.shuffled[owner] + state.under_count[owner], "To come" * bool(names), names)
+
+    def titles(*piles: Pile) -> list[str]:
+        return [face.title for where, face in known if where in piles]
+
+    certain = titles(Pile.SHUFFLED, Pile.UNDER_DECK)
+    details = {"In the deck": certain, "In the deck or the hand": titles(Pile.UNKNOWN)}
+    count = state.shuffled[owner] + state.under_count[owner]
+    deck = pile(count, "To come" * bool(certain), certain, details)
     return [Zone("Hand", hand, small, places=2), Zone("Deck", [deck], small=True)]
 
 
@@ -101,13 +106,15 @@ def _centre(state: State, cards: CardSet) -> list[Zone]:
         return [Zone("Mobs", [_offered(cards.mobs[n], f"offer-{n}") for n in left], small=True)]
     if state.phase == Phase.PICKING_ITEMS:
         left = (number for number in range(len(cards.items)) if not state.picked >> number & 1)
-        return [Zone("Items", [_support(cards, MAX_ABILITIES + n, f"offer-{n}") for n in left])]
+        return [Zone("Items", [support_face(cards, MAX_ABILITIES + n, f"offer-{n}") for n in left])]
     if state.slot < 0:
         return []
-    return [Zone("In play", [_support(cards, state.support[state.active, state.slot])], small=True)]
+    return [
+        Zone("In play", [support_face(cards, state.support[state.active, state.slot])], small=True)
+    ]
 
 
-def _die(event: Event) -> Die | None:
+def die_of(event: Event) -> Die | None:
     rolls = {
         Happening.ATTACKED: ("attacks", event.c),
         Happening.DEFENDED: ("defends", event.a),
@@ -122,9 +129,9 @@ def scene(state: State, options: PodmobsOptions, sight: Sight) -> Scene:
     cards = options.card_set
     return Scene(
         f"Podmobs, round {state.rounds}" if state.rounds else "Podmobs, set-up",
-        prompt(state, cards),
+        prompt(state, cards, sight.legal),
         [_side(state, cards, sight, owner) for owner in range(options.players)],
         _centre(state, cards),
-        sight.dice(_die),
+        sight.dice(die_of),
         [label_move(state, options, action) for action in sight.legal],
     )

@@ -189,8 +189,12 @@ def narrate(event: Event, options: PodmobsOptions) -> str:
             absorbed = f", {c} of it on temporary health," if c else ""
             outcome = f"has {d} health left" if d else "is knocked out"
             return f"{mob()} takes {b} damage{absorbed} and {outcome}."
+        case Happening.HEALED if not b:
+            return f"{mob()} is at full health already."
         case Happening.HEALED:
             return f"{mob()} heals {b} and has {c} health."
+        case Happening.MANA_CHANGED if not b:
+            return f"{mob()}'s mana stays at {c}."
         case Happening.MANA_CHANGED:
             return f"{mob()} {'loses' if b < 0 else 'gains'} {abs(b)} mana and has {c}."
         case Happening.SHIELDED:

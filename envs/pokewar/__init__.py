@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, design, guide, observation, piles, rules, scene, text, training
+from . import checks, design, guide, observation, piles, rules, scene, staging, text, training
 from .options import PokeWarOptions
 from .position import PokeWarPosition
 from .state import Action, State
@@ -32,6 +32,7 @@ POKEWAR = Game(
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
+    stage=staging.stage,
     how_to_play=guide.how_to_play,
     position=PokeWarPosition,
     heuristic="cardclash.agents.heuristics.pokewar:HEURISTIC",

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, model_validator
 
-from ..contract import Options
+from ..contract import FromFile, Options
 from ..errors import note
 from ..userfiles import two_sources
 from .cards import Card, Deck
@@ -15,6 +15,7 @@ from .deck_lists import read_deck
 from .further_cards import read_further_cards
 
 MAX_HAND = 5
+DECKS = FromFile("Deck", "A random theme deck", True, lambda: (deck.name for deck in theme_decks()))
 
 
 class InPlay(NamedTuple):
@@ -34,11 +35,11 @@ class PokeWarOptions(Options):
     """
 
     hand_size: int = Field(default=1, ge=1, le=MAX_HAND, description="Cards to choose from")
-    decks: tuple[Deck, Deck] | None = Field(
+    decks: Annotated[tuple[Deck, Deck] | None, DECKS] = Field(
         default=None,
         description="Two theme deck names, lists or files; otherwise random theme decks",
     )
-    cards: tuple[Card, ...] = Field(
+    cards: Annotated[tuple[Card, ...], FromFile("Further cards", "None")] = Field(
         default=(), description="Files of further cards: a card table or pokemon-tcg-data JSON"
     )
 

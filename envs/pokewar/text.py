@@ -58,13 +58,18 @@ def kinds_of(state: State, options: PokeWarOptions, owner: int) -> list[Card]:
     return [card for card in cards if card.id in listed]
 
 
+def counted(state: State, options: PokeWarOptions, owner: int, field: str) -> list[str]:
+    """The cards that one field of the tally counts."""
+    kinds = enumerate(kinds_of(state, options, owner))
+    counts = ((getattr(state.tally[owner, kind], field), card) for kind, card in kinds)
+    return [f"{count} {card.name}" for count, card in counts if count]
+
+
 def _side(state: State, options: PokeWarOptions, owner: int, sees_hand: bool) -> Iterable[str]:
     deck, kinds = options.in_play.decks[state.deck_list[owner]], kinds_of(state, options, owner)
 
     def pile(field: str) -> str:
-        counts = [getattr(state.tally[owner, kind], field) for kind in range(len(kinds))]
-        named = (f"{count} {card.name}" for card, count in zip(kinds, counts, strict=True) if count)
-        return ", ".join(named) or "none"
+        return ", ".join(counted(state, options, owner, field)) or "none"
 
     def in_full(kind: int) -> str:
         return ("" if may_fight(state, owner, kind) else "LOCKED ") + describe_card(kinds[kind])

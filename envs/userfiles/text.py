@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -31,14 +31,18 @@ COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//)")
 FORMAT_LINE = re.compile(r"\W*format(?:[ _]?version)?\W+(\d{1,9})(?:[.,]0+)?\W*", re.IGNORECASE)
 
 
-_files_allowed = ContextVar("files_allowed", default=True)
+#: Inside `without_files`, what stands in for the disk.
+_uploads: ContextVar[Mapping[str, bytes] | None] = ContextVar("uploads", default=None)
 
 
 @contextmanager
-def without_files() -> Iterator[None]:
+def without_files(uploads: Mapping[str, bytes] | None = None) -> Iterator[None]:
     """Refuse to read any file inside the `with` block.
 
     It is for options that come from a request or a replay, which must not reach this disk.
+
+    Args:
+        uploads: By name, the contents of files that came with the request. These can be read.
 
     Returns:
         A context manager.
@@ -50,11 +54,11 @@ def without_files() -> Iterator[None]:
         ...     is_file("team.csv")
         False
     """
-    before = _files_allowed.set(False)
+    before = _uploads.set(uploads or {})
     try:
         yield
     finally:
-        _files_allowed.reset(before)
+        _uploads.reset(before)
 
 
 def is_file(name: str) -> bool:
@@ -64,15 +68,17 @@ def is_file(name: str) -> bool:
         name: Any text. A leading `~` stands for the home folder.
 
     Returns:
-        Whether such a file exists. Inside `without_files` the answer is always False.
+        Whether such a file exists. Inside `without_files` only its uploads do.
 
     Example:
         >>> from cardclash.envs.userfiles import is_file
         >>> is_file("Brushfire")
         False
     """
+    if (uploads := _uploads.get()) is not None:
+        return name in uploads
     # `Path` raises for a name that is too long or has an unknown home folder.
-    return _files_allowed.get() and os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+    return os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
 
 
 def read_text(path: FilePath) -> str:
@@ -99,8 +105,10 @@ def read_text(path: FilePath) -> str:
 
 def read_bytes(place: Place) -> bytes:
     """The content of the file at `place`, or an error that says why it cannot be had."""
-    if not _files_allowed.get():
-        raise place.error("a file cannot be named here; give its cards themselves")
+    if (uploads := _uploads.get()) is not None:
+        if os.fspath(place.file) not in uploads:
+            raise place.error("a file cannot be named here; give its cards themselves")
+        return uploads[os.fspath(place.file)]
     too_large = place.error(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB")
     try:
         path = Path(place.file).expanduser()

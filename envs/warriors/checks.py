@@ -3,10 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .cards import SHAPE_SHIFTER, SUITS, numbers_in
 from .rules import cards_drawn, may_cast, next_choice
 from .state import BRONZE, NOBODY, SILVER, State, Step
 from .table import Table
+
+
+def half_made(states: NDArray[np.void]) -> NDArray[np.bool_]:
+    """A line-up is one's own until one fights with it."""
+    return np.asarray(states["committed"][np.arange(len(states)), states["player"]] > 0)
 
 
 def cards(state: State, table: Table) -> Counter[tuple[int, int]]:

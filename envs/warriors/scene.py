@@ -1,11 +1,14 @@
 """Warriors on a table."""
 
+from dataclasses import replace
+
+from ..contract import Event
 from ..contract.scene import Die, Face, Meter, Move, Scene, Side, Sight, Zone, backs
 from .cards import CARD_NAMES, NUMBERS, SHAPE_SHIFTER, SPELL_CASTERS, SUIT_NAMES, SUITS, numbers_in
 from .options import BATTLES, WarriorsOptions
 from .rules import next_choice
 from .scoring import total_score
-from .state import FIGHT, SHIFT, State, Step
+from .state import FIGHT, SHIFT, Happening, State, Step
 from .text import SIDES, card_name
 
 LOOKS = (("#a33a32", "helm"), ("#6847a3", "star"), ("#2f5f93", "sword"), ("#2f7444", "wheel"))
@@ -41,15 +44,26 @@ def _zones(state: State, options: WarriorsOptions, sight: Sight, owner: int) -> 
     return zones
 
 
-def _past(state: State) -> list[Zone]:
-    zones = [
-        Zone(
-            f"Last battle: {side} scored {state.last_total[seat]}",
-            [_face(suit, number) for suit, number in enumerate(state.last_numbers[seat])],
-            small=True,
-        )
-        for seat, side in enumerate(SIDES)
+def _fought(state: State, seat: int) -> Zone:
+    """A card scores its number for each card that has it, and a spell multiplies the highest."""
+    numbers, total = state.last_numbers[seat].tolist(), state.last_total[seat]
+    terms = [
+        str(number) + f"×{numbers.count(number)}" * (numbers.count(number) > 1)
+        for number in numbers
     ]
+    if roll := state.last_roll[seat]:
+        terms[numbers.index(max(numbers))] += f"×{roll} (spell)"
+    won = bool(total > state.last_total[1 - seat])
+    return Zone(
+        f"Battle {state.fought}: {SIDES[seat]} {'won with' if won else 'scored'} {total}",
+        [_face(suit, number) for suit, number in enumerate(numbers)],
+        small=True,
+        note=f"{' + '.join(terms)} = {total}",
+        won=won,
+    )
+
+
+def _past(state: State) -> list[Zone]:
     gone = [
         numbers_in(state.set_aside[0, suit] | state.set_aside[1, suit]) for suit in range(SUITS)
     ]
@@ -57,7 +71,7 @@ def _past(state: State) -> list[Zone]:
         Face(title=name, colour=colour, count=len(numbers), lines=[", ".join(map(str, numbers))])
         for name, (colour, _), numbers in zip(SUIT_NAMES, LOOKS, gone, strict=True)
     ]
-    return [*zones, Zone("Set aside", piles, small=True)]
+    return [_fought(state, 0), _fought(state, 1), Zone("Set aside", piles, small=True)]
 
 
 def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
@@ -76,9 +90,10 @@ def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
             for action in sight.legal
         ]
         shapes = [_face(suit, each, f"shape-{each}") for each in range(SHAPE_SHIFTER + 1, NUMBERS)]
-        centre = [Zone("Shapes", shapes, small=True)] if moves else centre
+        centre += [Zone("Shapes", shapes, small=True)] if moves else []
     else:
-        prompt = "Your line-up is ready."
+        spell = " A spell multiplies your highest card by a die." * (len(sight.legal) > 1)
+        prompt = f"Your line-up is ready.{spell}"
         moves = [
             Move(each, "Fight" if each == FIGHT else "Fight with a spell") for each in sight.legal
         ]
@@ -96,3 +111,32 @@ def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
     ]
     title = f"Warriors, battle {min(state.fought + 1, BATTLES)} of {BATTLES}"
     return Scene(title, prompt, sides, centre, dice, moves)
+
+
+def stage(scene: Scene, event: Event, options: WarriorsOptions, after: Scene) -> Scene | None:
+    seat, side = event.seat, scene.sides[event.seat]
+    match Happening(event.kind):
+        case Happening.SHOWS:
+            if seat == 0:
+                scene = replace(
+                    scene, centre=[Zone(name, [], True, SUITS) for name in SIDES], dice=[]
+                )
+            zones = [
+                replace(zone, label="Line-up", cards=[]) if zone.places else zone
+                for zone in side.zones
+            ]
+            cards = list(map(_face, range(SUITS), (event.a, event.b, event.c, event.d)))
+            return scene.with_cards(seat, cards).with_side(seat, replace(side, zones=zones))
+        case Happening.SHOWS_SHIFT:
+            cards = list(scene.centre[seat].cards)
+            cards[event.a] = replace(_face(event.a, event.b, shifted=True), lit=True)
+            return scene.with_cards(seat, cards)
+        case Happening.CASTS:
+            return scene.with_roll(Die(f"{SIDES[seat]}'s spell", event.a))
+        case Happening.SCORES:
+            return scene.with_cards(seat, scene.centre[seat].cards, note=after.centre[seat].note)
+        case Happening.WINS_BATTLE | Happening.TIE:
+            pairs = zip(scene.sides, after.sides, strict=True)
+            sides = [replace(now, meters=later.meters) for now, later in pairs]
+            return replace(scene, sides=sides, centre=after.centre[:2])
+    return None

@@ -48,16 +48,16 @@ def as_text(replay: Replay, seat: int | None = None, tables: bool = False) -> It
     yield game.standing
 
 
+def _frame(game: RecordedGame, seat: int | None) -> Image.Image:
+    picture = Image.fromarray(pixels(game.games, 0, seat, lambda: game.standing))
+    return picture.quantize(method=Image.Quantize.FASTOCTREE)
+
+
 def as_gif(replay: Replay, seat: int | None = None) -> bytes:
     """An animation of what `seat` saw, or of everything."""
     if (count := sum(1 for _ in _changes(replay, seat))) > MAX_FRAMES:
         raise CardclashError(f"a GIF takes at most {MAX_FRAMES:,} frames, and this needs {count:,}")
-    frames = (
-        Image.fromarray(pixels(game.games, 0, seat, game.standing)).quantize(
-            method=Image.Quantize.FASTOCTREE
-        )
-        for game, _ in _changes(replay, seat)
-    )
+    frames = (_frame(game, seat) for game, _ in _changes(replay, seat))
     durations = [FRAME_MILLISECONDS] * (count - 1) + [LAST_FRAME_MILLISECONDS]
     file = io.BytesIO()
     next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)

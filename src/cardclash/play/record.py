@@ -1,9 +1,11 @@
 """One game with its moves so far. Live matches and replays are both built on this."""
 
+from collections import deque
 from collections.abc import Iterable
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
 from ..arena.stakes import Stakes
@@ -13,6 +15,8 @@ from ..envs.contract.scene import Scene
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.engine.witness import games_for
+
+RECENT_MOVES = 128
 
 
 class Ending(BaseModel):
@@ -57,6 +61,8 @@ class RecordedGame:
         self.games = games_for(agents, setup, 1, recording=True)
         self.games.start(self.games.rows, np.array([seed], np.int64))
         self.actions: list[int] = []
+        #: Before each of the latest moves: the state, and the number of events so far.
+        self.recent: deque[tuple[NDArray[np.void], int]] = deque(maxlen=RECENT_MOVES)
         self.ending: Ending | None = None
         self.rewards = [0.0] * setup.players
         self._look()
@@ -102,6 +108,7 @@ class RecordedGame:
         """
         number = self.setup.legal_action(action, self.mask)
         self.actions.append(number)
+        self.recent.append((self.games.states.take(self.games.rows), self.games.history.total))
         if self.games.advance(self.games.rows, np.array([number], np.int64)):
             self._settle()
         if self.games.terminated[0] or self.games.truncated[0]:

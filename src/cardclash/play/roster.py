@@ -14,7 +14,7 @@ from ..agents.skill import TOP
 from ..arena.balance import playable_agents
 from ..arena.entries import load_entries
 from ..arena.judges import Judge, find_judge
-from ..envs.contract import Game
+from ..envs.contract import Game, Options
 from ..envs.contract.options import validate
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown, whole_number
@@ -41,6 +41,12 @@ def _judge(setup: Setup) -> Judge | None:
         return find_judge(setup)
     except CardclashError:
         return None
+
+
+def _read(usual: Setup, options: Mapping[str, Any], files: Mapping[str, bytes]) -> Options:
+    with without_files(files):
+        given = {**usual.options_json, **options}
+        return validate(usual.game.options, given, f"{usual.game.name} option")
 
 
 def _versioned(game: Game) -> list[str]:
@@ -132,11 +138,14 @@ class Roster:
             return usual
         return self._setup(usual.game.name, json.dumps(options, sort_keys=True))
 
+    def uploaded(self, game: str, options: Mapping[str, Any], files: Mapping[str, bytes]) -> Setup:
+        """As `setup`, for options that may name these files, which came with the request."""
+        usual = self.setup(game, {})
+        return self.setup(game, _read(usual, options, files).model_dump(mode="json"))
+
     def _new_setup(self, name: str, options: str) -> Setup:
         usual = self.usual[name]
-        with without_files():
-            given = usual.options_json | json.loads(options)
-            chosen = validate(usual.game.options, given, f"{name} option")
+        chosen = _read(usual, json.loads(options), {})
         if chosen.max_steps > max(MAX_STEPS, usual.options.max_steps):
             raise CardclashError(f"max_steps is limited to {MAX_STEPS:,} here")
         return usual if chosen == usual.options else Setup(usual.game, chosen)

@@ -1,6 +1,6 @@
 """The routes that need no open game."""
 
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Query, Response
 
@@ -8,59 +8,32 @@ from ...agents.network import NetworkAgent
 from ...agents.stochastic import RandomAgent
 from ...envs.adapters.rendering import seat_number
 from ...envs.drawing.art import as_svg
-from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, whole_number
 from ..match import advice, describe_advice
 from ..posted import posted_position, posted_state, view_of_observation
 from ..replay import Replay
+from ..review import review
 from ..roster import MAX_STEPS
 from . import schemas
+from .catalogue import describe_game, describe_setup
 from .guard import check_query, reply
 from .service import REFUSALS, Served, describe_position
 
 router = APIRouter(prefix="/api", responses=REFUSALS, dependencies=[Depends(check_query)])
-MOST_CHOICES = 20
-
-
-def _simple_options(setup: Setup) -> list[dict[str, Any]]:
-    listed = []
-    for name, field in type(setup.options).model_fields.items():
-        value = getattr(setup.options, name)
-        bounds = {
-            key: getattr(m, key) for m in field.metadata for key in ("ge", "le") if hasattr(m, key)
-        }
-        choices: Any = (False, True) if isinstance(value, bool) else get_args(field.annotation)
-        if field.annotation is int and len(bounds) == 2:
-            choices = range(bounds["ge"], bounds["le"] + 1)
-        if value in choices and len(choices) <= MOST_CHOICES:
-            about = {"name": name, "value": value, "description": field.description or ""}
-            listed.append(about | {"choices": list(choices)})
-    return listed
 
 
 @router.get("/catalogue", response_model=schemas.Catalogue, tags=["Games on the server"])
 async def catalogue(service: Served) -> Response:
-    """The games, with their agents and simple options."""
+    """The games, with their agents and options."""
     roster = service.roster
-    games = [
-        {
-            "name": name,
-            "id": setup.game.id,
-            "title": setup.game.title,
-            "colour": setup.game.colour,
-            "emblem": setup.game.emblem,
-            "pays_amounts": setup.game.payoff is not None,
-            "summary": setup.game.summary,
-            "players": setup.players,
-            "how_to_play": setup.rules,
-            "actions": setup.action_names,
-            "agents": roster.names(setup.game),
-            "preferred_agent": roster.preferred(setup.game),
-            "options": _simple_options(setup),
-        }
-        for name, setup in roster.usual.items()
-    ]
+    games = [describe_game(roster, setup) for setup in roster.usual.values()]
     return reply({"games": games, "featured": roster.featured})
+
+
+@router.post("/setup", response_model=schemas.CheckedSetup, tags=["Games on the server"])
+async def check_setup(service: Served, body: schemas.ProposedSetup) -> Response:
+    """Read options and their files, and say what game they make. Nothing is opened or kept."""
+    return reply(await service.load(describe_setup, service.roster, body))
 
 
 @router.post("/move", response_model=schemas.Advice, tags=["Your own copy of a game"])
@@ -93,24 +66,39 @@ async def choose_move(
     return reply(await service.in_sandbox(name, player, setup, posted, seed))
 
 
+def _posted_replay(body: Any) -> Replay:
+    replay = Replay.from_json(body)
+    if len(replay.actions) > MAX_STEPS:
+        raise CardclashError(f"a replay has at most {MAX_STEPS:,} actions here")
+    return replay
+
+
+@router.post("/review", tags=["Replays"])
+async def review_replay(
+    service: Served, body: Annotated[Any, Body(description="A replay file's content")]
+) -> Response:
+    """A replay's review as `cardclash review --json` gives it, and its `costliest` moves."""
+    found = await service.slowly("reviews", lambda: review(_posted_replay(body)))
+    return reply(found.to_dict() | {"costliest": found.costliest()})
+
+
 @router.post("/replay", response_model=schemas.ReplayPosition, tags=["Replays"])
 async def replay_position(
     service: Served,
     body: Annotated[Any, Body(description="A replay file's content")],
     step: Annotated[int, Query(ge=0, description="Actions made so far")] = 0,
     seat: Annotated[int | None, Query(description="Show only what this seat saw")] = None,
+    story_from: Annotated[int | None, Query(ge=0, le=10**9, description=schemas.STORY)] = None,
 ) -> Response:
     """One position of a replay."""
 
     def show() -> Response:
-        replay = Replay.from_json(body)
-        if len(replay.actions) > MAX_STEPS:
-            raise CardclashError(f"a replay has at most {MAX_STEPS:,} actions here")
+        replay = _posted_replay(body)
         setup, shown = replay.setup(), {}
         viewer = None if seat is None else seat_number(setup, seat)
         for number, game in enumerate(replay.positions(setup)):
             if number == step:
-                shown = describe_position(game, replay.players, viewer)
+                shown = describe_position(game, replay.players, viewer, story_from)
                 shown |= {"table": game.scene(viewer), "log": game.log(viewer)}
         return reply(shown | {"step": whole_number("step", step, 0, number), "last_step": number})
 

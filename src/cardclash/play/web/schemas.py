@@ -2,16 +2,19 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, StrictInt
+from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, StrictInt
 
+from ...envs.adapters.naming import Sentence
 from ...envs.contract.scene import Scene
 from ...envs.contract.state import MAX_PLAYERS
 from ...envs.engine.seeds import SEED_MASK
+from ..beats import Beat
 from ..record import Ending
 
 Name = Annotated[str, Field(max_length=200)]
 Action = Name | StrictInt
 Seed = Annotated[int, Field(ge=0, le=SEED_MASK)]
+STORY = "Include the log from this line on as a table would play it out"
 HAND = ["Strike", "Strike", "Block", "Dodge", "Run"]
 POSITION: Any = {
     "format_version": 1,
@@ -38,6 +41,18 @@ class OptionInfo(Body):
     description: str
 
 
+class FileOptionInfo(Body):
+    name: str
+    label: str
+    usual: str
+    """What is played with if none is given."""
+    per_seat: bool
+    presets: list[str]
+    """Names that may stand in place of a file."""
+    given: Any
+    """The value that the server began with, if any."""
+
+
 class GameInfo(Body):
     name: str
     id: str
@@ -48,20 +63,43 @@ class GameInfo(Body):
     """The name of the picture on that tile."""
     pays_amounts: bool
     """Whether rewards are amounts, such as chips, and not just wins and losses."""
+    rolls_for_seats: bool
     summary: str
     players: int
     how_to_play: list[str]
     actions: list[str]
     """The name of each action id."""
     agents: list[str]
+    opponents: dict[str, str]
+    """The same, the gentle ones first, each with a sentence. `skill` stands for `skill@N`."""
     preferred_agent: str
     options: list[OptionInfo]
     """Those that have a short list of values."""
+    file_options: list[FileOptionInfo]
 
 
 class Catalogue(Body):
     games: list[GameInfo]
     featured: str | None
+
+
+class ProposedSetup(Body):
+    game: Name
+    options: dict[str, Any] = {}
+    files: dict[Name, Base64Bytes] = {}
+    """By name, the files that the options name, in Base64."""
+    players: list[Name] = Field(default=[], max_length=MAX_PLAYERS)
+
+
+class CheckedSetup(Body):
+    options: dict[str, Any]
+    """With the files' cards in place of their names, as a new game takes them."""
+    players: int
+    how_to_play: list[str]
+    notes: list[str]
+    """What was skipped or assumed in the files."""
+    unavailable: dict[str, str]
+    """Those of the players that cannot play with these options, and why."""
 
 
 class NewGame(Body):
@@ -81,12 +119,33 @@ class NewGame(Body):
     """Whoever knows it can work out every hidden card. Without it, the seed is secret."""
     paced: bool = False
     """Agents then move only on `advance`, as they always do in a game without people."""
+    invited: list[StrictInt] = Field(default=[], max_length=MAX_PLAYERS)
+    """The places in `players` of people who get an invitation, and only then a token."""
+    roll_for_seats: bool = False
+    """Dice then decide who sits where, and `players` only says who plays."""
+    take_backs: bool = False
+    """A half-made move then stays private to its seat, which may take it back."""
 
 
 class Opened(Body):
     id: str
     tokens: list[str | None]
     """By seat. Agents' seats have one only in a game without people, for watching."""
+    invitations: list[str | None]
+    """By seat."""
+
+
+class Join(Body):
+    invitation: Name
+
+
+class Joined(Body):
+    seat: int
+    token: str
+
+
+class TakeBack(Body):
+    move_number: StrictInt
 
 
 class Play(Body):
@@ -102,6 +161,16 @@ class Wanted(BaseModel):
     log_from: int | None = Field(
         default=None, ge=0, le=10**9, description="Include the log from this line on"
     )
+    story_from: int | None = Field(default=None, ge=0, le=10**9, description=STORY)
+
+
+class Story(Body):
+    """In its sentences a number stands for a seat."""
+
+    beats: list[Beat]
+    standing: Sentence
+    how_to_play: list[str] | None
+    """Only from line 0."""
 
 
 class Position(Body):
@@ -116,12 +185,18 @@ class Position(Body):
     log: list[str] | None = None
     log_length: int
     table: Scene | None = None
+    story: Story | None = None
 
 
 class SeatPosition(Position):
     seat: int
     move_number: int
-    """The moves that this seat has made."""
+    """The moves that this seat has made or taken back."""
+    may_take_back: bool
+    awaited: list[int]
+    """The seats of invited people who have not come yet."""
+    seat_rolls: list[list[int]]
+    """By seat, the dice that won it, if the seats were rolled for."""
     agent_to_move: bool
     """Whether `advance` would do something."""
     out: bool

@@ -29,6 +29,18 @@ class Seat:
         if match.is_out(self.number):
             raise HTTPException(409, "the game is over for this seat")
 
+    @property
+    def move_number(self) -> int:
+        match, seat = self.game.match, self.number
+        return (match.moves_made if match.players[seat] else self.game.tentative.changes)[seat]
+
+    def require_turn(self, move_number: int) -> None:
+        self.require_person()
+        if move_number != (now := self.move_number):
+            raise HTTPException(409, f"this move is stale or repeated: move_number is now {now}")
+        if self.game.match.mover != self.number:
+            raise HTTPException(409, "it is not this seat's turn")
+
     async def run(self, agents_move: Callable[[], None]) -> None:
         """A thread costs more than a network's move, so only work that may be slow gets one."""
         if self.game.match.agent_to_move and self.game.quick:
@@ -40,15 +52,19 @@ class Seat:
 
     def position(self) -> Response:
         match, seat, wanted = self.game.match, self.number, self.wanted
-        content = describe_position(match, match.names, seat) | {
+        seen = self.game.tentative.seen_by(seat)
+        content = describe_position(seen, match.names, seat, wanted.story_from) | {
             "seat": seat,
-            "move_number": match.moves_made[seat],
+            "move_number": self.move_number,
+            "may_take_back": self.game.tentative.may_take_back(seat),
+            "awaited": [each for each, code in enumerate(self.game.invitations) if code],
+            "seat_rolls": self.game.seat_rolls,
             "agent_to_move": match.agent_to_move,
             "out": match.is_out(seat),
-            "legal_actions": [match.setup.action_names[each] for each in match.legal(seat)],
-            "view": match.view(seat).to_json() if wanted.view else None,
-            "table": match.scene(seat) if wanted.table else None,
-            "log": None if wanted.log_from is None else match.log(seat, wanted.log_from),
+            "legal_actions": [match.setup.action_names[each] for each in seen.legal(seat)],
+            "view": seen.view(seat).to_json() if wanted.view else None,
+            "table": seen.scene(seat) if wanted.table else None,
+            "log": None if wanted.log_from is None else seen.log(seat, wanted.log_from),
         }
         return reply(content)
 

@@ -12,7 +12,9 @@ from fastapi import Depends, Request
 from ...agents import Agent
 from ...arena.clock import Clock, in_background
 from ...arena.referee import is_users
+from ...envs.adapters.naming import with_seats
 from ...envs.engine.setup import Setup
+from ..beats import beats_of
 from ..record import RecordedGame
 from ..roster import Roster
 from .limits import Limits
@@ -89,8 +91,19 @@ async def _service(request: Request) -> Service:
 Served = Annotated[Service, Depends(_service)]
 
 
-def describe_position(game: RecordedGame, players: list[str], seat: int | None) -> dict[str, Any]:
+def _story(game: RecordedGame, seat: int | None, start: int) -> dict[str, Any]:
     return {
+        "beats": beats_of(game, seat, start),
+        "standing": with_seats(game.setup, lambda: [game.standing])[0],
+        "how_to_play": None if start else game.setup.rules,
+    }
+
+
+def describe_position(
+    game: RecordedGame, players: list[str], seat: int | None, story_from: int | None
+) -> dict[str, Any]:
+    return {
+        "story": None if story_from is None else _story(game, seat, story_from),
         "game": game.setup.game.name,
         "players": players,
         "to_move": game.mover,

@@ -24,7 +24,39 @@ export const percent = (chance) =>
 
 export const readable = (name) => name[0].toUpperCase() + name.slice(1).replaceAll("_", " ");
 
-export function showTrouble(error) {
+/** A file's name at the start keeps its case. */
+export const asSentence = (text) => text.replace(/^\p{Ll}(?=\p{L}* )/u, (first) => first.toUpperCase()) + (/[.?!]$/.test(text) ? "" : ".");
+
+export const sideName = (side) => element("b", { data: { side: side.name } }, side.name);
+
+/** In the server's sentences, a number stands for a seat. */
+export const named = (sentence, sides) => sentence.map((piece) => (typeof piece === "number" ? sideName(sides[piece]) : piece));
+
+export function showTrouble(error, retry = null) {
   byId("trouble").hidden = !error;
-  byId("trouble").textContent = error?.message ?? "";
+  if (!error) return;
+  const way = retry && error.passing ? button("Try again", retry) : button("Dismiss", () => showTrouble(null));
+  byId("trouble").replaceChildren(element("p", {}, asSentence(error.message)), way);
+}
+
+/** Do something that may fail, and offer to do it again if it does. */
+export async function attempt(job) {
+  showTrouble(null);
+  try {
+    await job();
+  } catch (error) {
+    showTrouble(error, () => attempt(job));
+  }
+}
+
+export function showRules(paragraphs) {
+  byId("rules-text").replaceChildren(...paragraphs.map((text) => element("p", {}, text)));
+  byId("rules").showModal();
+  byId("rules").scrollTop = 0;
+}
+
+export function download(text, name) {
+  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

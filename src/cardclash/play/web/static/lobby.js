@@ -1,93 +1,147 @@
 // Choosing a game, its players and its options.
 
-import { recall, remember } from "./api.js";
-import { byId, element, part, readable, showTrouble } from "./dom.js";
+import { ask } from "./api.js";
+import { asSentence, attempt, byId, element, part, readable, showRules } from "./dom.js";
+import { recall, remember } from "./memory.js";
+import { fileMenu, fill, firstOpponent, menu, placesOf, seatLabel, seatMenu, startingChoice, valueOf } from "./menus.js";
 import { art } from "./pieces.js";
 
 const MAX_REPLAY_BYTES = 1_000_000;
-const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
 
-function tile(game, checked, onchange) {
+/** `options` go by game, and `files` by place, so that a deck goes along to another tile. */
+const chosen = { game: null, players: ["human"], options: {}, files: {}, rolls: true, ...recall("lobby") };
+let game = null;
+let checks = 0;
+
+const optionValue = ({ name, value }) => chosen.options[game.name]?.[name] ?? value;
+const isRolled = () => game.rolls_for_seats && chosen.rolls;
+
+function fileChoice(option, place) {
+  const choice = chosen.files[place];
+  return choice && (option.given || !choice.given) ? choice : startingChoice(option);
+}
+
+function players() {
+  const count = game.options.find(({ name }) => name === "players");
+  return Array.from({ length: count ? optionValue(count) : game.players }, (_, seat) => chosen.players[seat] ?? firstOpponent(game));
+}
+
+/** What the server makes of the choices: the game's rules, and the `request` that deals it. */
+async function check() {
+  const [files, seated] = [{}, players()];
+  const options = Object.fromEntries(game.options.map((option) => [option.name, optionValue(option)]));
+  for (const option of game.file_options) {
+    options[option.name] = valueOf(option, placesOf(option).map((place) => fileChoice(option, place)), files);
+  }
+  const request = {
+    game: game.name,
+    players: seated.map((name) => (name === "guest" ? "human" : name)),
+    invited: seated.flatMap((name, seat) => (name === "guest" ? [seat] : [])),
+    roll_for_seats: isRolled(),
+  };
+  const setup = await ask("setup", { body: { game: game.name, players: request.players, options, files } });
+  const objections = Object.entries(setup.unavailable).map(([name, why]) => `Choose another player than ${name}: ${why}`);
+  if (seated.includes("guest") && !seated.includes("human")) objections.push("Take a seat yourself, or invite nobody.");
+  return { ...setup, objections, request: { ...request, options: setup.options } };
+}
+
+async function remark() {
+  const mine = ++checks;
+  const { notes = [], objections } = await check().catch((error) => ({ objections: [error.message] }));
+  const item = (className) => (words) => element("li", { className }, asSentence(words));
+  if (mine === checks) byId("remarks").replaceChildren(...objections.map(item("objection")), ...notes.map(item("note")));
+}
+
+function change(edit, redraws = true) {
+  edit();
+  // A file may have changed on the disk by the next visit, so it is asked for again.
+  const files = Object.fromEntries(Object.entries(chosen.files).filter(([, choice]) => choice.preset));
+  remember("lobby", { ...chosen, files });
+  if (redraws) drawChoices();
+  remark();
+}
+
+function drawChoices() {
+  const controls = () => [...document.querySelectorAll(".choices :is(select, [type=checkbox])")];
+  const focused = controls().indexOf(document.activeElement);
+  const seats = players().map((player, seat) =>
+    seatMenu(game, seatLabel(seat, isRolled()), player, (choice, redraws) => change(() => (chosen.players[seat] = choice), redraws)),
+  );
+  const roll = element("input", { type: "checkbox", id: "roll", checked: chosen.rolls });
+  roll.onchange = () => change(() => (chosen.rolls = roll.checked));
+  const rolling = game.rolls_for_seats ? [element("label", { className: "tick" }, roll, " Roll for Player One")] : [];
+  fill("seats", [...seats, ...rolling, element("p", { className: "note" }, "Give every seat to an agent to watch them play.")]);
+
+  const words = (choice) => ({ true: "yes", false: "no" })[choice] ?? String(choice);
+  fill("options", game.options.map((option) => {
+    const { name, choices, description } = option;
+    const choose = (value) => change(() => ((chosen.options[game.name] ??= {})[name] = value));
+    const properties = { name, title: description.replaceAll("`", "") };
+    return menu(readable(name), choices.map((each) => [each, words(each)]), optionValue(option), choose, properties);
+  }));
+
+  const choose = (place) => (choice) => attempt(async () => (chosen.files[place] = await choice)).then(() => change(() => {}));
+  fill("files", game.file_options.flatMap((option) =>
+    placesOf(option).map((place) => fileMenu(option, place, fileChoice(option, place), choose(place))),
+  ));
+  byId("options").hidden = !game.options.length;
+  byId("files").hidden = !game.file_options.length;
+  if (focused >= 0) controls()[focused]?.focus();
+}
+
+function tile(each) {
+  const onchange = () => change(() => (chosen.game = (game = each).name));
   return element(
     "label",
-    { className: "tile", variables: { colour: game.colour } },
-    element("input", { type: "radio", name: "game", value: game.name, checked, onchange }),
-    art(game.emblem),
-    element("b", {}, game.title),
-    part("summary", game.summary),
+    { className: "tile", variables: { colour: each.colour } },
+    element("input", { type: "radio", name: "game", value: each.name, checked: each === game, onchange }),
+    art(each.emblem),
+    element("b", {}, each.title),
+    part("summary", each.summary),
   );
 }
 
-function menu(label, choices, value, properties) {
-  const options = choices.map(([choice, words]) => element("option", { value: choice, selected: choice === value }, words));
-  const select = element("select", properties, options);
-  select.chosen = () => choices[select.selectedIndex][0];
-  return element("label", { title: properties.title ?? "" }, part("", label), select);
+async function deal(app) {
+  byId("start-button").disabled = true;
+  byId("start-note").textContent = "Shuffling. A game's first deal compiles its rules, which can take a minute.";
+  try {
+    const { objections, request } = await check();
+    if (objections.length) throw new Error(objections[0]);
+    await app.deal(request);
+  } finally {
+    byId("start-button").disabled = false;
+    byId("start-note").textContent = "";
+  }
 }
 
-const menus = (id) => [...byId(id).querySelectorAll("select")];
-const fill = (id, rows) => byId(id).replaceChildren(byId(id).firstElementChild, ...rows);
-
-function offerSeats(game, players) {
-  const count = menus("options").find((select) => select.name === "players")?.chosen() ?? game.players;
-  const isUsual = menus("options").every((select, place) => select.chosen() === game.options[place].value);
-  const agents = game.agents.filter((name) => isUsual || name !== "optimal");
-  const choices = [["human", "You"], ...agents.map((name) => [name, name])];
-  const rows = Array.from({ length: count }, (_, seat) => {
-    const known = choices.some(([name]) => name === players[seat]);
-    const onchange = () => {
-      // The page has one person, so taking a seat gives up the other.
-      const chosen = menus("seats").map((select) => select.chosen());
-      const isYou = (name, other) => name === "human" && other !== seat && chosen[seat] === "human";
-      for (const [other, name] of chosen.entries()) {
-        if (isYou(name, other)) menus("seats")[other].value = game.preferred_agent;
-      }
-    };
-    return menu(`${ORDINALS[seat]} seat`, choices, known ? players[seat] : game.preferred_agent, { onchange });
-  });
-  fill("seats", [...rows, part("note", "Give every seat to an agent to watch them play.")]);
-}
-
-function offerChoices(game, last) {
-  const words = (choice) => ({ true: "yes", false: "no" })[choice] ?? String(choice);
-  const onchange = () => offerSeats(game, menus("seats").map((select) => select.chosen()));
-  fill("options", game.options.map(({ name, value, choices, description }) => {
-    const properties = { name, onchange, title: description.replaceAll("`", "") };
-    return menu(readable(name), choices.map((each) => [each, words(each)]), last?.options[name] ?? value, properties);
-  }));
-  offerSeats(game, last?.players ?? ["human"]);
+async function loadReplay(app, file) {
+  try {
+    if (file.size > MAX_REPLAY_BYTES) throw new Error("it is larger than 1 MB");
+    const replay = await file.text();
+    JSON.parse(replay);
+    app.open(`replay/${Date.now()}`, { replay });
+  } catch (error) {
+    throw new Error(`${file.name} is damaged, or is not a replay: ${error.message}`);
+  }
 }
 
 export function setUpLobby(app) {
   const { games, featured } = app.catalogue;
-  const last = recall("request");
-  let chosen = games.find((game) => game.name === (last?.game ?? featured)) ?? games[0];
-  fill("games", games.map((game) => tile(game, game === chosen, () => offerChoices((chosen = game)))));
-  offerChoices(chosen, last?.game === chosen.name ? last : null);
-
-  byId("new-game").onsubmit = async (event) => {
+  // What the server was started with counts for more than what was chosen on another day.
+  const served = JSON.stringify([featured, games.map((each) => [each.options, each.file_options, each.agents])]);
+  if (chosen.served !== served) Object.assign(chosen, { served, game: featured, players: ["human"], options: {}, files: {} });
+  game = games.find(({ name }) => name === chosen.game) ?? games[0];
+  fill("games", games.map(tile));
+  drawChoices();
+  byId("new-game").onsubmit = (event) => {
     event.preventDefault();
-    const options = Object.fromEntries(menus("options").map((select) => [select.name, select.chosen()]));
-    const request = { game: chosen.name, players: menus("seats").map((select) => select.chosen()), options };
-    remember("request", request);
-    byId("start-button").disabled = true;
-    byId("start-note").textContent = "Shuffling. A game's first deal compiles its rules, which can take a minute.";
-    await app.deal(request).catch(showTrouble);
-    byId("start-button").disabled = false;
-    byId("start-note").textContent = "";
+    attempt(() => deal(app));
   };
+  byId("read-button").onclick = () => attempt(async () => showRules([game.summary + ".", ...(await check()).how_to_play]));
   byId("load-button").onclick = () => byId("replay-file").click();
   byId("replay-file").onchange = async ({ target }) => {
     const [file] = target.files;
-    if (!file) return;
-    try {
-      if (file.size > MAX_REPLAY_BYTES) throw new Error("it is larger than 1 MB");
-      const replay = await file.text();
-      JSON.parse(replay);
-      app.open({ replay });
-    } catch (error) {
-      showTrouble(new Error(`${file.name} is damaged, or is not a replay: ${error.message}`));
-    }
+    if (file) await attempt(() => loadReplay(app, file));
     target.value = "";
   };
 }

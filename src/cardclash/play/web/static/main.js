@@ -1,9 +1,10 @@
-// Which screen is up, and the controls that all of them share.
+// Which screen the address stands for, and the controls that all of them share.
 
-import { ask, recall, remember } from "./api.js";
-import { byId, element, showTrouble } from "./dom.js";
+import { ask } from "./api.js";
+import { attempt, byId, showRules, showTrouble } from "./dom.js";
 import { LiveGame } from "./live.js";
 import { setUpLobby } from "./lobby.js";
+import { keep, recall } from "./memory.js";
 import { ReplayViewer } from "./replay.js";
 
 let screen = null;
@@ -11,66 +12,84 @@ let screen = null;
 function enter(next) {
   screen?.close();
   screen = next;
+  showTrouble(null);
   byId("lobby").hidden = Boolean(next);
   byId("room").hidden = byId("tools").hidden = !next;
+  byId("resume-button").hidden = !recall(recall("last"));
   byId("title").textContent = "Cardclash";
   next?.start();
+}
+
+/** The invitation is spent by then, so the seat is remembered under the invitation's own address. */
+async function join(address) {
+  const [, id, invitation] = address.split("/");
+  const { seat, token } = await ask(`games/${encodeURIComponent(id)}/join`, { body: { invitation: invitation ?? "" } });
+  keep(address, { id, seat, tokens: [...Array(seat).fill(null), token] });
+}
+
+async function followAddress() {
+  const address = location.hash.slice(1);
+  enter(null);
+  if (!/^(game|replay|join)\//.test(address)) return;
+  if (address.startsWith("join/") && !recall(address)) await join(address);
+  const saved = recall(address);
+  if (!saved) throw new Error("That game was not opened in this browser. To take a seat in it, ask for an invitation link.");
+  enter(new (address.startsWith("replay/") ? ReplayViewer : LiveGame)(app, address, saved));
 }
 
 const app = {
   catalogue: null,
 
-  open(saved) {
-    showTrouble(null);
-    enter(saved.replay === undefined ? new LiveGame(app, saved) : new ReplayViewer(app, saved));
+  open(address, saved = recall(address)) {
+    keep(address, saved);
+    // A game that follows another takes its place, so that Back still leads to the lobby.
+    const follows = screen && address.startsWith("game/");
+    history[follows ? "replaceState" : "pushState"](null, "", `#${address}`);
+    attempt(followAddress);
   },
 
   async deal(request) {
-    const opened = await ask("games", { body: { ...request, paced: true } });
-    app.open({ ...opened, request, seat: Math.max(request.players.indexOf("human"), 0) });
+    const opened = await ask("games", { body: { ...request, paced: true, take_backs: true } });
+    app.open(`game/${opened.id}`, { ...opened, request, seat: opened.tokens.findIndex(Boolean) });
   },
 
   toLobby(error = null) {
-    if (screen instanceof LiveGame) remember("last", error ? null : screen.saved);
+    history[error ? "replaceState" : "pushState"](null, "", location.pathname);
     enter(null);
-    remember("screen", null);
-    byId("resume-button").hidden = !recall("last");
     showTrouble(error);
   },
 };
 
-function showRules() {
-  const game = screen?.game;
-  if (!game) return;
-  const paragraphs = game.how_to_play.length ? game.how_to_play : [game.summary];
-  byId("rules-text").replaceChildren(...paragraphs.map((text) => element("p", {}, text)));
-  byId("rules").showModal();
-  byId("rules").scrollTop = 0;
-}
+const readRules = () => screen?.game && showRules(screen.rules.length ? screen.rules : [screen.game.summary]);
 
-byId("rules-button").onclick = showRules;
+byId("rules-button").onclick = readRules;
 byId("hint-button").onclick = () => screen.position && screen.toggleHints?.();
 byId("leave-button").onclick = () => app.toLobby();
 byId("resume-button").onclick = () => app.open(recall("last"));
 byId("concede-button").onclick = () => Object.assign(byId("concede"), { returnValue: "" }).showModal();
 byId("concede").onclose = () => byId("concede").returnValue === "yes" && screen.concede();
+for (const id of ["felt", "bar"]) {
+  // Capturing, so that the click that makes a move is not also taken to skip it.
+  byId(id).addEventListener("click", ({ target }) => target.closest(".peek, #transport") || screen.hurry(), true);
+}
 
 addEventListener("keydown", (event) => {
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   if (!screen || modified || event.target.closest("dialog")) return;
   const key = event.key.toLowerCase();
-  if (key === "r") showRules();
+  if (key === "r") readRules();
   if (key === "h") byId("hint-button").click();
   if (event.target.closest("select, input")) return;
+  if (key === " " && !event.target.closest("button")) {
+    event.preventDefault();
+    screen.hurry();
+  }
   if (key === "arrowleft" || key === "arrowright") screen.step?.(key === "arrowleft" ? -1 : 1);
 });
 
-try {
+attempt(async () => {
   app.catalogue = await ask("catalogue");
   setUpLobby(app);
-  const saved = recall("screen");
-  if (saved) app.open(saved);
-  else app.toLobby();
-} catch (error) {
-  showTrouble(error);
-}
+  onpopstate = () => attempt(followAddress);
+  await attempt(followAddress);
+});

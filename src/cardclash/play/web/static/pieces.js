@@ -1,6 +1,6 @@
 // Cards, dice and counters.
 
-import { classes, element, part, percent } from "./dom.js";
+import { byId, classes, element, part } from "./dom.js";
 
 const PIPS = [[], [4], [0, 8], [0, 4, 8], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const STAT_ART = { attack: "sword", defence: "shield", health: "heart", mana: "drop" };
@@ -15,7 +15,7 @@ function bar({ label, value, full }) {
   return element("span", { className: "bar", data: { label }, variables }, part("", words));
 }
 
-function front(face, chance) {
+function front(face) {
   const stats = Object.entries(face.stats).map(([name, value]) =>
     part("stat", STAT_ART[name] ? art(STAT_ART[name], name) : `${name} `, element("b", {}, value)),
   );
@@ -23,7 +23,7 @@ function front(face, chance) {
   return [
     part("name", face.title),
     face.subtitle && part("kind", face.subtitle),
-    face.art && part("art", art(face.art), corner, chance > 0.005 && part("chance", percent(chance))),
+    face.art && part("art", art(face.art), corner),
     stats.length > 0 && part("stats", stats),
     ...face.lines.map((line) => part("line", line)),
     ...face.meters.map(bar),
@@ -31,7 +31,20 @@ function front(face, chance) {
   ];
 }
 
-/** `choice` makes it a button: `{onclick, chance, selected, target}`. `change` is in its first bar. */
+function peek({ details }) {
+  const onclick = () => {
+    const parts = Object.entries(details).flatMap(([heading, lines]) => [
+      element("h2", {}, heading),
+      element("ul", {}, lines.map((line) => element("li", {}, line))),
+    ]);
+    byId("pile-text").replaceChildren(...parts);
+    byId("pile").showModal();
+  };
+  const title = Object.keys(details)[0];
+  return title && element("button", { type: "button", className: "peek", title, ariaLabel: title, onclick }, part("", "i"));
+}
+
+/** `choice` makes it a button: `{onclick, verb, selected, target, friendly}`. `change` is in its first bar. */
 export function card(face, choice, change) {
   const flags = {
     back: !face.title,
@@ -39,6 +52,7 @@ export function card(face, choice, change) {
     dim: face.dim,
     lit: face.lit,
     target: choice?.target,
+    friendly: choice?.friendly,
     hurt: change < 0,
   };
   const node = element(
@@ -48,8 +62,9 @@ export function card(face, choice, change) {
       data: { card: face.id },
       variables: { colour: face.colour, letters: Math.max(...face.title.split(/[ -]/).map((word) => word.length), 1) },
     },
-    face.title ? front(face, choice?.chance) : [],
+    face.title ? front(face) : [],
     face.count !== null && part("count", face.count),
+    choice ? choice.verb && part("verb", choice.verb) : peek(face),
     change ? part(change < 0 ? "change loss" : "change", `${change > 0 ? "+" : ""}${change}`) : null,
   );
   if (choice) Object.assign(node, { onclick: choice.onclick, ariaPressed: choice.selected || null });
@@ -57,12 +72,12 @@ export function card(face, choice, change) {
   return node;
 }
 
-export function die({ label, shows }, rolling) {
+export function die({ label, shows, rolling }) {
   const isCoin = typeof shows === "string";
   const pips = Array.from({ length: 9 }, (_, spot) => part(PIPS[shows]?.includes(spot) ? "pip" : ""));
   const className = `${isCoin ? "coin" : "die"}${rolling ? " rolling" : ""}`;
   const shape = element("span", { className, role: "img", ariaLabel: shows }, isCoin ? shows : pips);
-  return element("figure", {}, shape, element("figcaption", {}, label));
+  return element("figure", {}, shape, label && element("figcaption", {}, label));
 }
 
 export function counters(meter) {

@@ -1,9 +1,11 @@
-// Stepping through a finished game. `saved` has the `replay` as text, the `step` and the `seat`.
+// Stepping through a finished game. `saved` has the `replay` as text, the `step`, the `seat`, and
+// whether it is being `reviewed`.
 
 import { ask } from "./api.js";
-import { button, byId } from "./dom.js";
+import { attempt, button, byId, download, element } from "./dom.js";
+import { drawReview, markStep } from "./review.js";
 import * as room from "./room.js";
-import { Screen, download } from "./screen.js";
+import { Screen } from "./screen.js";
 
 export class ReplayViewer extends Screen {
   #running = false;
@@ -11,7 +13,7 @@ export class ReplayViewer extends Screen {
 
   start() {
     this.saved = { step: 0, seat: null, ...this.saved };
-    byId("hint-button").hidden = byId("concede-button").hidden = true;
+    byId("hint-button").hidden = byId("concede-button").hidden = byId("automatic-row").hidden = true;
     byId("transport").hidden = byId("back-button").hidden = byId("slider").hidden = false;
     byId("back-button").onclick = () => this.step(-1);
     byId("forward-button").onclick = () => this.step(1);
@@ -29,34 +31,68 @@ export class ReplayViewer extends Screen {
 
   #goTo(step, running) {
     [this.saved.step, this.#running] = [step, running];
+    this.hurry();
     this.enqueue(async () => {
       const { replay, seat } = this.saved;
       if (step !== this.saved.step) return; // The slider has moved on since.
-      const position = await ask("replay", { body: replay, query: { step, seat } });
+      const goesOn = seat === this.#seatShown && step - this.position.step === 1;
+      const position = await ask("replay", { body: replay, query: { step, seat, story_from: goesOn ? this.told : 0 } });
       if (this.closed) return;
-      if (seat !== this.#seatShown) room.clear();
-      [this.position, this.#seatShown] = [position, seat];
+      const isFirst = !this.position;
+      [this.position, this.#seatShown, this.hurried] = [position, seat, step !== this.saved.step];
       this.#running &&= step < position.last_step;
-      this.#show();
-      if (this.#running) this.later(() => this.#goTo(step + 1, true));
+      await this.#show(goesOn);
+      if (isFirst && this.saved.reviewed) this.#review();
+      if (this.#running && !this.closed) this.later(() => this.#goTo(step + 1, true));
     });
   }
 
-  #show() {
+  #review() {
+    this.saved.reviewed = true;
+    byId("review").hidden = false;
+    byId("review").replaceChildren(element("p", { role: "status" }, "The judge is going through the game."));
+    const jump = (step) => {
+      this.#goTo(step, false);
+      byId("felt").scrollIntoView({ block: "start" });
+    };
+    attempt(async () => {
+      const review = await ask("review", { body: this.saved.replay }).finally(() => (byId("review").hidden = true));
+      if (this.closed) return;
+      drawReview(review, this.position.table.sides, jump);
+      markStep(this.saved.step);
+      byId("review").scrollIntoView({ block: "nearest" });
+    });
+  }
+
+  async #show(moving) {
     const { position, saved } = this;
+    const { table, players, step, story } = position;
     Object.assign(byId("slider"), { max: position.last_step, value: saved.step });
     byId("run-button").textContent = this.#running ? "Pause" : "Play";
-    const seats = position.table.sides.map((side, seat) => [seat, side.name]);
-    this.offerViewers([["", "everyone"], ...seats], saved.seat ?? "", (seat) => {
+    this.offerViewers([["", "everyone"], ...table.sides.map((side, seat) => [seat, side.name])], saved.seat ?? "", (seat) => {
       saved.seat = seat;
       this.#goTo(saved.step, false);
     });
+    const view = { bottom: saved.seat ?? Math.max(players.indexOf("human"), 0), labels: players };
+    await this.playOut(position, view, moving);
+    if (this.closed) return;
+    markStep(step);
     room.show({
-      position,
-      log: position.log,
-      bottom: saved.seat ?? Math.max(position.players.indexOf("human"), 0),
-      headline: `Step ${position.step} of ${position.last_step}. ${position.standing}`,
-      actions: [button("Save replay", () => download(saved.replay, `${position.game}-replay.json`))],
+      ...view,
+      table,
+      jumped: !moving,
+      moving: position.to_move,
+      state: position.ending ? "over" : "",
+      headline: [`Step ${step} of ${position.last_step}. `, ...story.standing],
+      actions: [
+        button("Review", () => this.#review()),
+        button("Save replay", () => download(saved.replay, `${position.game}-replay.json`)),
+      ],
     });
+  }
+
+  close() {
+    super.close();
+    byId("review").hidden = true;
   }
 }

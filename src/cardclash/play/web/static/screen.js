@@ -1,19 +1,30 @@
-// What a live game and a replay share: one request at a time, and a clock that moves them on.
+// What a live game and a replay share: one request at a time, and a clock that plays moves out.
 
-import { recall, remember } from "./api.js";
 import { byId, element, showTrouble } from "./dom.js";
+import { cutLog, logLength, tell } from "./log.js";
+import { recall, remember } from "./memory.js";
 import * as room from "./room.js";
+
+const RETRY_MILLISECONDS = 2000;
+/** Of the pause between two moves. */
+const BEAT = 0.85;
+
+export const pace = () => Number(byId("pace").value);
 
 export class Screen {
   #queue = Promise.resolve();
   #timer = null;
+  #wake = null;
+  #troubled = false;
   closed = false;
+  /** While it is set, nothing waits. */
+  hurried = false;
+  position = null;
+  rules = [];
 
-  /** `app` has `catalogue`, `open(screen)` and `toLobby(error)`. */
-  constructor(app, saved) {
-    this.app = app;
-    this.saved = saved;
-    this.position = null;
+  /** `app` has `catalogue`, `open(address, saved)`, `deal(request)` and `toLobby(error)`. */
+  constructor(app, address, saved) {
+    Object.assign(this, { app, address, saved });
   }
 
   get game() {
@@ -21,27 +32,58 @@ export class Screen {
   }
 
   enqueue(job) {
-    clearTimeout(this.#timer);
     this.#queue = this.#queue.then(async () => {
       if (this.closed) return;
+      this.stopClock();
       try {
         await job();
-        if (this.closed) return;
-        showTrouble(null);
-        remember("screen", this.saved);
       } catch (error) {
-        if (!this.closed) this.failed(error);
+        if (!this.closed) this.#failed(error, () => this.enqueue(job));
       }
+      remember(this.address, this.saved);
     });
   }
 
-  failed(error) {
+  #failed(error, again) {
+    if (!error.passing) return this.refused(error);
+    this.#troubled = true;
+    showTrouble(error, again);
+    this.later(again, RETRY_MILLISECONDS);
+  }
+
+  refused(error) {
     if (this.position) showTrouble(error);
     else this.app.toLobby(error);
   }
 
-  later(job, milliseconds = Number(byId("pace").value)) {
-    clearTimeout(this.#timer);
+  /** Tell a position's story, with a pause after each beat if it is `moving`. `view` is as for `room.show`. */
+  async playOut(position, view, moving) {
+    const { beats, how_to_play: rules } = position.story;
+    if (this.#troubled) showTrouble(null);
+    [this.#troubled, this.rules] = [false, rules ?? this.rules];
+    cutLog(position.log_length - beats.reduce((sum, beat) => sum + beat.lines.length, 0));
+    for (const [number, beat] of beats.entries()) {
+      if (this.closed) return;
+      const pauses = moving && pace() && !this.hurried;
+      tell(beat, position.table.sides, pauses || !number);
+      if (!pauses || !beat.table || number === beats.length - 1) continue;
+      room.show({ ...view, table: beat.table, state: "playing", headline: [] });
+      await new Promise((wake) => setTimeout((this.#wake = wake), BEAT * pace()));
+    }
+  }
+
+  hurry() {
+    this.hurried = true;
+    this.#wake?.();
+  }
+
+  /** How much of the log is on show. */
+  get told() {
+    return logLength();
+  }
+
+  later(job, milliseconds = pace()) {
+    this.stopClock();
     this.#timer = setTimeout(job, milliseconds);
   }
 
@@ -63,12 +105,6 @@ export class Screen {
     byId("viewer").replaceChildren();
     room.clear();
   }
-}
-
-export function download(text, name) {
-  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-  element("a", { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 byId("pace").value = recall("pace") ?? byId("pace").value;

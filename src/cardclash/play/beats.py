@@ -1,0 +1,76 @@
+"""The latest moves as one seat saw them, an event at a time, for a table to play out."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..envs.adapters.naming import Sentence, with_seats
+from ..envs.adapters.rendering import scene_of
+from ..envs.contract.scene import EVENTS_IN_SIGHT, Scene
+from ..envs.engine.games import Games
+from .record import RecordedGame
+
+#: So far below `RECENT_MOVES` that hidden moves, which are kept too, cannot change what is staged.
+STAGED_MOVES = 8
+
+
+@dataclass
+class Beat:
+    #: Of the log.
+    lines: list[Sentence]
+    #: The table as they leave it. Without one there is nothing to pause for.
+    table: Scene | None = None
+    #: How many of the last lines are news.
+    news: int = 0
+
+
+class _Move(NamedTuple):
+    before: NDArray[np.void]
+    after: NDArray[np.void]
+    #: Its lines of the seat's log.
+    start: int
+    stop: int
+
+
+def _moves_seen(game: RecordedGame, seat: int | None, start: int) -> list[_Move]:
+    moves: list[_Move] = []
+    after, stop = game.games.states, game.log_length(seat)
+    for before, events in reversed(game.recent):
+        first = game.games.history.count(seat, events)
+        if first < start or len(moves) == STAGED_MOVES:
+            break
+        if first < stop:
+            moves.insert(0, _Move(before, after, first, stop))
+        after, stop = before, first
+    return moves
+
+
+def _staged(game: RecordedGame, seat: int | None, move: _Move, lines: list[Sentence]) -> list[Beat]:
+    setup, history = game.setup, game.games.history
+
+    def scene_at(states: NDArray[np.void], told: int) -> Scene:
+        events = history.events(seat, max(told - EVENTS_IN_SIGHT, 0), told)
+        return scene_of(Games.holding(setup, states), 0, seat, events=events)
+
+    after = scene_at(move.after, move.stop)
+    if setup.game.stage is None:
+        return [Beat(lines, after, len(lines))]
+    scene, beats, told = scene_at(move.before, move.start), [], 0
+    for number, event in enumerate(history.events(seat, move.start, move.stop), 1):
+        if staged := setup.game.stage(scene.at_rest(), event, setup.options, after):
+            beats.append(Beat(lines[told:number], staged, 1))
+            scene, told = staged, number
+    return beats if scene is after and told == len(lines) else [*beats, Beat(lines[told:], after)]
+
+
+def beats_of(game: RecordedGame, seat: int | None, start: int) -> list[Beat]:
+    """Together they hold the seat's log from the line `start` on."""
+    lines = with_seats(game.setup, lambda: game.log(seat, start))
+    moves = _moves_seen(game, seat, start)
+    earlier = lines[: moves[0].start - start] if moves else lines
+    beats = [Beat(earlier)] if earlier else []
+    for move in moves:
+        beats += _staged(game, seat, move, lines[move.start - start : move.stop - start])
+    return beats

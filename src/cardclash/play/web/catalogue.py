@@ -1,0 +1,101 @@
+"""What a lobby needs to know about the games on offer."""
+
+from typing import Any, get_args
+
+from ...agents.loading import SKILL, has_dial
+from ...envs.contract import FromFile
+from ...envs.engine.setup import Setup
+from ...envs.errors import CardclashError, collected_notes
+from ..match import HUMAN
+from ..roster import Roster
+from .schemas import ProposedSetup
+
+MOST_CHOICES = 20
+#: The gentle ones first.
+AGENTS = {
+    SKILL: "As strong as you like, from 0, which plays at random, to 100, which is the champion.",
+    "random": "Plays any legal move.",
+    "easy": "A network that has only begun to learn.",
+    "medium": "A network that has had a short training.",
+    "heuristic": "Follows sound rules of thumb.",
+    "search": "Tries out many games in its head before each move.",
+    "champion": "The best trained network.",
+    "champion+search": "The champion, which also thinks ahead.",
+    "master": "The strongest there is.",
+    "optimal": "Perfect play, for the usual options only.",
+}
+
+
+def _simple_options(setup: Setup) -> list[dict[str, Any]]:
+    listed = []
+    for name, field in type(setup.options).model_fields.items():
+        value = getattr(setup.options, name)
+        bounds = {
+            key: getattr(m, key) for m in field.metadata for key in ("ge", "le") if hasattr(m, key)
+        }
+        choices: Any = (False, True) if isinstance(value, bool) else get_args(field.annotation)
+        if field.annotation is int and len(bounds) == 2:
+            choices = range(bounds["ge"], bounds["le"] + 1)
+        if value in choices and len(choices) <= MOST_CHOICES:
+            about = {"name": name, "value": value, "description": field.description or ""}
+            listed.append(about | {"choices": list(choices)})
+    return listed
+
+
+def _file_options(roster: Roster, setup: Setup) -> list[dict[str, Any]]:
+    """A file that the server began with is offered for every id that has the same options."""
+    featured, kind = roster.usual.get(roster.featured or "", setup), type(setup.options)
+    given = (featured if type(featured.options) is kind else setup).options_json
+    return [
+        vars(mark) | {"name": name, "presets": list(mark.presets()), "given": given[name] or None}
+        for name, field in kind.model_fields.items()
+        for mark in field.metadata
+        if isinstance(mark, FromFile)
+    ]
+
+
+def _opponents(roster: Roster, setup: Setup) -> dict[str, str]:
+    own = roster.own if setup.game.name == roster.featured else []
+    offered = [*roster.names(setup.game), *[SKILL] * has_dial(setup.game)]
+    ordered = [*own, *(name for name in AGENTS if name in offered), *offered]
+    return {name: AGENTS.get(name, "The server was started with this agent.") for name in ordered}
+
+
+def describe_game(roster: Roster, setup: Setup) -> dict[str, Any]:
+    game = setup.game
+    return {
+        "name": game.name,
+        "id": game.id,
+        "title": game.title,
+        "colour": game.colour,
+        "emblem": game.emblem,
+        "pays_amounts": game.payoff is not None,
+        "rolls_for_seats": game.rolls_for_seats,
+        "summary": game.summary,
+        "players": setup.players,
+        "how_to_play": setup.rules,
+        "actions": setup.action_names,
+        "agents": roster.names(game),
+        "opponents": _opponents(roster, setup),
+        "preferred_agent": roster.preferred(game),
+        "options": _simple_options(setup),
+        "file_options": _file_options(roster, setup),
+    }
+
+
+def describe_setup(roster: Roster, proposed: ProposedSetup) -> dict[str, Any]:
+    with collected_notes() as notes:
+        setup = roster.uploaded(proposed.game, proposed.options, proposed.files)
+    unavailable = {}
+    for name in set(proposed.players) - {HUMAN}:
+        try:
+            roster.agent(name, setup)
+        except CardclashError as error:
+            unavailable[name] = str(error)
+    return {
+        "options": setup.options_json,
+        "players": setup.players,
+        "how_to_play": setup.rules,
+        "notes": list(dict.fromkeys(notes)),
+        "unavailable": unavailable,
+    }

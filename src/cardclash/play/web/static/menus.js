@@ -1,0 +1,86 @@
+// The lobby's menus for seats and for files. Each keeps what was chosen, whatever else changes.
+
+import { byId, element, part } from "./dom.js";
+
+const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
+const PEOPLE = { human: "You, or someone at this screen", guest: "Someone you invite by a link" };
+const [DIAL, GENTLE_SKILL] = ["skill", 40];
+const MAX_FILE_BYTES = 700_000;
+
+export const fill = (id, rows) => byId(id).replaceChildren(byId(id).firstElementChild, ...rows);
+
+/** `choices` are pairs of a value and its words. */
+export function menu(label, choices, value, choose, properties = {}) {
+  const options = choices.map(([choice, words]) => element("option", { value: choice, selected: choice === value }, words));
+  const select = element("select", { ...properties, onchange: () => choose(choices[select.selectedIndex][0]) }, options);
+  return element("label", { className: "menu", title: properties.title ?? "" }, part("", label), select);
+}
+
+/** The first on the list is the user's own agent, or else the gentlest. */
+export const firstOpponent = (game) => Object.keys(game.opponents)[0].replace(/^skill$/, `${DIAL}@${GENTLE_SKILL}`);
+
+export function seatMenu(game, label, player, choose) {
+  const dialled = player.match(/^skill@(\d+)$/);
+  const kind = dialled ? DIAL : player;
+  const agents = [...new Set([...Object.keys(game.opponents), ...(kind in PEOPLE ? [] : [kind])])];
+  const choices = [...Object.entries(PEOPLE), ...agents.map((name) => [name, name === DIAL ? "skill dial" : name])];
+  const skill = element("output", {}, dialled?.[1]);
+  const dial = element("input", { type: "range", min: 0, max: 100, step: 5, value: dialled?.[1] ?? 0, ariaLabel: "Skill" });
+  dial.oninput = () => (skill.value = dial.value);
+  dial.onchange = () => choose(`${DIAL}@${dial.value}`, false);
+  return element(
+    "div",
+    { className: "seat" },
+    menu(label, choices, kind, (choice) => choose(choice === DIAL ? `${DIAL}@${GENTLE_SKILL}` : choice, true)),
+    dialled && element("div", { className: "dial" }, dial, skill),
+    game.opponents[kind] && element("p", { className: "note" }, game.opponents[kind]),
+  );
+}
+
+export const seatLabel = (seat, rolled) => (rolled ? "Player" : `${ORDINALS[seat]} seat`);
+
+/** A place is one menu of a file option. Its choice is `{usual}`, `{given}`, `{preset}` or `{file, content}`. */
+export const placesOf = (option) =>
+  option.per_seat ? [0, 1].map((seat) => `${option.label}, ${ORDINALS[seat].toLowerCase()} seat`) : [option.label];
+
+export const startingChoice = (option) => (option.given ? { given: true } : { usual: true });
+
+async function read(file) {
+  if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is larger than the table's limit of 700 kB.`);
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  return { file: file.name, content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+}
+
+/** `choose` takes a choice, or the promise of one. */
+export function fileMenu(option, place, chosen, choose) {
+  const picker = element("input", { type: "file", hidden: true, ariaLabel: place });
+  picker.onchange = () => choose(read(picker.files[0]));
+  picker.oncancel = () => choose(chosen);
+  const offered = new Map([
+    [option.usual, { usual: true }],
+    ...(option.given ? [["As the server was started", { given: true }]] : []),
+    ...option.presets.map((preset) => [preset, { preset }]),
+    ...(chosen.file ? [[`File: ${chosen.file}`, chosen]] : []),
+    ["A file of yours…", null],
+  ]);
+  const current = [...offered.keys()].find((words) => JSON.stringify(offered.get(words)) === JSON.stringify(chosen));
+  const choices = [...offered.keys()].map((words) => [words, words]);
+  const pick = (words) => (offered.get(words) ? choose(offered.get(words)) : picker.click());
+  return element("div", {}, menu(place, choices, current, pick), picker);
+}
+
+/** An option's value as the server takes it. Uploads are added to `files`. */
+export function valueOf(option, choices, files) {
+  if (choices.every((choice) => choice.usual)) return null;
+  const values = choices.map(({ given, preset, file, content }, seat) => {
+    if (given) return option.per_seat ? option.given[seat] : option.given;
+    if (file) {
+      const name = file in files && files[file] !== content ? `other ${file}` : file;
+      files[name] = content;
+      return name;
+    }
+    if (!option.presets.length) throw new Error(`Choose a ${option.label.toLowerCase()} for both seats, or for neither.`);
+    return preset ?? option.presets[Math.floor(Math.random() * option.presets.length)];
+  });
+  return option.per_seat ? values : values[0];
+}
