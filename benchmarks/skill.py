@@ -55,7 +55,10 @@ def tune(game: str, games: int) -> None:
         ).clip(0.5001, 0.999)
         ratings = np.r_[0, np.log(scores / (1 - scores)).cumsum()]
         dial = np.interp(np.linspace(0, ratings[-1], len(dial)), ratings, dial)
-    stored = {"format_version": DIAL_FORMAT, "sharpness": {sha256_of(path): dial.round(4).tolist()}}
+    # The networks for more players were trained on from this one, and share its dial.
+    files = sorted(path.parent.glob(f"{path.stem}*"))
+    dials = {sha256_of(each): dial.round(4).tolist() for each in files}
+    stored = {"format_version": DIAL_FORMAT, "sharpness": dials}
     heading = "# From benchmarks/skill.py: at skill 0, 10 and so on, by the champion's SHA-256.\n"
     path.with_name(DIAL_FILE).write_text(heading + tomli_w.dumps(stored), encoding="utf-8")
 

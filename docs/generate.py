@@ -52,7 +52,8 @@ def position(game: str) -> str:
     table = tables.markdown(["Field", "Type", "If left out", "Meaning"], rows, text_columns=4)
     lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in parts.items())
     whole = f'{json.dumps(schema)[:-1]}, "$defs": {{\n{lines}\n}}}}'
-    return f"{table}\n<details markdown><summary>JSON Schema</summary>\n\n```json\n{whole}\n```\n\n</details>\n"
+    folded = f"<summary>JSON Schema</summary>\n\n```json\n{whole}\n```\n\n"
+    return f"{table}\n<details markdown>{folded}</details>\n"
 
 
 def _kind_of(field: dict) -> str:

@@ -14,7 +14,7 @@ from cardclash.play.posted import read_state, view_of_state
 from cardclash.play.roster import Roster
 from cardclash.play.web import Limits, create_app
 
-EVERYTHING = {"table": True, "log_from": 0}
+EVERYTHING = {"table": True, "log_from": 0, "story_from": 0}
 
 
 def connect(roster=None, **limits):

@@ -7,13 +7,34 @@ import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+from functools import cache
 
 from playwright.sync_api import sync_playwright
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 780}
+DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 320, "height": 640}
 #: Long enough for a game's rules to compile.
 PATIENCE = 90_000
+MARKUP, SEAT_LIKE = "<img src=x onerror=alert(1)>", "Old player_1"
+PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
+SEEDED = """(seed) => {
+  const plain = window.fetch;
+  window.fetch = (path, request) => plain(path, path.startsWith("api/games?")
+    ? { ...request, body: JSON.stringify({ ...JSON.parse(request.body), seed }) } : request);
+}"""
+KEEP_DOWNLOAD = """() => {
+  const plain = URL.createObjectURL;
+  URL.createObjectURL = (blob) => plain((window.saved = blob));
+}"""
+WATCH = """(selector) => {
+  const seen = ((window.frames_of ??= {})[selector] = []);
+  const look = () => {
+    const found = [...document.querySelectorAll(selector)];
+    if (found.length) seen.push(found.map((node) => node.textContent));
+    requestAnimationFrame(look);
+  };
+  look();
+}"""
 
 
 @contextmanager
@@ -28,31 +49,52 @@ def served(*words):
 
 
 @contextmanager
-def chromium():
-    path = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert path, "install Chromium, or set CHROMIUM to a browser's path"
+def browsers():
+    """Yields a function that starts `chromium` or `firefox`, each only once."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+        @cache
+        def start(name):
+            path = os.environ.get(name.upper()) or shutil.which(PROGRAMS[name])
+            assert path, f"install {PROGRAMS[name]}, or set {name.upper()} to the browser's path"
+            if name == "firefox":
+                return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
+            return playwright.chromium.launch(executable_path=path, args=QUIET)
+
+        yield start
 
 
 class Person:
-    def __init__(self, browser, address, viewport=DESKTOP):
-        self.page = browser.new_context(viewport=viewport, reduced_motion="reduce").new_page()
+    def __init__(self, browser, address, viewport=DESKTOP, pace=0):
+        self.context = browser.new_context(viewport=viewport)
+        self.context.add_init_script(f"if (location.host) localStorage.pace ??= '\"{pace}\"'")
+        self.errors, self.luck, self.clicks = [], random.Random(0), 0
+        self.open(address)
+
+    def open(self, address):
+        self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE)
-        self.errors, self.luck = [], random.Random(0)
         self.page.on("console", lambda line: line.type == "error" and self.errors.append(line.text))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(address)
 
-    def deal(self, game, *players, **options):
+    def choose(self, game, *players, rolls=False, **options):
         page = self.page
         page.check(f"input[value={game}]")
         for name, value in options.items():
             page.select_option(f"select[name={name}]".replace("=seats", "=players"), str(value))
         for seat, player in enumerate(players):
             page.locator("#seats select").nth(seat).select_option(player)
-        page.click("#start-button")
-        page.select_option("#pace", "0")
+        if page.locator("#roll").count():
+            page.set_checked("#roll", rolls)
+
+    def deal(self, game, *players, seed=None, **options):
+        """The page never sends a seed, so one is slipped into its request."""
+        self.choose(game, *players, **options)
+        if seed is not None:
+            self.page.evaluate(SEEDED, seed)
+        self.page.click("#start-button")
+        self.page.wait_for_selector("#felt > *")
 
     def await_turn(self):
         """Returns whether the game goes on."""
@@ -62,16 +104,18 @@ class Person:
     def move(self):
         """Click a card or button at random, and a target if it asks for one."""
         page = self.page
-        choices = page.locator("#felt button, #buttons button:not(:text('End turn'))")
+        choices = page.locator("#felt button.card, #buttons button:not(.back, :text('End turn'))")
         choice = choices.nth(self.luck.randrange(choices.count())) if choices.count() else None
-        told = page.locator("#log p").count()
-        felt = page.query_selector("#felt > *")
-        (choice or page.get_by_text("End turn", exact=True)).click()
+        self.click(choice or page.get_by_text("End turn", exact=True))
         if page.locator("#felt .target").count():
-            felt = page.query_selector("#felt > *")
-            page.locator("#felt .target").first.click()
+            self.click(page.locator("#felt .target").first)
+
+    def click(self, choice):
+        """Returns once the table has been drawn anew."""
+        felt = self.page.query_selector("#felt > *")
+        choice.click()
+        self.clicks += 1
         felt.wait_for_element_state("hidden")
-        assert page.locator("#log p").count() >= told
 
     def play(self, moves=10_000):
         for _ in range(moves):
@@ -79,3 +123,22 @@ class Person:
                 return
             self.move()
         self.await_turn()
+
+    def play_until(self, selector):
+        while self.await_turn() and not self.page.locator(selector).count():
+            self.move()
+        assert self.page.locator(selector).count(), f"the game ended without {selector}"
+
+    def replay(self):
+        """Save the replay, and return what was saved."""
+        self.page.evaluate(KEEP_DOWNLOAD)
+        self.page.get_by_text("Save replay").click()
+        self.page.wait_for_function("() => window.saved")
+        return self.page.evaluate("window.saved.text()")
+
+    def watch(self, selector):
+        """From now on, `seen` notes the text of whatever matches at each frame."""
+        self.page.evaluate(WATCH, selector)
+
+    def seen(self, selector):
+        return self.page.evaluate("(selector) => window.frames_of[selector]", selector)

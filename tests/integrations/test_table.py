@@ -1,66 +1,34 @@
-"""The page, in Chromium."""
+"""The page: whole games, and losing nothing."""
 
 import json
 import re
-from dataclasses import asdict
+import time
 
 import pytest
-from browser import PHONE, Person, chromium, served
+from browser import PROGRAMS
 from playwright.sync_api import expect
 from support import ROOT, run_python
 
-from cardclash.envs.podmobs import shipped_cards
+import cardclash
 from cardclash.play import Replay
 
 pytestmark = pytest.mark.xdist_group("table")
-MARKUP = "<img src=x onerror=alert(1)>"
 
 
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    cards, path = asdict(shipped_cards()), tmp_path_factory.mktemp("cards") / "cards.json"
-    cards["mobs"][0]["name"] = MARKUP
-    path.write_text(json.dumps(cards))
-    with served("podmobs", f"--option=cards={path}") as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def person(browser, address):
-    person = Person(browser, address)
-    yield person
-    person.page.close()
-    assert person.errors == []
-
-
-@pytest.mark.parametrize("game", ["combat", "warriors", "dice_duel", "pokewar_tactical", "podmobs"])
-def test_a_whole_game_by_clicking(person, game):
-    person.deal(game, "human", "champion")
+@pytest.mark.parametrize("browser", PROGRAMS)
+@pytest.mark.parametrize("game", cardclash.games())
+def test_a_whole_game_by_clicking(visit, browser, game):
+    person = visit(browser)
+    person.deal(game, "human", "champion", seed=1)
     person.play()
-    with person.page.expect_download() as saving:
-        person.page.get_by_text("Save replay").click()
-    replay = Replay.read(saving.value.path())
+    replay = Replay.from_json(json.loads(person.replay()))
     assert (replay.game, replay.ending.how) == (game, "played_out") and replay.check()
     verdict = {1: "You win!", 0: "A draw.", -1: "You lose."}[replay.rewards[0]]
     expect(person.page.locator("#prompt")).to_have_text(verdict)
-
-
-def test_names_stay_text_and_a_phone_never_scrolls_sideways(person):
-    page = person.page
-    page.set_viewport_size(PHONE)
-    person.deal("podmobs", "human", seats=4)
-    page.locator("#felt button", has_text=MARKUP).click()
-    expect(page.locator("#log")).to_contain_text(f"Blue drafts {MARKUP}.")
-    for _ in range(14):
-        person.play(1)
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-    assert page.locator("img[src=x]").count() == 0
+    if game == "pokewar":
+        options = [len(each.legal(0)) for each in replay.positions()]
+        choices = sum(count > 1 for count in options)
+        assert person.clicks == choices < options.count(1)
 
 
 def test_by_keyboard_with_a_hint_the_rules_and_a_reload(person):
@@ -78,6 +46,8 @@ def test_by_keyboard_with_a_hint_the_rules_and_a_reload(person):
         expect(page.locator("#felt button:focus")).to_have_count(1)
         page.keyboard.press("Enter")
         expect(page.locator("#log p", has_text="commits")).to_have_count(line)
+    page.keyboard.press("Escape")
+    expect(page.locator("#log p", has_text="commits")).to_have_count(3)
     before = page.inner_text("#log")
     page.reload()
     person.await_turn()
@@ -86,7 +56,7 @@ def test_by_keyboard_with_a_hint_the_rules_and_a_reload(person):
 
 def test_concede_save_load_and_step(person, tmp_path):
     page = person.page
-    person.deal("combat")
+    person.deal("combat", hits_to_lose=5)
     person.play(2)
     page.click("#concede-button")
     page.click("#concede [value=yes]")
@@ -106,13 +76,22 @@ def test_concede_save_load_and_step(person, tmp_path):
     (tmp_path / "cut.json").write_text(saving.value.path().read_text()[:50])
     page.set_input_files("#replay-file", tmp_path / "cut.json")
     expect(page.locator("#trouble")).to_contain_text("cut.json is damaged")
+    seedless = json.loads(saving.value.path().read_text())
+    del seedless["seed"]
+    (tmp_path / "seedless.json").write_text(json.dumps(seedless))
+    page.set_input_files("#replay-file", tmp_path / "seedless.json")
+    expect(page.locator("#trouble p")).to_have_text(
+        "This file is a damaged replay: its seed is missing."
+    )
+    expect(page.locator("#trouble")).to_be_in_viewport()
+    assert "422" in person.errors.pop()
 
 
 def test_a_double_click_is_one_move_and_a_lost_request_is_made_again(person):
     page = person.page
     person.deal("podmobs", "champion", "human")
     person.await_turn()
-    page.locator("#felt button").first.dblclick(delay=150)
+    page.locator("#felt button.card").first.dblclick(delay=150)
     expect(page.locator("#log p", has_text="Red drafts")).to_have_count(1)
     page.route("**/advance?*", lambda route: route.abort(), times=1)
     person.move()
@@ -120,6 +99,86 @@ def test_a_double_click_is_one_move_and_a_lost_request_is_made_again(person):
     person.await_turn()
     expect(page.locator("#log p", has_text="Blue drafts")).to_have_count(3)
     assert "ERR_FAILED" in person.errors.pop()
+
+
+@pytest.mark.parametrize("request_", ["moves", "advance"])
+def test_a_bad_gateway_is_told_in_plain_words_and_tried_again(person, request_):
+    page = person.page
+    person.deal("podmobs", "human", "easy")
+    person.await_turn()
+    failure = {"status": 502, "body": "<html>nginx</html>"}
+    page.route(f"**/{request_}?*", lambda route: route.fulfill(**failure), times=1)
+    page.locator("#felt button.card").first.click()
+    expect(page.locator("#trouble p")).to_have_text("The server could not answer (error 502).")
+    page.get_by_text("Try again").click()
+    expect(page.locator("#log p", has_text="drafts")).to_have_count(3)
+    expect(page.locator("#trouble")).to_be_hidden()
+    assert "502" in person.errors.pop()
+
+
+def test_a_double_click_on_a_button_is_one_move(person):
+    page = person.page
+    person.deal("warriors", seed=1)
+    page.uncheck("#automatic")
+    person.play_until("#buttons :text-is('Fight')")
+    page.get_by_text("Fight", exact=True).dblclick(delay=120)
+    time.sleep(0.5)
+    expect(page.locator("#log p", has_text="Silver is ready")).to_have_count(1)
+
+
+def test_quick_clicks_all_count_even_while_a_bout_plays_out(visit):
+    person = visit(pace=1800)
+    page = person.page
+    person.deal("pokewar", seed=2)
+    page.uncheck("#automatic")
+    person.await_turn()
+    box = page.locator("#felt button.card").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    page.evaluate("""() => {
+      const plain = window.fetch;
+      window.moves = 0;
+      window.fetch = (path, request) => {
+        window.moves += path.includes("/moves");
+        return plain(path, request);
+      };
+    }""")
+    for count in range(1, 5):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_function(f"() => window.moves === {count}", timeout=20_000)
+        time.sleep(0.4)
+
+
+def test_a_game_has_an_address(person, address):
+    page = person.page
+    person.deal("dice_duel_tactical")
+    older = page.url
+    page.go_back()
+    expect(page.locator("#lobby")).to_be_visible()
+    person.deal("combat")
+    person.play()
+    newer = page.url
+    page.get_by_text("Step through it").click()
+    expect(page.locator("#prompt")).to_contain_text("Step 0 of")
+    page.click("#leave-button")
+    page.click("#resume-button")
+    assert page.url == newer != older and json.loads(person.replay())["game"] == "combat"
+    page.close()
+    person.open(older)
+    expect(person.page.locator("#title")).to_contain_text("Dice Duel")
+    assert person.await_turn()
+
+
+def test_the_review_leads_to_the_costliest_position(person):
+    page = person.page
+    person.deal("dice_duel_tactical", "random", "optimal", seed=3)
+    person.await_turn()
+    worst = cardclash.review(Replay.from_json(json.loads(person.replay()))).costliest()[0]
+    page.get_by_text("Review", exact=True).click()
+    page.locator("#review li button", has_text=worst["best_words"]).first.click()
+    expect(page.locator("#prompt")).to_contain_text(f"Step {worst['number'] - 1} of")
+    expect(page.locator("#review")).to_contain_text("These figures are exact")
+    expect(page.locator("#review polyline")).to_have_count(2)
 
 
 def test_watching_agents(person):

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..envs.adapters.rendering import pixels, scene_of
 from ..envs.engine.actions import sample_legal
+from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from ..factories import make, make_batch
 from .support import play_out, random_positions, require, same
@@ -141,3 +142,27 @@ def check_scenes(setup: Setup) -> None:
         json.dumps(scene, default=vars)
     frame = pixels(games, 0, None)
     require(frame.dtype == np.uint8 and frame.ndim == 3 and frame.std() > 0, "the picture is blank")
+
+
+def check_staging(setup: Setup) -> None:
+    """Every move can be played out from every seat, and a half-made one has moved no chance on."""
+    games, chooser, game = Games(setup, 1, recording=True), np.random.default_rng(0), setup.game
+    if not (game.stage or game.half_made):
+        return
+    games.start(games.rows, games.rows)
+    seats = [None, *range(setup.players)]
+    while not games.states["status"][0]:
+        scenes = [(scene_of(games, 0, seat), games.history.count(seat)) for seat in seats]
+        before, mask = games.states.copy(), games.observe(games.rows, games.player)[1]
+        games.advance(games.rows, sample_legal(mask, chooser))
+        goes_on = games.player[0] == before["player"][0] and not games.states["status"][0]
+        if game.half_made and goes_on and game.half_made(games.states)[0]:
+            unrolled = same(before["generator"], games.states["generator"])
+            require(unrolled, "a move that has used chance counts as half-made")
+        if game.stage is None:
+            continue
+        for seat, (scene, told) in zip(seats, scenes, strict=True):
+            after = scene_of(games, 0, seat)
+            for event in games.history.events(seat, told):
+                scene = game.stage(scene, event, setup.options, after) or scene
+                json.dumps(scene, default=vars)

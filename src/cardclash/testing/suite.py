@@ -24,6 +24,7 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
         rules_checks.check_truncation,
         rules_checks.check_text,
         rules_checks.check_scenes,
+        rules_checks.check_staging,
         leak_checks.check_no_leak,
         leak_checks.check_positions,
         chance_checks.check_outcomes,

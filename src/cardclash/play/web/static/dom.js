@@ -49,7 +49,8 @@ export async function attempt(job) {
   }
 }
 
-export function showRules(paragraphs) {
+export function showRules(rules, game) {
+  const paragraphs = rules.length ? rules : [game.summary];
   byId("rules-text").replaceChildren(...paragraphs.map((text) => element("p", {}, text)));
   byId("rules").showModal();
   byId("rules").scrollTop = 0;

@@ -1,7 +1,7 @@
 // Lays a scene out on the table. It knows the rules of no game.
 
 import { byId, classes, element, part, sideName } from "./dom.js";
-import { card, counters, die } from "./pieces.js";
+import { card, counters, die, longestWord } from "./pieces.js";
 
 const WORDY = 24;
 const SMALLEST_SCALE = 0.7;
@@ -21,7 +21,7 @@ function zone({ label, cards, small, places, note, won }, draw) {
   };
   return element(
     "section",
-    { className: classes("zone", looks) },
+    { className: classes("zone", looks), variables: { word: Math.max(0, ...cards.map(longestWord)) } },
     element("h3", {}, label),
     element("div", { className: "cards" }, cards.map(draw), looks.fanned ? [] : empty),
     note && element("p", { className: "working" }, note),

@@ -137,7 +137,7 @@ export function setUpLobby(app) {
     event.preventDefault();
     attempt(() => deal(app));
   };
-  byId("read-button").onclick = () => attempt(async () => showRules([game.summary + ".", ...(await check()).how_to_play]));
+  byId("read-button").onclick = () => attempt(async () => showRules((await check()).how_to_play, game));
   byId("load-button").onclick = () => byId("replay-file").click();
   byId("replay-file").onchange = async ({ target }) => {
     const [file] = target.files;

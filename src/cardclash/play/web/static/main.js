@@ -60,7 +60,7 @@ const app = {
   },
 };
 
-const readRules = () => screen?.game && showRules(screen.rules.length ? screen.rules : [screen.game.summary]);
+const readRules = () => screen?.game && showRules(screen.rules, screen.game);
 
 byId("rules-button").onclick = readRules;
 byId("hint-button").onclick = () => screen.position && screen.toggleHints?.();

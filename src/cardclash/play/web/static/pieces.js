@@ -9,6 +9,10 @@ const MOST_COUNTERS = 9;
 export const art = (name, alt = "") =>
   element("img", { src: `api/art/${encodeURIComponent(name)}`, alt, title: alt, draggable: false });
 
+const ruler = Object.assign(element("canvas").getContext("2d"), { font: "700 11px system-ui, sans-serif" });
+/** In pixels, at the smallest size that a name may have. */
+export const longestWord = (face) => Math.max(...face.title.split(/[ -]/).map((word) => ruler.measureText(word).width), 1);
+
 function bar({ label, value, full }) {
   const variables = { share: value / Math.max(full, 1) };
   const words = [`${value}/${full} `, part("unit", label)];
@@ -60,7 +64,7 @@ export function card(face, choice, change) {
     {
       className: classes("card", flags),
       data: { card: face.id },
-      variables: { colour: face.colour, letters: Math.max(...face.title.split(/[ -]/).map((word) => word.length), 1) },
+      variables: { colour: face.colour, word: longestWord(face) },
     },
     face.title ? front(face) : [],
     face.count !== null && part("count", face.count),

@@ -88,14 +88,20 @@ function undo() {
   else shown?.takeBack?.();
 }
 
-/** Keep in view what was just hit or lit, and turn to the choices only when nothing was. */
+function isInView(node) {
+  const { top, bottom } = node.getBoundingClientRect();
+  return top >= byId("notices").getBoundingClientRect().bottom && top >= 0 && bottom <= byId("bar").getBoundingClientRect().top;
+}
+
+/** Keep in view what is happening. The choices wait if that would hide a card that was just hit. */
 function follow(struckLately) {
   const struck = document.querySelector("#felt .change")?.parentNode;
-  const eventful = struck ?? (shown.moves.length ? null : document.querySelector("#felt .lit"));
-  const choices = document.querySelectorAll("#felt button.card");
-  if (eventful) inSight(eventful);
-  else if (!struckLately) [choices[choices.length - 1], choices[0]].forEach(inSight);
-  shown.struck = Boolean(struck) || (struckLately && shown.state === "playing");
+  const isPlaying = shown.state === "playing";
+  const choices = [...document.querySelectorAll("#felt button.card")];
+  if (struck) inSight(struck);
+  else if (isPlaying && !struckLately) inSight(document.querySelector("#felt .lit") ?? document.querySelector(".centre .card"));
+  else if (!struckLately && !choices.some(isInView)) [choices.at(-1), choices[0]].forEach(inSight);
+  shown.struck = Boolean(struck) || (struckLately && isPlaying && !document.querySelector("#felt .rolling"));
 }
 
 /**

@@ -1,0 +1,125 @@
+"""The page shows what happens, and says what can be done."""
+
+import re
+
+import pytest
+from browser import MARKUP, PHONE, SEAT_LIKE
+from playwright.sync_api import expect
+
+import cardclash
+
+pytestmark = pytest.mark.xdist_group("showing")
+FAST = 300
+SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *")]
+  .filter((node) => node.checkVisibility())
+  .filter((node) => [...node.childNodes].some((each) => each.nodeType === 3 && each.data.trim()))
+  .map((node) => parseFloat(getComputedStyle(node).fontSize) * node.currentCSSZoom))"""
+
+
+def test_a_bout_is_played_out_on_two_cards_and_leaves_its_cause(visit):
+    person = visit(pace=FAST)
+    page = person.page
+    person.deal("pokewar_tactical", "human", "champion", seed=3)
+    for selector in (".centre [data-card^=fighter] .name", "#bar.playing #news > :last-child"):
+        person.watch(selector)
+    person.play(1)
+    assert any(len(names) == 2 for names in person.seen(".centre [data-card^=fighter] .name"))
+    assert len({line for (line,) in person.seen("#bar.playing #news > :last-child")}) >= 4
+    expect(page.locator("#news")).to_contain_text(re.compile("(Winner|Loser) pile"))
+    fallen = page.locator(".centre .dim .tag").first
+    expect(fallen).to_have_text(re.compile("Fell to|Weak to|Resisted by"))
+    expect(page.locator(".centre")).to_contain_text("/30 bouts without a loss")
+    page.locator(".opponents .peek").first.click()
+    expect(page.locator("#pile")).to_contain_text("The whole list")
+
+
+def test_damage_and_dice_stay_on_screen_with_hints_on_and_the_fallen_stay_too(visit):
+    person = visit(pace=FAST)
+    page = person.page
+    person.deal("dice_duel_tactical", "human", "champion", seed=3)
+    page.click("#hint-button")
+    for selector in (".change", ".hurt", ".rolling"):
+        person.watch(selector)
+    person.play_until(".zone:has-text('Last duel')")
+    assert all(len(person.seen(each)) > 5 for each in (".change", ".hurt", ".rolling"))
+    last = page.locator(".zone", has_text="Last duel")
+    assert sorted(last.locator(".tag").all_inner_texts()) == ["Knocked out", "Won"]
+
+
+def test_the_last_battle_keeps_its_working_and_its_winner_beside_the_shapes(person):
+    page = person.page
+    person.deal("warriors", "human", "champion", seed=1)
+    person.play_until(".centre:has(.won):has([data-card^=shape])")
+    for working in page.locator(".working").all_inner_texts():
+        terms, total = working.replace(" (spell)", "").replace("×", "*").split(" = ")
+        assert eval(terms) == int(total)
+    expect(page.locator(".working")).to_have_count(2)
+
+
+def test_podmobs_says_what_can_be_done_and_lets_a_card_be_taken_back(person):
+    page = person.page
+    person.deal("podmobs", "human", "champion", seed=1, rolls=True)
+    expect(page.locator("#seat-rolls")).to_contain_text("Blue rolled highest, and is Player One")
+    person.play_until("#prompt:has-text('swap a mob out')")
+    page.locator("#felt > .side button.card").first.click()
+    assert set(page.locator(".friendly .verb").all_inner_texts()) == {"Swap in"}
+    assert set(page.locator(".target:not(.friendly) .verb").all_inner_texts()) == {"Attack"}
+    page.keyboard.press("Escape")
+    person.play_until("#felt button.card:has-text('Ability')")
+    before = page.inner_text("#log"), page.inner_text("#felt")
+    page.locator("#felt button.card", has_text="Ability").first.click()
+    expect(page.locator("#prompt")).to_contain_text("Who casts")
+    page.keyboard.press("Escape")
+    expect(page.locator("#prompt")).not_to_contain_text("Who casts")
+    assert (page.inner_text("#log"), page.inner_text("#felt")) == before
+
+
+def test_those_who_are_out_are_marked(person):
+    person.deal("podmobs", "heuristic", "random", "random", seats=3, seed=1)
+    person.await_turn()
+    expect(person.page.locator(".side.out", has_text="Out")).to_have_count(2)
+
+
+def test_names_stay_text_and_stay_names(person):
+    page = person.page
+    person.deal("podmobs", "human", "human")
+    for name, side in ((MARKUP, "Blue"), (SEAT_LIKE, "Red")):
+        page.locator("#felt button.card", has_text=name).click()
+        expect(page.locator("#log")).to_contain_text(f"{side} drafts {name}.")
+    assert page.locator("img[src=x]").count() == 0
+
+
+@pytest.mark.parametrize("game", [each for each in cardclash.games() if each != "warriors"])
+def test_a_small_phone(visit, game):
+    person = visit(viewport=PHONE)
+    page = person.page
+
+    def check():
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        assert page.evaluate(SMALLEST_TEXT) >= 11
+
+    person.choose(game)
+    check()
+    person.deal(game, seed=1, **{"seats": 4} if game == "podmobs" else {})
+    assert page.evaluate("scrollY") == 0
+    for _ in range(14 if game == "podmobs" else 5):
+        person.play(1)
+        check()
+
+
+def test_on_a_phone_the_mob_that_was_hit_stays_in_view(visit):
+    person = visit(viewport=PHONE)
+    page = person.page
+    person.deal("podmobs", "human", "champion", seed=1)
+    person.play_until("#prompt:has-text('Attack with a mob')")
+    page.select_option("#pace", str(FAST))
+    for _ in range(2):
+        page.locator("#felt > .side button.card").first.click()
+        target = page.locator(".opponents .target").first
+        struck = target.get_attribute("data-card")
+        person.click(target)
+        person.await_turn()
+        if "takes" in page.inner_text("#news"):
+            break
+    expect(page.locator("#news")).to_contain_text("takes")
+    expect(page.locator(f"[data-card={struck}]")).to_be_in_viewport(ratio=0.9)
