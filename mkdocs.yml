@@ -13,7 +13,9 @@ nav:
       - api.md
       - play.md
       - training.md
+      - own-algorithm.md
       - evaluation.md
+      - luck.md
       - forward-model.md
       - openspiel.md
       - integrations.md
@@ -60,6 +62,7 @@ theme:
 extra_css: [site/style.css]
 
 markdown_extensions:
+  - md_in_html
   - pymdownx.superfences
   - toc:
       permalink: true

@@ -11,23 +11,28 @@ import numpy as np
 
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
+from ..envs.engine.view import View
 from .network import NetworkAgent
 from .stochastic import RandomAgent
 
 DESCRIPTION_FORMAT = 1
-#: Test vectors are picked from this many games, and are at most this many.
-GAMES, VECTORS = 24, 60
+#: Test vectors are picked from this many games, and are this many.
+GAMES, VECTORS = 24, 150
 HOW_TO_READ = [
     "Feed the model `observation`, whose entry `index` is the value of that column's `formula` "
     "divided by its `unit`, and `action_mask`, which is 1 for each legal action id. Your program "
     "knows which moves are legal. Draw a move from `probabilities`.",
     "A formula is a Python expression. True counts as 1 and False as 0, None is JSON's null, and "
     "x.name is x['name']. None, 0 and an empty list count as false, a + b joins two lists, // "
-    "rounds down, and a % b is never negative for a positive b.",
+    "rounds down, and a % b is never negative for a positive b. `in` compares by value, "
+    "next(...) is the first match, and [x] * n repeats x.",
     "It may use `position`, in which fields that are left out have the defaults of "
     "`position_schema`; `options`; `actions`; each key of `constants`; and each of `terms`, which "
-    "are functions of the arguments in their names.",
+    "are functions of the arguments in their names. An argument hides a term of the same name.",
     "Side 0 is the position's own seat, and the other sides follow in turn order.",
+    "A test vector's `observation` is already divided by the units. Expect to match it and "
+    "`probabilities` to 1e-5. The vectors come from random games, so they miss rare branches of "
+    "the formulas, such as a cap.",
 ]
 
 
@@ -60,28 +65,30 @@ def columns_of(setup: Setup) -> Iterator[dict[str, Any]]:
 
 
 def _vectors(agent: NetworkAgent, setup: Setup) -> list[dict[str, Any]]:
-    """Positions that between them use as many of the columns as random games do."""
+    """Positions that between them use as many columns as random games do, and then any others."""
     games, chooser, found = Games(setup, GAMES), RandomAgent(0), []
     games.start(games.rows, games.rows)
     while len(rows := np.flatnonzero(games.states["status"] == 0)):
-        found.append(games.view(rows, games.player[rows]))
-        games.advance(rows, chooser.choose(found[-1]))
+        views, waiting = games.view(rows, games.player[rows]), rows[:2]
+        found += [views, games.view(waiting, (games.player[waiting] + 1) % setup.players)]
+        games.advance(rows, chooser.choose(views))
     places = [(views, place) for views in found for place in range(len(views))]
     used = np.concatenate([np.hstack([views.observations, views.masks]) for views in found]) != 0
-    vectors: list[dict[str, Any]] = []
-    while len(vectors) < VECTORS and used.any():
-        best = int(used.sum(axis=1).argmax())
-        used &= ~used[best]
-        view = places[best][0].single(places[best][1])
-        vectors.append(
-            {
-                "position": view.position() if setup.game.position else None,
-                "observation": view.observation.astype(float).round(7).tolist(),
-                "action_mask": view.action_mask.tolist(),
-                "probabilities": agent.probabilities(view).round(7).tolist(),
-            }
-        )
-    return vectors
+    chosen: list[int] = []
+    while len(chosen) < VECTORS and used.any():
+        chosen.append(int(used.sum(axis=1).argmax()))
+        used &= ~used[chosen[-1]]
+    chosen += np.random.default_rng(0).permutation(len(places))[: VECTORS - len(chosen)].tolist()
+    return [_vector(agent, places[each][0].single(places[each][1])) for each in chosen]
+
+
+def _vector(agent: NetworkAgent, view: View) -> dict[str, Any]:
+    return {
+        "position": view.position() if view.setup.game.position else None,
+        "observation": view.observation.astype(float).round(7).tolist(),
+        "action_mask": view.action_mask.tolist(),
+        "probabilities": agent.probabilities(view).round(7).tolist(),
+    }
 
 
 def describe_model(agent: NetworkAgent, setup: Setup, precision: str, outputs: list[str]) -> str:

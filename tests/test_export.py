@@ -54,3 +54,15 @@ def test_what_cannot_be_exported_says_why(tmp_path):
         code, _, errors = run_command("export", *words)
         assert code == 2 and cause in errors
     assert list(tmp_path.iterdir()) == [saved]
+
+
+def test_the_file_beside_the_model_leads_from_positions_to_its_probabilities(tmp_path):
+    assert run_command("export", "champion", "--game=combat", "--onnx", tmp_path / "a.onnx")[0] == 0
+    about = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
+    model, vectors = onnxruntime.InferenceSession(tmp_path / "a.onnx"), about["test_vectors"]
+    assert len(vectors) > 50 and all(each["formula"] for each in about["columns"])
+    for vector in vectors:
+        view = cardclash.view_of("combat", vector["position"])
+        assert np.allclose(view.observation, vector["observation"], atol=1e-6)
+        inputs = {"observation": view.observation[None], "action_mask": view.action_mask[None]}
+        assert np.allclose(model.run(None, inputs)[0][0], vector["probabilities"], atol=1e-5)

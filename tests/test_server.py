@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 import cardclash
 from cardclash.envs.registry import set_up
 from cardclash.play import Replay
-from cardclash.play.posted import read_state, view_of_state
+from cardclash.play.posted import posted_state
 from cardclash.play.roster import Roster
 from cardclash.play.web import Limits, create_app
 
@@ -211,7 +211,7 @@ def test_a_view_is_accepted_back(client, game):
     expected = champion.probabilities(view)[view.action_mask == 1]
     assert list(answer["probabilities"]) == view.legal_actions
     assert list(answer["probabilities"].values()) == pytest.approx(expected, abs=0.01)
-    rebuilt = view_of_state(env.setup, view.seat, read_state(env.setup, view.seat, posted["state"]))
+    rebuilt = posted_state(env.setup, view.seat, posted["state"], []).view(env.setup)
     assert np.allclose(rebuilt.observation, view.observation, atol=1e-5)
     assert rebuilt.to_json()["state"] == posted["state"]
 
@@ -230,7 +230,7 @@ def test_a_view_is_accepted_back(client, game):
 def test_an_impossible_state_is_named(state, cause):
     setup = set_up("combat")
     with pytest.raises(cardclash.CardclashError, match=cause):
-        view_of_state(setup, 0, read_state(setup, 0, state))
+        posted_state(setup, 0, state, []).view(setup)
 
 
 def test_the_pages_need_no_other_site(client):
@@ -265,3 +265,18 @@ def test_half_a_character_in_a_request_comes_back_as_sound_json(client):
     body = '{"game": "combat", "state": {"\\ud800": 1}}'
     reply = client.post("/api/move", content=body, headers={"content-type": "application/json"})
     assert reply.status_code == 422 and reply.json()["detail"]
+
+
+def test_an_unknown_query_parameter_is_named(client):
+    for refused in (deal(client)[0].get(tabel=True), client.post("/api/move?agnet=easy", json={})):
+        assert refused.status_code == 422 and "did you mean" in refused.json()["detail"]
+
+
+def test_a_state_without_a_spell_holder_gets_no_spell():
+    env = cardclash.make("warriors")
+    for seed in range(200):
+        env.reset(seed=seed)
+        state = env.view().to_json()["state"]
+        if env.view().legal_actions == ["fight"]:
+            del state["spell_holder"]
+            assert posted_state(env.setup, 0, state, []).view(env.setup).legal_actions == ["fight"]

@@ -86,10 +86,10 @@ def _observation(sides: int) -> type[Observation]:
         matchup = Feature(
             *pairs,
             low=-1,
-            doc="For each attack action: 1 with the advantage, −1 at a disadvantage",
+            doc="By opponent, target and own attacker: 1 with the advantage, −1 at a disadvantage",
         )
         damage_dealt = Feature(
-            *pairs, high=MAX_HIT, unit=2, doc="For each attack action, its expected damage"
+            *pairs, high=MAX_HIT, unit=2, doc="For the same attacks, their expected damage"
         )
         damage_taken = Feature(
             *pairs, high=MAX_HIT, unit=2, doc="The same if the target attacked the own mob"

@@ -126,6 +126,24 @@ def test_nearly_right_bodies(client, game, options):
         )
 
 
+@pytest.mark.parametrize("game", cardclash.games())
+def test_a_position_gets_a_move_in_words_and_a_damaged_one_no_500(client, game):
+    env, luck = cardclash.make(game), random.Random(0)
+    env.reset(seed=0)
+    for _ in range(20 if game == "podmobs" else 2):
+        env.step(luck.choice(env.view().legal_actions))
+    position = env.view().position()
+    answer = client.post("/api/move?agent=skill@60", json={"game": game, "position": position})
+    found = answer.json()
+    assert found["words"] == env.view().in_words().moves[found["action"]]
+    assert 0 <= found["win_chance"] <= 1
+    for name in position:
+        for value in luck.sample(ODD, 6):
+            body = json.dumps({"game": game, "position": position | {name: value}})
+            headers = {"content-type": "application/json"}
+            assert client.post("/api/move", content=body, headers=headers).status_code in (200, 422)
+
+
 def test_an_agent_that_crashes_or_hangs_on_a_posted_state_harms_no_other_request():
     def touchy(view):
         if view["hits"][0] == 1:

@@ -67,4 +67,4 @@ def export(
     if beside:
         print(f"{beside} says how to make those inputs, and has test vectors.")
     if not float32:
-        print("It sums in doubles. For a runtime without them, such as a browser's, add --float32.")
+        print("It sums in doubles. For a runtime without them, such as WebGPU, add --float32.")
