@@ -61,7 +61,8 @@ def test_podmobs_prompts_fit_the_moves_and_no_deck_lists_a_card_in_hand():
             assert doubled in scene.prompt or stopped in scene.prompt
             seen["defence"] += 1
         if state.rounds:
-            held = state.support[other][state.pile[other] == Pile.HAND]
+            slots = zip(state.support[other], state.pile[other], strict=True)
+            held = [card for card, pile in slots if pile == Pile.HAND]
             names = {played.setup.options.card_set.support(card).name for card in held}
             assert not names & set(scene.sides[other].zones[-1].cards[0].lines)
     assert seen["summon"] and seen["defence"]

@@ -14,13 +14,22 @@ from playwright.sync_api import sync_playwright
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 320, "height": 640}
 #: Long enough for a game's rules to compile.
-PATIENCE = 90_000
+PATIENCE = 150_000
 MARKUP, SEAT_LIKE = "<img src=x onerror=alert(1)>", "Old player_1"
 PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
 SEEDED = """(seed) => {
   const plain = window.fetch;
   window.fetch = (path, request) => plain(path, path.startsWith("api/games?")
     ? { ...request, body: JSON.stringify({ ...JSON.parse(request.body), seed }) } : request);
+}"""
+#: Playwright's own waits look only every half second after the first few.
+AWAIT = """async ([selector, patience]) => {
+  const deadline = Date.now() + patience;
+  while (!document.querySelector(selector)) {
+    if (Date.now() > deadline) throw new Error(`${selector} never came`);
+    await new Promise((wake) => setTimeout(wake, 10));
+  }
+  return document.querySelector(selector).className;
 }"""
 KEEP_DOWNLOAD = """() => {
   const plain = URL.createObjectURL;
@@ -66,7 +75,8 @@ def browsers():
 
 class Person:
     def __init__(self, browser, address, viewport=DESKTOP, pace=0):
-        self.context = browser.new_context(viewport=viewport)
+        motion = "no-preference" if pace else "reduce"
+        self.context = browser.new_context(viewport=viewport, reduced_motion=motion)
         self.context.add_init_script(f"if (location.host) localStorage.pace ??= '\"{pace}\"'")
         self.errors, self.luck, self.clicks = [], random.Random(0), 0
         self.open(address)
@@ -98,24 +108,23 @@ class Person:
 
     def await_turn(self):
         """Returns whether the game goes on."""
-        self.page.wait_for_selector("#bar.yours, #bar.over")
-        return self.page.get_attribute("#bar", "class") == "yours"
+        return self.page.evaluate(AWAIT, ["#bar.yours, #bar.over", PATIENCE]) == "yours"
 
     def move(self):
         """Click a card or button at random, and a target if it asks for one."""
         page = self.page
         choices = page.locator("#felt button.card, #buttons button:not(.back, :text('End turn'))")
-        choice = choices.nth(self.luck.randrange(choices.count())) if choices.count() else None
-        self.click(choice or page.get_by_text("End turn", exact=True))
+        count, ending = choices.count(), page.get_by_text("End turn", exact=True)
+        self.click(choices.nth(self.luck.randrange(count)) if count else ending)
         if page.locator("#felt .target").count():
             self.click(page.locator("#felt .target").first)
 
     def click(self, choice):
         """Returns once the table has been drawn anew."""
-        felt = self.page.query_selector("#felt > *")
+        self.page.evaluate("document.querySelector('#felt > *').dataset.old = ''")
         choice.click()
         self.clicks += 1
-        felt.wait_for_element_state("hidden")
+        self.page.evaluate(AWAIT, ["#felt > :first-child:not([data-old])", PATIENCE])
 
     def play(self, moves=10_000):
         for _ in range(moves):

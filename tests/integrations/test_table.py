@@ -118,12 +118,15 @@ def test_a_bad_gateway_is_told_in_plain_words_and_tried_again(person, request_):
 
 def test_a_double_click_on_a_button_is_one_move(person):
     page = person.page
+    page.evaluate("localStorage.automatic = false")
+    page.reload()
     person.deal("warriors", seed=1)
-    page.uncheck("#automatic")
     person.play_until("#buttons :text-is('Fight')")
+    fought = page.locator("#log p", has_text="Silver is ready")
+    before = fought.count()
     page.get_by_text("Fight", exact=True).dblclick(delay=120)
     time.sleep(0.5)
-    expect(page.locator("#log p", has_text="Silver is ready")).to_have_count(1)
+    expect(fought).to_have_count(before + 1)
 
 
 def test_quick_clicks_all_count_even_while_a_bout_plays_out(visit):

@@ -16,7 +16,8 @@ RECORD_REPLIES = """if (location.host) {
   window.replies = [];
   window.fetch = async (path, request) => {
     const response = await plain(path, request);
-    window.replies.push(await response.clone().text());
+    // The others come before the deal, and have the whole card set.
+    if (path.startsWith("api/games")) window.replies.push(await response.clone().text());
     return response;
   };
 }"""
@@ -69,6 +70,42 @@ def test_at_one_screen_a_curtain_hides_each_hand(person):
         assert page.locator("#log p", has_text=f"{side} draws").count() == 3
         assert page.locator("#log p", has_text="draws").count() == 3
         person.move()
+
+
+def test_keys_that_skip_ahead_do_not_lift_the_curtain(visit):
+    person = visit(pace=900)
+    page = person.page
+    person.deal("pokewar_tactical", "human", "human", seed=1)
+    page.click("#curtain button")
+    person.await_turn()
+    person.move()
+    for key in ("Space", "Enter") * 3:
+        page.keyboard.press(key)
+        time.sleep(0.3)
+    expect(page.locator("#curtain h2")).to_have_text("Pass the screen to Red")
+
+
+def test_the_first_secret_of_an_open_draft_is_dealt_behind_the_curtain(visit):
+    person = visit(pace=300)
+    person.deal("podmobs", "human", "human", seed=3)
+    person.watch("#log p")
+    for _ in range(10):
+        person.await_turn()
+        person.move()
+    expect(person.page.locator("#curtain")).to_be_visible()
+    assert not any("is dealt" in line for lines in person.seen("#log p") for line in lines)
+
+
+def test_the_screen_is_not_passed_on_while_somebody_concedes(visit):
+    person = visit(pace=900)
+    page = person.page
+    person.deal("dice_duel_tactical", "human", "human")
+    person.await_turn()
+    person.move()
+    page.click("#concede-button")
+    time.sleep(1.5)
+    page.click("#concede [value=yes]")
+    expect(page.locator("#prompt")).to_contain_text("Blue has conceded")
 
 
 def test_people_at_one_screen_need_no_curtain_without_secrets(person):

@@ -46,6 +46,8 @@ def _summary(review: Review) -> list[str]:
         f"That was {cause}: luck moved the {what} of {_who(review, first)} by "
         f"{_figure(review, luck, '+')}, and the play of all sides by {_figure(review, play, '+')}."
     )
+    if any(f" has {how}" in review["standing"] for how in ("conceded", "forfeited")):
+        sentences.append("The chances stop where the game was given up, and that counts as play.")
     judge = f"The judge is {judged_by(review['judge'])}."
     if not review["judge"]["exact"]:
         judge += " Its own errors count as play, and it may be wrong about a move."

@@ -108,7 +108,7 @@ def extra_columns(result: dict[str, Any]) -> dict[str, list[str]]:
         "loss per decision": [estimate(each.get("loss"), "mean", 4) for each in agents],
         "Nash weight": [
             "-"
-            if each.get("nash_weight") is None or len(agents) < 2
+            if each.get("nash_weight") is None or len(agents) < 3
             else f"{each['nash_weight']:.2f}"
             for each in agents
         ],

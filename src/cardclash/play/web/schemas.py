@@ -106,7 +106,7 @@ class NewGame(Body):
     # With this seed, the example of a move is legal.
     model_config = ConfigDict(
         json_schema_extra={
-            "examples": [{"game": "combat", "players": ["human", "champion"], "seed": 0}]
+            "examples": [{"game": "combat", "players": ["human", "champion"], "seed": 2}]
         }
     )
 

@@ -2,7 +2,7 @@
 // holds, and the `seat` on show. Whoever dealt it also has the `invitations` and the `request`.
 
 import { ask, call } from "./api.js";
-import { attempt, button, byId, download } from "./dom.js";
+import { attempt, button, byId, download, sideName } from "./dom.js";
 import { allCards } from "./felt.js";
 import { recall, remember } from "./memory.js";
 import { drawCurtain, showNotices } from "./notices.js";
@@ -17,6 +17,8 @@ const playsItself = (position) => isForced(position) && byId("automatic").checke
 export class LiveGame extends Screen {
   #moving = false;
   #curtained = false;
+  /** Whether several people may be looking: until somebody lifts a curtain. */
+  #shared = true;
   #catchingUp = false;
   /** The position on show as text, to tell whether anything has changed. */
   #shownAs = null;
@@ -65,8 +67,7 @@ export class LiveGame extends Screen {
       const isNew = story.beats.length > 0 || JSON.stringify(position) !== this.#shownAs;
       if (isNew || body) this.position = { ...position, story };
       this.#shownAs = JSON.stringify(position);
-      // Whoever opens the tab again may not be the one who closed it.
-      if (!before && this.#here.length > 1 && (await this.#keepsSecrets())) return this.#drawCurtain(this.#nextHere);
+      if (this.#shared && this.#here.length > 1 && (await this.#keepsSecrets())) return this.#drawCurtain(this.#nextHere);
       if (isNew || body) await this.#show(Boolean(before));
       if (!this.closed) await this.#goOn();
     });
@@ -98,7 +99,7 @@ export class LiveGame extends Screen {
     const side = this.position.table.sides[seat];
     room.clear();
     byId("concede-button").hidden = true;
-    this.#curtained = true;
+    [this.#curtained, this.#shared, this.#moving] = [true, false, false];
     drawCurtain(side, () => this.#turnTo(seat));
   }
 
@@ -113,13 +114,17 @@ export class LiveGame extends Screen {
   /** Another person at this screen is to move. A forced move needs no look at their cards. */
   async #handOver(seat) {
     const theirs = await ask(...this.#request("", { query: { view: false } }, seat));
-    if (playsItself(theirs)) {
+    const hasSecrets = !playsItself(theirs) && (await this.#keepsSecrets());
+    if (document.querySelector("dialog[open]")) {
+      // What is being read or confirmed there belongs to the seat on show.
+      this.later(() => this.enqueue(() => this.#handOver(seat)), POLL_MILLISECONDS);
+    } else if (playsItself(theirs)) {
       const body = { action: theirs.legal_actions[0], move_number: theirs.move_number };
       await ask(...this.#request("/moves", { body, query: { view: false } }, seat));
       this.#update("");
-    } else if (await this.#keepsSecrets()) this.#drawCurtain(seat);
+    } else if (hasSecrets) this.#drawCurtain(seat);
     else {
-      this.saved.seat = seat;
+      [this.saved.seat, this.#shared] = [seat, true];
       this.#update("");
     }
   }
@@ -251,9 +256,17 @@ export class LiveGame extends Screen {
     this.#advise();
   }
 
-  concede() {
-    this.hurry();
-    this.#update("/concede", {});
+  offerToConcede() {
+    const [dialog, { table, seat }] = [byId("concede"), this.position];
+    byId("concede-title").replaceChildren("Concede this game for ", sideName(table.sides[seat]), "?");
+    byId("concede-warning").hidden = table.sides.length < 3;
+    dialog.returnValue = "";
+    dialog.onclose = () => {
+      if (dialog.returnValue !== "yes") return;
+      super.hurry();
+      this.#update("/concede", {});
+    };
+    dialog.showModal();
   }
 }
 

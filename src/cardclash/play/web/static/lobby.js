@@ -118,7 +118,7 @@ async function loadReplay(app, file) {
   try {
     if (file.size > MAX_REPLAY_BYTES) throw new Error("it is larger than 1 MB");
     const replay = await file.text();
-    JSON.parse(replay);
+    if (!JSON.parse(replay)?.actions) throw new Error("it lists no actions");
     app.open(`replay/${Date.now()}`, { replay });
   } catch (error) {
     throw new Error(`${file.name} is damaged, or is not a replay: ${error.message}`);

@@ -18,7 +18,7 @@ export function tell({ lines, news: count }, sides, anew) {
   const list = byId("log");
   if (anew && lines.length) for (const line of list.querySelectorAll(".fresh")) line.className = "";
   for (const line of lines) list.append(element("p", { className: "fresh" }, named(line, sides)));
-  list.scrollTop = list.scrollHeight;
+  requestAnimationFrame(() => (list.scrollTop = list.scrollHeight));
   if (!count) return;
   news = [...news, ...lines.slice(-count)].slice(-NEWS_LINES);
   byId("news").replaceChildren(...news.map((line) => element("span", {}, named(line, sides), " ")));

@@ -66,8 +66,7 @@ byId("rules-button").onclick = readRules;
 byId("hint-button").onclick = () => screen.position && screen.toggleHints?.();
 byId("leave-button").onclick = () => app.toLobby();
 byId("resume-button").onclick = () => app.open(recall("last"));
-byId("concede-button").onclick = () => Object.assign(byId("concede"), { returnValue: "" }).showModal();
-byId("concede").onclose = () => byId("concede").returnValue === "yes" && screen.concede();
+byId("concede-button").onclick = () => screen.position && screen.offerToConcede();
 for (const id of ["felt", "bar"]) {
   // Capturing, so that the click that makes a move is not also taken to skip it.
   byId(id).addEventListener("click", ({ target }) => target.closest(".peek, #transport") || screen.hurry(), true);

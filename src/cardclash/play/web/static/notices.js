@@ -3,6 +3,7 @@
 import { button, byId, element, named, sideName } from "./dom.js";
 import { die } from "./pieces.js";
 
+const CURTAIN_MILLISECONDS = 700;
 const THIS_MACHINE = /^(localhost|127\.|\[::1\])/;
 
 function seatRolls({ seat_rolls: rolls, table }, labels) {
@@ -45,7 +46,11 @@ export function showNotices(position, { id, invitations }, labels) {
 
 export function drawCurtain(side, lift) {
   const ready = button(`I am ${side.name}: show my cards`, lift, "primary");
-  byId("felt").replaceChildren(element("div", { id: "curtain" }, element("h2", {}, "Pass the screen to ", sideName(side)), ready));
+  const heading = element("h2", { tabIndex: -1 }, "Pass the screen to ", sideName(side));
+  byId("felt").replaceChildren(element("div", { id: "curtain" }, heading, ready));
   byId("bar").className = "curtain";
-  ready.focus();
+  // Whoever has just moved may still be clicking or pressing keys.
+  heading.focus();
+  ready.disabled = true;
+  setTimeout(() => (ready.disabled = false), CURTAIN_MILLISECONDS);
 }

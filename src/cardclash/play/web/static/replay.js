@@ -58,7 +58,7 @@ export class ReplayViewer extends Screen {
     attempt(async () => {
       const review = await ask("review", { body: this.saved.replay }).finally(() => (byId("review").hidden = true));
       if (this.closed) return;
-      drawReview(review, this.position.table.sides, jump);
+      drawReview(review, this.position.table.sides, jump, { seat: null, ...JSON.parse(this.saved.replay).ending });
       markStep(this.saved.step);
       byId("review").scrollIntoView({ block: "nearest" });
     });

@@ -2,6 +2,8 @@
 
 import { button, byId, element, sideName } from "./dom.js";
 
+const LUCK = "Luck is what the deal, the draws and the dice brought beyond their average.";
+
 function shape(tag, attributes) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -32,7 +34,7 @@ function chart({ chances, payoff_range: [low, high], costliest }, sides, jump, f
 }
 
 /** `jump(step)` shows a position. */
-export function drawReview(review, sides, jump) {
+export function drawReview(review, sides, jump, ending) {
   const amounts = review.pays_amounts;
   const figure = (value) => (amounts ? value.toFixed(2) : `${Math.round(100 * value)}%`);
   const signed = (value) => `${value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
@@ -47,14 +49,15 @@ export function drawReview(review, sides, jump) {
     return element("li", {}, link);
   });
   const judge = review.judge.exact ? "These figures are exact." : "These figures are a network's estimates, and it may be wrong about a move.";
+  const givenUp = ending.seat === null ? "" : `The chart stops where ${sides[ending.seat].name} ${ending.how}, which counts as play.`;
   byId("review").hidden = false;
   byId("review").replaceChildren(
     element("h2", {}, amounts ? "Expected return" : "Chance of winning"),
     chart(review, sides, jump, figure),
-    element("table", {}, row("th", "", "Start", "Luck", "Play", "End"), accounts),
+    element("table", {}, row("th", "", "Before", "Luck", "Play", "End"), accounts),
     element("h2", {}, "The costliest moves"),
     mistakes.length ? element("ol", {}, mistakes) : element("p", {}, "No move lost anything to speak of."),
-    element("p", { className: "note" }, `Luck is what the deal, the draws and the dice brought beyond their average. ${judge}`),
+    element("p", { className: "note" }, `The chance before the deal, luck and play add up to the end. ${LUCK} ${givenUp} ${judge}`),
   );
 }
 

@@ -79,7 +79,7 @@ function draw(before = null) {
     // At the end, one Enter too many must not deal the next game.
     const choices = shown.state === "over" ? [byId("prompt")] : [...document.querySelectorAll(CHOICES)];
     const target = selected && document.querySelector("#felt .target");
-    (target || choices.find((node) => node.dataset.card === focused.dataset.card) || choices[0])?.focus();
+    (target || choices.find((node) => node.dataset.card && node.dataset.card === focused.dataset.card) || choices[0])?.focus();
   }
 }
 
@@ -129,6 +129,7 @@ export function showAdvice(table, adviser, chances) {
 export function clear() {
   shown = null;
   cutLog(0);
+  for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   byId("bar").className = "";
   for (const id of ["felt", "notices", "prompt", "buttons", "advice"]) byId(id).replaceChildren();
 }
