@@ -131,7 +131,7 @@ def test_the_terminal_plays_to_the_end_or_concedes(monkeypatch, tmp_path, typed,
     replay = Replay.read(tmp_path / "game.json")
     assert (code, replay.ending.how, replay.players) == (0, how, ["easy", "human"])
     assert replay.check() and "player_0 is dealt" not in out
-    assert ("%" in out and "three hits" in out) == (how == "played_out")
+    assert ("%" in out and "3 hits" in out) == (how == "played_out")
 
 
 def test_every_pokewar_effect_has_a_phrase():

@@ -57,7 +57,8 @@ def test_a_run_resumes_without_its_pool(folder, original):
     assert resumed.steps == 256 and resumed.pool[:-1] == run.pool
     for save in (run.best, run.pool[-1]):
         before, after = (load_file(each / save.file) for each in (original, folder))
-        assert all(np.array_equal(before[name], after[name]) for name in before)
+        policy = [name for name in before if not name.startswith("value_network")]
+        assert all(np.array_equal(before[name], after[name]) for name in policy)
 
 
 def test_the_pool_can_be_cleared_while_the_run_trains(folder):

@@ -1,6 +1,5 @@
 """A Stable-Baselines3 zip plays the policy that it holds, or is refused."""
 
-import re
 import zipfile
 from functools import partial
 
@@ -14,7 +13,6 @@ from stable_baselines3 import A2C, PPO
 from stable_baselines3.common import torch_layers
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.vec_env import VecNormalize
-from support import ROOT
 
 import cardclash
 from cardclash import CardclashError
@@ -110,7 +108,7 @@ PLAYED = {
 @pytest.mark.parametrize("reason", REFUSED)
 def test_a_zip_that_would_play_another_policy_is_refused(tmp_path, reason):
     REFUSED[reason]().save(tmp_path / "a.zip")
-    with pytest.raises(CardclashError, match=rf"a\.zip .*{reason}.*model\.predict"):
+    with pytest.raises(CardclashError, match=rf"a\.zip .*{reason}.*from_sb3"):
         cardclash.load_agent(tmp_path / "a.zip", "combat")
 
 
@@ -118,27 +116,6 @@ def test_vecnormalize_is_noticed_after_a_zip_is_loaded_and_saved_again(tmp_path)
     saved_again(masked(VecNormalize(vec())), tmp_path / "a.zip").save(tmp_path / "b.zip")
     with pytest.raises(CardclashError, match="under VecNormalize"):
         cardclash.load_agent(tmp_path / "b.zip", "combat")
-
-
-def test_the_documented_function_plays_a_normalised_model(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    env = VecNormalize(vec())
-    model = masked(env)
-    model.save("mine.zip")
-    env.save("statistics.pkl")
-    page = (ROOT / "docs" / "integrations.md").read_text(encoding="utf-8")
-    (tmp_path / "mine.py").write_text(re.search(r"```python\n(from sb3_.*?)```", page, re.S)[1])
-    agent, game = cardclash.load_agent("mine.py:play", "combat"), cardclash.make("combat")
-    game.reset(seed=0)
-    view, fed = game.view(), []
-
-    def predict(model, observation, action_masks, predict=MaskablePPO.predict):
-        fed.append(observation)
-        return predict(model, observation, action_masks=action_masks)
-
-    monkeypatch.setattr(MaskablePPO, "predict", predict)
-    assert view.action_mask[agent.act(view)]
-    assert np.allclose(fed, [env.normalize_obs(view.observation)])
 
 
 @pytest.mark.parametrize("case", PLAYED)

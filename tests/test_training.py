@@ -203,7 +203,12 @@ def test_a_stopped_warm_start_is_saved_and_carried_on(tmp_path, monkeypatch):
     monkeypatch.setattr(torch.optim.Adam, "step", step_and_interrupt)
     for resume, rounds in ((False, 3), (True, 5)):
         with pytest.raises(KeyboardInterrupt):
-            train(tmp_path, 512, {"imitation_steps": 8 * 64, "epochs": 2}, resume=resume)
+            train(
+                tmp_path,
+                512,
+                {"imitation_steps": 8 * 64, "epochs": 2, "value_after": 0},
+                resume=resume,
+            )
         run = Run.read(tmp_path)
         assert (run.imitated_steps, run.pool) == (rounds * 64, [])
         assert load_file(tmp_path / run.state)["optimizer.0.step"] == rounds

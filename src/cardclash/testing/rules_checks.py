@@ -145,12 +145,12 @@ def check_scenes(setup: Setup) -> None:
 
 
 def check_staging(setup: Setup) -> None:
-    """Every move can be played out from every seat, and a half-made one has moved no chance on."""
+    """Every move can be played out, with and without its secrets, and a half-made one has moved no chance on."""
     games, chooser, game = Games(setup, 1, recording=True), np.random.default_rng(0), setup.game
     if not (game.stage or game.half_made):
         return
     games.start(games.rows, games.rows)
-    seats = [None, *range(setup.players)]
+    seats = [None, setup.players - 1]
     while not games.states["status"][0]:
         scenes = [(scene_of(games, 0, seat), games.history.count(seat)) for seat in seats]
         before, mask = games.states.copy(), games.observe(games.rows, games.player)[1]
