@@ -145,7 +145,7 @@ def check_scenes(setup: Setup) -> None:
 
 
 def check_staging(setup: Setup) -> None:
-    """Every move can be played out, with and without its secrets, and a half-made one has moved no chance on."""
+    """Every move can be played out an event at a time, and a half-made one has used no chance."""
     games, chooser, game = Games(setup, 1, recording=True), np.random.default_rng(0), setup.game
     if not (game.stage or game.half_made):
         return
