@@ -64,7 +64,7 @@ def test_a_sweep_of_pokewar_rises_with_the_number():
     ("game", "sweep", "cause"),
     [
         ("podmobs", "Riftfng.attack=6..7", "the nearest are Riftfang"),
-        ("podmobs", "Riftfang.atack=6..7", "did you mean 'attack'"),
+        ("podmobs", "Riftfang.attak=6..7", "did you mean 'attack'"),
         ("podmobs", "Riftfang.attack=19..21", "from 0 to 20"),
         ("podmobs", "Riftfang.attack=9..6", "a sweep is"),
         ("podmobs", "Riftfang.health=1..999999999", "at most 20"),

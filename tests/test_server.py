@@ -268,7 +268,7 @@ def test_half_a_character_in_a_request_comes_back_as_sound_json(client):
 
 
 def test_an_unknown_query_parameter_is_named(client):
-    for refused in (deal(client)[0].get(tabel=True), client.post("/api/move?agnet=easy", json={})):
+    for refused in (deal(client)[0].get(tables=True), client.post("/api/move?agnet=easy", json={})):
         assert refused.status_code == 422 and "did you mean" in refused.json()["detail"]
 
 

@@ -32,7 +32,7 @@ async def check_query(request: HTTPConnection) -> None:
     if request.query_params:
         route = request.scope["route"]
         listed = (route.openapi_extra or {}).get("parameters", ())
-        known = [each.name for each in route.dependant.query_params]
+        known = [each.name for each in route.dependant.query_params]  # codespell:ignore
         known += [each["name"] for each in listed if each["in"] == "query"]
         for name in request.query_params.keys() - set(known):
             raise unknown("query parameter", name, known or ["none"])

@@ -68,9 +68,10 @@ export function card(face, choice, change) {
     },
     face.title ? front(face) : [],
     face.count !== null && part("count", face.count),
-    choice ? choice.verb && part("verb", choice.verb) : peek(face),
+    !choice && peek(face),
     change ? part(change < 0 ? "change loss" : "change", `${change > 0 ? "+" : ""}${change}`) : null,
   );
+  if (choice?.verb) (node.querySelector(".art") ?? node).append(part("verb", choice.verb));
   if (choice) Object.assign(node, { onclick: choice.onclick, ariaPressed: choice.selected || null });
   else if (!face.title && !flags.pile) Object.assign(node, { role: "img", ariaLabel: "Hidden card" });
   return node;

@@ -37,6 +37,7 @@ export class Screen {
       this.stopClock();
       try {
         await job();
+        this.#recovered();
       } catch (error) {
         if (!this.closed) this.#failed(error, () => this.enqueue(job));
       }
@@ -51,6 +52,11 @@ export class Screen {
     this.later(again, RETRY_MILLISECONDS);
   }
 
+  #recovered() {
+    if (this.#troubled && !this.closed) showTrouble(null);
+    this.#troubled = false;
+  }
+
   refused(error) {
     if (this.position) showTrouble(error);
     else this.app.toLobby(error);
@@ -59,8 +65,8 @@ export class Screen {
   /** Tell a position's story, with a pause after each beat if it is `moving`. `view` is as for `room.show`. */
   async playOut(position, view, moving) {
     const { beats, how_to_play: rules } = position.story;
-    if (this.#troubled) showTrouble(null);
-    [this.#troubled, this.rules] = [false, rules ?? this.rules];
+    this.#recovered();
+    this.rules = rules ?? this.rules;
     cutLog(position.log_length - beats.reduce((sum, beat) => sum + beat.lines.length, 0));
     for (const [number, beat] of beats.entries()) {
       if (this.closed) return;
