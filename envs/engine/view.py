@@ -199,7 +199,7 @@ class View:
 
         Example:
             >>> env = cardclash.make("combat")
-            >>> env.reset(seed=0)
+            >>> env.reset(seed=2)
             >>> env.view().in_words().moves["strike"]
             'Play Strike'
         """

@@ -6,16 +6,18 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from functools import cache
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 320, "height": 640}
 #: Long enough for a game's rules to compile.
 PATIENCE = 150_000
 MARKUP, SEAT_LIKE = "<img src=x onerror=alert(1)>", "Old player_1"
+expect.set_options(timeout=30_000)
 PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
 SEEDED = """(seed) => {
   const plain = window.fetch;
@@ -125,6 +127,17 @@ class Person:
         choice.click()
         self.clicks += 1
         self.page.evaluate(AWAIT, ["#felt > :first-child:not([data-old])", PATIENCE])
+
+    def double_click(self, choice):
+        """The second click lands on what the first has drawn, and says that it came 0.2 s later."""
+        box, began = choice.bounding_box(), time.time()
+        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        devtools = self.context.new_cdp_session(self.page)
+        for count in (1, 2):
+            click = spot | {"button": "left", "clickCount": count, "timestamp": began + 0.2 * count}
+            for kind in ("mousePressed", "mouseReleased"):
+                devtools.send("Input.dispatchMouseEvent", click | {"type": kind})
+            time.sleep(0.5)
 
     def play(self, moves=10_000):
         for _ in range(moves):

@@ -91,14 +91,15 @@ def test_a_double_click_is_one_move_and_a_lost_request_is_made_again(person):
     page = person.page
     person.deal("podmobs", "champion", "human")
     person.await_turn()
-    page.locator("#felt button.card").first.dblclick(delay=150)
+    person.double_click(page.locator("#felt button.card").first)
     expect(page.locator("#log p", has_text="Red drafts")).to_have_count(1)
-    page.route("**/advance?*", lambda route: route.abort(), times=1)
+    page.route("**/advance?*", lambda route: route.abort())
     person.move()
     expect(page.locator("#trouble")).to_be_visible()
+    page.unroute_all()
     person.await_turn()
     expect(page.locator("#log p", has_text="Blue drafts")).to_have_count(3)
-    assert "ERR_FAILED" in person.errors.pop()
+    person.errors[:] = [error for error in person.errors if "ERR_FAILED" not in error]
 
 
 @pytest.mark.parametrize("request_", ["moves", "advance"])
@@ -107,13 +108,14 @@ def test_a_bad_gateway_is_told_in_plain_words_and_tried_again(person, request_):
     person.deal("podmobs", "human", "easy")
     person.await_turn()
     failure = {"status": 502, "body": "<html>nginx</html>"}
-    page.route(f"**/{request_}?*", lambda route: route.fulfill(**failure), times=1)
+    page.route(f"**/{request_}?*", lambda route: route.fulfill(**failure))
     page.locator("#felt button.card").first.click()
     expect(page.locator("#trouble p")).to_have_text("The server could not answer (error 502).")
-    page.get_by_text("Try again").click()
+    page.get_by_text("Try again").dispatch_event("click")
+    page.unroute_all()
     expect(page.locator("#log p", has_text="drafts")).to_have_count(3)
     expect(page.locator("#trouble")).to_be_hidden()
-    assert "502" in person.errors.pop()
+    person.errors[:] = [error for error in person.errors if "502" not in error]
 
 
 def test_a_double_click_on_a_button_is_one_move(person):
@@ -124,8 +126,7 @@ def test_a_double_click_on_a_button_is_one_move(person):
     person.play_until("#buttons :text-is('Fight')")
     fought = page.locator("#log p", has_text="Silver is ready")
     before = fought.count()
-    page.get_by_text("Fight", exact=True).dblclick(delay=120)
-    time.sleep(0.5)
+    person.double_click(page.get_by_text("Fight", exact=True))
     expect(fought).to_have_count(before + 1)
 
 

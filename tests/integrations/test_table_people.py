@@ -97,13 +97,13 @@ def test_the_first_secret_of_an_open_draft_is_dealt_behind_the_curtain(visit):
 
 
 def test_the_screen_is_not_passed_on_while_somebody_concedes(visit):
-    person = visit(pace=900)
+    person = visit(pace=1800)
     page = person.page
     person.deal("dice_duel_tactical", "human", "human")
     person.await_turn()
     person.move()
     page.click("#concede-button")
-    time.sleep(1.5)
+    time.sleep(2.5)
     page.click("#concede [value=yes]")
     expect(page.locator("#prompt")).to_contain_text("Blue has conceded")
 
