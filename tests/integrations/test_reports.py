@@ -1,7 +1,6 @@
 """The pages that the commands write, in a phone's browser."""
 
 import pytest
-from browser import chromium
 
 import cardclash
 from cardclash.play import Match
@@ -21,9 +20,8 @@ def pages():
 
 
 @pytest.mark.parametrize("width", [320, 390])
-def test_nothing_of_a_dice_duel_report_is_cut_off(width):
-    with chromium() as browser:
-        page = browser.new_page(viewport={"width": width, "height": 780})
-        for report in pages():
-            page.set_content(report.to_html())
-            assert page.evaluate(CUT_OFF) == []
+def test_nothing_of_a_dice_duel_report_is_cut_off(start_browser, width):
+    page = start_browser("chromium").new_page(viewport={"width": width, "height": 780})
+    for report in pages():
+        page.set_content(report.to_html())
+        assert page.evaluate(CUT_OFF) == []
