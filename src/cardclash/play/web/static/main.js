@@ -74,7 +74,7 @@ for (const id of ["felt", "bar"]) {
 
 addEventListener("keydown", (event) => {
   const modified = event.ctrlKey || event.metaKey || event.altKey;
-  if (!screen || modified || event.target.closest("dialog")) return;
+  if (!screen || modified || event.target.closest("dialog[open]")) return;
   const key = event.key.toLowerCase();
   if (key === "r") readRules();
   if (key === "h") byId("hint-button").click();

@@ -150,7 +150,7 @@ addEventListener("click", dropSecondClick, true);
 addEventListener("pointerdown", () => (usesKeys = false));
 addEventListener("keydown", (event) => {
   usesKeys = true;
-  if (!shown?.moves.length || event.target.closest("dialog, select, input, #log")) return;
+  if (!shown?.moves.length || event.target.closest("dialog[open], select, input, #log")) return;
   if (event.repeat && event.target.closest("#felt, #buttons")) event.preventDefault();
   if (event.key === "Escape") undo();
   const step = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
