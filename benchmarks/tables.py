@@ -152,7 +152,7 @@ def gpu(rows: list[Row]) -> str:
     cells = [
         [
             f"`{row['game']}`",
-            rounded(row["per_second"]),
+            spread([row[key] / 1e6 for key in ("low", "per_second", "high")], "million"),
             f"{row['call_us']:.0f}",
             rounded(row["training"]),
         ]

@@ -96,7 +96,10 @@ class CudaBatch(BaseBatch):
         return nullcontext() if simulating() else cuda.gpus[self.device.index]
 
     def _launch(self, kernel: Any, *arguments: Any) -> None:
-        """A launch is configured once for each of torch's streams, as that takes longer than it."""
+        """A kernel's arguments must keep their types, which are read only at its first launch.
+
+        Reading them, and configuring the launch for torch's stream, take longer than the launch.
+        """
         threads = min(THREADS_PER_BLOCK, self.num_envs)
         grid = (-(-self.num_envs // threads), threads)
         if simulating():
@@ -108,10 +111,9 @@ class CudaBatch(BaseBatch):
                 launch(*arguments)
                 return
             with warnings.catch_warnings(), rounding_as_the_cpu():
-                warnings.filterwarnings(
-                    "ignore", "Grid size"
-                )  # A small batch is the user's choice.
-                launch = kernel[(*grid, cuda.external_stream(stream))]
+                # A small batch is the user's choice.
+                warnings.filterwarnings("ignore", ".*Grid size")
+                launch = kernel.specialize(*arguments)[(*grid, cuda.external_stream(stream))]
                 launch(*arguments)
             self._launches[kernel, stream] = launch
 

@@ -20,7 +20,10 @@ class CudaGames(CudaBatch):
         self.player, self.rewards = turn.player, turn.rewards
         self.out, self.truncated = turn.out, turn.truncated
         self.losers = self._byte("losers")
-        self._automatic = self._zeros(torch.int64, count)
+        self._automatic, self._seats = self._zeros(torch.int64, 2, count)
+        with self._on_device():
+            self._played = self._moves[0], self._array(self._automatic)
+            self._asked = self._moves[0], self._array(self._seats)
 
     def _byte(self, field: str) -> Tensor:
         """By game, a field of the state that is one byte long."""
@@ -36,21 +39,20 @@ class CudaGames(CudaBatch):
         self.player.copy_(self._byte("player"))
 
     def play(self, actions: Tensor) -> None:
-        with self._on_device():
-            moves = self._array(actions), self._array(self._automatic)
-        self._launch(self._kernels.play, self._hidden, self._now, self._results, *moves)
+        self._numbers.copy_(actions)
+        self._launch(self._kernels.play, self._hidden, self._now, self._results, *self._played)
 
     def observe(self, rows: Tensor, seats: Tensor) -> tuple[Tensor, Tensor]:
-        setup, count = self.setup, len(rows)
-        # Stored feature by feature, as the batch's own are.
-        observations = self._zeros(torch.float32, setup.layout.size, count).T
-        masks = self._zeros(torch.int8, len(setup.action_names), count).T
+        turn, count = self._turn, len(rows)
+        observations = turn.observation.new_empty(count, self.setup.layout.size)
+        masks = turn.out.new_empty(count, len(self.setup.action_names))
         for first in range(0, count, self.num_envs):  # A launch has a thread for each game.
-            tensors = (rows, seats, observations, masks)
-            with self._on_device():
-                arrays = [self._array(each[first : first + self.num_envs]) for each in tensors]
-            self._launch(self._kernels.look, self._hidden, *arrays)
-        return observations.contiguous(), masks.bool().contiguous()
+            size = min(self.num_envs, count - first)
+            part = slice(first, first + size)
+            self._numbers[:size], self._seats[:size] = rows[part], seats[part]
+            self._launch(self._kernels.look, self._hidden, self._now, *self._asked, size)
+            observations[part], masks[part] = turn.observation[:size], turn.action_mask[:size]
+        return observations, masks
 
     def on_host(self) -> Games:
         return self._host_games()

@@ -165,12 +165,13 @@ class CudaKernels:
             settle(state, table, row, results)
             now.player[row] = state.player
 
-        def look(hidden: Hidden, rows: Any, seats: Any, observations: Any, masks: Any) -> None:
+        def look(hidden: Hidden, now: Now, rows: Any, seats: Any, count: int) -> None:
+            """What these seats see goes to the first `count` rows of `now`."""
             place = cuda.grid(1)
-            if place < len(rows):
+            if place < count:
                 state, table = hidden.states[rows[place]], hidden.tables[0]
-                observe(state, table, seats[place], observations[place])
-                legal(state, table, seats[place], masks[place])
+                observe(state, table, seats[place], now.observations[place])
+                legal(state, table, seats[place], now.masks[place])
 
         # Link-time optimisation would fuse multiply-adds again.
         jit = cuda.jit if simulating() else cuda.jit(lto=False)

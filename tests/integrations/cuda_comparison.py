@@ -81,6 +81,10 @@ def compare_for_training(game, count, steps, **options):
         for name in ("player", "rewards", "out", "truncated", "losers"):
             assert torch.equal(getattr(gpu, name).cpu(), getattr(cpu, name)), name
         over = cpu.out.all(dim=1).nonzero()[:, 0]
+    for asked in (1, 2 * count + 1):
+        rows, seats = (torch.randint(top, (asked,), generator=luck) for top in (count, 2))
+        on_gpu = [each.cpu() for each in gpu.observe(rows.to(device), seats.to(device))]
+        assert all(map(torch.equal, on_gpu, cpu.observe(rows, seats)))
 
 
 if __name__ == "__main__":

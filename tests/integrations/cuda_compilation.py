@@ -39,9 +39,11 @@ def compile_kernels(game, fused):
 
     def launch(kernel, arguments, *where):
         for kind, value in zip(kernel.argument_types, arguments, strict=True):
+            assert kind == dispatcher.typeof(value)
             kernel._prepare_args(kind, value, None, [], [])
         library = kernel._codelibrary
-        built[kernel.py_func.__name__] = library.get_asm_str(), library.get_cubin().code
+        code = library.get_asm_str(), library.get_cubin().code
+        assert built.setdefault(kernel.py_func.__name__, code) == code, "compiled twice"
 
     def external_stream(handle):
         streams.append(handle)
@@ -69,7 +71,8 @@ def compile_kernels(game, fused):
         training, rows = CudaGames(batch.setup, 256, batch.device), torch.arange(256)
         training.start(rows, rows, rows)
         training.play(rows)
-        training.observe(rows, rows)
+        for count in (256, 1, 300):  # Arrays of these lengths have different layouts.
+            training.observe(*torch.zeros(2, count, dtype=torch.int64))
     return built, configured
 
 

@@ -46,4 +46,5 @@ def test_numba_cuda_still_needs_numpys_old_name():
 def test_gpu_check_runs_under_the_simulator():
     words = [ROOT / "benchmarks" / "gpu_check.py", "combat", "--seconds=0.1"]
     out = run_python(*words, NUMBA_ENABLE_CUDASIM="1")
-    assert "same games as the CPU in combat" in out and "Training steps/s" in out
+    assert "combat plays the same games" in out and "combat trains" in out
+    assert "Training steps/s" in out
