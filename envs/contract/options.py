@@ -71,21 +71,26 @@ class FromFile:
     presets: Callable[[], Iterable[str]] = tuple
 
 
-def allowed_values(field: FieldInfo) -> str | None:
-    """The range or the choices of a field, in words."""
-    if field.annotation is bool:
-        return "true or false"
-    if get_origin(field.annotation) is Literal:
-        return joined(map(str, get_args(field.annotation)), "or")
+def bounds_of(field: FieldInfo) -> tuple[Any, Any] | None:
+    """The least and the most that a field may be, if it has both."""
     bounds = {
         name: getattr(constraint, name)
         for constraint in field.metadata
         for name in ("ge", "le")
         if hasattr(constraint, name)
     }
-    if len(bounds) == 2:
+    return (bounds["ge"], bounds["le"]) if len(bounds) == 2 else None
+
+
+def allowed_values(field: FieldInfo) -> str | None:
+    """The range or the choices of a field, in words."""
+    if field.annotation is bool:
+        return "true or false"
+    if get_origin(field.annotation) is Literal:
+        return joined(map(str, get_args(field.annotation)), "or")
+    if bounds := bounds_of(field):
         kind = "a whole number" if field.annotation is int else "a number"
-        return f"{kind} from {bounds['ge']:,} to {bounds['le']:,}"
+        return f"{kind} from {bounds[0]:,} to {bounds[1]:,}"
     return None
 
 

@@ -90,6 +90,11 @@ class Person:
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
         self.page.goto(address)
 
+    def make_forced_moves(self):
+        """As someone who has told the table, on an earlier day, not to play them itself."""
+        self.page.evaluate("localStorage.automatic = false")
+        self.page.reload()
+
     def choose(self, game, *players, rolls=False, **options):
         page = self.page
         page.check(f"input[value={game}]")
@@ -146,9 +151,17 @@ class Person:
             self.move()
         self.await_turn()
 
-    def play_until(self, selector):
-        while self.await_turn() and not self.page.locator(selector).count():
+    def give_way(self):
+        """Do nothing, if the rules allow that."""
+        nothing = self.page.get_by_role("button", name=re.compile("^(End turn|Pass|Take the hit)$"))
+        if nothing.count():
+            self.click(nothing)
+        else:
             self.move()
+
+    def play_until(self, selector, move=None):
+        while self.await_turn() and not self.page.locator(selector).count():
+            (move or self.move)()
         assert self.page.locator(selector).count(), f"the game ended without {selector}"
 
     def replay(self):

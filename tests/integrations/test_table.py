@@ -120,14 +120,35 @@ def test_a_bad_gateway_is_told_in_plain_words_and_tried_again(person, request_):
 
 def test_a_double_click_on_a_button_is_one_move(person):
     page = person.page
-    page.evaluate("localStorage.automatic = false")
-    page.reload()
+    person.make_forced_moves()
     person.deal("warriors", seed=1)
     person.play_until("#buttons :text-is('Fight')")
     fought = page.locator("#log p", has_text="Silver is ready")
     before = fought.count()
     person.double_click(page.get_by_text("Fight", exact=True))
     expect(fought).to_have_count(before + 1)
+
+
+def test_a_double_click_on_lucky_draw_does_not_end_the_turn(person):
+    page = person.page
+    person.deal("podmobs", "human", "heuristic", seed=1)
+    person.play_until("#buttons :text('Lucky')")
+    told = page.locator("#log p").count()
+    person.double_click(page.locator("#buttons button", has_text="Lucky"))
+    person.await_turn()
+    since = "\n".join(page.locator("#log p").all_inner_texts()[told:])
+    assert "Blue" in since and "Red" not in since
+
+
+def test_a_double_click_on_the_last_move_leaves_the_result_on_show(person):
+    page = person.page
+    person.make_forced_moves()
+    person.deal("combat", "heuristic", "human", seed=1, hits_to_lose=1)
+    person.play_until("#buttons :text-is('Take the hit')", person.give_way)
+    game = page.url
+    person.double_click(page.get_by_text("Take the hit", exact=True))
+    expect(page.locator("#prompt")).to_have_text("You lose.")
+    assert page.url == game
 
 
 def test_quick_clicks_all_count_even_while_a_bout_plays_out(visit):
@@ -191,9 +212,27 @@ def test_watching_agents(person):
     expect(person.page.locator("#prompt")).to_have_text(re.compile("(Blue|Red) wins"))
 
 
-def test_the_api_page_works_offline(person, address):
-    person.page.goto(f"{address}/docs")
-    expect(person.page.get_by_text("/api/games/{game_id}/moves")).to_be_visible()
+def test_the_api_page_works_offline_and_its_example_move_is_accepted(person, address):
+    page = person.page
+    page.goto(f"{address}/docs")
+
+    def try_out(path, **parameters):
+        route = page.locator(f".opblock-post:has([data-path='{path}'])")
+        route.locator(".opblock-summary-control").click()
+        route.get_by_text("Try it out").click()
+        for name, value in parameters.items():
+            route.get_by_placeholder(name).fill(value)
+        with page.expect_response(lambda reply: reply.request.method == "POST") as sent:
+            route.get_by_text("Execute").click()
+        assert sent.value.ok, sent.value.text()
+        return sent.value.json()
+
+    opened = try_out("/api/games")
+    page.locator(".auth-wrapper .authorize").click()
+    page.locator(".modal-ux input").fill(opened["tokens"][0])
+    page.locator(".modal-ux .authorize").click()
+    page.locator(".modal-ux .btn-done").click()
+    assert try_out("/api/games/{game_id}/moves", game_id=opened["id"])["move_number"] == 1
 
 
 def test_the_http_client_example(address):

@@ -108,6 +108,20 @@ def test_the_screen_is_not_passed_on_while_somebody_concedes(visit):
     expect(page.locator("#prompt")).to_contain_text("Blue has conceded")
 
 
+def test_the_screen_is_not_passed_on_while_a_pile_is_being_read(visit):
+    person = visit(pace=1800)
+    page = person.page
+    person.deal("pokewar_tactical", "human", "human", seed=1)
+    page.click("#curtain button")
+    person.await_turn()
+    person.move()
+    page.locator("#felt > .side .peek").first.click()
+    time.sleep(2.5)
+    assert page.locator("#pile").is_visible() and not page.locator("#curtain").count()
+    page.keyboard.press("Escape")
+    expect(page.locator("#curtain h2")).to_have_text("Pass the screen to Red")
+
+
 def test_people_at_one_screen_need_no_curtain_without_secrets(person):
     person.deal("dice_duel", "human", "human")
     person.play()

@@ -1,4 +1,4 @@
-"""The page shows what happens, and says what can be done."""
+"""The page shows what happens."""
 
 import re
 
@@ -56,22 +56,14 @@ def test_the_last_battle_keeps_its_working_and_its_winner_beside_the_shapes(pers
     expect(page.locator(".working")).to_have_count(2)
 
 
-def test_podmobs_says_what_can_be_done_and_lets_a_card_be_taken_back(person):
+def test_an_opponents_deck_does_not_promise_cards_that_may_be_in_their_hand(person):
     page = person.page
-    person.deal("podmobs", "human", "champion", seed=1, rolls=True)
-    expect(page.locator("#seat-rolls")).to_contain_text("Blue rolled highest, and is Player One")
-    person.play_until("#prompt:has-text('swap a mob out')")
-    page.locator("#felt > .side button.card").first.click()
-    assert set(page.locator(".friendly .verb").all_inner_texts()) == {"Swap in"}
-    assert set(page.locator(".target:not(.friendly) .verb").all_inner_texts()) == {"Attack"}
-    page.keyboard.press("Escape")
-    person.play_until("#felt button.card:has-text('Ability')")
-    before = page.inner_text("#log"), page.inner_text("#felt")
-    page.locator("#felt button.card", has_text="Ability").first.click()
-    expect(page.locator("#prompt")).to_contain_text("Who casts")
-    page.keyboard.press("Escape")
-    expect(page.locator("#prompt")).not_to_contain_text("Who casts")
-    assert (page.inner_text("#log"), page.inner_text("#felt")) == before
+    person.deal("podmobs", "human", "heuristic", seed=1)
+    person.play_until("#title:has-text('round 1')")
+    deck = page.locator(".opponents .zone", has_text="Deck")
+    expect(deck).not_to_contain_text("To come")
+    deck.locator(".peek").click()
+    expect(page.locator("#pile h2")).to_have_text(["In the deck or the hand"])
 
 
 def test_those_who_are_out_are_marked(person):
@@ -110,7 +102,7 @@ def test_a_small_phone(visit, game):
 def test_on_a_phone_the_mob_that_was_hit_stays_in_view(visit):
     person = visit(viewport=PHONE)
     page = person.page
-    person.deal("podmobs", "human", "champion", seed=1)
+    person.deal("podmobs", "human", "heuristic", seed=1)
     person.play_until("#prompt:has-text('Attack with a mob')")
     page.select_option("#pace", str(FAST))
     for _ in range(2):

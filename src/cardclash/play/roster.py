@@ -111,12 +111,14 @@ class Roster:
         """The names of the agents that are listed for a game."""
         return list(self._specs[game.name])
 
+    def own_for(self, game: Game) -> list[str]:
+        """Those of `own` that play this game."""
+        return self.own if game.name == self.featured else []
+
     def preferred(self, game: Game) -> str:
         """The user's first agent, or else the strongest that is quick."""
-        own = self.own if game.name == self.featured else []
-        return next(
-            n for n in (*own, "champion", "heuristic", "search") if n in self._specs[game.name]
-        )
+        wanted = (*self.own_for(game), "champion", "heuristic", "search")
+        return next(name for name in wanted if name in self._specs[game.name])
 
     def match(
         self, setup: Setup, names: Sequence[str], seed: int | None, move_time: float | None

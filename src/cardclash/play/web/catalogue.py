@@ -4,6 +4,7 @@ from typing import Any, get_args
 
 from ...agents.loading import SKILL, has_dial
 from ...envs.contract import FromFile
+from ...envs.contract.options import bounds_of
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, collected_notes
 from ..match import HUMAN
@@ -30,12 +31,9 @@ def _simple_options(setup: Setup) -> list[dict[str, Any]]:
     listed = []
     for name, field in type(setup.options).model_fields.items():
         value = getattr(setup.options, name)
-        bounds = {
-            key: getattr(m, key) for m in field.metadata for key in ("ge", "le") if hasattr(m, key)
-        }
         choices: Any = (False, True) if isinstance(value, bool) else get_args(field.annotation)
-        if field.annotation is int and len(bounds) == 2:
-            choices = range(bounds["ge"], bounds["le"] + 1)
+        if field.annotation is int and (bounds := bounds_of(field)):
+            choices = range(bounds[0], bounds[1] + 1)
         if value in choices and len(choices) <= MOST_CHOICES:
             about = {"name": name, "value": value, "description": field.description or ""}
             listed.append(about | {"choices": list(choices)})
@@ -55,7 +53,7 @@ def _file_options(roster: Roster, setup: Setup) -> list[dict[str, Any]]:
 
 
 def _opponents(roster: Roster, setup: Setup) -> dict[str, str]:
-    own = roster.own if setup.game.name == roster.featured else []
+    own = roster.own_for(setup.game)
     offered = [*roster.names(setup.game), *[SKILL] * has_dial(setup.game)]
     ordered = [*own, *(name for name in AGENTS if name in offered), *offered]
     return {name: AGENTS.get(name, "The server was started with this agent.") for name in ordered}

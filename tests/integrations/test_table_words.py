@@ -1,0 +1,66 @@
+"""The page says what can be done, and what was done, in words that fit."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.xdist_group("table")
+
+
+def test_podmobs_says_what_can_be_done_and_lets_a_card_be_taken_back(person):
+    page = person.page
+    person.deal("podmobs", "human", "heuristic", seed=1, rolls=True)
+    expect(page.locator("#seat-rolls")).to_contain_text("Blue rolled highest, and is Player One")
+    person.play_until("#prompt:has-text('swap a mob out')")
+    page.locator("#felt > .side button.card").first.click()
+    assert set(page.locator(".friendly .verb").all_inner_texts()) == {"Swap in"}
+    assert set(page.locator(".target:not(.friendly) .verb").all_inner_texts()) == {"Attack"}
+    page.keyboard.press("Escape")
+    person.play_until("#felt button.card:has-text('Ability')")
+    before = page.inner_text("#log"), page.inner_text("#felt")
+    page.locator("#felt button.card", has_text="Ability").first.click()
+    expect(page.locator("#prompt")).to_contain_text("Who casts")
+    page.keyboard.press("Escape")
+    expect(page.locator("#prompt")).not_to_contain_text("Who casts")
+    assert (page.inner_text("#log"), page.inner_text("#felt")) == before
+
+
+def test_an_empty_field_asks_only_for_a_summon(person):
+    page = person.page
+    person.make_forced_moves()
+    person.deal("podmobs", "human", "heuristic", seed=1)
+    person.play_until("#title:has-text('round 1')")
+    empty_field = "#felt > .side .zone:has(h3:text-is('Field')):not(:has(.name))"
+    person.play_until(empty_field, person.give_way)
+    expect(page.locator("#prompt")).to_have_text("Your field is empty, so summon a reserve.")
+
+
+def test_the_defence_roll_states_its_stakes(person):
+    person.deal("podmobs", "human", "heuristic", seed=1)
+    person.play_until("#buttons :text('Roll')", person.give_way)
+    expect(person.page.locator("#prompt")).to_contain_text(re.compile(r"a \d makes it \d+"))
+
+
+def test_combat_does_not_ask_for_an_attack_that_cannot_be_made(person):
+    page = person.page
+    person.make_forced_moves()
+    person.deal("combat", "human", "champion", seed=1, hits_to_lose=5)
+    person.play_until("#room:has(#buttons :text-is('Pass')):not(:has(#felt button.card))")
+    expect(page.locator("#prompt")).to_have_text("You hold no attack, so you pass.")
+
+
+def test_nothing_gains_no_mana(person):
+    person.deal("podmobs", "random", "random", seed=0)
+    person.await_turn()
+    log = person.page.inner_text("#log")
+    assert "gains 0" not in log and "mana stays at" in log
+
+
+def test_three_who_draw_are_listed(person):
+    page = person.page
+    person.deal("podmobs", "human", "random", "random", "random", seats=4)
+    person.await_turn()
+    page.click("#concede-button")
+    page.click("#concede [value=yes]")
+    expect(page.locator("#prompt")).to_contain_text("Red, Green and Gold draw.")
