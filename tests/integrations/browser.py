@@ -133,10 +133,10 @@ class Person:
         self.clicks += 1
         self.page.evaluate(AWAIT, ["#felt > :first-child:not([data-old])", PATIENCE])
 
-    def double_click(self, choice):
+    def double_click(self, choice, across=0.5):
         """The second click lands on what the first has drawn, and says that it came 0.2 s later."""
         box, began = choice.bounding_box(), time.time()
-        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        spot = {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] / 2}
         devtools = self.context.new_cdp_session(self.page)
         for count in (1, 2):
             click = spot | {"button": "left", "clickCount": count, "timestamp": began + 0.2 * count}

@@ -134,7 +134,8 @@ def test_a_double_click_on_lucky_draw_does_not_end_the_turn(person):
     person.deal("podmobs", "human", "heuristic", seed=1)
     person.play_until("#buttons :text('Lucky')")
     told = page.locator("#log p").count()
-    person.double_click(page.locator("#buttons button", has_text="Lucky"))
+    # At its right end, which is where End turn slides once it stands alone.
+    person.double_click(page.locator("#buttons button", has_text="Lucky"), across=0.95)
     person.await_turn()
     since = "\n".join(page.locator("#log p").all_inner_texts()[told:])
     assert "Blue" in since and "Red" not in since
