@@ -26,7 +26,7 @@ SETTINGS = {
 TACTICAL_SETTINGS = SETTINGS | {
     "steps": 2_000_000,
     "save_every": 1_000_000,
-    "imitation_steps": 8_000_000,
+    "imitation_steps": 13_000_000,
     "num_envs": 1024,
     "rollout": 16,
     "batch_size": 8192,
