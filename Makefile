@@ -18,8 +18,10 @@ demo: install
 test: install
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
+# In pytest 9.2 Schemathesis gives every route's test the same id, and xdist would run only one.
 test-integrations: $(VENV)/.installed-integrations
-	$(BIN)/python -m pytest -n 2 --dist loadgroup tests/integrations
+	$(BIN)/python -m pytest -n 2 --dist loadgroup tests/integrations -k "not test_schemathesis"
+	$(BIN)/python -m pytest tests/integrations/test_hostile_requests.py -k test_schemathesis
 
 $(VENV)/.installed-integrations: $(VENV)/.installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[integrations]"
