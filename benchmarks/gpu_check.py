@@ -28,7 +28,7 @@ from cuda_comparison import compare, compare_for_training
 from cuda_training import collect, train_briefly
 
 #: Games and steps to compare, and the batch to time. The simulator is only a rehearsal.
-COMPARED, STEPS, TIMED = (2, 60, 2) if simulating() else (1024, 200, GPU_GAMES)
+COMPARED, STEPS, TIMED = (2, 60, 2) if simulating() else (2048, 400, GPU_GAMES)
 TRAINED, LAUNCHES = (2, 2) if simulating() else (32, 2000)
 #: A GPU wants more games at once than the defaults have. Lookahead would time the CPU.
 TRAINING = {"num_envs": 2 if simulating() else 32_768, "rollout": 4, "lookahead": 0}
