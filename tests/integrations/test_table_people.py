@@ -72,13 +72,17 @@ def test_at_one_screen_a_curtain_hides_each_hand(person):
         person.move()
 
 
+def make_the_first_move_at_one_screen(person):
+    person.deal("pokewar_tactical", "human", "human", seed=1)
+    person.page.click("#curtain button")
+    person.await_turn()
+    person.move()
+
+
 def test_keys_that_skip_ahead_do_not_lift_the_curtain(visit):
     person = visit(pace=900)
     page = person.page
-    person.deal("pokewar_tactical", "human", "human", seed=1)
-    page.click("#curtain button")
-    person.await_turn()
-    person.move()
+    make_the_first_move_at_one_screen(person)
     for key in ("Space", "Enter") * 3:
         page.keyboard.press(key)
         time.sleep(0.3)
@@ -111,10 +115,7 @@ def test_the_screen_is_not_passed_on_while_somebody_concedes(visit):
 def test_the_screen_is_not_passed_on_while_a_pile_is_being_read(visit):
     person = visit(pace=1800)
     page = person.page
-    person.deal("pokewar_tactical", "human", "human", seed=1)
-    page.click("#curtain button")
-    person.await_turn()
-    person.move()
+    make_the_first_move_at_one_screen(person)
     page.locator("#felt > .side .peek").first.click()
     time.sleep(2.5)
     assert page.locator("#pile").is_visible() and not page.locator("#curtain").count()
