@@ -4,8 +4,8 @@ One roll outweighs most choices, so a value network leads at first, and PPO fini
 """
 
 SETTINGS = {
-    "steps": 22_000_000,
-    "save_every": 1_000_000,
+    "steps": 34_000_000,
+    "save_every": 2_000_000,
     "score_games": 1000,
     "network": "cards",
     "hidden": [128, 128],
@@ -13,7 +13,7 @@ SETTINGS = {
     "num_envs": 768,
     "rollout": 16,
     "lookahead": 8,
-    "value_share": 0.7,
+    "value_share": 0.4,
     "value_hidden": [128, 32],
     "value_lambda": 0.8,
     "random_picks": 0.2,
@@ -21,9 +21,9 @@ SETTINGS = {
     "value_weight": 0.2,
     "epochs": 1,
     "batch_size": 2048,
-    "learning_rate": 0.0004,
+    "learning_rate": 0.0005,
     "entropy": 0.03,
-    "final_entropy": 0.005,
+    "final_entropy": 0.0,
     "latest_share": 0.65,
-    "baseline_share": 0.25,
+    "baseline_share": 0.15,
 }

@@ -1,7 +1,9 @@
 """Held-out evaluation: which save of a run is the best."""
 
 from collections.abc import Callable
-from statistics import mean
+from itertools import permutations
+
+import numpy as np
 
 from ..agents.checkpoint import Network
 from ..agents.network import NetworkAgent
@@ -33,7 +35,8 @@ class Judge:
         self.setup, self.baselines, self.seed = setup, baselines, seed
         self.games = run.settings["score_games"]
         # Against fixed opponents the aim is to beat them, however exploitable that makes one.
-        solver = None if run.opponents else find_solver(setup)
+        self._self_play = not run.opponents
+        solver = find_solver(setup) if self._self_play else None
         self._exploitability = solver.exploitability if solver else None
 
     def _tallies(self, network: Network, games: int, seed: int) -> dict[str, Tally]:
@@ -71,10 +74,19 @@ class Judge:
         if self._exploitability or len(leaders) == 1:
             return leaders[0]
 
-        def merit(save: Save) -> float:
-            network = self._saved(save.file).network
-            tallies = self._tallies(network, PLAY_OFF_FACTOR * self.games, self.seed + 1).values()
-            means = [each.share if each.stakes.amounts else each.score for each in tallies]
-            return mean(each.value for each in means)
+        finalists = leaders if pool[-1] in leaders else [*leaders, pool[-1]]
+        agents = [self._saved(save.file) for save in finalists]
+        games, seed = PLAY_OFF_FACTOR * self.games, self.seed + 1
+        figures = [
+            [_figure(tally) for tally in self._tallies(agent.network, games, seed).values()]
+            for agent in agents
+        ]
+        # What punishes weak baselines hardest is often not the strongest, so they meet too.
+        for own, other in permutations(range(len(agents)), 2) if self._self_play else ():
+            tally = play_pair(self.setup, agents[own], agents[other], games, seed)
+            figures[own].append(_figure(tally))
+        return finalists[int(np.mean(figures, axis=1).argmax())]
 
-        return max(leaders if pool[-1] in leaders else [*leaders, pool[-1]], key=merit)
+
+def _figure(tally: Tally) -> float:
+    return (tally.share if tally.stakes.amounts else tally.score).value
