@@ -16,8 +16,8 @@ SETTINGS = {
 
 #: Its best play is mixed, so it meets itself in most games, and keeps exploring for long.
 TACTICAL_SETTINGS = {
-    "steps": 60_000_000,
-    "save_every": 3_000_000,
+    "steps": 110_000_000,
+    "save_every": 5_000_000,
     "score_games": 4000,
     "network": "cards",
     "hidden": [96, 96],
@@ -25,11 +25,12 @@ TACTICAL_SETTINGS = {
     "num_envs": 1024,
     "rollout": 32,
     "epochs": 1,
-    "batch_size": 2048,
-    "gae_lambda": 0.7,
-    "entropy": 0.025,
-    "final_entropy": 0.0005,
-    "value_after": 0.05,
-    "latest_share": 0.7,
+    "batch_size": 4096,
+    "gae_lambda": 0.8,
+    "entropy": 0.02,
+    "final_entropy": 0.0,
+    "value_after": 0.03,
+    "latest_share": 0.6,
     "baseline_share": 0.1,
+    "rivals": 4,
 }
