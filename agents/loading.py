@@ -15,6 +15,7 @@ from ..envs.protocol import Agent, as_agent, require_fit
 from ..envs.registry import set_up
 from .checkpoint import POLICY_FILE, Network
 from .heuristics import HeuristicAgent, find_heuristic
+from .heuristics.agent import imported_heuristic
 from .lookahead import LookaheadAgent
 from .mix import Mix, MixedAgent
 from .network import NetworkAgent, check_fit, read_checkpoint
@@ -114,8 +115,16 @@ def built_in_agents(game: Game) -> list[str]:
 
 def _has_master(game: Game) -> bool:
     """Unless the game ships a network of that name itself."""
-    shipped = shipped_names(game)
-    return MASTER not in shipped and bool(game.solver or MANNER.sub("", game.master) in shipped)
+    return MASTER not in shipped_names(game) and bool(game.solver or _can_play_master(game))
+
+
+def _can_play_master(game: Game) -> bool:
+    """Without the solver."""
+    return _master_is_rule(game) or MANNER.sub("", game.master) in shipped_names(game)
+
+
+def _master_is_rule(game: Game) -> bool:
+    return ":" in game.master
 
 
 def has_dial(game: Game) -> bool:
@@ -130,9 +139,9 @@ def meaning_of(spec: str, setup: Setup) -> str:
         return f"champion+{spec}"
     if spec != MASTER or not _has_master(setup.game):
         return spec
-    if find_solver(setup) or MANNER.sub("", setup.game.master) not in shipped_names(setup.game):
+    if find_solver(setup) or not _can_play_master(setup.game):
         return "optimal"
-    return setup.game.master
+    return MASTER if _master_is_rule(setup.game) else setup.game.master
 
 
 def version_of(spec: str, setup: Setup) -> str | None:
@@ -193,6 +202,10 @@ def _knowing_the_game(spec: str, setup: Setup) -> Agent | None:
         return _with_networks(path, spec, setup)
     if spec == "heuristic" and (heuristic := find_heuristic(setup.game)):
         return HeuristicAgent(heuristic)
+    if spec == MASTER and _master_is_rule(setup.game):
+        return HeuristicAgent(
+            imported_heuristic(setup.game.master, f"the master of {setup.game.id}")
+        )
     if spec == "optimal":
         return as_agent(solver_for(setup).agent(setup))
     return None

@@ -89,10 +89,16 @@ def find_heuristic(game: Game) -> Heuristic | None:
         >>> find_heuristic(COMBAT).horizon
         0
     """
-    heuristic = imported(game.heuristic, f"the heuristic of {game.id}")
-    if heuristic is not None and not isinstance(heuristic, Heuristic):
+    if game.heuristic is None:
+        return None
+    return imported_heuristic(game.heuristic, f"the heuristic of {game.id}")
+
+
+def imported_heuristic(part: Any, what: str) -> Heuristic:
+    heuristic = imported(part, what)
+    if not isinstance(heuristic, Heuristic):
         raise CardclashError(
-            f"the heuristic of {game.id} must be a cardclash.agents.heuristics.Heuristic, "
+            f"{what} must be a cardclash.agents.heuristics.Heuristic, "
             f"not {type(heuristic).__name__}: wrap the rule as Heuristic(rule)"
         )
     return heuristic

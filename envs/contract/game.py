@@ -122,6 +122,7 @@ class Game(UnpickledOnce):
         checkpoints: A folder of trained opponents. `champion.safetensors` plays as `champion-v0`,
             `champion-v1.safetensors` as `champion-v1`, and the newest of them as `champion`.
         master: The strongest way to use those, which plays as `master` where `optimal` cannot.
+            Where a rule is stronger than any of them, it is the `module:name` of a `Heuristic`.
         training: Training settings that suit this game better than the general defaults.
         wiring: `(where)`: how a network shares weights across cards. Without it only an MLP trains.
         value_wiring: The same for a value network, if it should read other numbers. It takes a

@@ -56,5 +56,6 @@ POKEWAR_TACTICAL = replace(
     title="PokéWar tactical",
     defaults={"hand_size": 3},
     checkpoints=checkpoints.FOLDER / "pokewar_tactical",
+    master="cardclash.agents.heuristics.pokewar_master:MASTER",
     training=training.TACTICAL_SETTINGS,
 )

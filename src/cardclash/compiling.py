@@ -3,7 +3,7 @@
 import numpy as np
 
 from .agents import load_agent
-from .agents.loading import MASTER
+from .agents.loading import meaning_of
 from .arena.balance import playable_agents
 from .arena.tournament import play_pair
 from .envs.engine.setup import Setup
@@ -23,8 +23,8 @@ def compile_game(setup: Setup) -> None:
     batch.step(batch.sample_actions())
     setup.kernels.reseed.run(batch.records(), setup.tables, np.arange(2))
 
-    # `master` is one of the others, and would only be slower.
-    names = [name for name in playable_agents(setup) if name != MASTER]
+    # `master` mostly stands for one of the others, and would only be slower.
+    names = [name for name in playable_agents(setup) if meaning_of(name, setup) == name]
     specs = ["search@2" if name == "search" else name for name in names]
     for spec in specs + ["champion+search@2"] * ("champion" in specs):
         play_pair(setup, load_agent(spec, setup), load_agent("random", setup), games=2, seed=0)
