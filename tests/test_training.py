@@ -5,6 +5,8 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,8 +19,10 @@ from support import ROOT, run_command
 import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.envs.registry import find_game
-from cardclash.training.run_folder import Run, locked
+from cardclash.arena.entries import load_entries
+from cardclash.envs.registry import find_game, set_up
+from cardclash.training.judge import Judge
+from cardclash.training.run_folder import Run, Save, locked
 from cardclash.training.settings import read_config, settings_for
 
 # Hands of two keep the exact exploitability at each save cheap.
@@ -161,6 +165,34 @@ def test_a_short_run_shortens_the_default_warm_start_but_not_one_that_is_asked_f
     assert settings_for(game, {}).imitation_steps == game.training["imitation_steps"]
     assert settings_for(game, {"steps": 100}).imitation_steps == 1000
     assert settings_for(game, {"steps": 100, "imitation_steps": 5000}).imitation_steps == 5000
+
+
+def test_a_share_that_is_asked_for_takes_its_room_from_the_others_default():
+    def shares(game, **asked):
+        settings = settings_for(find_game(game), asked)
+        return settings.latest_share, settings.baseline_share
+
+    assert shares("combat", baseline_share="0.3") == (0.7, 0.3)
+    assert shares("combat", latest_share=0.5) == (0.5, 0)
+    assert shares("warriors", latest_share=0.9) == (0.9, 0.1)
+    with pytest.raises(CardclashError, match="baseline_share"):
+        shares("combat", baseline_share=2)
+
+
+@pytest.mark.parametrize(("opponents", "kept"), [([], "v1"), (["random"], "v0")])
+def test_self_play_keeps_the_stronger_finalist_and_not_the_harder_on_baselines(opponents, kept):
+    setup = set_up("dice_duel_tactical")
+    pool = [
+        Save(steps=steps, file=f"pool/{name}.safetensors", scores={"random": 0.5})
+        for steps, name in enumerate(["v1", "v0"], 1)
+    ]
+    run = SimpleNamespace(settings={"score_games": 2000}, opponents=opponents)
+
+    def saved(file):
+        return cardclash.load_agent(f"champion-{Path(file).stem}", setup)
+
+    judge = Judge(setup, run, load_entries(["random"], setup), 0, saved)
+    assert Path(judge.play_off(pool).file).stem == kept
 
 
 def test_exploit_finds_most_of_the_exact_exploitability_and_no_more(tmp_path):

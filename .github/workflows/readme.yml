@@ -42,6 +42,6 @@ jobs:
       - if: runner.os == 'Windows'
         run: python -m venv .venv; Add-Content $env:GITHUB_PATH "$PWD\.venv\Scripts"
       - run: pip install -c constraints.txt -e ".[train,web,onnx,dev]"
-      - run: python train.py combat --seed 0 --out runs/demo
+      - run: python train.py combat --steps 2000000 --seed 0 --out runs/demo
       - run: python evaluate.py combat runs/demo heuristic random --games 100000 --seed 0
       - run: pytest -n 2 --dist loadgroup

@@ -61,20 +61,26 @@ def chance_of_playing(state: State, table: Table, notes: Notes, seat: int, kind:
         return 1.0 if kind == shown else 0.0
     if tally.unseen == 0 or not may_fight(state, seat, kind):
         return 0.0
-    value, better, pool = value_of_playing(state, table, notes, seat, kind), 0, 0
+    value, share = value_of_playing(state, table, notes, seat, kind), share_in_hand(state, seat)
+    pool, better, as_good, holds_equal, equals = 0, 0, 0, False, 0.0
     for rival in range(kind_count(state, table, seat)):
         unseen, known = state.tally[seat, rival].unseen, state.tally[seat, rival].known
         pool += unseen - known
-        if rival == kind or unseen == 0 or not may_fight(state, seat, rival):
+        if unseen == 0 or not may_fight(state, seat, rival):
             continue
         lead = value_of_playing(state, table, notes, seat, rival) - value
-        if lead > 0 or (lead == 0 and rival < kind):
-            if known > 0:
-                return 0.0
-            better += unseen
+        if lead > 0 and known > 0:
+            return 0.0
+        better += unseen * (lead > 0)
+        as_good += unseen * (lead >= 0)
+        if lead == 0:
+            holds_equal |= known > 0
+            equals += known + (unseen - known) * share
     draws = state.held[seat] + is_face_down(state, seat) - state.known[seat]
-    lacking = 0.0 if tally.known > 0 else chance_of_none(better + tally.unseen, pool, draws)
-    return chance_of_none(better, pool, draws) - lacking
+    all_worse = 0.0 if holds_equal else chance_of_none(as_good, pool, draws)
+    # Equal favourites share their chance by how many of each the hand is likely to hold.
+    own: float = tally.known + (tally.unseen - tally.known) * share
+    return (chance_of_none(better, pool, draws) - all_worse) * own / equals
 
 
 @rule

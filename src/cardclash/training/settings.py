@@ -1,6 +1,7 @@
 """Every hyperparameter, with its default."""
 
 from collections.abc import Mapping
+from itertools import permutations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +17,7 @@ from ..envs.storage import check_format
 from ..envs.userfiles import Place, parse_whole, read_toml
 
 CONFIG_FORMAT = 1
+WHAT = "training setting"
 #: A short trial should not wait for a full warm start, so it gets at most this many for each step.
 WARM_STEPS_A_STEP = 10
 Width = Annotated[int, Field(ge=1, le=4096)]
@@ -154,7 +156,13 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
 
 def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
     """The general defaults, then the game's own, then `overrides`; all checked."""
-    settings = validate(Settings, {**game.training, **overrides}, "training setting")
+    asked = {**game.training, **overrides}
+    # A share that is asked for takes its room from the other one's default.
+    for given, other in permutations(("latest_share", "baseline_share")):
+        if given in overrides and other not in overrides:
+            share = getattr(validate(Settings, {given: asked[given], other: 0}, WHAT), given)
+            asked[other] = min(asked.get(other, getattr(Settings(), other)), round(1 - share, 9))
+    settings = validate(Settings, asked, WHAT)
     if "steps" in overrides and "imitation_steps" not in overrides:
         shortened = min(settings.imitation_steps, WARM_STEPS_A_STEP * settings.steps)
         settings = settings.model_copy(update={"imitation_steps": shortened})

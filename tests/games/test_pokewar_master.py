@@ -1,0 +1,54 @@
+"""Tactical PokéWar's `master`, which forecasts the opposing card."""
+
+import numpy as np
+import pytest
+
+import cardclash
+from cardclash.agents.heuristics.pokewar import prepare
+from cardclash.agents.heuristics.pokewar_master import chance_of_playing
+from cardclash.envs.contract import is_over
+from cardclash.envs.engine.games import Games
+from cardclash.testing import Scenario
+
+pytestmark = pytest.mark.filterwarnings("ignore::cardclash.envs.errors.CardclashNote")
+
+GAME, WORLDS = "pokewar_tactical", 4000
+BASICS = (
+    "Charmander Charmander Seel Machop Pikachu Onix Ponyta Staryu",
+    "Squirtle Squirtle Tangela Diglett Voltorb Magmar Drowzee Koffing",
+)
+
+
+def forecast(game):
+    state, table, notes = game.state, game.setup.table, prepare(game.setup)
+    return [chance_of_playing(state, table, notes, 1, kind) for kind in range(7)]
+
+
+def heuristics_choices(view):
+    """How often `player_1` lays each kind, in the worlds that `player_0` can imagine."""
+    games = Games.holding(view.setup, view.sample_worlds(WORLDS, 0).records())
+    games.advance(games.rows, np.zeros(WORLDS, np.int64))
+    views = games.view(games.rows, games.player)
+    slots = cardclash.load_agent("heuristic", view.setup).act(views)
+    return np.bincount(games.states["hand"][games.rows, 1, slots], minlength=7) / WORLDS
+
+
+def test_the_forecast_is_how_often_the_heuristic_plays_each_card():
+    game, known = Scenario(GAME, decks=[each.split() for each in BASICS]), set()
+    while not is_over(game.state):
+        # Ties between a known card and an unseen one are only approximated.
+        assert forecast(game) == pytest.approx(heuristics_choices(game.view()).tolist(), abs=0.05)
+        known.add(int(game.state.known[1]))
+        game.play("play_0", "play_0")
+    assert known > {0}
+
+
+def test_it_beats_the_heuristic():
+    result = cardclash.evaluate(GAME, ["master", "heuristic"], 4000, seed=0)
+    assert result.pairs[0]["ci95"][0] > 0.5
+
+
+@pytest.mark.parametrize("hand_size", [1, 5])
+def test_it_plays_any_hand(hand_size):
+    result = cardclash.evaluate(GAME, ["master", "random"], 2000, seed=0, hand_size=hand_size)
+    assert result.pairs[0]["ci95"][0] > 0.5
