@@ -124,7 +124,7 @@ def _can_play_master(game: Game) -> bool:
 
 
 def _master_is_rule(game: Game) -> bool:
-    return ":" in game.master
+    return not isinstance(game.master, str) or ":" in game.master
 
 
 def has_dial(game: Game) -> bool:

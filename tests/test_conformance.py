@@ -25,11 +25,13 @@ def test_golden_playthrough(game):
     check_playthrough(setup, ROOT / "tests" / "playthroughs" / f"{setup.game.id}.txt")
 
 
-@pytest.mark.parametrize("game", GAMES)
-def test_heuristic_is_legal_and_ignores_hidden_cards(game):
+@pytest.mark.parametrize(
+    ("game", "spec"), [*((game, "heuristic") for game in GAMES), ("pokewar_tactical", "master")]
+)
+def test_heuristic_is_legal_and_ignores_hidden_cards(game, spec):
     setup = set_up(game)
     assert find_heuristic(setup.game)
-    heuristic = cardclash.load_agent("heuristic", setup)
+    heuristic = cardclash.load_agent(spec, setup)
     for games in random_positions(setup, 32):
         view = games.view(games.rows, games.player)
         actions, moving = heuristic.act(view), view.masks.any(axis=1)

@@ -21,6 +21,7 @@ from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.arena.entries import load_entries
 from cardclash.envs.registry import find_game, set_up
+from cardclash.training.exploit import response_settings
 from cardclash.training.judge import Judge
 from cardclash.training.run_folder import Run, Save, locked
 from cardclash.training.settings import read_config, settings_for
@@ -177,6 +178,18 @@ def test_a_share_that_is_asked_for_takes_its_room_from_the_others_default():
     assert shares("warriors", latest_share=0.9) == (0.9, 0.1)
     with pytest.raises(CardclashError, match="baseline_share"):
         shares("combat", baseline_share=2)
+
+
+def test_a_share_makes_room_for_itself_on_resume_too(tmp_path):
+    train(tmp_path, 512)
+    settings = train(tmp_path, 1024, {"baseline_share": 0.2}, resume=True).settings
+    assert (settings["latest_share"], settings["baseline_share"]) == (0.8, 0.2)
+
+
+def test_a_response_does_not_train_as_long_as_a_champion_unless_asked():
+    assert response_settings(set_up("combat"), True)["steps"] == 10_000_000
+    assert response_settings(set_up("combat"), {"steps": 10**8})["steps"] == 10**8
+    assert "steps" not in response_settings(set_up("warriors"), True)
 
 
 @pytest.mark.parametrize(("opponents", "kept"), [([], "v1"), (["random"], "v0")])

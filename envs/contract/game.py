@@ -122,7 +122,7 @@ class Game(UnpickledOnce):
         checkpoints: A folder of trained opponents. `champion.safetensors` plays as `champion-v0`,
             `champion-v1.safetensors` as `champion-v1`, and the newest of them as `champion`.
         master: The strongest way to use those, which plays as `master` where `optimal` cannot.
-            Where a rule is stronger than any of them, it is the `module:name` of a `Heuristic`.
+            Where a rule is stronger than any of them, it is a `Heuristic` or its `module:name`.
         training: Training settings that suit this game better than the general defaults.
         wiring: `(where)`: how a network shares weights across cards. Without it only an MLP trains.
         value_wiring: The same for a value network, if it should read other numbers. It takes a
@@ -197,7 +197,7 @@ class Game(UnpickledOnce):
     heuristic: Any = None
     solver: Callable[[Any], Any] | str | None = None
     checkpoints: Path | str | None = None
-    master: str = "champion+search"
+    master: Any = "champion+search"
     training: Mapping[str, Any] = field(default_factory=dict)
 
     wiring: Callable[[Where], Wiring] | None = None

@@ -1,13 +1,16 @@
 """Tactical PokéWar's `master`, which forecasts the opposing card."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import cardclash
-from cardclash.agents.heuristics.pokewar import prepare
+from cardclash.agents.heuristics.pokewar import HEURISTIC, prepare
 from cardclash.agents.heuristics.pokewar_master import chance_of_playing
 from cardclash.envs.contract import is_over
 from cardclash.envs.engine.games import Games
+from cardclash.envs.registry import find_game
 from cardclash.testing import Scenario
 
 pytestmark = pytest.mark.filterwarnings("ignore::cardclash.envs.errors.CardclashNote")
@@ -52,3 +55,8 @@ def test_it_beats_the_heuristic():
 def test_it_plays_any_hand(hand_size):
     result = cardclash.evaluate(GAME, ["master", "random"], 2000, seed=0, hand_size=hand_size)
     assert result.pairs[0]["ci95"][0] > 0.5
+
+
+def test_a_game_may_give_its_master_as_an_object():
+    game = replace(find_game(GAME), master=HEURISTIC, checkpoints=None)
+    assert cardclash.load_agent("master", game).heuristic is HEURISTIC

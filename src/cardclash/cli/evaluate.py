@@ -54,7 +54,8 @@ def evaluate(
         typer.Option("--exploit", help="Train a response to the first agent, as a lower bound."),
     ] = False,
     exploit_steps: Annotated[
-        int | None, typer.Option(help="Steps to train it for. [default: as in train]")
+        int | None,
+        typer.Option(help="Steps to train it for. [default: as in train, up to 10 million]"),
     ] = None,
     exploit_set: Annotated[
         list[str] | None,

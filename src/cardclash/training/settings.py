@@ -154,15 +154,19 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
     return chosen
 
 
-def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
-    """The general defaults, then the game's own, then `overrides`; all checked."""
-    asked = {**game.training, **overrides}
-    # A share that is asked for takes its room from the other one's default.
+def overridden(defaults: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A share of the league that is asked for takes its room from the other one's default."""
+    asked = {**defaults, **overrides}
     for given, other in permutations(("latest_share", "baseline_share")):
         if given in overrides and other not in overrides:
             share = getattr(validate(Settings, {given: asked[given], other: 0}, WHAT), given)
             asked[other] = min(asked.get(other, getattr(Settings(), other)), round(1 - share, 9))
-    settings = validate(Settings, asked, WHAT)
+    return asked
+
+
+def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
+    """The general defaults, then the game's own, then `overrides`; all checked."""
+    settings = validate(Settings, overridden(game.training, overrides), WHAT)
     if "steps" in overrides and "imitation_steps" not in overrides:
         shortened = min(settings.imitation_steps, WARM_STEPS_A_STEP * settings.steps)
         settings = settings.model_copy(update={"imitation_steps": shortened})

@@ -18,7 +18,7 @@ from .initial import initial_networks
 from .own_code import OwnCode
 from .room import check_training_room, explaining_lack_of_memory
 from .run_folder import FIXED_SETTINGS, RUN_FILE, Run, check_unused, is_published, locked
-from .settings import Settings, settings_for
+from .settings import Settings, overridden, settings_for
 
 #: Specs or agents, or a mapping from names to those.
 Opponents = Sequence[Any] | Mapping[str, Any]
@@ -240,7 +240,7 @@ def _resumed(
     setup = recorded_setup(run, game, options)
     for name in options:
         require_same(name, setup.options_json[name], run.options.get(name))
-    settings = settings_for(game, run.settings | overrides).model_dump()
+    settings = settings_for(game, overridden(run.settings, overrides)).model_dump()
     first_stage = Settings(**run.settings).value_steps
     if run.steps > first_stage and "value_share" not in overrides:  # PPO has begun, and goes on.
         settings["value_share"] = min(first_stage / settings["steps"], 1)
