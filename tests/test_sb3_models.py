@@ -17,7 +17,7 @@ from support import run_command
 
 import cardclash
 
-SMALL = {"num_envs": 32, "score_games": 20, "save_every": 64}
+SMALL = {"num_envs": 32, "rollout": 2, "score_games": 20, "save_every": 64}
 SHORT = {"n_steps": 8, "batch_size": 16}
 MODELS = {
     PPO: SHORT,
