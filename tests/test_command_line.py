@@ -27,7 +27,7 @@ DUEL = "evaluate combat random random"
         (f"{DUEL} other.safetensors", "trained on warriors-v0"),
         ("train combat --steps 0", "from 1 to"),
         ("train combat --set rate=1", "learning_rate"),
-        ("train combat --set batch_size=4095", "one sample"),
+        ("train combat --set rollout=2 --set batch_size=4095", "one sample"),
         ("train combat --set latest_share=1 --set baseline_share=0.1", "at most 1"),
         ("train combat --set network=cards", "network=mlp"),
         ("train combat --resume", "no run to resume"),

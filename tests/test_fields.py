@@ -12,7 +12,7 @@ import cardclash
 from cardclash.arena.equilibrium import nash_weights, shortest_cycles
 
 ROCK_PAPER_SCISSORS = np.array([[0, -1, 1], [1, 0, -1], [-1, 1, 0]], float)
-SMALL = {"num_envs": 32, "score_games": 20, "save_every": 64}
+SMALL = {"num_envs": 32, "rollout": 2, "score_games": 20, "save_every": 64}
 
 
 @pytest.fixture(scope="module")
