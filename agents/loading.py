@@ -141,6 +141,9 @@ def meaning_of(spec: str, setup: Setup) -> str:
         return spec
     if find_solver(setup) or not _can_play_master(setup.game):
         return "optimal"
+    for_two = setup.game.two_player_master
+    if setup.players == 2 and for_two and find_shipped(MANNER.sub("", for_two), setup):
+        return for_two
     return MASTER if _master_is_rule(setup.game) else setup.game.master
 
 

@@ -39,9 +39,10 @@ def _files(game: Game) -> list[Shipped]:
 
 
 def shipped_names(game: Game) -> list[str]:
-    """The usual levels from weak to strong, then any others."""
+    """The usual levels from weak to strong, then any others but the one that serves `master`."""
     names = {each.name for each in _files(game)}
-    return [level for level in LEVELS if level in names] + sorted(names - set(LEVELS))
+    others = names - {*LEVELS, (game.two_player_master or "").partition("+")[0]}
+    return [level for level in LEVELS if level in names] + sorted(others)
 
 
 def shipped_ids(game: Game) -> list[str]:

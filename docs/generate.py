@@ -86,6 +86,7 @@ def commands(game: str) -> str:
         return int(found["version"] or 0), int(found["players"] or 0)
 
     paths = [path for level in LEVELS for path in sorted(folder.glob(f"{level}*"), key=order)]
+    paths += sorted(set(folder.glob("*.safetensors")) - set(paths))
     lines = dict.fromkeys(
         line for path in paths for line in lineage(Checkpoint.read(path).training)
     )

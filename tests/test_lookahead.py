@@ -10,7 +10,7 @@ from support import ROOT
 import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.loading import pinned, version_of
+from cardclash.agents.loading import built_in_agents, pinned, version_of
 from cardclash.envs.podmobs.state import Phase
 from cardclash.envs.registry import find_game, set_up
 from cardclash.play.roster import Roster
@@ -89,7 +89,20 @@ def test_master_is_perfect_play_where_the_game_is_solved_and_search_elsewhere():
     assert pinned("master", set_up("dice_duel_tactical")) == "optimal"
     too_large = set_up("combat", hand_size=10)
     assert pinned("master", too_large) == f"{version_of('champion', too_large)}+search"
-    assert pinned("master", set_up("podmobs")).startswith("champion-v1+search")
+    assert pinned("master", set_up("podmobs", players=3)).startswith("champion-v1+search")
+
+
+def test_two_players_may_have_another_master_whose_network_is_not_listed():
+    setup = set_up("podmobs")
+    spec = pinned("master", setup)
+    assert spec.startswith("guide-v1+search") and cardclash.load_agent(spec, setup).value_network
+    assert built_in_agents(setup.game)[-4:] == ["easy", "medium", "champion", "master"]
+
+
+def test_a_variant_with_other_checkpoints_searches_with_its_own_champion(tmp_path):
+    (tmp_path / "champion.safetensors").touch()
+    variant = replace(find_game("podmobs"), checkpoints=tmp_path)
+    assert pinned("master", set_up(variant)).startswith("champion-v0+search")
 
 
 @pytest.mark.parametrize("game", cardclash.games())

@@ -49,6 +49,7 @@ PODMOBS = Game(
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,
     master="champion+search@192",  # Its slowest moves then take about 50 ms.
+    two_player_master="guide+search@192",
     value_wiring=value_wiring,
     wiring=wiring,
     vary=vary,
