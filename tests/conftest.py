@@ -1,8 +1,15 @@
+import signal
+
 import gymnasium
 import pettingzoo
 import pytest
 
 from cardclash.envs import registry
+
+
+def pytest_configure():
+    """A script's background jobs ignore Ctrl-C, and so would the commands that tests stop."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -85,7 +85,8 @@ def test_a_client_address_says_what_it_needs(monkeypatch):
     assert code == 2 and "ray[client]" in errors
 
 
-def test_seeds_that_are_stopped_bring_their_saves_back(address, tmp_path):
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_seeds_that_are_stopped_bring_their_saves_back(address, tmp_path, how):
     # An opponent that moves has been loaded by a run that has begun.
     (tmp_path / "spy.py").write_text(
         "import os, pathlib\n"
@@ -101,8 +102,11 @@ def test_seeds_that_are_stopped_bring_their_saves_back(address, tmp_path):
         while len(list(tmp_path.glob("began-*"))) < 2:
             assert process.poll() is None, process.stderr.read()
             time.sleep(0.1)
-        process.send_signal(signal.SIGINT)
-        errors = process.communicate()[1]
+        process.send_signal(how)
+        try:
+            errors = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
     assert process.returncode == 130 and "--resume" in errors, errors
     assert all(Run.read(tmp_path / f"seed-{seed}").pool for seed in range(2))
 

@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ..envs.errors import CardclashError, MissingExtraError, require_extra
-from .stopping import stopped_from_afar
+from .stopping import sigterm_restored, stopped_from_afar
 
 RAY_RETRIES, CONNECT_SECONDS = 5, 10
 
@@ -115,7 +115,8 @@ def open_cluster(address: str, salvage: Callable[[Any], None] | None) -> Iterato
     if connects:
         try:
             _knock(address)
-            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+            with sigterm_restored():  # Ray's own handler would exit in place of our orderly stop.
+                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (OSError, ValueError) as error:
             raise CardclashError(f"no Ray cluster answers at {address}: {error}") from error
     try:

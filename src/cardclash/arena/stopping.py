@@ -46,6 +46,15 @@ def sigterm_as_interrupt() -> Iterator[None]:
 
 
 @contextmanager
+def sigterm_restored() -> Iterator[None]:
+    """Undo whatever the block does to SIGTERM's handler."""
+    handler = signal.getsignal(signal.SIGTERM)
+    # None is a handler that Python did not install, and cannot put back.
+    with _handling([] if handler is None else [signal.SIGTERM], handler):
+        yield
+
+
+@contextmanager
 def interruptible() -> Iterator[None]:
     """Raise KeyboardInterrupt on either signal, but not again for its echo."""
     last = -float("inf")
