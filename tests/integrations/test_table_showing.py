@@ -10,6 +10,12 @@ import cardclash
 
 pytestmark = pytest.mark.xdist_group("showing")
 FAST = 300
+#: Only the first drawing is at the top, as the page then scrolls to follow the play.
+NOTE_FIRST_SCROLL = """() => {
+  const felt = document.querySelector("#felt");
+  const note = () => felt.children.length && (window.firstScroll ??= scrollY);
+  new MutationObserver(note).observe(felt, { childList: true });
+}"""
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *")]
   .filter((node) => node.checkVisibility())
   .filter((node) => [...node.childNodes].some((each) => each.nodeType === 3 && each.data.trim()))
@@ -92,8 +98,9 @@ def test_a_small_phone(visit, game):
 
     person.choose(game)
     check()
+    page.evaluate(NOTE_FIRST_SCROLL)
     person.deal(game, seed=1, **{"seats": 4} if game == "podmobs" else {})
-    assert page.evaluate("scrollY") == 0
+    assert page.evaluate("window.firstScroll") == 0
     for _ in range(14 if game == "podmobs" else 5):
         person.play(1)
         check()
