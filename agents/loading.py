@@ -24,15 +24,13 @@ from .sb3_models import TRUSTED, from_sb3, is_sb3_model, load_trusted
 from .sb3_zip import read_sb3_zip
 from .search import GuidedSearchAgent, SearchAgent
 from .search.guided import GUIDED_SIMULATIONS
-from .shipped import find_shipped, shipped_ids, shipped_names
+from .shipped import MANNER, find_shipped, shipped_ids, shipped_names
 from .skill import sharpened, sharpness_at
 from .solvers import find_solver, solver_for
 from .stochastic import RandomAgent
 from .user_code import import_object
 
 GREEDY, LOOKAHEAD, MASTER, SKILL = "@greedy", "+lookahead", "master", "skill"
-#: What may follow the name of a network.
-MANNER = re.compile(r"(@greedy|\+(lookahead|search|skill)(@[^@/\\]*)?)$")
 OTHER_SPECS = (
     "a checkpoint",
     "a run folder",

@@ -11,6 +11,8 @@ from ..envs.errors import CardclashError
 LEVELS = ("easy", "medium", "champion")
 #: A file without a version is version 0. One may have a twin for a certain number of players.
 FILE_NAME = re.compile(r"(?P<name>\w+)(-v(?P<version>\d+))?(-(?P<players>\d)-players)?")
+#: What may follow the name of a network.
+MANNER = re.compile(r"(@greedy|\+(lookahead|search|skill)(@[^@/\\]*)?)$")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ def _files(game: Game) -> list[Shipped]:
 def shipped_names(game: Game) -> list[str]:
     """The usual levels from weak to strong, then any others but the one that serves `master`."""
     names = {each.name for each in _files(game)}
-    others = names - {*LEVELS, (game.two_player_master or "").partition("+")[0]}
+    others = names - {*LEVELS, MANNER.sub("", game.two_player_master or "")}
     return [level for level in LEVELS if level in names] + sorted(others)
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from ..agents import Agent, load_agent
 from ..agents.checkpoint import POLICY_FILE, sha256_of
-from ..agents.loading import MANNER, network_file, split_label, version_of
+from ..agents.loading import network_file, split_label, version_of
+from ..agents.shipped import MANNER
 from ..envs.engine.setup import Setup
 
 #: Specs or agents, each after its name or None.

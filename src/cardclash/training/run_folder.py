@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, model_validator
 
 from ..agents.checkpoint import POLICY_FILE, Checkpoint, Name, parse_record
-from ..agents.loading import MANNER
 from ..agents.sb3_models import MODEL_FILE as MODEL_FILE
+from ..agents.shipped import MANNER
 from ..envs.errors import CardclashError
 from ..envs.storage import PARTIAL_SUFFIX, write_file
 from .settings import Settings

@@ -7,7 +7,8 @@ from typing import Any
 
 from ..agents import load_agent
 from ..agents.league import usual_baselines
-from ..agents.loading import MANNER, pinned
+from ..agents.loading import pinned
+from ..agents.shipped import MANNER
 from ..arena.entries import Entry, load_entries
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
