@@ -14,7 +14,7 @@ from ..envs.errors import CardclashError
 from ..envs.storage import check_format, write_file
 from .networks import MLP, CardNetwork, OwnNetwork, ValueNetwork
 from .networks import Network as Network
-from .networks.mlp.numpy_form import Layers
+from .networks.mlp.inference import Layers
 
 CHECKPOINT_FORMAT = 1
 METADATA_KEY = "cardclash"

@@ -16,14 +16,14 @@ from ..envs.registry import set_up
 from .checkpoint import POLICY_FILE, Network
 from .heuristics import HeuristicAgent, find_heuristic
 from .heuristics.agent import imported_heuristic
-from .lookahead import LookaheadAgent
 from .mix import Mix, MixedAgent
 from .network import NetworkAgent, check_fit, read_checkpoint
 from .networks import ValueNetwork
-from .sb3_models import TRUSTED, from_sb3, is_sb3_model, load_trusted
-from .sb3_zip import read_sb3_zip
+from .sb3.archive import read_sb3_zip
+from .sb3.models import TRUSTED, from_sb3, is_sb3_model, load_trusted
 from .search import GuidedSearchAgent, SearchAgent
 from .search.guided import GUIDED_SIMULATIONS
+from .search.lookahead import LookaheadAgent
 from .shipped import MANNER, find_shipped, shipped_ids, shipped_names
 from .skill import sharpened, sharpness_at
 from .solvers import find_solver, solver_for

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.engine.jit import Kernel
+from ..envs.engine.compile.jit import Kernel
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
 from ..envs.protocol import require_view
 from .checkpoint import Checkpoint
 from .networks import CardNetwork, Floats, Network, OwnNetwork
-from .networks.value.numpy_form import value_wiring
-from .sb3_zip import needs_its_library
+from .networks.value.inference import value_wiring
+from .sb3.archive import needs_its_library
 from .stochastic import StochasticAgent
 
 ROUNDING = 1e-3

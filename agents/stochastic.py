@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..envs.engine.actions import sample_legal
-from ..envs.engine.jit import Kernel
+from ..envs.engine.compile.jit import Kernel
 from ..envs.engine.seeds import checked_seed
 from ..envs.engine.view import View
 from ..envs.protocol import Agent, require_view

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..envs.adapters.words import InWords
 from ..envs.engine.actions import sample_legal
 from ..envs.engine.games import Numbers
 from ..envs.engine.view import View
+from ..envs.engine.words import InWords
 from ..envs.errors import CardclashError, note, whole_number
 from .replies import read_reply
 from .stochastic import SeededAgent

@@ -13,9 +13,9 @@ import tables
 
 import cardclash
 from cardclash.agents.networks import ValueNetwork
-from cardclash.arena.block import Block, Played, split_deals
 from cardclash.arena.judges import find_judge
-from cardclash.arena.stakes import Stakes
+from cardclash.arena.match import Block, Played, split_deals
+from cardclash.arena.stats.stakes import Stakes
 from cardclash.arena.tally import Tally
 from cardclash.envs.registry import set_up
 

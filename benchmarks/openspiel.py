@@ -16,7 +16,7 @@ import tables
 from open_spiel.python.algorithms import ismcts, mcts
 
 import cardclash
-from cardclash.arena.intervals import Mean
+from cardclash.arena.stats.intervals import Mean
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "examples"))
 

@@ -15,14 +15,14 @@ import tables
 import cardclash
 from cardclash.agents.loading import built_in_agents, pinned
 from cardclash.agents.shipped import find_shipped, shipped_names
-from cardclash.arena.block import Block, split_deals
-from cardclash.arena.stakes import Stakes
+from cardclash.arena.match import Block, split_deals
+from cardclash.arena.stats.stakes import Stakes
 from cardclash.arena.tally import Tally
-from cardclash.arena.workers import open_workers
 from cardclash.envs.engine.setup import Setup
 from cardclash.envs.registry import set_up
-from cardclash.training.curves import draw_curves, panels_by_name
-from cardclash.training.run_folder import Run
+from cardclash.envs.runtime.processes import open_workers
+from cardclash.training.run.curves import draw_curves, panels_by_name
+from cardclash.training.run.folder import Run
 
 #: No run was trained or chosen with this seed.
 SEED = 1000

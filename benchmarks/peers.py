@@ -2,7 +2,7 @@
 
 It needs the `bench` extra.
 
-python benchmarks/peers.py --chart docs/speed.png
+python benchmarks/peers.py --chart docs/images/speed.png
 """
 
 import argparse

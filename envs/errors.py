@@ -71,6 +71,11 @@ def collected_notes() -> Iterator[list[str]]:
         _notes.reset(before)
 
 
+def printable(text: str) -> str:
+    """A name or an error must not steer the terminal or break a row."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 def joined(words: Iterable[str], last: str = "and") -> str:
     *others, final = words
     return f"{', '.join(others)} {last} {final}" if others else final

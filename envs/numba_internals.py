@@ -1,6 +1,6 @@
 """All that Cardclash uses of Numba beyond its documented interface.
 
-`tests/test_numba_internals.py` fails if one of these changes. `pyproject.toml` caps the version.
+`test_numba_internals.py` fails if one of these changes. `pyproject.toml` caps the version.
 """
 
 # mypy: allow-untyped-calls

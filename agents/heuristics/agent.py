@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.contract import Bool, Cells, Game, Record
-from ...envs.engine.jit import Kernel, UncompiledKernel
+from ...envs.engine.compile.jit import Kernel, UncompiledKernel
 from ...envs.engine.setup import Setup
-from ...envs.engine.threads import in_parallel
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ...envs.pickling import UnpickledOnce
 from ...envs.registry import imported
+from ...envs.runtime.threads import in_parallel
 from ..stochastic import DeterministicAgent
 
 SMALLEST_SLICE = 2048

@@ -3,11 +3,11 @@
 import math
 
 from ...envs.contract import Cells, rule
+from ...envs.dice_duel.files.teams import TEAM_SIZE
 from ...envs.dice_duel.observation import first_call_odds, mean_odds
 from ...envs.dice_duel.rules import duels_fought, is_fresh
 from ...envs.dice_duel.state import Action, Phase, State
 from ...envs.dice_duel.table import Table
-from ...envs.dice_duel.teams import TEAM_SIZE
 from .agent import Heuristic, NoNotes
 
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ...envs.contract import is_over
+from ...envs.engine.compile.jit import Kernel
+from ...envs.engine.compile.moves import NO_ACTION, Moves, only_action, seed_state
 from ...envs.engine.games import Games
-from ...envs.engine.jit import Kernel
-from ...envs.engine.moves import NO_ACTION, Moves, only_action, seed_state
 from .agent import Heuristic, notes_for
 
 

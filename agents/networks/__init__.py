@@ -2,19 +2,19 @@
 
 A folder holds the same network three times:
 
-- `numpy_form` plays, on the kernel in `compiled`, and is all that the core install imports.
+- `inference` plays, on the kernel in `compiled`, and is all that the core install imports.
 - `torch_form` learns, and converts to and from the NumPy form. It needs the `train` extra.
 - `onnx_form` exports the NumPy form. It needs the `onnx` extra.
 
-`tests/test_network_forms.py` holds the three to the same policy and the same values. The `value`
+`test_network_forms.py` holds the three to the same policy and the same values. The `value`
 network has no policy to export. It shares its first layers, the `reader`, with the `cards` network.
 `own` is a user's policy, which has a torch form alone.
 """
 
-from .cards.numpy_form import CardNetwork as CardNetwork
+from .cards.inference import CardNetwork as CardNetwork
 from .compiled import Floats as Floats
-from .mlp.numpy_form import MLP as MLP
+from .mlp.inference import MLP as MLP
 from .own import OwnNetwork as OwnNetwork
-from .value.numpy_form import ValueNetwork as ValueNetwork
+from .value.inference import ValueNetwork as ValueNetwork
 
 Network = MLP | CardNetwork | OwnNetwork

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from ...envs.engine.actions import sample_legal
 from ...envs.engine.history import History
-from ...envs.engine.threads import in_parallel
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError, whole_number
+from ...envs.runtime.threads import in_parallel
 from ..heuristics import HeuristicAgent, NoNotes, find_heuristic
 from ..heuristics.agent import notes_for
 from ..stochastic import SeededAgent

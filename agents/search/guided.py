@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from ...envs.engine.games import Games, Numbers
 from ...envs.engine.view import View
 from ...envs.errors import whole_number
-from ..lookahead import Lookahead
 from ..network import NetworkAgent
 from ..networks import Network, ValueNetwork
 from ..stochastic import StochasticAgent
 from . import playouts
 from .agent import MAX_SIMULATIONS
+from .lookahead import Lookahead
 
 GUIDED_SIMULATIONS = 256
 #: The candidates in each phase. A move that the policy gives less than `LEAST_CHANCE` is none.

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...envs.contract import Cells, GameState, below, is_over, rule
 from ...envs.contract.chance import scramble, uint64
-from ...envs.engine.jit import Kernel
-from ...envs.engine.moves import NO_ACTION, Moves, only_action, seed_state
+from ...envs.engine.compile.jit import Kernel
+from ...envs.engine.compile.moves import NO_ACTION, Moves, only_action, seed_state
 from ...envs.engine.setup import Setup
 from ..heuristics import Heuristic
 from .root import Candidate, drop_worst, final_choice, record_world

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.engine.games import Games, Numbers
-from ..lookahead import Lookahead, Values
 from ..network import soften
 from ..networks import Network
 from ..stochastic import draw
+from .lookahead import Lookahead, Values
 
 #: A playout asks the critic at this decision of one's own after the move. Sooner, the critic's own
 #: errors outweigh the difference between two moves.

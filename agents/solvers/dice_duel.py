@@ -13,18 +13,18 @@ from numpy.typing import NDArray
 
 from ...envs.contract import Array, Cells, Record, is_over, rule
 from ...envs.dice_duel import DICE_DUEL
+from ...envs.dice_duel.files.teams import TEAM_SIZE
 from ...envs.dice_duel.observation import first_call_odds
 from ...envs.dice_duel.odds import FULL_HP, first_attacker_wins, race_chance
 from ...envs.dice_duel.options import MAX_DUELS
 from ...envs.dice_duel.rules import duels_fought, is_fresh, wins_needed
 from ...envs.dice_duel.state import Action, Phase, State
 from ...envs.dice_duel.table import Table
-from ...envs.dice_duel.teams import TEAM_SIZE
-from ...envs.engine.jit import Kernel, UncompiledKernel
+from ...envs.engine.compile.jit import Kernel, UncompiledKernel
 from ...envs.engine.setup import Setup
-from ...envs.engine.threads import in_parallel
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
+from ...envs.runtime.threads import in_parallel
 from . import Solver, minimax, require_rules_of
 
 __all__ = ["action_values", "first_attacker_wins"]

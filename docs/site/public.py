@@ -16,19 +16,19 @@ FOLDERS = {
 #: The classes of what the public functions return. No `__all__` has them, as nobody imports them.
 RETURNED = [
     "cardclash.envs.adapters.aec.CardclashEnv",
-    "cardclash.envs.adapters.batch.BaseBatch",
-    "cardclash.envs.adapters.batch.Turn",
-    "cardclash.envs.adapters.batch.Outcomes",
+    "cardclash.envs.engine.batch.BaseBatch",
+    "cardclash.envs.engine.batch.Turn",
+    "cardclash.envs.engine.batch.Outcomes",
     "cardclash.envs.adapters.single.SingleAgentEnv",
     "cardclash.envs.adapters.vector.GymnasiumVectorEnv",
     "cardclash.envs.adapters.sb3.SB3VecEnv",
-    "cardclash.envs.adapters.words.InWords",
-    "cardclash.training.experience.Transitions",
-    "cardclash.agents.lookahead.LookaheadAgent",
+    "cardclash.envs.engine.words.InWords",
+    "cardclash.training.rollout.buffer.Transitions",
+    "cardclash.agents.search.lookahead.LookaheadAgent",
     "cardclash.arena.result.Result",
-    "cardclash.arena.balance.Balance",
+    "cardclash.arena.balance.run.Balance",
     "cardclash.play.review.Review",
-    "cardclash.training.run_folder.Run",
+    "cardclash.training.run.folder.Run",
 ]
 
 

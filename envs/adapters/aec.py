@@ -9,15 +9,15 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ..contract import Event, seat_name
+from ..engine.described import Described, not_reset
+from ..engine.information_state import Recollection
 from ..engine.one_game import OneGame
-from ..engine.recollection import Recollection
+from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
 from ..engine.seeds import checked_seed, next_seed
 from ..engine.setup import Setup
+from ..engine.tracker import Witness
 from ..engine.view import View
-from ..engine.witness import Witness
 from ..errors import IllegalActionError
-from .base import Described, not_reset
-from .rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
 
 
 class CardclashEnv(Described, AECEnv):  # type: ignore[misc]

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyspiel
 
+from ..engine.rendering import position
 from ..engine.setup import Setup
 from ..engine.tree import MOST_BRANCHES, Node
 from ..errors import CardclashError
-from .rendering import position
 
 #: OpenSpiel wants a bound on the chance nodes of a game. A loop that draws until it succeeds has
 #: none, so this is only generous.

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, tile_images
 
+from ..engine.described import Described
+from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from ..engine.setup import Setup
 from ..engine.view import View
-from .base import Described
-from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import Outcome, SeatedGames
 
 #: `render` shows only the first games, as hundreds would not fit in a video.

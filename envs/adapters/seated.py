@@ -9,17 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.actions import as_actions, find_illegal
+from ..engine.described import not_reset
 from ..engine.games import Numbers
 from ..engine.memory import check_room
+from ..engine.rendering import seat_number
 from ..engine.seeds import checked_seed, derived_seed, next_seeds, spread_seeds
+from ..engine.selection import NO_SEED
 from ..engine.setup import Setup
+from ..engine.tracker import games_for
 from ..engine.view import View
-from ..engine.witness import games_for
 from ..errors import CardclashError, note, unknown
 from ..protocol import as_agent
-from .base import not_reset
-from .choosing import NO_SEED
-from .rendering import seat_number
 
 ON_ILLEGAL = ("lose", "random", "raise")
 OPPONENT_SEEDS = 1

@@ -6,11 +6,11 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.described import Described
+from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from ..engine.seeds import checked_seed
 from ..engine.setup import Setup
 from ..engine.view import View
-from .base import Described
-from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import SeatedGames
 
 Observed = NDArray[np.float32]

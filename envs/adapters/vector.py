@@ -8,13 +8,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from ..engine.described import Described
+from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from ..engine.seeds import checked_seed
+from ..engine.selection import NO_SEED, chosen_rows, chosen_seeds
 from ..engine.setup import Setup
 from ..engine.view import View
 from ..errors import CardclashError, unknown, whole_number
-from .base import Described
-from .choosing import NO_SEED, chosen_rows, chosen_seeds
-from .rendering import RENDER_FPS, RENDER_MODES, Renderer
 from .seated import SeatedGames
 
 Observed = NDArray[np.float32]

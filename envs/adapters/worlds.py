@@ -2,13 +2,13 @@
 
 import numpy as np
 
+from ..engine.batch import Batch
+from ..engine.compile.moves import EVERY_SEAT
 from ..engine.games import Games, Numbers
 from ..engine.memory import check_room
-from ..engine.moves import EVERY_SEAT
 from ..engine.seeds import checked_seed, spread_seeds
 from ..engine.view import View
 from ..errors import whole_number
-from .batch import Batch
 
 WORLD_SEEDS = 2
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..adapters.batch import BaseBatch, Outcomes, Turn
 from ..contract import Log, Record
 from ..engine.actions import as_actions, sampling_key
+from ..engine.batch import BaseBatch, Outcomes, Turn
+from ..engine.compile.jit import stand_in
+from ..engine.compile.moves import Results
 from ..engine.games import Games, Numbers
 from ..engine.history import History
-from ..engine.jit import stand_in
 from ..engine.memory import check_room
-from ..engine.moves import Results
 from ..engine.setup import Setup
 from ..numba_internals import rounding_as_the_cpu
 from .device import simulating

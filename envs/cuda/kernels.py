@@ -10,7 +10,7 @@ from ..contract import Observation, end_game, has_lost, is_over, rule
 from ..contract.records import Cells
 from ..contract.state import count_losers
 from ..engine.actions import pick_legal
-from ..engine.moves import (
+from ..engine.compile.moves import (
     EVERY_SEAT,
     NO_ACTION,
     Moves,

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import Components, Trial
+from .files.teams import TEAM_SIZE, Pokemon
 from .options import DiceDuelOptions
 from .rules import HIGHEST_DEALT_LEVEL
 from .species import type_names
 from .state import Phase
-from .teams import TEAM_SIZE, Pokemon
 
 LEVELS_PER_BAND = 10
 ORDINARY = ("Normal",)

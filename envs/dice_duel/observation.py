@@ -3,13 +3,13 @@
 from enum import IntEnum
 
 from ..contract import Cells, Feature, Observation, rule
+from .files.teams import MAX_LEVEL, TEAM_SIZE
 from .odds import FULL_HP, MAX_DAMAGE
 from .options import MAX_DUELS
 from .rules import is_fresh, wins_needed
 from .species import TYPES
 from .state import NOT_CALLED, Phase, State
 from .table import Table
-from .teams import MAX_LEVEL, TEAM_SIZE
 
 
 class Outlook(IntEnum):

@@ -7,13 +7,13 @@ from pydantic import Field
 
 from ..contract import Part, Position
 from ..contract.position import Name, number_of, require
+from .files.teams import MAX_LEVEL, TEAM_SIZE
 from .odds import FULL_HP
 from .options import MAX_DUELS, DiceDuelOptions
 from .rules import is_fresh, wins_needed, work_out_damage
 from .species import type_names, weaknesses
 from .state import NOT_CALLED, Phase, State
 from .table import Table
-from .teams import MAX_LEVEL, TEAM_SIZE
 
 
 class Member(Part):

@@ -1,12 +1,12 @@
 """The rules of Dice Duel."""
 
 from ..contract import Cells, Log, below, emit, lose, open_stream, roll, rule
+from .files.teams import TEAM_SIZE
 from .odds import FULL_HP, MAX_DAMAGE
 from .options import MAX_DUELS
 from .species import SPECIES
 from .state import NOT_CALLED, Action, Happening, Phase, State
 from .table import Kind, Table
-from .teams import TEAM_SIZE
 
 LOWEST_DEALT_LEVEL, HIGHEST_DEALT_LEVEL = 5, 50
 SUPER_EFFECTIVE_DAMAGE = 2

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from ..contract import Array, GameState, Int
-from .teams import TEAM_SIZE
+from .files.teams import TEAM_SIZE
 
 NOT_CALLED = -1
 

@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 
 from ..contract import Array, Bool, GameTable, Int, Record, Records
+from .files.teams import TEAM_SIZE
 from .odds import MAX_DAMAGE, first_attacker_wins
 from .options import DiceDuelOptions
 from .species import SPECIES, type_names, weaknesses
-from .teams import TEAM_SIZE
 
 
 class Kind(Record):

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..contract.wiring import BLANK, Positions, Where, Wiring, one_hot, other_fields
+from .files.teams import TEAM_SIZE
 from .state import Action
-from .teams import TEAM_SIZE
 
 
 def wiring(where: Where) -> Wiring:

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from ..contract import Cells, rule
 from ..contract.chance import GOLDEN_GAMMA, scramble, uint64
 from ..errors import CardclashError
-from .jit import Kernel
+from ..runtime.threads import in_parallel
+from .compile.jit import Kernel
 from .setup import Setup
-from .threads import in_parallel
 
 SMALLEST_SAMPLE = 131_072  # Mask entries that repay waking a thread.
 

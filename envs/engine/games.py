@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from ..contract.chance import scramble
 from ..contract.events import MAX_EVENTS_PER_MOVE
+from .compile.kernels import RESUME
+from .compile.moves import Results
 from .history import History
-from .kernels import RESUME
-from .moves import Results
 from .setup import Setup
 from .view import View
 

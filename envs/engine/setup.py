@@ -15,9 +15,9 @@ from ..contract.options import validate
 from ..contract.state import MAX_PLAYERS, loser_payoff
 from ..errors import CardclashError, IllegalActionError, true_or_false, whole_number
 from ..numba_internals import jit_is_disabled
-from .kernels import kernels_of
-from .moves import moves_of
-from .rule_errors import check_rules
+from .compile.kernels import kernels_of
+from .compile.moves import moves_of
+from .compile.rule_errors import check_rules
 
 
 class Setup:

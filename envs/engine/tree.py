@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from ..contract import Event, GameState, Log, is_over
 from ..contract.chance import MAX_SCRIPT, scripted
 from ..errors import CardclashError
-from .chance_kernels import DEAL
+from .compile.chance_kernels import DEAL
 from .games import Games
-from .recollection import Recollection
+from .information_state import Recollection
 from .setup import Setup
 from .view import View
 

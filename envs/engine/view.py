@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import CardclashError, unknown
-from .recollection import Recollection
+from .information_state import Recollection
 from .setup import Setup
 
 if TYPE_CHECKING:
-    from ..adapters.batch import Batch
+    from .batch import Batch
 
 VIEW_FORMAT = 1
 
@@ -185,7 +185,7 @@ class View:
             >>> len(env.view().position()["hand"])
             5
         """
-        from ..adapters.positions import position_of
+        from .positions import position_of
 
         found = [position_of(self, place) for place in range(len(self))]
         return found if self.batched else found[0]
@@ -203,7 +203,7 @@ class View:
             >>> env.view().in_words().moves["strike"]
             'Play Strike'
         """
-        from ..adapters.words import in_words
+        from .words import in_words
 
         found = [in_words(self, place) for place in range(len(self))]
         return found if self.batched else found[0]

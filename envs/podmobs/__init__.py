@@ -2,9 +2,10 @@
 
 from ... import checkpoints
 from ..contract import Game
-from . import actions, checks, design, guide, observation, rules, scene, staging, text, training
+from . import actions, checks, design, observation, rules, training
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
+from .display import guide, scene, staging, text
 from .options import PodmobsOptions
 from .position import PodmobsPosition
 from .state import State

@@ -9,6 +9,7 @@ from pydantic import Field
 from ..contract import Part, Position
 from ..contract.position import Name, Seat
 from .cards import MAX_HEALTH, MAX_STAT, MAX_TURNS, CardSet
+from .display.text import places_fielded
 from .features import CARD_COLUMNS, MAX_HIT, OFFERED_MOB_COLUMNS, units
 from .observation import MAX_AP
 from .options import PodmobsOptions
@@ -28,7 +29,6 @@ from .state import (
     State,
 )
 from .table import ADVANTAGE, ATTACK_BONUS, CHART, DISADVANTAGE, HALVES_TAKEN, MISS, NEUTRAL, Table
-from .text import places_fielded
 
 Place = Annotated[int, Field(ge=0, lt=FIELD)]
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, design, guide, observation, piles, rules, scene, staging, text, training
+from . import checks, design, observation, piles, rules, training
+from .display import guide, scene, staging, text
 from .options import PokeWarOptions
 from .position import PokeWarPosition
 from .state import Action, State

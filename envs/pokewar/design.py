@@ -14,7 +14,7 @@ from ..errors import CardclashError, unknown
 from ..storage import write_new_files
 from ..userfiles import NameIndex, Place
 from .cards import TYPES, Attack, Card, Deck, make_card
-from .catalog import built_in_cards, packaged, theme_decks
+from .files.catalog import built_in_cards, packaged, theme_decks
 from .options import PokeWarOptions
 
 #: A middling card, which takes the place of one that is being tried.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import Cells, Int, Log, Nested, Record, below, rule
-from ..engine.jit import Kernel, UncompiledKernel
+from ..engine.compile.jit import Kernel, UncompiledKernel
 from ..numba_internals import jit_is_disabled
 from .attacks import Cards
 from .cards import Card

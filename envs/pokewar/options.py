@@ -10,9 +10,9 @@ from ..contract import FromFile, Options
 from ..errors import note
 from ..userfiles import two_sources
 from .cards import Card, Deck
-from .catalog import Catalog, built_in_cards, theme_decks
-from .deck_lists import read_deck
-from .further_cards import read_further_cards
+from .files.catalog import Catalog, built_in_cards, theme_decks
+from .files.deck_lists import read_deck
+from .files.further_cards import read_further_cards
 
 MAX_HAND = 5
 DECKS = FromFile("Deck", "A random theme deck", True, lambda: (deck.name for deck in theme_decks()))

@@ -9,12 +9,12 @@ from pydantic import Field
 from ..contract import Part, Position
 from ..contract.position import Name, number_of, require
 from .cards import MAX_DECK, Card
+from .display.text import kinds_of
 from .options import MAX_HAND, PokeWarOptions
 from .piles import is_face_down, line_of, may_fight
 from .state import MAX_RETREATS, STALEMATE_BOUTS, Phase, State
 from .stats import NONE
 from .table import Table, Trait
-from .text import kinds_of
 
 Pile = Annotated[list[Name], Field(max_length=MAX_DECK)]
 Step = Literal["face_down", "evolution", "face_up"]

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..contract import Array, Bool, GameTable, Int, Record, Records
 from ..userfiles import fold
 from .cards import MAX_DECK, TYPES, Card, Deck
-from .catalog import built_in_cards
 from .effects import Does, attack_effects, power_effect
+from .files.catalog import built_in_cards
 from .odds import BOTH, ONLY_FIRST, ONLY_SECOND, bout_odds
 from .options import InPlay, PokeWarOptions
 from .stats import Stats, write_stats

@@ -45,16 +45,16 @@ __all__ = [
 # The engine takes a second to import, so each name is imported when it is first used.
 _MODULE_OF = {
     "Agent": ".agents",
-    "Collector": ".training.collecting",
+    "Collector": ".training.rollout.collecting",
     "Game": ".envs.contract",
     "League": ".agents.league",
-    "Rollout": ".training.experience",
+    "Rollout": ".training.rollout.buffer",
     "TextAgent": ".agents.text",
     "View": ".envs.engine.view",
-    "balance": ".arena.balance",
+    "balance": ".arena.balance.run",
     "evaluate": ".evaluation",
     "from_openspiel": ".openspiel",
-    "from_sb3": ".agents.sb3_models",
+    "from_sb3": ".agents.sb3.models",
     "games": ".envs.registry",
     "load_agent": ".agents",
     "make": ".factories",
@@ -66,16 +66,16 @@ _MODULE_OF = {
     "review": ".play.review",
     "to_openspiel": ".openspiel",
     "view_of": ".factories",
-    "train": ".training.start",
+    "train": ".training.train",
 }
 _SUBPACKAGES = ("agents", "arena", "factories", "training")
 
 if TYPE_CHECKING:
     from .agents import Agent, load_agent
     from .agents.league import League
-    from .agents.sb3_models import from_sb3
+    from .agents.sb3.models import from_sb3
     from .agents.text import TextAgent
-    from .arena.balance import balance
+    from .arena.balance.run import balance
     from .envs.contract import Game
     from .envs.engine.view import View
     from .envs.registry import games, register
@@ -83,9 +83,9 @@ if TYPE_CHECKING:
     from .factories import make, make_batch, make_sb3_vec, make_single, make_vector, view_of
     from .openspiel import from_openspiel, to_openspiel
     from .play.review import review
-    from .training.collecting import Collector
-    from .training.experience import Rollout
-    from .training.start import train
+    from .training.rollout.buffer import Rollout
+    from .training.rollout.collecting import Collector
+    from .training.train import train
 else:
 
     def __getattr__(name: str) -> Any:

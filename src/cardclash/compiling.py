@@ -4,7 +4,7 @@ import numpy as np
 
 from .agents import load_agent
 from .agents.loading import meaning_of
-from .arena.balance import playable_agents
+from .arena.balance.run import playable_agents
 from .arena.tournament import play_pair
 from .envs.engine.setup import Setup
 from .factories import make, make_batch, make_vector

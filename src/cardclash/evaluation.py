@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from .agents.solvers import find_solver
-from .arena.clock import checked_move_time
 from .arena.entries import load_labelled, with_folders_opened
 from .arena.judges import Judges, exact_judge, find_judge
 from .arena.result import Asked, Result
 from .arena.schedule import Progress
-from .arena.stakes import Stakes
+from .arena.stats.stakes import Stakes
 from .arena.tournament import DEFAULT_GAMES, MAX_GAMES, play_tournament
 from .envs.contract import Game
 from .envs.engine.setup import Setup
 from .envs.errors import CardclashError, true_or_false, whole_number
 from .envs.registry import set_up
+from .envs.runtime.clock import checked_move_time
 from .training.exploit import add_lower_bound, response_settings
 
 FIRST_ROUND_GAMES, MAX_AGENTS, FINEST_PRECISION = 1_000, 64, 0.0001

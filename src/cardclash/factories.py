@@ -7,14 +7,14 @@ from gymnasium.vector import AutoresetMode
 
 from .agents import load_agent
 from .envs.adapters.aec import CardclashEnv
-from .envs.adapters.batch import BaseBatch, Batch
-from .envs.adapters.positions import checked_view, read_position
 from .envs.adapters.single import SingleAgentEnv
 from .envs.adapters.vector import GymnasiumVectorEnv
 from .envs.contract import Game
 from .envs.cuda.device import open_device
+from .envs.engine.batch import BaseBatch, Batch
 from .envs.engine.games import Games
 from .envs.engine.memory import check_room
+from .envs.engine.positions import checked_view, read_position
 from .envs.engine.setup import Setup
 from .envs.engine.view import View
 from .envs.errors import require_extra, true_or_false, unknown, whole_number

@@ -8,13 +8,13 @@ import pytest
 from cardclash.envs.contract import Log
 from cardclash.envs.contract.records import RecordCells
 from cardclash.envs.pokewar.cards import Card
-from cardclash.envs.pokewar.catalog import Catalog, built_in_cards
+from cardclash.envs.pokewar.display.text import narrate
 from cardclash.envs.pokewar.fight import meet
+from cardclash.envs.pokewar.files.catalog import Catalog, built_in_cards
 from cardclash.envs.pokewar.odds import BOTH, NEITHER, ONLY_FIRST, ONLY_SECOND, bout_odds
 from cardclash.envs.pokewar.options import PokeWarOptions
 from cardclash.envs.pokewar.state import Arena
 from cardclash.envs.pokewar.stats import Stats, write_stats
-from cardclash.envs.pokewar.text import narrate
 from cardclash.envs.userfiles import Place
 
 CATALOG = Catalog()

@@ -11,7 +11,7 @@ from cardclash.envs.cuda.device import open_device
 from cardclash.envs.cuda.games import CudaGames
 from cardclash.envs.engine.games import Games
 from cardclash.envs.registry import set_up
-from cardclash.training.tensor_games import HostGames
+from cardclash.training.rollout.tensor_games import HostGames
 
 FIELDS = (
     "observation",

@@ -6,7 +6,7 @@ from safetensors.numpy import load_file
 from support import ROOT, run_command, run_python
 
 import cardclash
-from cardclash.training.run_folder import Run
+from cardclash.training.run.folder import Run
 
 
 def test_masks_and_threads_work_in_forked_and_spawned_workers():

@@ -16,8 +16,8 @@ import ray
 from support import ROOT, run_command, run_python
 
 import cardclash
-from cardclash.arena.workers import open_workers
-from cardclash.training.run_folder import Run
+from cardclash.envs.runtime.processes import open_workers
+from cardclash.training.run.folder import Run
 
 pytestmark = pytest.mark.xdist_group("ray")
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from cardclash.training.run_folder import Run, locked
+from cardclash.training.run.folder import Run, locked
 
 # It counts its moves in a file for each process, and so shows how far each worker has come.
 SPY = """

@@ -7,7 +7,7 @@ import pytest
 from browser import PROGRAMS, served
 from playwright.sync_api import expect
 
-from cardclash.envs.pokewar.catalog import theme_decks
+from cardclash.envs.pokewar.files.catalog import theme_decks
 from cardclash.play import Replay
 
 pytestmark = pytest.mark.xdist_group("showing")

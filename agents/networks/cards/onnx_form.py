@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..onnx_graph import Graph
-from .numpy_form import MATCHER, CardNetwork
+from .inference import MATCHER, CardNetwork
 
 
 def _gather(graph: Graph, network: CardNetwork, padded: str, positions: Any) -> str:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from ....envs.contract.wiring import Wiring
 from ..reader.torch_form import ReaderModule
-from .numpy_form import CardNetwork
+from .inference import CardNetwork
 
 #: Where the module's weights are in a `CardPolicy`'s state dict.
 PREFIX = "cards."

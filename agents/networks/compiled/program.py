@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....envs.engine.jit import Kernel
+from ....envs.engine.compile.jit import Kernel
 from ....envs.numba_internals import jit_is_disabled
 from . import machine_code, steps
 from .plan import OBSERVATION, RESULT, Plan

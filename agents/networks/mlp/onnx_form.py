@@ -1,7 +1,7 @@
 """The MLP as ONNX nodes."""
 
 from ..onnx_graph import Graph
-from .numpy_form import MLP
+from .inference import MLP
 
 
 def logits(graph: Graph, network: MLP, observation: str) -> str:

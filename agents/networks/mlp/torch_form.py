@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from .numpy_form import MLP, Layers
+from .inference import MLP, Layers
 
 ACTIVATIONS = {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}
 #: What Stable-Baselines3 calls the hidden layers and the last one.

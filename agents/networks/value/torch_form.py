@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from ....envs.contract.wiring import Wiring
 from ..reader.torch_form import ReaderModule
-from .numpy_form import ValueNetwork
+from .inference import ValueNetwork
 
 CARD_WIDTH = 32
 #: From the sums of two sides' piles to their difference and a little of their total. The lead is

@@ -21,10 +21,10 @@ from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError
 from ..envs.protocol import UserAgent
-from .block import SLOW_GAMES_PER_BLOCK
-from .clock import Clock
-from .intervals import Floats
+from ..envs.runtime.clock import Clock
+from .match import SLOW_GAMES_PER_BLOCK
 from .referee import AGENT_ERRORS, Player
+from .stats.intervals import Floats
 
 #: The audit goes on until it has seen this many moves with a choice, or this many games.
 AUDIT_CHOICES, MOST_GAMES = 10_000, 32_768

@@ -13,16 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..agents.loading import network_file, pinned, read_networks
-from ..agents.lookahead import Lookahead, LookaheadAgent
 from ..agents.networks import ValueNetwork
+from ..agents.search.lookahead import Lookahead, LookaheadAgent
 from ..agents.shipped import find_shipped
 from ..agents.solvers import find_solver, solver_for
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError
-from .intervals import Floats
-from .stakes import Stakes
+from .stats.intervals import Floats
+from .stats.stakes import Stakes
 
 
 @dataclass(frozen=True, eq=False)

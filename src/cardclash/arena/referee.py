@@ -15,7 +15,7 @@ from ..agents import Agent
 from ..envs.engine.actions import as_actions, find_illegal
 from ..envs.engine.view import View
 from ..envs.protocol import UserAgent
-from .clock import Clock
+from ..envs.runtime.clock import Clock
 
 AGENT_ERRORS = (Exception, SystemExit)
 

@@ -10,13 +10,13 @@ import numpy as np
 from ..envs.contract import seat_name
 from ..envs.engine.setup import Setup
 from .entries import Entry
-from .equilibrium import nash_weights, shortest_cycles
 from .exploitability import Exploitability
-from .intervals import Floats, Grouped, Mean
 from .judges import Judges
-from .ratings import fit_ratings, least_rating_margin, resample, with_interval
 from .reports import tournament_csv, tournament_html, tournament_text
-from .stakes import Stakes
+from .stats.equilibrium import nash_weights, shortest_cycles
+from .stats.intervals import Floats, Grouped, Mean
+from .stats.ratings import fit_ratings, least_rating_margin, resample, with_interval
+from .stats.stakes import Stakes
 from .tally import Tally, describe_lengths, pairs_of
 
 RESULT_FORMAT = 1

@@ -4,9 +4,9 @@ import heapq
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 
-from .block import Block, Played
-from .clock import waiting_for
-from .workers import Job, RunAll
+from ..envs.runtime.clock import waiting_for
+from ..envs.runtime.processes import Job, RunAll
+from .match import Block, Played
 
 #: Called with the games played so far and the games planned.
 Progress = Callable[[int, int], None]

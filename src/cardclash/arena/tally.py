@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from .adjusted import Adjusted
-from .block import Forfeit, Played
-from .intervals import GROUPS, Floats, Grouped, Mean
-from .stakes import Measured, Stakes
+from .match import Forfeit, Played
+from .stats.adjusted import Adjusted
+from .stats.intervals import GROUPS, Floats, Grouped, Mean
+from .stats.stakes import Measured, Stakes
 
 
 def pairs_of(agents: int, players: int) -> list[tuple[int, int]]:

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from ..agents import Agent
 from ..agents.solvers import Solver
 from ..envs.engine.setup import Setup
-from .block import Block, split_deals
-from .clock import Clock
+from ..envs.runtime.clock import Clock
+from ..envs.runtime.processes import RunAll, open_workers
 from .entries import Entry
 from .exploitability import Exploitability, exploitability_of
 from .interruption import keeping_partial_result
 from .judges import Judges
+from .match import Block, split_deals
 from .result import Asked, Result, summarise
 from .schedule import Progress, play_interleaved
-from .stakes import Stakes
+from .stats.stakes import Stakes
 from .tally import Tally, pairs_of
-from .workers import RunAll, open_workers
 
 DEFAULT_GAMES, MAX_GAMES = 10_000, 10**9
 

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from ..arena.balance import Balance
-from ..arena.balance import balance as study
+from ..arena.balance.run import Balance
+from ..arena.balance.run import balance as study
 from ..arena.tournament import DEFAULT_GAMES
 from ..envs.storage import write_file
 from . import arguments, outputs

@@ -8,9 +8,9 @@ import typer
 
 from .. import speed
 from ..arena.reports.text import table
-from ..arena.stopping import interruptible
 from ..envs import registry
 from ..envs.errors import CardclashError, unknown
+from ..envs.runtime.signals import interruptible
 from . import arguments, outputs
 from .game_files import game_ids
 from .progress import bar

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ..arena.reports.text import printable
-from ..envs.engine.rule_errors import RuleError
+from ..envs.engine.compile.rule_errors import RuleError
 from ..envs.engine.setup import Setup
+from ..envs.errors import printable
 from ..envs.registry import set_up
 from ..testing import ConformanceError
 from ..testing.suite import checks_for

@@ -12,8 +12,8 @@ from ..arena.entries import seed_folders
 from ..arena.reports.text import interval, table
 from ..envs.errors import CardclashError, note
 from ..envs.storage import write_file
-from ..training.curves import Panels, curves_csv, draw_curves, panels_by_opponent
-from ..training.run_folder import RUN_FILE, Run, read_record
+from ..training.run.curves import Panels, curves_csv, draw_curves, panels_by_opponent
+from ..training.run.folder import RUN_FILE, Run, read_record
 from . import outputs
 
 RUNS_HELP = (

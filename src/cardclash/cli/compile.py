@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 import typer
 
-from ..arena.workers import open_workers
 from ..compiling import compile_game
 from ..envs import registry
 from ..envs.engine.setup import Setup
-from ..envs.engine.threads import thread_count
+from ..envs.runtime.processes import open_workers
+from ..envs.runtime.threads import thread_count
 from .arguments import GameOptions, game_options
 from .game_files import game_ids
 

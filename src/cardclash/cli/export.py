@@ -7,8 +7,8 @@ import typer
 
 from ..agents import load_agent
 from ..agents.checkpoint import Checkpoint
+from ..agents.export.description import describe_model
 from ..agents.loading import weights_at
-from ..agents.model_description import describe_model
 from ..agents.network import NetworkAgent
 from ..envs.errors import CardclashError, require_extra
 from ..envs.registry import set_up
@@ -35,7 +35,7 @@ def export(
 ) -> None:
     """Write a network as an ONNX model, and beside it a JSON file that describes its inputs."""
     require_extra("onnx", "exporting", "onnx")
-    from ..agents.onnx_export import as_onnx
+    from ..agents.export.onnx_model import as_onnx
 
     path, trained_on = weights_at(agent), {}
     outputs.check_outputs(onnx)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from ..envs.errors import CardclashError, CardclashNote
+from ..envs.errors import CardclashError, CardclashNote, printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -84,14 +84,8 @@ def main(command: str | None = None, arguments: list[str] | None = None) -> NoRe
             _fail(f"{error.format_message()} (see --help)")
 
 
-def _printable(text: str) -> str:
-    from ..arena.reports.text import printable
-
-    return printable(text)
-
-
 def _fail(message: str) -> NoReturn:
-    print(f"error: {_printable(' '.join(message.split()))}", file=sys.stderr)
+    print(f"error: {printable(' '.join(message.split()))}", file=sys.stderr)
     sys.exit(BAD_INPUT)
 
 
@@ -103,7 +97,7 @@ def _show_notes_plainly() -> None:
             show_warning(message, category, *where, **more)
         elif str(message) not in shown:
             shown.add(str(message))
-            print(f"note: {_printable(str(message))}", file=sys.stderr)
+            print(f"note: {printable(str(message))}", file=sys.stderr)
 
     warnings.showwarning = show
     warnings.simplefilter("always", CardclashNote)

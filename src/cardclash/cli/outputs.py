@@ -8,9 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..arena.reports.text import printable
-from ..arena.stopping import interruptible
-from ..envs.errors import CardclashError
+from ..envs.errors import CardclashError, printable
+from ..envs.runtime.signals import interruptible
 from ..envs.storage import check_writable, is_stream, write_file
 
 #: A path, or None if it was not asked for, and the function that writes to it.

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from ..arena.stopping import interruptible
-from ..envs.adapters.rendering import seat_number
+from ..envs.engine.rendering import seat_number
 from ..envs.errors import CardclashError, require_extra, whole_number
+from ..envs.runtime.signals import interruptible
 from ..play.match import HUMAN
 from ..play.roster import Roster
 from ..play.terminal import COMMANDS, play_in_terminal

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from ..arena.reports.text import printable
-from ..training.run_folder import Run, Save
+from ..training.run.folder import Run, Save
 
 
 def bar(transient: bool) -> Progress:

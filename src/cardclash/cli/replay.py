@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..arena.reports.text import printable
+from ..envs.errors import printable
 from ..envs.storage import write_file
 from ..play import Replay
 from ..play.film import as_gif, as_text

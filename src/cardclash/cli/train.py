@@ -8,13 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from ..agents.checkpoint import POLICY_FILE
-from ..arena.stopping import sigterm_as_interrupt
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
-from ..training import start
-from ..training.curves import CURVES_FILE
-from ..training.run_folder import RUN_FILE, Run
-from ..training.seeds import train_seeds
+from ..envs.runtime.signals import sigterm_as_interrupt
+from ..training import train as start
+from ..training.run.curves import CURVES_FILE
+from ..training.run.folder import RUN_FILE, Run
+from ..training.run.seeds import train_seeds
 from ..training.settings import read_config
 from .arguments import GameName, GameOptions, game_options, parse_pairs, typed_command
 from .progress import in_words, training_progress

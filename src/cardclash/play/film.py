@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..envs.adapters.rendering import pixels, position, seat_number
 from ..envs.contract import seat_name
+from ..envs.engine.rendering import pixels, position, seat_number
 from ..envs.errors import CardclashError
 from ..envs.storage import write_file
 from .record import RecordedGame

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from ..agents import Agent
-from ..arena.clock import Clock, checked_move_time
 from ..arena.judges import Judge
 from ..arena.referee import Player, is_users
-from ..arena.stakes import Stakes
-from ..envs.adapters.rendering import scene_of
+from ..arena.stats.stakes import Stakes
 from ..envs.engine.games import Games
+from ..envs.engine.rendering import scene_of
 from ..envs.engine.seeds import checked_seed, derived_seed
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError
+from ..envs.runtime.clock import Clock, checked_move_time
 from .record import RecordedGame
 from .replay import Replay
 

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.adapters.positions import check_bounds, checked_view, read_position
-from ..envs.adapters.rendering import seat_number
 from ..envs.contract import Log
+from ..envs.engine.positions import check_bounds, checked_view, read_position
+from ..envs.engine.rendering import seat_number
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, unknown

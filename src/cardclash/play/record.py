@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from ..arena.stakes import Stakes
-from ..envs.adapters import rendering
+from ..arena.stats.stakes import Stakes
 from ..envs.contract import end_game, lose, seat_name
 from ..envs.contract.scene import Scene
+from ..envs.engine import rendering
 from ..envs.engine.setup import Setup
+from ..envs.engine.tracker import games_for
 from ..envs.engine.view import View
-from ..envs.engine.witness import games_for
 
 RECENT_MOVES = 128
 

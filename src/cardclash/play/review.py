@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arena.hindsight import Hindsight
-from ..arena.intervals import Floats
+from ..arena.aivat import Hindsight
 from ..arena.judges import Judge, NetworkJudge, find_judge
 from ..arena.reports.review import costliest, review_html, review_text
-from ..arena.stakes import Stakes
+from ..arena.stats.intervals import Floats
+from ..arena.stats.stakes import Stakes
 from ..envs.contract import seat_name
 from ..envs.engine.setup import Setup
 from .replay import Replay

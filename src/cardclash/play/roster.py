@@ -11,7 +11,7 @@ from ..agents.network import NetworkAgent, check_fit
 from ..agents.search import GuidedSearchAgent
 from ..agents.shipped import shipped_ids
 from ..agents.skill import TOP
-from ..arena.balance import playable_agents
+from ..arena.balance.run import playable_agents
 from ..arena.entries import load_entries
 from ..arena.judges import Judge, find_judge
 from ..envs.contract import Game, Options

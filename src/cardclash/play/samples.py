@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from pathlib import Path
 
-from ..arena.block import Block
 from ..arena.entries import Entry
+from ..arena.match import Block
 from ..arena.referee import seeded_globals
 from ..arena.tally import pairs_of
 from ..envs.engine.setup import Setup

@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 
 from ..agents import Agent
-from ..arena.clock import Clock
-from ..arena.reports.text import printable
-from ..envs.adapters.rendering import position
 from ..envs.contract import seat_name
 from ..envs.contract.scene import Move
-from ..envs.errors import CardclashError
+from ..envs.engine.rendering import position
+from ..envs.errors import CardclashError, printable
+from ..envs.runtime.clock import Clock
 from .match import Match, advice
 
 COMMANDS = "Type a move's letter or a word of it, or hint, rules or concede."

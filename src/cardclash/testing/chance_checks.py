@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import binom
 
-from ..envs.adapters.batch import Batch, Outcomes
 from ..envs.engine.actions import sample_legal
+from ..envs.engine.batch import Batch, Outcomes
+from ..envs.engine.chance import words_of
 from ..envs.engine.games import Games
-from ..envs.engine.outcomes import words_of
 from ..envs.engine.setup import Setup
 from ..factories import make
 from .support import play_out, random_positions, require, same

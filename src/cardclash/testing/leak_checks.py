@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..envs.adapters.rendering import narration, picture, scene_of
 from ..envs.engine.games import Games
+from ..envs.engine.rendering import narration, picture, scene_of
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..factories import view_of

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..envs.adapters.rendering import pixels, scene_of
 from ..envs.engine.actions import sample_legal
 from ..envs.engine.games import Games
+from ..envs.engine.rendering import pixels, scene_of
 from ..envs.engine.setup import Setup
 from ..factories import make, make_batch
 from .support import play_out, random_positions, require, same

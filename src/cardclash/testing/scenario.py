@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..envs.adapters.rendering import narration, picture
 from ..envs.engine.games import Games
+from ..envs.engine.rendering import narration, picture
 from ..envs.engine.view import View
 from ..envs.registry import set_up
 from ..factories import AnyGame

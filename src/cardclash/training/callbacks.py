@@ -5,7 +5,7 @@ from typing import Any
 from ..agents import load_agent
 from ..envs.adapters.sb3 import SB3VecEnv
 from ..envs.engine.setup import Setup
-from .collector import Experience
+from .rollout.collector import Experience
 from .sb3_overrides import LeanPPO
 from .settings import Settings
 

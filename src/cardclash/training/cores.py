@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from ..envs.engine.threads import in_parallel
+from ..envs.runtime.threads import in_parallel
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")

@@ -6,10 +6,10 @@ A policy gradient learns little about the moves that it gave up early. A cross-e
 import numpy as np
 import torch
 
-from .collector import Experience
-from .foresight import TEMPERATURE, USUAL_GAIN
 from .learner import Learner
 from .masked import cross_entropy
+from .rollout.advantages import TEMPERATURE, USUAL_GAIN
+from .rollout.collector import Experience
 
 LEARNING_RATE, FINAL_RATE, BATCH_SIZE = 3e-3, 0.05, 512
 

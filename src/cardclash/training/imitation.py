@@ -13,12 +13,12 @@ from ..agents.heuristics.play_out import play_out
 from ..agents.solvers import find_solver
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
-from .collector import Annotate
 from .learner import Learner
 from .masked import ILLEGAL_LOGIT, cross_entropy, rate, sample
-from .opponents import Opponent, Sitting
-from .rollouts import Rollouts
-from .tensor_games import TensorGames
+from .rollout.collector import Annotate
+from .rollout.opponents import Opponent, Sitting
+from .rollout.rollouts import Rollouts
+from .rollout.tensor_games import TensorGames
 
 LEARNING_RATE = 3e-3
 BATCH_SIZE = 512

@@ -22,8 +22,8 @@ from ..envs.cuda.device import open_device, simulating
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, MissingExtraError, note, unknown
 from ..envs.storage import replacing, write_file
-from .collector import Experience, Policy
-from .own_code import OwnCode
+from .rollout.collector import Experience, Policy
+from .run.own_code import OwnCode
 from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
 from .value_learner import ValueLearner

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..envs.engine.jit import Kernel
+from ..envs.engine.compile.jit import Kernel
 
 ILLEGAL_LOGIT = -1e8
 #: Below this, `exp` and what follows would make subnormal floats, which are very slow.

@@ -1,7 +1,7 @@
 """All that leans on the internals of Stable-Baselines3 and sb3-contrib.
 
 `LeanPPO` feeds MaskablePPO's own `train` from our collector and shares its gradients out among the
-cores. `CardPolicy` puts our own network inside MaskablePPO. `tests/test_sb3_overrides.py` fails
+cores. `CardPolicy` puts our own network inside MaskablePPO. `test_sb3_overrides.py` fails
 when either library changes what they rely on. A `model.zip` names this module, so it must not move.
 """
 
@@ -21,9 +21,9 @@ from ..agents.networks import own
 from ..agents.networks.cards.torch_form import CardModule
 from ..envs.contract.wiring import Wiring
 from ..envs.engine.setup import Setup
-from .collector import Experience
 from .cores import in_shards
 from .masked import rate
+from .rollout.collector import Experience
 
 #: The samples in a shard of a gradient step, such that its layers' outputs stay in the cache.
 CARD_SHARD, MLP_SHARD = 512, 1024

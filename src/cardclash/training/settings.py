@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 from ..agents.heuristics import find_heuristic
 from ..envs.contract import Game
 from ..envs.contract.options import validate
-from ..envs.engine.threads import thread_count
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
+from ..envs.runtime.threads import thread_count
 from ..envs.storage import check_format
 from ..envs.userfiles import Place, parse_whole, read_toml
 

@@ -18,24 +18,24 @@ from ..agents.league import League
 from ..agents.mix import Mix
 from ..agents.network import NetworkAgent
 from ..arena.entries import Entry
-from ..arena.stopping import deferred_stop
-from ..arena.threads import single_threaded_blas
 from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note
+from ..envs.runtime.signals import deferred_stop
+from ..envs.runtime.threads import single_threaded_blas
 from ..envs.storage import write_file
 from .callbacks import Callbacks
-from .collector import Lineup
 from .distillation import distil
 from .imitation import imitate, imitation_optimizer
 from .initial import initial_networks
-from .judge import Judge
 from .learner import Learner
-from .opponents import Opponents, as_opponent
-from .own_code import OwnCode
-from .progress_log import ProgressLog
-from .rollouts import Rollouts
-from .run_folder import MODEL_FILE, Run, Save, is_published
+from .rollout.collector import Lineup
+from .rollout.opponents import Opponents, as_opponent
+from .rollout.rollouts import Rollouts
+from .run.evaluator import Judge
+from .run.folder import MODEL_FILE, Run, Save, is_published
+from .run.logging import ProgressLog
+from .run.own_code import OwnCode
 from .settings import Settings
 from .valuing import fit_value_network
 

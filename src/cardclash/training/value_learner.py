@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from ..agents.networks import ValueNetwork
-from ..agents.networks.value.numpy_form import value_wiring
+from ..agents.networks.value.inference import value_wiring
 from ..agents.networks.value.torch_form import ValueModule
 from ..envs.engine.setup import Setup
 from .cores import in_shards
-from .foresight import Positions
+from .rollout.advantages import Positions
 from .settings import Settings
 
 BATCH_SIZE, SHARD = 512, 512

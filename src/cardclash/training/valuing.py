@@ -6,7 +6,7 @@ import torch
 from ..agents.networks import Network, ValueNetwork
 from ..envs.engine.setup import Setup
 from .learner import numpy_actor
-from .rollouts import Rollouts
+from .rollout.rollouts import Rollouts
 from .settings import Settings
 from .value_learner import ValueLearner
 

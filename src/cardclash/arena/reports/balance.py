@@ -2,8 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from ...envs.errors import printable
 from .page import render
-from .text import estimate, interval, interval_key, leading_figure, printable, table
+from .text import estimate, interval, interval_key, leading_figure, table
 
 #: Titles of the components' tables, by how they were measured.
 TITLES = {"changed": "{} with this {} in place of an average one", "held": "{} with this {}"}

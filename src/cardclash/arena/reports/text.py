@@ -6,6 +6,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from ...envs.errors import printable
+
 SHOWN_ACTIONS = 30
 NOTED_FIGURES = {"exploitability_note": "exact exploitability", "regret_note": "regret"}
 INTERVAL_KEYS = {
@@ -15,11 +17,6 @@ INTERVAL_KEYS = {
     "difference": "difference_ci95",
     "pick_rate": "pick_ci95",
 }
-
-
-def printable(text: str) -> str:
-    """A name or an error must not steer the terminal or break a row."""
-    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 
 
 def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:

@@ -19,8 +19,8 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from ...arena.threads import single_threaded_blas
 from ...envs.errors import CardclashError, CardclashNote
+from ...envs.runtime.threads import single_threaded_blas
 from ..roster import Roster
 from . import game_routes, routes
 from .guard import Guard, refusal

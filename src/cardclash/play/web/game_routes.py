@@ -7,7 +7,7 @@ from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ..match import HUMAN, Match, full_advice
 from ..replay import Replay
-from ..seating import roll_for_seats
+from ..seat_roll import roll_for_seats
 from . import schemas
 from .guard import check_query, reply
 from .seat import AS_POSITION, OF_GAME, Seated

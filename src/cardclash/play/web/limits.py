@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...arena.clock import checked_move_time
+from ...envs.runtime.clock import checked_move_time
 
 
 @dataclass(frozen=True)

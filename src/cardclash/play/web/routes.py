@@ -6,8 +6,8 @@ from fastapi import APIRouter, Body, Depends, Query, Response
 
 from ...agents.network import NetworkAgent
 from ...agents.stochastic import RandomAgent
-from ...envs.adapters.rendering import seat_number
 from ...envs.drawing.art import as_svg
+from ...envs.engine.rendering import seat_number
 from ...envs.errors import CardclashError, whole_number
 from ..match import advice, describe_advice
 from ..posted import posted_position, posted_state, view_of_observation

@@ -8,10 +8,10 @@ import cloudpickle
 from loky import ProcessPoolExecutor
 
 from ...agents import Agent
-from ...arena.clock import Clock
 from ...arena.judges import Judge
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
+from ...envs.runtime.clock import Clock
 from ..match import full_advice
 from ..posted import Posted
 from ..record import RecordedGame

@@ -1,0 +1,223 @@
+"""Live models of Stable-Baselines3 and sb3-contrib as agents. Torch is imported only for one."""
+
+import copy
+import inspect
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+from ...envs.contract import Game
+from ...envs.engine.games import Numbers
+from ...envs.engine.setup import Setup
+from ...envs.engine.view import View
+from ...envs.errors import CardclashError, require_extra, true_or_false
+from ...envs.protocol import Agent
+from ...envs.registry import set_up
+from ..network import is_rescaled, soften
+from ..stochastic import SeededAgent, StochasticAgent, draw
+
+#: Before a path, it asks for the code in that file to be run.
+TRUSTED = "sb3:"
+MODEL_FILE = "model.zip"
+
+
+def is_sb3_model(thing: Any) -> bool:
+    library = sys.modules.get("stable_baselines3.common.base_class")
+    return library is not None and isinstance(thing, library.BaseAlgorithm)
+
+
+def from_sb3(
+    model: Any,
+    game: str | Game | Setup,
+    normalize: Any = None,
+    *,
+    greedy: bool = False,
+    seed: int | None = None,
+    **options: Any,
+) -> Agent:
+    """Make an agent of a live Stable-Baselines3 or sb3-contrib model with discrete actions.
+
+    It plays only legal moves, whether or not the model learned with masks. A recurrent model keeps
+    a state for each game. The agent follows the model as that learns on; `copy.deepcopy` and
+    `League.add` take a snapshot.
+
+    Args:
+        model: Such as a `PPO`, `A2C`, `DQN`, `QRDQN`, `TRPO`, `MaskablePPO` or `RecurrentPPO`, or
+            its policy.
+        game: The game that it will play: an id, a `Game`, or an env's `setup`.
+        normalize: The `VecNormalize` that it was trained under. By default it is the model's own,
+            if the model still has its env.
+        greedy: Always take the likeliest legal move. Models that learn values, such as DQN, do so
+            anyway.
+        seed: Makes the sampling repeatable.
+        **options: The game's options.
+
+    Returns:
+        A batched `Agent`.
+
+    Example:
+        >>> from stable_baselines3 import DQN
+        >>> env = cardclash.make_sb3_vec("combat", 4, on_illegal="random", seed=0)
+        >>> agent = cardclash.from_sb3(DQN("MlpPolicy", env, buffer_size=999).learn(200), "combat")
+        >>> cardclash.evaluate("combat", [agent, "random"], 20, exact=False).agents[0]["forfeits"]
+        0
+    """
+    setup, policy = set_up(game, **options), model.policy if is_sb3_model(model) else model
+    if not hasattr(policy, "obs_to_tensor"):
+        raise CardclashError(
+            f"from_sb3 takes a model of Stable-Baselines3, not a {type(model).__name__}; "
+            "load a zip first, with its algorithm's load"
+        )
+    if normalize is None and is_sb3_model(model):
+        normalize = model.get_vec_normalize_env()
+    _check_spaces(policy, setup)
+    last_seen = getattr(model, "_last_obs", None)
+    if (
+        normalize is None
+        and isinstance(last_seen, np.ndarray)
+        and is_rescaled(last_seen.ravel(), setup)
+    ):
+        raise CardclashError(
+            "this model was trained on rescaled observations: load the VecNormalize that holds "
+            "their statistics, and give both to cardclash.from_sb3(model, game, normalize)"
+        )
+    if normalize is not None and not hasattr(normalize, "normalize_obs"):
+        raise CardclashError(f"normalize takes a VecNormalize, not a {type(normalize).__name__}")
+    kind = RecurrentAgent if hasattr(policy, "lstm_actor") else ModelAgent
+    agent = kind(policy, normalize, true_or_false("greedy", greedy), seed)
+    agent.made_for = setup.game
+    return agent
+
+
+def _check_spaces(policy: Any, setup: Setup) -> None:
+    seen, actions = policy.observation_space, len(setup.action_names)
+    shapes = {"observation": (setup.layout.size,), "action_mask": (actions,)}
+    parts = seen.spaces if isinstance(seen, spaces.Dict) else {"observation": seen}
+    fits = all(shapes.get(name) == part.shape for name, part in parts.items())
+    if not fits or policy.action_space != spaces.Discrete(actions):
+        found = ", ".join(f"{name} {part.shape}" for name, part in parts.items())
+        raise CardclashError(
+            f"this model reads {found} and acts in {policy.action_space}, but {setup.game.name} "
+            f"has {setup.layout.size} numbers and Discrete({actions}): it is for another game, or "
+            "was trained under a wrapper that changes those"
+        )
+
+
+def load_trusted(given: str, setup: Setup) -> Agent:
+    """The policy of a zip, or of a run folder's. Stable-Baselines3 unpickles what it holds."""
+    require_extra("train", "a Stable-Baselines3 zip", "stable_baselines3")
+    from stable_baselines3.common.save_util import load_from_zip_file
+
+    path = Path(given).expanduser()
+    path = path / MODEL_FILE if path.is_dir() else path
+    if not path.is_file():
+        raise CardclashError(f"there is no file {path}")
+    try:
+        saved: Any
+        saved, weights, _ = load_from_zip_file(path, device="cpu")
+        kind, shape = saved["policy_class"], dict(saved["policy_kwargs"])
+        if "with_bias" not in inspect.signature(kind).parameters:  # ARS alone has no optimiser.
+            shape["lr_schedule"] = lambda left: 0.0
+        policy = kind(saved["observation_space"], saved["action_space"], **shape)
+        policy.load_state_dict(weights["policy"])
+    except Exception as error:  # Its own code may raise anything.
+        raise CardclashError(f"{path} cannot be loaded: {type(error).__name__}: {error}") from error
+    policy._last_obs = saved.get("_last_obs")  # As a model has it.
+    return from_sb3(policy, setup)
+
+
+class _Wrapping(SeededAgent):
+    runs_users_code = True
+
+    def __init__(self, policy: Any, normalize: Any, greedy: bool, seed: int | None) -> None:
+        super().__init__(seed)
+        self.policy, self.normalize, self.greedy = policy, normalize, greedy
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        # A policy keeps its last distribution, whose gradients torch refuses to copy.
+        last = getattr(getattr(self.policy, "action_dist", None), "distribution", None)
+        twin = copy.copy(self)
+        vars(twin).update(copy.deepcopy(vars(self), memo | {id(last): None}))
+        return twin
+
+    def _ask(self, views: View, method: Any) -> Any:
+        """Call `method` on the observations, with the policy set to play and not to learn."""
+        import torch
+
+        policy, seen = self.policy, views.observations
+        given: Any = seen
+        if isinstance(policy.observation_space, spaces.Dict):
+            parts = {"observation": seen, "action_mask": views.masks}
+            given = {name: parts[name] for name in policy.observation_space.spaces}
+        given = given if self.normalize is None else self.normalize.normalize_obs(given)
+        was_learning = policy.training
+        policy.set_training_mode(False)
+        with torch.no_grad():
+            answer = method(policy.obs_to_tensor(given)[0])
+        policy.set_training_mode(was_learning)
+        return answer
+
+
+def _weights(logits: Any, views: View, greedy: bool) -> NDArray[np.float32]:
+    return soften(logits.cpu().numpy().astype(np.float32, "C"), views.masks, greedy)
+
+
+class ModelAgent(_Wrapping, StochasticAgent):
+    """A model without memory."""
+
+    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+        policy = self.policy
+        if not hasattr(policy, "get_distribution"):
+            return _weights(self._ask(views, self._action_values), views, True)
+        takes_masks = "action_masks" in inspect.signature(policy.get_distribution).parameters
+        masks = [views.masks != 0] if takes_masks else []
+        found = self._ask(views, lambda seen: policy.get_distribution(seen, *masks))
+        return _weights(found.distribution.logits, views, self.greedy)
+
+    def _action_values(self, seen: Any) -> Any:
+        policy = self.policy
+        if hasattr(policy, "quantile_net"):
+            return policy.quantile_net(seen).mean(dim=1)
+        if hasattr(policy, "q_net"):
+            return policy.q_net(seen)
+        return policy.action_net(policy.extract_features(seen, policy.features_extractor))
+
+
+class RecurrentAgent(_Wrapping):
+    """As in training, it sees a game's first turn and then only those with a choice."""
+
+    sees_forced_moves = True
+
+    def __init__(self, policy: Any, normalize: Any, greedy: bool, seed: int | None) -> None:
+        super().__init__(policy, normalize, greedy, seed)
+        #: By game: the LSTM's two states. A game that has not begun has none.
+        self._memories: dict[int, Any] = {}
+
+    def reset(self, which: NDArray[np.bool_] | None = None) -> None:
+        for row in list(self._memories) if which is None else np.flatnonzero(which).tolist():
+            self._memories.pop(row, None)
+
+    def choose(self, views: View) -> Numbers:
+        import torch
+
+        actions: Numbers = views.masks.argmax(axis=1)
+        is_new = np.array([row not in self._memories for row in views.rows.tolist()], np.bool_)
+        if not len(places := np.flatnonzero(views.masks.sum(axis=1) + is_new > 1)):
+            return actions
+        views, policy = views.select(places), self.policy
+        rows, (layers, _, width) = views.rows.tolist(), policy.lstm_hidden_state_shape
+        blank = np.zeros((2, layers, width), np.float32)
+        before = np.stack([self._memories.get(row, blank) for row in rows], axis=2)
+        states = tuple(torch.as_tensor(before, device=policy.device))
+        starts = torch.zeros(len(rows), device=policy.device)
+        found, after = self._ask(views, lambda seen: policy.get_distribution(seen, states, starts))
+        self._memories.update(
+            zip(rows, np.moveaxis(torch.stack(after).cpu().numpy(), 2, 0), strict=True)
+        )
+        weights = _weights(found.distribution.logits, views, self.greedy)
+        actions[places] = draw(weights, self.generator.random(len(rows)))
+        return actions

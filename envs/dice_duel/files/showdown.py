@@ -1,0 +1,148 @@
+"""Teams as Pokémon Showdown exports them: a block of lines for each Pokémon.
+
+    === [gen1ou] My team ===
+
+    Rocky (Onix) (M) @ Eviolite
+    Level: 50
+    - Rock Slide
+
+Only the species and the level matter to Dice Duel.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice, pairwise
+
+from ...userfiles import FilePath, Place, check_format_line, fold, parse_whole, quoted
+from ...userfiles.pokemon_names import is_a_pokemon, is_species
+from ...userfiles.text import COMMENT
+
+DEFAULT_LEVEL = 100  # Showdown leaves this level out.
+MAX_LINES, LONGEST_LINE = 5_000, 200
+
+TEAM_HEADER = re.compile(r"===.*===")
+FIRST_LINE = re.compile(
+    r"(?:(?P<nickname>.*)\((?P<species>[^()]{2,})\)|(?P<plain>[^@]+?))"
+    r"(?:\s*\((?P<gender>[mf])\))?(?P<item>\s*@.*)?",
+    re.IGNORECASE,
+)
+# `Types` is our own addition, for the species whose types Dice Duel does not know.
+FIELD = re.compile(
+    r"(?P<name>level|types|ability|trait|item|gender|shiny|happiness|friendship|pok[eé] ?ball"
+    r"|hidden power|dynamax level|gigantamax|tera type|[eid]vs|nature)\s*:\s*(?P<value>.*)",
+    re.IGNORECASE,
+)
+OTHER_DETAIL = re.compile(r"\w+ nature(?: \(.*\))?|\[[^\]]*\](?:\s*@.*)?|@.*", re.IGNORECASE)
+MOVE = re.compile(r"[-–~•]\s*(?P<move>.*)")
+# These forms have the types of their species.
+SAME_TYPES = re.compile(r"-gmax$|(?<=^pikachu)-.*|(?<=^eevee)-.*", re.IGNORECASE)
+
+
+@dataclass
+class Member:
+    """One block of a paste. Its species is not yet checked."""
+
+    place: Place
+    species: str
+    level: int = DEFAULT_LEVEL
+    types: str = ""
+
+
+def is_species_or_form(name: str) -> bool:
+    """Whether the name is a real one, such as `Ho-Oh` or `Raichu-Alola`."""
+    return is_species(name) or is_species(name.partition("-")[0])
+
+
+def is_paste(text: str) -> bool:
+    """Whether some Pokémon is written as only Showdown writes one."""
+    lines = [line for _, line in islice(_lines(text, ""), MAX_LINES)]
+    after_header = False
+    for line, following in pairwise([*lines, ""]):
+        first = FIRST_LINE.fullmatch(line)
+        # A list's line, as in `Pikachu-25`, has a level after its name.
+        if first and is_species_or_form(species := _species(first)) and not _has_level(species):
+            is_adorned = first["species"] or first["gender"] or first["item"]
+            if is_adorned or after_header or _is_detail(following):
+                return True
+        after_header = TEAM_HEADER.fullmatch(line) is not None
+    return False
+
+
+def read_paste(text: str, file: FilePath, is_title: Callable[[str], bool]) -> list[Member]:
+    """The members of the one team in a paste. `is_title` judges the lines above the first."""
+    lines = list(islice(_lines(text, file), MAX_LINES + 1))
+    if len(lines) > MAX_LINES:
+        raise Place(file).error(f"a paste has at most {MAX_LINES:,} lines; keep one team in it")
+    members: list[Member] = []
+    given: set[str] = set()
+    next_team = None
+    for (place, line), (_, following) in pairwise([*lines, (Place(file), "")]):
+        if TEAM_HEADER.fullmatch(line):
+            next_team = (place, line) if members else None
+        elif check_format_line(line, place):
+            continue
+        elif _is_detail(line):
+            if not members:
+                raise place.error(f"{quoted(line)} stands above the first Pokémon")
+            _read_detail(line, place, members[-1], given)
+        elif next_team:
+            raise next_team[0].error(
+                f"a second team begins here, {quoted(next_team[1])}; keep one team in each file"
+            )
+        elif not members and not _is_detail(following) and "@" not in line and is_title(line):
+            place.note(f"skipped {quoted(line)} as a title")
+        else:
+            first = FIRST_LINE.fullmatch(line)
+            members.append(Member(place, _species(first) if first else line))
+            given.clear()
+    return members
+
+
+def _lines(text: str, file: FilePath) -> Iterator[tuple[Place, str]]:
+    """Like `numbered_lines`, but a nickname may hold a `#`."""
+    for number, written in enumerate(text.split("\n"), 1):
+        line = written[:LONGEST_LINE].strip().rstrip(",;\t")
+        if line.startswith(("# ", "// ")) or not _has_nickname(line):
+            line = COMMENT.split(line, maxsplit=1)[0].strip()
+        if re.search(r"\w", line) and not line.startswith("```"):
+            yield Place(file, number), line
+
+
+def _has_level(name: str) -> bool:
+    return not is_species(name) and re.search(r"\d$|[\s,;]\d", name) is not None
+
+
+def _has_nickname(line: str) -> bool:
+    first = FIRST_LINE.fullmatch(line) if "(" in line else None
+    return first is not None and is_species_or_form(first["species"] or "")
+
+
+def _species(first: re.Match[str]) -> str:
+    name = (first["species"] or first["plain"]).strip()
+    if fold(name) == "nidoran" and first["gender"]:
+        return f"{name} {first['gender']}"
+    return SAME_TYPES.sub("", name) if not _has_level(name) else name
+
+
+def _is_detail(line: str) -> bool:
+    """Whether the line says more about the Pokémon above it."""
+    if _has_nickname(line):
+        return False
+    if move := MOVE.fullmatch(line):
+        return not is_a_pokemon(move["move"])  # That would be a list's bullet.
+    return bool(FIELD.fullmatch(line) or OTHER_DETAIL.fullmatch(line))
+
+
+def _read_detail(line: str, place: Place, member: Member, given: set[str]) -> None:
+    field = FIELD.fullmatch(line)
+    name = field["name"].lower() if field else ""
+    if field is None or name not in ("level", "types", "ability"):
+        return
+    if name in given:
+        raise place.error(f"{member.species} has a second {name}; is a Pokémon's name missing?")
+    given.add(name)
+    if name == "level":
+        member.level = parse_whole(field["value"], "level", place, 1, DEFAULT_LEVEL)
+    elif name == "types":
+        member.types = field["value"]

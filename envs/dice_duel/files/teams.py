@@ -1,0 +1,249 @@
+"""Users' teams, from Python lists, tables, typed text and Pokémon Showdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cache
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+from ...userfiles import (
+    FilePath,
+    NameIndex,
+    Place,
+    check_format_line,
+    csv_rows,
+    find_header,
+    fold,
+    numbered_lines,
+    parse_table,
+    parse_whole,
+    quoted,
+    read_one_sheet,
+)
+from ...userfiles.pokemon_names import is_a_listed_pokemon, is_a_pokemon, resembles_a_pokemon
+from ...userfiles.tables import MAX_TITLE_ROWS
+from ..species import Species, all_species, type_names
+from . import showdown
+
+TEAM_SIZE, MAX_LEVEL = 6, 100
+LONGEST_NAME, LONGEST_LINE = 40, 200
+MAX_LINES = 100_000
+
+COLUMNS = {
+    "name": ("species", "pokemon", "pokemon name", "species name"),
+    "level": ("lv", "lvl"),
+    "types": ("type", "type 1", "primary type"),
+    "type 2": ("second type", "secondary type"),
+}
+REQUIRED = ("name", "level")
+
+GAP = r"(?:[\s,;:|(]|[-–—]\s)"
+LEVEL_WORD = r"(?:level|lvl?|l)[.:\s]*"
+LEVEL = r"(?P<level>'?[+-]?\d+(?:[.,]\d+)?(?:e[+-]?\d+)?)"
+# Only a spreadsheet's cells put a bare level first. In typed text, `2 Onix` would be a count.
+LEVEL_IN_FIRST_CELL = re.compile(
+    rf"{LEVEL} *[,;|\t]\s*(?P<name>[^\W\d][^,;|\t]*)(?P<types>(?:[,;|\t]\D*)?)", re.IGNORECASE
+)
+ENTRY_FORMS = (
+    re.compile(rf"{LEVEL_WORD}{LEVEL}{GAP}+(?P<name>\D+?)(?P<types>)", re.IGNORECASE),
+    LEVEL_IN_FIRST_CELL,
+    re.compile(
+        rf"(?P<name>.+?){GAP}+(?:{LEVEL_WORD})?{LEVEL}\)?(?:{GAP}+(?P<types>.*))?", re.IGNORECASE
+    ),
+)
+# Quotation marks, a bullet or a place in the team, and the empty cells around a spreadsheet's row.
+DECORATION = re.compile(r'["“”]|^[\s,;|]*(?:[-*•]|\d[.)]\s)?|[\s,;|"]+$')
+TITLE_WORD = re.compile(r"\b(?:team|party|trainer|player)\b", re.IGNORECASE)
+WORD = re.compile(r"\w+")
+ENDS_IN_A_LEVEL = re.compile(r"[,;\t]\s*\d{1,3}$")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+NO_TYPE = {"none", "null", "na"}
+
+
+@dataclass(frozen=True)
+class Pokemon:
+    """A team's member, with its name, its level from 1 to 100, and its one or two types."""
+
+    name: str
+    level: int
+    types: tuple[str, ...]
+
+
+Team = tuple[Pokemon, ...]
+Entries = Iterator[tuple[Place, Pokemon]]
+
+
+def read_team(source: Any, label: str) -> Team:
+    """`source` is a file, or a list in which each entry is a line of text, a tuple or a dict."""
+    if isinstance(source, str | PathLike):
+        sheet = read_one_sheet(source, "team", _species_index())
+        label, entries = str(source), _from_text(sheet.text, sheet.file)
+    elif isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
+        entries = _from_list(source, label)
+    else:
+        raise Place(label).error(f"a team is a file or a list of Pokémon, not {quoted(source)}")
+    team = list(islice(entries, TEAM_SIZE + 1))
+    if not team:
+        raise Place(label).error("the team has no Pokémon; list one to six, like 'Pikachu, 25'")
+    if len(team) > TEAM_SIZE:
+        raise team[-1][0].error(f"a team has at most {TEAM_SIZE} Pokémon, and this is one more")
+    return tuple(pokemon for _, pokemon in team)
+
+
+def _from_list(entries: Iterable[Any], label: str) -> Entries:
+    for number, entry in enumerate(entries, 1):
+        place = Place(f"{label}, entry {number}")
+        match entry:
+            case str():
+                yield place, _from_line(_undecorated(entry), place)
+            case Pokemon(name, level, types):
+                yield place, _pokemon(name, level, types, place)
+            case [name, level, *types]:
+                yield place, _pokemon(name, level, types, place)
+            case Mapping():
+                yield place, _from_mapping(entry, place)
+            case _:
+                raise place.error(f"expected something like ('Pikachu', 25), not {quoted(entry)}")
+
+
+def _from_mapping(entry: Mapping[Any, Any], place: Place) -> Pokemon:
+    header = find_header([str(key) for key in entry], COLUMNS, REQUIRED)
+    if header is None or None in header or len(set(header)) < len(header):
+        raise place.error(f"the keys are name, level and maybe types, not {quoted(list(entry))}")
+    fields = dict(zip(header, entry.values(), strict=True))
+    types = [fields.get("types"), fields.get("type 2")]
+    return _pokemon(fields["name"], fields["level"], types, place)
+
+
+def _from_text(text: str, file: FilePath) -> Entries:
+    text = text.rstrip(" \n\t,;|")  # A spreadsheet may end in any number of empty rows.
+    if text.count("\n") >= MAX_LINES:
+        raise Place(file).error(f"a team's file has at most {MAX_LINES:,} lines")
+    first_rows = islice(csv_rows(text.replace('"', ""), file, COLUMNS), MAX_TITLE_ROWS)
+    headers = (find_header(cells, COLUMNS, ()) or [] for _, cells in first_rows)
+    if any(len(set(header) - {None}) > 1 for header in headers):
+        return _from_table(text, file)
+    if showdown.is_paste(text):
+        return _from_paste(text, file)
+    return _from_lines(text, file)
+
+
+def _from_table(text: str, file: FilePath) -> Entries:
+    for row in parse_table(text, file, COLUMNS, REQUIRED, is_entry=is_a_listed_pokemon):
+        row.refuse_copies("Pokémon")
+        types = [row["types"], row["type 2"]]
+        yield row.place, _pokemon(row["name"], row["level"], types, row.place)
+
+
+def _from_paste(text: str, file: FilePath) -> Entries:
+    for member in showdown.read_paste(text, file, _is_title):
+        is_known = member.types or member.species in _species_index()
+        if not is_known and showdown.is_species_or_form(member.species):
+            raise member.place.error(
+                f"{quoted(member.species)} is not among the first 151 species in their usual "
+                "forms, so add a line such as 'Types: Fighting/Steel' under it"
+            )
+        yield member.place, _pokemon(member.species, member.level, [member.types], member.place)
+
+
+def _from_lines(text: str, file: FilePath) -> Entries:
+    first_cells: list[str] = []
+    titles_allowed = MAX_TITLE_ROWS
+    for place, written in numbered_lines(text, file):
+        line = _undecorated(written)
+        if not WORD.search(line) or line.startswith("sep=") or check_format_line(line, place):
+            continue
+        if titles_allowed and _is_title(line):
+            titles_allowed -= 1
+            place.note(f"skipped {quoted(line)} as a title")
+        else:
+            titles_allowed = 0
+            yield place, _from_line(line, place)
+            level_first = LEVEL_IN_FIRST_CELL.fullmatch(line)
+            first_cells.append(level_first["level"] if level_first else "")
+    if len(first_cells) > 1 and first_cells == [str(n + 1) for n in range(len(first_cells))]:
+        raise Place(file).error(
+            "the first column may be levels or may only number the rows; "
+            "if they are levels, put the header 'level,name' above them"
+        )
+
+
+def _undecorated(line: str) -> str:
+    """A line that is too long stays so, to be refused without a slow search."""
+    line = line.rstrip(" \t,;|")
+    return (
+        line[: LONGEST_LINE + 1] if len(line) > LONGEST_LINE else DECORATION.sub("", line).strip()
+    )
+
+
+def _split_entry(line: str) -> re.Match[str] | None:
+    if len(line) > LONGEST_LINE:
+        return None
+    return next(filter(None, (form.fullmatch(line) for form in ENTRY_FORMS)), None)
+
+
+def _is_title(line: str) -> bool:
+    """A line that could be a Pokémon with a mistake in it is never taken for a title."""
+    entry = _split_entry(line)
+    # Dates and years also split into a name and a number, but not into a level and types.
+    well_formed = entry and len(entry["level"]) <= 3 and not re.search(r"\d", entry["types"] or "")
+    if TITLE_WORD.search(line):
+        if entry is None:
+            return not is_a_pokemon(line)
+        has_types = fold(entry["types"] or "").startswith(tuple(map(fold, type_names())))
+        return not (is_a_pokemon(entry["name"]) or (well_formed and has_types))
+    if well_formed or ENDS_IN_A_LEVEL.search(line):
+        return False
+    if any(resembles_a_pokemon(cell) for cell in re.split(r"[,;|\t@()]", line)):
+        return False
+    names = [fold(species.name) for species in all_species()]
+    words = (fold(word) for word in [line, *WORD.findall(line)])
+    return not any(get_close_matches(word, names, n=1, cutoff=0.8) for word in words)
+
+
+def _from_line(line: str, place: Place) -> Pokemon:
+    entry = _split_entry(line)
+    if entry is None:
+        raise place.error(
+            f"expected a Pokémon and its level, like 'Pikachu, 25', not {quoted(line)}"
+        )
+    return _pokemon(entry["name"], entry["level"], [entry["types"]], place)
+
+
+@cache
+def _species_index() -> NameIndex[Species]:
+    return NameIndex("species", ((species.name, species) for species in all_species()))
+
+
+def _pokemon(name: Any, level: Any, written_types: Sequence[Any], place: Place) -> Pokemon:
+    """A name that is not among the 151 needs its types."""
+    tidy = " ".join(name.split()) if isinstance(name, str) else ""
+    if not 0 < len(tidy) <= LONGEST_NAME or UNPRINTABLE.search(tidy):
+        raise place.error(f"a name is text of 1 to {LONGEST_NAME} characters, not {quoted(name)}")
+    level = parse_whole(level, "level", place, 1, MAX_LEVEL)
+    types = _types(written_types, place)
+    if types and tidy not in _species_index():
+        return Pokemon(tidy, level, types)
+    species = _species_index().find(tidy, place)
+    if types and set(types) != set(species.types):
+        usual = "/".join(species.types)
+        place.note(f"{species.name} plays as {'/'.join(types)}, as given, instead of {usual}")
+        return Pokemon(species.name, level, types)
+    return Pokemon(species.name, level, species.types)
+
+
+def _types(written: Sequence[Any], place: Place) -> tuple[str, ...]:
+    index = NameIndex("type", ((name, name) for name in type_names()))
+    parts = (
+        part for item in written for part in (item if isinstance(item, list | tuple) else [item])
+    )
+    words = (
+        word for part in parts if fold(str(part)) not in NO_TYPE for word in WORD.findall(str(part))
+    )
+    types = tuple(dict.fromkeys(index.find(word, place) for word in words))
+    if len(types) > 2:
+        raise place.error(f"a Pokémon has one or two types, not {'/'.join(types)}")
+    return types

@@ -1,0 +1,1 @@
+"""From a game's rules to cached machine code: the kernels, and the threads that run them."""

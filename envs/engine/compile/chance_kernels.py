@@ -1,0 +1,165 @@
+"""The compiled loops that dictate a move's dice, to learn all that it may lead to."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from ...contract import Cells, is_over, rule
+from ...contract.chance import GOLDEN_GAMMA, Script, scramble, uint64
+from .jit import Kernel
+from .moves import Moves, seed_state
+
+#: A move that draws more often than this is sampled. It ends a loop that draws until it succeeds.
+MOST_LISTED_DRAWS = 32
+#: In place of an action: deal a new game.
+DEAL = -1
+
+
+class Trial(NamedTuple):
+    """Room to try a move in. The three are one state: plain, with its script, and as words."""
+
+    plain: Any
+    scripted: Any
+    words: Any
+
+
+class Found(NamedTuple):
+    """Room for outcomes. `words` is the memory of `states`, for comparing them."""
+
+    states: Any
+    words: Any
+    source: Any
+    chance: Any
+
+
+@rule
+def next_luck(luck: int) -> int:
+    return scramble(uint64(luck + uint64(GOLDEN_GAMMA)))
+
+
+@rule
+def as_seed(luck: int) -> int:
+    return int(luck >> uint64(1))
+
+
+@rule
+def untried_results(script: Script) -> int:
+    """How many results of the last move's draws come after those that it got."""
+    untried = 0
+    for draw in range(script.drawn):
+        untried += script.bounds[draw] - 1 - script.results[draw]
+    return untried
+
+
+@rule
+def chance_of(script: Script) -> float:
+    ways = 1.0
+    for draw in range(script.drawn):
+        ways *= script.bounds[draw]
+    return 1 / ways
+
+
+@rule
+def turn_script(script: Script) -> None:
+    """Go on to the next sequence of results, as an odometer does. There must be one."""
+    draw = script.drawn - 1
+    while script.results[draw] == script.bounds[draw] - 1:
+        script.results[draw] = 0
+        draw -= 1
+    script.results[draw] += 1
+
+
+@rule
+def same_words(first: Cells, second: Cells) -> bool:
+    word = 0
+    while word < len(first) and first[word] == second[word]:
+        word += 1
+    return word == len(first)
+
+
+@rule
+def keep(trial: Trial, chance: float, found: Found, first: int, count: int) -> int:
+    """Add the trial's position to the outcomes from `first` on, or its chance to an equal one."""
+    trial.plain[0].seed = trial.plain[0].generator = 0
+    for place in range(first, count):
+        if same_words(trial.words, found.words[place]):
+            found.chance[place] += chance
+            return count
+    for word in range(len(trial.words)):
+        found.words[count, word] = trial.words[word]
+    found.chance[count] = chance
+    return count + 1
+
+
+class ChanceKernels:
+    def __init__(self, moves: Moves, build: Callable[..., Kernel]) -> None:
+        reset, apply = moves.reset, moves.apply
+
+        @rule
+        def try_move(
+            state: Any, table: Any, action: int, log: Any, trial: Trial, luck: int
+        ) -> None:
+            """The game's own seed is replaced first, so that nothing can depend on it."""
+            trial.plain[0] = state
+            tried = trial.scripted[0]
+            tried.dice_script.drawn = 0
+            seed_state(trial.plain[0], as_seed(luck))
+            if not is_over(state):
+                apply(tried, table, action, log)
+
+        def outcomes(
+            states: Any,
+            tables: Any,
+            logs: Any,
+            actions: Cells,
+            exact: Cells,
+            key: int,
+            limit: int,
+            samples: int,
+            trial: Trial,
+            found: Found,
+            row: int,
+            stop: int,
+        ) -> tuple[int, int]:
+            """Work from `row` until `stop`, or until `found` is too full for another game.
+
+            Returns the next row and the number of outcomes.
+            """
+            script, count = trial.scripted[0].dice_script, 0
+            while row < stop and count + max(limit, samples) <= len(found.chance):
+                state, first = states[row], count
+                luck = scramble(uint64(scramble(uint64(key + row)) + uint64(state.steps)))
+                for draw in range(MOST_LISTED_DRAWS):
+                    script.results[draw] = 0
+                script.dictated, listing, tries = MOST_LISTED_DRAWS, True, 0
+                while listing or tries < samples:
+                    luck = next_luck(luck)
+                    try_move(state, tables[0], actions[row], logs[0], trial, luck)
+                    tries += 1
+                    if not listing:
+                        count = keep(trial, 1 / samples, found, first, count)
+                    elif (
+                        script.drawn > MOST_LISTED_DRAWS or tries + untried_results(script) > limit
+                    ):
+                        script.dictated, listing, tries, count = 0, False, 0, first
+                    else:
+                        count = keep(trial, chance_of(script), found, first, count)
+                        if not untried_results(script):
+                            break
+                        turn_script(script)
+                exact[row] = listing
+                for place in range(first, count):
+                    luck = next_luck(luck)
+                    seed_state(found.states[place], as_seed(luck))
+                    found.source[place] = row
+                row += 1
+            return row, count
+
+        def follow(scripted: Any, tables: Any, logs: Any, action: int) -> None:
+            """Make a move, or a `DEAL` in a blank state, with the results in the state's script."""
+            state = scripted[0]
+            if action == DEAL:
+                reset(state, tables[0], 0, logs[0])
+            else:
+                apply(state, tables[0], action, logs[0])
+
+        self.outcomes, self.follow = build(outcomes), build(follow)

@@ -1,0 +1,115 @@
+"""From a view to its position, and from a position or a posted state to its view."""
+
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ValidationError
+
+from ..contract.position import Position, ending_of, require
+from ..contract.state import Status
+from ..errors import CardclashError
+from ..storage import check_format
+from ..userfiles import quoted
+from .games import Games
+from .setup import Setup
+from .view import View
+
+POSITION_FORMAT = 1
+#: `View.to_json` rounds.
+SLACK = 1e-3
+
+
+def position_format(setup: Setup) -> type[Position]:
+    if setup.game.position is None:
+        raise CardclashError(f"{setup.game.name} has no format for positions; use its `state`")
+    return setup.game.position
+
+
+def position_of(views: View, place: int) -> dict[str, Any]:
+    setup = views.setup
+    state = setup.game.state(views.states[place])
+    common = {"seat": int(views.seats[place]), "ending": ending_of(state, setup.players)}
+    written = position_format(setup).of(
+        state, setup.table, setup.options, format_version=POSITION_FORMAT, **common
+    )
+    return written.model_dump(exclude_defaults=True)
+
+
+def read_position(setup: Setup, given: Any) -> tuple[int, NDArray[np.void]]:
+    """The seat, and the state as it knows it. No compiled code has seen that yet."""
+    if isinstance(given, dict) and "format_version" in given:
+        check_format("the position", given["format_version"], POSITION_FORMAT)
+    try:
+        position = position_format(setup).model_validate(given)
+    except ValidationError as invalid:
+        raise _malformed(invalid.errors()) from None
+    except UnicodeError:
+        raise CardclashError("the position holds text that is not valid Unicode") from None
+    seats, states = range(setup.players), np.zeros(1, setup.game.state.dtype)
+    require(position.seat in seats, "seat", f"this game has {setup.players} seats")
+    state = setup.game.state(states[0])
+    position.fill(state, setup.table, setup.options)
+    if ending := position.ending:
+        require(set(ending.losers) <= set(seats), "ending.losers", "one is no seat of this game")
+        state.status = Status.TRUNCATED if ending.cut_short else Status.FINISHED
+        state.losers = sum(1 << seat for seat in set(ending.losers))
+    else:
+        require(not state.status, "ending", "it is missing, but the game is over")
+    return position.seat, states
+
+
+def _malformed(problems: Any) -> CardclashError:
+    # A misspelt field is also a missing one, and the misspelling says more.
+    problem = min(problems, key=lambda each: each["type"] != "extra_forbidden")
+    path = "".join(
+        f"[{part}]" if isinstance(part, int) else f".{part:.60}" for part in problem["loc"]
+    )
+    if problem["type"] == "missing":
+        return CardclashError(f"position{path} is missing")
+    if problem["type"] == "extra_forbidden":
+        missing = [str(each["loc"][-1]) for each in problems if each["type"] == "missing"]
+        hint = f"; {', '.join(missing)} is missing" if missing else ""
+        return CardclashError(f"position{path} is no field of this format{hint}")
+    wanted = "Input should be an object" if problem["type"] == "model_type" else problem["msg"]
+    return CardclashError(f"position{path}: {wanted}, not {quoted(problem['input'])}")
+
+
+@lru_cache(maxsize=16)
+def _uncompiled(setup: Setup) -> Setup:
+    return Setup(setup.game, setup.options, compiled=False)
+
+
+def checked_view(setup: Setup, seat: int, states: NDArray[np.void], what: str) -> View:
+    """Compiled rules check no index, so uncompiled ones go over the state first.
+
+    A state that no position gave may still be impossible. Ask for its view where a crash or a hang
+    is no loss.
+    """
+    careful, seats = _uncompiled(setup), np.array([seat], np.int64)
+    try:
+        games = Games.holding(careful, states)
+        world = games.redacted(games.rows, seats)
+        careful.kernels.redeal.run(world, careful.tables, seats, games.seeds)
+        faults = list(setup.game.audit(setup.game.state(world[0]), setup.table))
+        Games.holding(careful, world).view(games.rows, seats)
+    except Exception:
+        faults = [f"its counts disagree or are out of range; compare it with a real view's {what}"]
+    if faults:
+        raise CardclashError(f"this {what} cannot arise: {faults[0]}")
+    seen = Games.holding(setup, world).view(games.rows, seats, batched=False)
+    if seat == world["player"][0] and not (world["status"][0] or seen.masks.any()):
+        raise CardclashError(f"this {what} cannot arise: no move is legal")
+    check_bounds(setup, seen.observations[0], f"this {what} cannot arise: its observation's")
+    return seen
+
+
+def check_bounds(setup: Setup, observation: NDArray[Any], about: str) -> None:
+    layout = setup.layout
+    sound = (layout.low - SLACK <= observation) & (observation <= layout.high + SLACK)
+    for name, where in layout.slices.items():
+        if not sound[where].all():
+            feature = layout.features[name]
+            limits = f"{np.min(feature.low):g} to {np.max(feature.high):g}"
+            raise CardclashError(f"{about} {name} is out of its range, at most {limits}")

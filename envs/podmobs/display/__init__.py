@@ -1,0 +1,1 @@
+"""Podmobs for people: its words and its table."""

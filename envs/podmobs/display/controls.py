@@ -1,0 +1,107 @@
+"""How a person makes each of Podmobs' moves."""
+
+import re
+from collections.abc import Sequence
+
+from ...contract.scene import Move
+from ...errors import joined
+from ..actions import NAMES
+from ..cards import CardSet, Region
+from ..options import PodmobsOptions
+from ..state import Phase, State
+from ..table import ADVANTAGE, CHART, DISADVANTAGE, HALVES_TAKEN
+from .text import names_under_way
+
+PROMPTS = {
+    Phase.DRAFTING: "Draft a mob.",
+    Phase.PICKING_ITEMS: "Pick an item.",
+    Phase.FIELDING: "Put a mob on the field.",
+    Phase.CHOOSING_CASTER: "Who casts {card}?",
+    Phase.CHOOSING_TARGET: "Choose the target of {card}.",
+    Phase.DEFENDING: "{mob} faces {damage} damage.",
+    Phase.LUCKY_DAMAGE: "Choose a mob to lose 3 health.",
+    Phase.LUCKY_HEALTH: "Choose a mob to gain 3 temporary health.",
+    Phase.LUCKY_MANA: "Choose a mob to gain 2 mana.",
+}
+#: By the first word of an action's name.
+DEEDS = {
+    "attack": "attack with a mob",
+    "swap": "swap a mob out",
+    "summon": "summon a reserve",
+    "play": "play a card",
+}
+BUTTONS = {
+    "lucky_draw": "Lucky Draw",
+    "end_turn": "End turn",
+    "roll_defence": "Roll in defence",
+    "take_hit": "Take the hit",
+}
+
+
+def mob_id(owner: int, place: int) -> str:
+    return f"mob-{owner}-{place}"
+
+
+def slot_id(owner: int, slot: int) -> str:
+    return f"support-{owner}-{slot}"
+
+
+def _deeds(legal: Sequence[int]) -> str:
+    allowed = {NAMES[action].partition("_")[0] for action in legal}
+    if allowed == {"summon"}:
+        return "Your field is empty, so summon a reserve."
+    deeds = [words for kind, words in DEEDS.items() if kind in allowed]
+    return f"{joined(deeds, 'or').capitalize()}." if deeds else "No mob can act."
+
+
+def _stakes(state: State, cards: CardSet) -> str:
+    attacker, defender = (
+        Region[cards.mobs[state.mobs[spot].card].region.upper()]
+        for spot in ((state.active, state.actor), (state.player, state.struck))
+    )
+    halves = HALVES_TAKEN[ADVANTAGE if CHART[attacker][0] == defender else DISADVANTAGE]
+    changes = [
+        f"a {die} makes it {(state.damage * half + 1) // 2}"
+        for die, half in enumerate(halves, 1)
+        if half != 2
+    ]
+    return f" If you roll, {joined(changes)}."
+
+
+def prompt(state: State, cards: CardSet, legal: Sequence[int]) -> str:
+    if state.phase == Phase.ACTING:
+        return _deeds(legal)
+    asked = PROMPTS[Phase(state.phase)].format(**names_under_way(state, cards))
+    return asked + (_stakes(state, cards) if state.phase == Phase.DEFENDING else "")
+
+
+def label_move(state: State, options: PodmobsOptions, action: int) -> Move:
+    cards, seat, name = options.card_set, state.player, NAMES[action]
+
+    def on_mobs(words: str, *spots: tuple[int, int], verb: str = "") -> Move:
+        """A spot is a side and a place."""
+        owned = [((seat + side) % options.players, place) for side, place in spots]
+        names = [cards.mobs[state.mobs[spot].card].name for spot in owned]
+        return Move(action, words.format(*names), [mob_id(*spot) for spot in owned], verb)
+
+    match name.partition("_")[0], [int(number) for number in re.findall(r"\d+", name)]:
+        case "draft", [mob]:
+            return Move(action, f"Draft {cards.mobs[mob].name}", [f"offer-{mob}"])
+        case "pick", [item]:
+            return Move(action, f"Pick {cards.items[item].name}", [f"offer-{item}"])
+        case "play", [slot]:
+            card = cards.support(state.support[seat, slot])
+            return Move(action, f"Play {card.name}", [slot_id(seat, slot)])
+        case "attack", [side, place, own]:
+            return on_mobs("{} attacks {}", (0, own), (side, place), verb="Attack")
+        case "swap", [place, reserve]:
+            return on_mobs("Swap {} out for {}", (0, place), (0, reserve), verb="Swap in")
+        case "summon", [place]:
+            return on_mobs("Summon {}", (0, place), verb="Summon")
+        case "target", [side, place]:
+            return on_mobs("Target {}", (side, place))
+        case "cast", [place]:
+            return on_mobs("Cast with {}", (0, place))
+        case verb, [place]:
+            return on_mobs(f"{verb.title()} {{}}", (0, place))
+    return Move(action, BUTTONS[name])

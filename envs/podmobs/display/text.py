@@ -1,0 +1,216 @@
+"""Podmobs in words."""
+
+from collections.abc import Iterator
+
+from ...contract import Event, has_lost, seat_name
+from ..cards import MAX_ABILITIES, CardSet, SupportCard
+from ..options import PodmobsOptions
+from ..state import ABILITIES, FIELD, LAST_ROUND, NO_CARD, TEAM, Happening, Mob, Phase, Pile, State
+
+SITUATIONS = {
+    Phase.DRAFTING: "drafts a mob",
+    Phase.PICKING_ITEMS: "picks an item",
+    Phase.FIELDING: "puts a mob on the field",
+    Phase.ACTING: "chooses an action",
+    Phase.CHOOSING_CASTER: "chooses who casts {card}",
+    Phase.CHOOSING_TARGET: "chooses the target of {card}",
+    Phase.DEFENDING: "may roll in defence: {mob} faces {damage} damage",
+    Phase.LUCKY_DAMAGE: "chooses a mob to lose 3 health",
+    Phase.LUCKY_HEALTH: "chooses an own mob to gain 3 temporary health",
+    Phase.LUCKY_MANA: "chooses a mob to gain 2 mana",
+}
+LUCKY_DRAWS = {
+    1: "1 more AP is lost",
+    2: "a mob will lose 3 health",
+    3: "one more card, if there is one",
+    4: "1 AP is gained",
+    5: "an own mob will gain 3 temporary health",
+    6: "a mob will gain 2 mana",
+}
+MATCHUPS = ("", " with the advantage", " at a disadvantage")
+PILES = {
+    Pile.UNKNOWN: "not yet played",
+    Pile.SHUFFLED: "in the deck",
+    Pile.HAND: "in hand",
+    Pile.UNDER_DECK: "under the deck",
+    Pile.IN_PLAY: "being played",
+}
+
+
+def turns(count: int) -> str:
+    return f"{count} turn" if count == 1 else f"{count} turns"
+
+
+def effects_of(card: SupportCard) -> list[str]:
+    lasting = f"for {turns(card.turns)}"
+    effects = [
+        (card.damage, f"{card.damage} damage"),
+        (card.heal, f"heal {card.heal}"),
+        (card.mana, f"{card.mana:+} mana"),
+        (card.shield, f"{card.shield} temporary health {lasting}"),
+        (card.attack, f"{card.attack:+} attack {lasting}"),
+        (card.defence, f"{card.defence:+} defence {lasting}"),
+        (card.stun, f"stun for {turns(card.stun)}"),
+        (card.ap, f"+{card.ap} AP"),
+    ]
+    return [words for stated, words in effects if stated]
+
+
+def describe(card: SupportCard) -> str:
+    terms = [
+        (card.cost, f"{card.cost} mana"),
+        (card.roll > 1, f"roll {card.roll}+"),
+        (card.target != "none", card.target),
+    ]
+    parts = (", ".join(words for stated, words in terms if stated), ", ".join(effects_of(card)))
+    return f"{card.name} ({': '.join(filter(None, parts))})"
+
+
+def describe_mob(mob: Mob, cards: CardSet) -> str:
+    card = cards.mobs[mob.card]
+    effects = [
+        (mob.lucky_health, f"{mob.lucky_health} lucky health"),
+        (mob.shield, f"{mob.shield} temporary health for {turns(mob.shield_turns)}"),
+        (mob.attack_change, f"{mob.attack_change:+} attack for {turns(mob.attack_turns)}"),
+        (mob.defence_change, f"{mob.defence_change:+} defence for {turns(mob.defence_turns)}"),
+        (mob.stun_turns, f"stunned for {turns(mob.stun_turns)}"),
+    ]
+    return (
+        f"{card.name:<13} {card.region.title():<5}  attack {card.attack}  defence {card.defence}  "
+        f"health {mob.health}/{card.health}  mana {mob.mana}/{card.mana}"
+    ) + "".join(f"; {words}" for present, words in effects if present)
+
+
+def render(state: State, options: PodmobsOptions, seat: int | None) -> str:
+    cards, title = options.card_set, "Podmobs, set-up"
+    if state.rounds:
+        turn = f"{seat_name(state.active)} has {state.ap} AP"
+        title = f"Podmobs, round {state.rounds} of {LAST_ROUND}: {turn}"
+    lines = [title, *_offer(state, cards)]
+    for owner in range(options.players):
+        side = (owner - (state.player if seat is None else seat)) % options.players
+        heading = f"{seat_name(owner)} (side {side})"
+        if has_lost(state, owner):
+            lines.append(f"{heading} has lost")
+            continue
+        deck = state.shuffled[owner] + state.under_count[owner]
+        lines.append(heading + (f"  hand {state.held[owner]}  deck {deck}" if state.rounds else ""))
+        lines += _team(state, cards, owner)
+    if not state.status:
+        situation = SITUATIONS[Phase(state.phase)].format(**names_under_way(state, cards))
+        lines.append(f"{seat_name(state.player)} {situation}")
+    return "\n".join(lines)
+
+
+def names_under_way(state: State, cards: CardSet) -> dict[str, object]:
+    """The card that is being played, and the mob and damage of a hit that waits."""
+    card = cards.support(state.support[state.active, state.slot]).name if state.slot >= 0 else ""
+    struck = cards.mobs[state.mobs[state.player, state.struck].card]
+    return {"card": card, "mob": struck.name, "damage": state.damage}
+
+
+def places_fielded(state: State, owner: int) -> int:
+    placed = state.picks - FIELD * owner if state.phase == Phase.FIELDING else 0
+    return FIELD if state.rounds else min(max(placed, 0), FIELD)
+
+
+def _offer(state: State, cards: CardSet) -> Iterator[str]:
+    if state.phase == Phase.DRAFTING:
+        for number, mob in enumerate(cards.mobs):
+            if not state.drafted >> number & 1:
+                yield (
+                    f"  {number:>2} {mob.name:<13} {mob.region.title():<5}  attack {mob.attack}  "
+                    f"defence {mob.defence}  health {mob.health}  mana {mob.mana}"
+                )
+    elif state.phase == Phase.PICKING_ITEMS:
+        for number, item in enumerate(cards.items):
+            if not state.picked >> number & 1:
+                yield f"  {number:>2} {describe(item)}"
+
+
+def _team(state: State, cards: CardSet, owner: int) -> Iterator[str]:
+    placed = places_fielded(state, owner)
+    for place in range(TEAM):
+        mob = state.mobs[owner, place]
+        if mob.health:
+            where = "drafted" if placed < FIELD else "reserve"
+            where = "field" if place < placed else where
+            yield f"  {where:<7} {place} {describe_mob(mob, cards)}"
+    for slot, card in enumerate(state.support[owner]):
+        pile = Pile(state.pile[owner, slot])
+        if card != NO_CARD and pile != Pile.GONE:
+            kind = "ability" if slot < ABILITIES else "item"
+            yield f"  {kind:<7} {slot} {describe(cards.support(card))}, {PILES[pile]}"
+
+
+def narrate(event: Event, options: PodmobsOptions) -> str:
+    cards, who = options.card_set, seat_name(event.seat)
+    a, b, c, d = event.a, event.b, event.c, event.d
+
+    def mob(card: int = a) -> str:
+        return cards.mobs[card].name
+
+    match Happening(event.kind):
+        case Happening.DRAFTED:
+            return f"{who} drafts {mob()}."
+        case Happening.DEALT:
+            return f"{who} is dealt {cards.support(a).name}."
+        case Happening.PICKED:
+            return f"{who} picks {cards.support(a).name}."
+        case Happening.FIELDED:
+            return f"{who} fields {mob()}."
+        case Happening.TURN_BEGINS:
+            return f"Round {a}: {who} begins a turn."
+        case Happening.DREW_UNSEEN:
+            return f"{who} draws a card."
+        case Happening.DREW:
+            return f"{who} now holds {cards.support(a).name}."
+        case Happening.LUCKY_DRAW:
+            return f"{who} takes the Lucky Draw and rolls {a}: {LUCKY_DRAWS[a]}."
+        case Happening.ATTACKED:
+            return f"{who}'s {mob()} attacks {mob(b)}{MATCHUPS[d]} and rolls {c}."
+        case Happening.HIT:
+            return f"It hits for {a}." if a else "It misses."
+        case Happening.DEFENDED if a:
+            return f"{who} rolls {a} in defence: {b or 'no'} damage."
+        case Happening.DEFENDED:
+            return f"{who} does not roll in defence."
+        case Happening.SUMMONED:
+            return f"{who} summons {mob()}."
+        case Happening.SWAPPED:
+            return f"{who} swaps {mob()} out for {mob(b)}."
+        case Happening.PLAYED:
+            return f"{who} {'plays' if a < MAX_ABILITIES else 'uses'} {describe(cards.support(a))}."
+        case Happening.CAST:
+            return f"{mob()} casts it for {b} mana."
+        case Happening.ROLLED:
+            return f"{who} needs {b} and rolls {a}: it {'works' if a >= b else 'fails'}."
+        case Happening.DAMAGED:
+            absorbed = f", {c} of it on temporary health," if c else ""
+            outcome = f"has {d} health left" if d else "is knocked out"
+            return f"{mob()} takes {b} damage{absorbed} and {outcome}."
+        case Happening.HEALED if not b:
+            return f"{mob()} is at full health already."
+        case Happening.HEALED:
+            return f"{mob()} heals {b} and has {c} health."
+        case Happening.MANA_CHANGED if not b:
+            return f"{mob()}'s mana stays at {c}."
+        case Happening.MANA_CHANGED:
+            return f"{mob()} {'loses' if b < 0 else 'gains'} {abs(b)} mana and has {c}."
+        case Happening.SHIELDED:
+            lasting = f"for {turns(c)}" if c else f"until {who}'s next turn"
+            return f"{mob()} has {b} temporary health {lasting}."
+        case Happening.ATTACK_CHANGED:
+            return f"{mob()} has {b:+} attack for {turns(c)}."
+        case Happening.DEFENCE_CHANGED:
+            return f"{mob()} has {b:+} defence for {turns(c)}."
+        case Happening.STUNNED:
+            return f"{mob()} is stunned for {turns(b)}."
+        case Happening.GAINED_AP:
+            return f"{who} gains {a} AP."
+        case Happening.ENDED_TURN:
+            return f"{who} ends the turn with {a} AP unused."
+        case Happening.PUT_OUT:
+            return f"{who} has no mobs left."
+        case Happening.TIME_UP:
+            return f"Time is up, and {who} has {a} health left."

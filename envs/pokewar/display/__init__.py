@@ -1,0 +1,1 @@
+"""PokéWar for people: its words and its table."""

@@ -1,0 +1,247 @@
+"""The cards that a deck list may name: the built-in ones, and any that the user brings."""
+
+import csv
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cache, cached_property
+from importlib.resources import files
+from itertools import groupby
+
+from ...userfiles import NameIndex, Place, fold, quoted
+from ...userfiles.pokemon_names import is_a_pokemon, mentions_a_species, resembles_a_pokemon
+from ..cards import Card, Deck
+from .card_tables import parse_card_table
+from .sets import (
+    BUILT_IN_SETS,
+    FINISH,
+    SET_CODE,
+    Printing,
+    read_printing,
+    set_ids,
+    set_title,
+    split_number,
+    split_printing,
+)
+
+CARD_ID = re.compile(r"[a-z][a-z0-9]*-[a-z]*\d+[a-z]?")
+ENERGY = re.compile(r"\benergy\b|^sve[ -]\d+$")
+# After a name and with no number, these are more likely part of the name, or a card's number.
+NO_SET_ON_ITS_OWN = ("ex", "151")
+BRACKETS = re.compile(r"[()\[\],]")
+
+
+def packaged(name: str) -> str:
+    return (files("cardclash.envs.pokewar") / "data" / name).read_text(encoding="utf-8")
+
+
+@cache
+def built_in_cards() -> dict[str, Card]:
+    """The Pokémon of Base Set, Jungle and Fossil, by id."""
+    return {card.id: card for _, card in parse_card_table(packaged("cards.csv"), "cards.csv")}
+
+
+@cache
+def theme_decks() -> tuple[Deck, ...]:
+    """The nine theme decks of those sets, without their Trainers and Energy."""
+    rows = csv.DictReader(packaged("theme_decks.csv").splitlines())
+    return tuple(
+        Deck(name=name, counts=tuple((row["id"], int(row["count"])) for row in lines))
+        for name, lines in groupby(rows, key=lambda row: row["deck"])
+    )
+
+
+@dataclass
+class Print:
+    """One printing of a card. Trainers and Energy have no `card`."""
+
+    id: str
+    name: str
+    card: Card | None = None
+    #: Other names of its set.
+    set_names: tuple[str, ...] = ()
+    #: What the user must be told if the card is played.
+    caveats: list[str] = field(default_factory=list)
+
+    @property
+    def set_id(self) -> str:
+        return self.id.rpartition("-")[0]
+
+    @property
+    def number(self) -> tuple[str, str]:
+        return split_number(self.id.rpartition("-")[2])
+
+    def is_in_set(self, name: str) -> bool:
+        own_names = map(fold, (self.set_id, *self.set_names))
+        return self.set_id in set_ids(name) or fold(name) in own_names
+
+
+class Catalog:
+    """Every known printing, by id in `prints` and by name in `names`."""
+
+    def __init__(self, further: Iterable[Print] = ()) -> None:
+        """A further card takes the place of the built-in one with its id."""
+        built_in = {key: Print(key, card.name, card) for key, card in built_in_cards().items()}
+        self.prints = built_in | {each.id: each for each in further}
+        self.names = NameIndex("card", ((each.name, each) for each in self.prints.values()))
+        for row in csv.DictReader(packaged("other_prints.csv").splitlines()):
+            if row["id"] not in self.prints:
+                set_id = row["id"].partition("-")[0]
+                first = (each for each in self.names.matches(row["name"]) if each.is_in_set(set_id))
+                other = Print(row["id"], row["name"], next((each.card for each in first), None))
+                self.prints[other.id] = other
+                self.names.add(other.name, other)
+
+    def find(self, text: str, place: Place, may_be_unknown: bool = False) -> Print:
+        """A card by id or by name, with its set and number if given.
+
+        An unknown name is an error, unless it is an Energy's or `may_be_unknown`.
+        """
+        plain = _plain(text)
+        for spelling in dict.fromkeys([plain, FINISH.sub("", plain)]):
+            if found := self._by_name(spelling, place) or self._by_id(spelling, place):
+                return found
+        if may_be_unknown or _is_energy(plain):
+            return Print("", text)
+        if CARD_ID.fullmatch(plain):
+            raise place.error(f"no card has the id {quoted(text)}; add its set with option cards")
+        _, printing = split_printing(plain)
+        if printing and printing.number and (absent := self._absent_set(printing.set_name)):
+            raise place.error(f"unknown card {quoted(text)}; {absent}")
+        nearest = self.names.nearest(text) or self.names.nearest(text.partition(" ")[0])
+        hint = f"; the nearest are {', '.join(nearest)}" if nearest else ""
+        raise place.error(f"unknown card {quoted(text)}{hint}")
+
+    def is_trainer_or_energy(self, name: str) -> bool:
+        """Whether every card of this name, in whatever set, is one that the game leaves out."""
+        if matches := self.names.matches(name):
+            return not any(each.card for each in matches)
+        return _is_energy(_plain(name))
+
+    def may_be_a_pokemon(self, text: str) -> bool:
+        """Whether unknown text could be a Pokémon, misspelt or of another set.
+
+        A title or a Trainer may hold a Pokémon's name too: `Snorlax Doll` is no Snorlax.
+        """
+        plain = _plain(text)
+        name, printing = split_printing(plain)
+        if printing and printing.number and self._absent_set(printing.set_name):
+            return is_a_pokemon(name)  # A program wrote this line, so nothing is misspelt.
+        close = get_close_matches(fold(name), self._pokemon_names, n=1, cutoff=0.85)
+        return bool(close) or resembles_a_pokemon(name) or resembles_a_pokemon(plain)
+
+    @cached_property
+    def _pokemon_names(self) -> set[str]:
+        return {fold(each.name) for each in self.prints.values() if each.card}
+
+    @cached_property
+    def _loaded_sets(self) -> set[str]:
+        return {each.set_id for each in self.prints.values()}
+
+    def _absent_set(self, name: str) -> str | None:
+        """What to tell the user, if the set is a real one and none of its cards are loaded."""
+        ids = set_ids(name)
+        if not ids or self._loaded_sets.intersection(ids):
+            return None
+        return f"the set {set_title(ids[0])} is not loaded, so add its file with option cards"
+
+    def _by_id(self, text: str, place: Place) -> Print | None:
+        """`base1-46`, `BS 46` or `base1-46 Charmander`."""
+        first, _, name = text.partition(" ")
+        if first in self.prints and CARD_ID.fullmatch(first) and name in self.names:
+            return self._by_name(f"{name} {first}", place)
+        if text in self.prints:
+            return self.prints[text]
+        printing = read_printing(text)
+        if printing is None or not printing.set_name:
+            return None
+        sets = set_ids(printing.set_name) or [printing.set_name]
+        in_set = [each for each in self.prints.values() if each.set_id in sets]
+        return next(iter(_numbered(in_set, printing)), None)
+
+    def _by_name(self, text: str, place: Place) -> Print | None:
+        words = text.split()
+        for length in range(len(words), 0, -1):
+            name, rest = " ".join(words[:length]), " ".join(words[length:]).strip("-–: ")
+            if matches := self.names.matches(name):
+                if not rest:
+                    return _earliest(matches, place)
+                if found := self._printing(matches, rest, place):
+                    return found
+        return None
+
+    def _printing(self, matches: list[Print], text: str, place: Place) -> Print | None:
+        """The one of `matches` that `text` picks, or None if it is no set and number."""
+        if with_id := [each for each in matches if each.id.casefold() == text]:
+            return with_id[0]
+        # An Unown's number is a letter.
+        printing = read_printing(text) or Printing(*text.rpartition(" ")[::2])
+        set_name = printing.set_name
+        in_set = [each for each in matches if set_name and each.is_in_set(set_name)]
+        if exact := _numbered(in_set, printing):
+            return _earliest(exact, place)
+        whole_set = [each for each in matches if each.is_in_set(text)]
+        if whole_set and text not in NO_SET_ON_ITS_OWN:
+            return _earliest(whole_set, place)
+        if read_printing(text) is None:
+            if text in NO_SET_ON_ITS_OWN or not set_ids(text):
+                return None
+            printing, set_name = Printing(text, ""), text
+        elif not set_ids(set_name) and not SET_CODE.fullmatch(set_name):
+            return None
+        if matches[0].card is None:
+            return matches[0]
+        if found := _by_number_alone(matches, printing, place):
+            return found
+        ids = ", ".join(each.id for each in matches[:8])
+        advice = (
+            self._absent_set(set_name) or f"write one of {ids}, or add its set with option cards"
+        )
+        raise place.error(f"no {matches[0].name} is known as {quoted(text)}; {advice}")
+
+
+def _plain(text: str) -> str:
+    return " ".join(BRACKETS.sub(" ", text.casefold()).split())
+
+
+def _is_energy(plain: str) -> bool:
+    name, _ = split_printing(plain)
+    is_named_so = ENERGY.search(plain) is not None
+    return is_named_so and not mentions_a_species(name)
+
+
+def _numbered(in_set: list[Print], printing: Printing) -> list[Print]:
+    """Those of one set that have the printing's number, with its series or failing that without."""
+    series, number = split_number(printing.number)
+    exact = [each for each in in_set if each.number == (series, number)]
+    return exact or [each for each in in_set if not series and each.number[1] == number]
+
+
+def _by_number_alone(matches: list[Print], printing: Printing, place: Place) -> Print | None:
+    """For a line without a set, and for a set that `sets.csv` cannot tie to a card."""
+    numbered = [each for each in matches if each.number == split_number(printing.number)]
+    if numbered and not printing.set_name:
+        return _earliest(numbered, place)
+    named_sets = set_ids(printing.set_name)
+    further = [each for each in numbered if each.set_id not in BUILT_IN_SETS]
+    if len(further) != 1 or set(named_sets) & set(BUILT_IN_SETS):
+        return None
+    if named_sets and set_ids(further[0].set_id):
+        return None  # Both sets are known, and they differ.
+    place.note(
+        f"no card is known by the set code {quoted(printing.set_name)}; "
+        f"took {further[0].id} by its name and number"
+    )
+    return further[0]
+
+
+def _earliest(matches: list[Print], place: Place) -> Print:
+    first = matches[0]
+    ids = list(dict.fromkeys(each.card.id for each in matches if each.card))
+    if first.card and len(ids) > 1:
+        place.note(
+            f"{first.name} names {len(ids)} cards ({', '.join(ids[:8])}), so the earliest, "
+            f"{ids[0]}, was taken; to choose, write the id, as in '{first.name} {ids[1]}'"
+        )
+    return first

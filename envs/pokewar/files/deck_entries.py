@@ -1,0 +1,258 @@
+"""Deck lists as people type or export them, cut into entries of a card and a count."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from ...errors import CardclashError
+from ...userfiles import (
+    FilePath,
+    Place,
+    Row,
+    check_format_line,
+    csv_rows,
+    find_header,
+    fold,
+    numbered_lines,
+    parse_json,
+    parse_table,
+    quoted,
+)
+from ...userfiles.pokemon_names import is_a_listed_pokemon
+from ...userfiles.tables import COUNT_HEADINGS
+from ..cards import MAX_DECK
+from .sets import set_ids
+
+MAX_LINES = 1_000
+LONGEST_LINE = 300
+TITLE_LINES = 5
+
+COLUMNS = {
+    "count": COUNT_HEADINGS,
+    "name": ("card", "card name", "pokemon"),
+    "id": ("card id",),
+    "set": ("set code", "set name", "expansion"),
+    "number": ("no", "card number", "collector number"),
+    "kind": ("type", "supertype", "category", "card type"),
+}
+COUNT = r"(?P<count>'?[+-]?\d+(?:[.,]0+)?)"
+COUNT_FIRST = re.compile(
+    rf"(?:[x×]\s*)?{COUNT}(?:\s*[x×]\s+|×|(?-i:x(?=[A-Z]))|\s+)(?P<card>.+)", re.I
+)
+COUNT_LAST = re.compile(rf"(?P<card>.+?)(?:\s+\(?[x×*]\s*|×){COUNT}\)?", re.I)
+COUNT_IN_LAST_CELL = re.compile(rf"(?P<card>[^\t;,:|]+)[\t;,:|]\s*{COUNT}")
+NUMBER_CELL = re.compile(
+    r"['x×]?\s*(?P<whole>\d{1,9})(?:[.,]0+|(?P<decimals>[.,]\d+))?\s*[x×]?", re.I
+)
+BULLET = re.compile(r"^(?:[-*•·]\s+)+")
+CELL_BREAKS = re.compile(r'[\t;|"]|,(?!0+\b)')
+# The `é` comes garbled in many ways, such as `Ã©`, `?` and `&eacute;`.
+POKEMON = r"pok(?:e?[^a-z]{0,8}|&\w+;|\\\w+)mon"
+# PTCG Live writes its headings in the player's language.
+TRAINER = r"trainer|dresseur|entrenador|allenatore|treinador"
+ENERGY = r"(?:e|[^a-z\s]{1,4})nerg(?:y|ie|i?[^a-z\s]{0,4}a)"
+HEADING = re.compile(
+    rf"[\W\d]*(?:{POKEMON}|(?P<other>{TRAINER}|{ENERGY}|item|supporter|stadium"
+    rf"|(?:{POKEMON} )?tool)|basic|stage|evolution|total|deck(?: ?list)?)s?(?: cards?)?[\W\d]*",
+    re.IGNORECASE,
+)
+DECORATION = re.compile(r"\W*|\*{3,}.*|(?:deck|deck name|name|title|format)\s*:.*", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    """One line or row of a deck list, before its card is looked up."""
+
+    place: Place
+    card: str
+    #: None where no count is given.
+    copies: object = None
+    #: Numbers the sections for Trainers or Energy, where names need not be known; else 0.
+    other_section: int = 0
+    may_be_title: bool = False
+    #: The card's name, where `card` is only its id.
+    name: str = ""
+
+
+def _split_count(line: str) -> tuple[str, str | None]:
+    spaced = " ".join(CELL_BREAKS.sub(" ", line).split())
+    found = COUNT_FIRST.fullmatch(spaced) or COUNT_LAST.fullmatch(spaced)
+    if found := found or COUNT_IN_LAST_CELL.fullmatch(line.replace('"', "").rstrip("\t;, ")):
+        return found["card"].strip(), found["count"]
+    return spaced, None
+
+
+def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[Entry]:
+    entries: list[Entry] = []
+    other_section, first_counted = 0, None
+    for number, (place, line) in enumerate(lines):
+        if number == MAX_LINES or len(line) > LONGEST_LINE:
+            raise place.error(
+                f"a deck list has at most {MAX_LINES:,} lines of {LONGEST_LINE} characters"
+            )
+        if heading := HEADING.fullmatch(line):
+            other_section = number + 1 if heading["other"] else 0
+        elif not check_format_line(line, place) and not DECORATION.fullmatch(line):
+            card, count = _split_count(BULLET.sub("", line))
+            if count and first_counted is None:
+                first_counted = len(entries)
+            entries.append(Entry(place, card, count, other_section))
+    uncounted = len(entries) if first_counted is None else first_counted
+    for above in range(min(uncounted, TITLE_LINES)):
+        entries[above] = entries[above]._replace(may_be_title=True)
+    return entries
+
+
+def _with_hash_headings(text: str) -> str:
+    """Exports write `##Trainer Cards - 12`, which would pass for a comment."""
+    lines = text.split("\n")
+    return "\n".join(
+        line.lstrip("#/ ") if len(line) < 50 and HEADING.fullmatch(line) else line for line in lines
+    )
+
+
+def _set_and_number(row: Row) -> str:
+    return " ".join([row["set"], re.sub(r"^'|[.,]0+$", "", row["number"])])
+
+
+def _is_other_kind(kind: str) -> bool:
+    heading = HEADING.fullmatch(kind)
+    return bool(heading and heading["other"])
+
+
+def _may_be_counts(cells: Iterable[object]) -> bool:
+    """Prices and years cannot be, and nor can a column that has no number."""
+    numbers = [found for cell in cells if (found := NUMBER_CELL.fullmatch(str(cell)))]
+    return bool(numbers) and all(
+        not found["decimals"] and int(found["whole"]) <= MAX_DECK for found in numbers
+    )
+
+
+def _counts_up(cells: Sequence[str], start: int) -> bool:
+    return len(cells) > 1 and list(cells) == [str(start + step) for step in range(len(cells))]
+
+
+def _hash_is_the_count(cells: list[str], header: list[str | None]) -> bool:
+    """After the name, `#` may as well be the card's number, unless another column gives that."""
+    if "count" in header or "#" not in cells:
+        return False
+    return "number" in header or "id" in header or "name" in header[cells.index("#") :]
+
+
+def _check_no_count_is_missed(rows: list[Row]) -> None:
+    """In a table without a known count, no other column may look like one."""
+    for column in range(max((len(row.others) for row in rows), default=0)):
+        filled = [row for row in rows if column < len(row.others)]
+        cells = [row.others[column][1] for row in filled]
+        if _may_be_counts(cells) and not _counts_up(cells, 0):
+            raise _unknown_count(filled[0].place, filled[0].others[column][0])
+
+
+def _unknown_count(place: Place, heading: object) -> CardclashError:
+    return place.error(
+        f"the numbers under {quoted(heading)} may be counts; "
+        "name them 'count' if they are, and otherwise remove them or add a count"
+    )
+
+
+def _table_rows(text: str, file: FilePath, cells: list[str]) -> tuple[list[Row], bool]:
+    """The rows under the header `cells`, and whether they have counts."""
+    header = find_header(cells, COLUMNS, ()) or []
+    by_hash = _hash_is_the_count(cells, header)
+    columns = COLUMNS | {"count": ("#",)} if by_hash else COLUMNS
+    naming = [key for key in ("name", "id") if key in header]
+    rows = parse_table(
+        text, file, columns, naming, max_rows=MAX_LINES, is_entry=is_a_listed_pokemon
+    )
+    rows = [row for row in rows if fold(row["name"]) != "total"]
+    if by_hash and any(_counts_up([row["count"] for row in rows], start) for start in (0, 1)):
+        raise _unknown_count(rows[0].place, "#")  # They may only number the rows.
+    has_counts = by_hash or "count" in header
+    if not has_counts:
+        _check_no_count_is_missed(rows)
+    return rows, has_counts
+
+
+def _table_entries(text: str, file: FilePath) -> list[Entry] | None:
+    """None unless a header row names two columns or more."""
+    first_lines = "\n".join(text.split("\n", 50)[:50])
+    for _, cells in islice(csv_rows(first_lines.replace('"', ""), file, COLUMNS), 2 * TITLE_LINES):
+        named = set(find_header(cells, COLUMNS, ()) or ()) - {None}
+        if len(named) > 1 and named & {"name", "id"}:
+            rows, has_counts = _table_rows(text, file, cells)
+            return [
+                Entry(
+                    row.place,
+                    f"{row['name']} {row['id'] or _set_and_number(row)}".strip()[:LONGEST_LINE],
+                    row["count"].strip("xX× ") if has_counts else 1,
+                    number if _is_other_kind(row["kind"]) else 0,
+                )
+                for number, row in enumerate(rows, 1)
+            ]
+    return None
+
+
+def text_entries(text: str, file: FilePath) -> list[Entry]:
+    """The entries of JSON, of a table with a header, or of typed or exported lines."""
+    if re.match(r'\s*(?:\{|\[\s*[{"])', text):
+        return list(given_entries(parse_json(text, file), str(file)))
+    if text.count("\n") > 100 * MAX_LINES:
+        raise Place(file).error(f"a deck list has at most {MAX_LINES:,} lines")
+    if (table := _table_entries(text, file)) is not None:
+        return table
+    return _typed_entries(numbered_lines(_with_hash_headings(text), file))
+
+
+def _mapping_entry(item: Mapping[Any, Any], place: Place, number: int) -> Entry | None:
+    """None if the object has neither an id nor a name."""
+    columns = find_header(list(map(str, item)), COLUMNS, ()) or [None] * len(item)
+    fields = dict(zip(columns, item.values(), strict=True))
+    card_id, name = (
+        value[:LONGEST_LINE] if isinstance(value := fields.get(key), str) else ""
+        for key in ("id", "name")
+    )
+    if not card_id and not name:
+        return None
+    # A whole card of pokemon-tcg-data has many numbers, and none of them is a count.
+    if "count" not in fields and "hp" not in item:
+        for column, key in zip(columns, item, strict=True):
+            if column is None and _may_be_counts([item[key]]):
+                raise _unknown_count(place, key)
+    section = number if _is_other_kind(str(fields.get("kind"))[:LONGEST_LINE]) else 0
+    if card_id:
+        return Entry(place, card_id, fields.get("count", 1), section, name=name)
+    if isinstance(fields.get("set"), str) and set_ids(fields["set"]):
+        name = f"{name} {fields['set']} {fields.get('number') or ''}"[:LONGEST_LINE]
+    return Entry(place, name.strip(), fields.get("count", 1), section)
+
+
+def given_entries(source: Any, label: str) -> Iterator[Entry]:
+    """Lines, `{card: count}`, pairs, or a deck of pokemon-tcg-data."""
+    if isinstance(source, list) and any(
+        isinstance(each, dict) and "cards" in each for each in source
+    ):
+        if len(source) > 1:
+            raise Place(label).error(f"this holds {len(source)} decks; keep one in each file")
+        source = source[0]
+    if isinstance(source, Mapping):
+        source = source["cards"] if isinstance(source.get("cards"), list) else source.items()
+    if not isinstance(source, Iterable):
+        raise Place(label).error(f"a deck is a theme deck's name, a file or a list, not {source!r}")
+    items = list(islice(source, MAX_LINES + 1))
+    if len(items) > MAX_LINES:
+        raise Place(label).error(f"a deck list has at most {MAX_LINES:,} lines")
+    if all(isinstance(item, str) for item in items):
+        lines = _with_hash_headings("\n".join(items))
+        yield from _typed_entries(numbered_lines(lines, label))
+        return
+    for number, item in enumerate(items, 1):
+        place = Place(f"{label}, entry {number}")
+        match item:
+            case str():
+                yield from _typed_entries([(place, item)])
+            case Mapping() if entry := _mapping_entry(item, place, number):
+                yield entry
+            case [str(card), count] | [count, str(card)]:
+                yield Entry(place, card[:LONGEST_LINE], count)
+            case _:
+                raise place.error(f"{quoted(item)} is neither a line nor a card with its count")

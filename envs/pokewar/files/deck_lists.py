@@ -1,0 +1,109 @@
+"""From a deck list's entries to a deck of known cards."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ...contract.options import validate
+from ...userfiles import NameIndex, Place, fold, is_file, parse_whole, quoted, read_one_sheet
+from ...userfiles.pokemon_names import TITLE_WORD
+from ..cards import MAX_DECK, Deck
+from .catalog import CARD_ID, Catalog, Print, theme_decks
+from .deck_entries import Entry, given_entries, text_entries
+from .sets import set_ids, split_printing
+
+BARE_NUMBER_LAST = re.compile(r"(?P<card>.+?)[\s(-]+(?P<number>\d+)\)?")
+
+
+def _copies(entry: Entry, catalog: Catalog) -> int:
+    if entry.copies is not None:
+        return parse_whole(entry.copies, "the count", entry.place, 0, MAX_DECK)
+    bare = BARE_NUMBER_LAST.fullmatch(entry.card)
+    if bare and entry.card not in catalog.names and bare["card"] in catalog.names:
+        card, number = bare.groups()
+        raise entry.place.error(
+            f"{number} may be a count or a card number; "
+            f"write '{number} {card}' or '1 {card} {number}'"
+        )
+    return 1
+
+
+def _is_title(entry: Entry, catalog: Catalog, heads_counted_list: bool) -> bool:
+    """Among lines that are bare names, only its words can show that one is a title."""
+    if not entry.may_be_title or CARD_ID.fullmatch(entry.card.casefold()):
+        return False
+    _, printing = split_printing(entry.card.casefold())
+    if TITLE_WORD.search(entry.card):
+        return not catalog.may_be_a_pokemon(entry.card)
+    has_printing = printing and set_ids(printing.set_name) and 0 < len(printing.number) <= 3
+    return heads_counted_list and not has_printing and not catalog.may_be_a_pokemon(entry.card)
+
+
+def _find(entry: Entry, catalog: Catalog, may_be_unknown: bool) -> Print:
+    """An id of a set that is not loaded does no harm, if the name shows that it is no Pokémon."""
+    if entry.name and (may_be_unknown or catalog.is_trainer_or_energy(entry.name)):
+        found = catalog.find(entry.card, entry.place, may_be_unknown=True)
+        return found if found.id else Print("", entry.name)
+    return catalog.find(entry.card, entry.place, may_be_unknown)
+
+
+def _collect(
+    entries: list[Entry], name: str, whole: Place, catalog: Catalog, by_id: bool = False
+) -> Deck:
+    counts: Counter[str] = Counter()
+    skipped, with_pokemon = [], {0}
+    has_counts = any(entry.copies is not None for entry in entries)
+    for entry in entries:
+        copies = _copies(entry, catalog)
+        is_title = _is_title(entry, catalog, has_counts and not counts)
+        # A Pokémon under such a heading shows that it was only a summary line.
+        is_other = entry.other_section not in with_pokemon
+        is_other = is_other and not catalog.may_be_a_pokemon(entry.name or entry.card)
+        stored = catalog.prints.get(entry.card) if by_id else None
+        found = stored or _find(entry, catalog, is_other or is_title)
+        if found.card:
+            counts[found.card.id] += copies
+            with_pokemon.add(entry.other_section)
+        elif is_title and not found.id:
+            entry.place.note(f"{quoted(entry.card)} is no card, and was taken for a title")
+        else:
+            skipped.append(f"{copies} {found.name}")
+    if skipped:
+        whole.note(f"skipped Trainers and Energy, which PokéWar does not use: {', '.join(skipped)}")
+    if not 1 <= counts.total() <= MAX_DECK:
+        raise whole.error(f"a deck holds 1 to {MAX_DECK} Pokémon, not {counts.total()}")
+    cards = [catalog.prints[card_id].card for card_id in +counts]
+    names = {fold(card.name) for card in cards if card}
+    for card in filter(None, cards):
+        if not card.is_basic and fold(card.evolves_from) not in names:
+            whole.note(f"{card.name} can never fight, as the deck has no {card.evolves_from}")
+    # Sorted, so that the order of the lines makes no other game.
+    return Deck(name=name, counts=tuple(sorted((+counts).items())))
+
+
+def read_deck(source: Any, label: str, catalog: Catalog) -> Deck:
+    """`source` is a theme deck's name, a file, a list's text, its lines, or a stored deck."""
+    if isinstance(source, Mapping) and "counts" in source:
+        source = validate(Deck, source, label)
+    if isinstance(source, Deck):
+        entries = [Entry(Place(label), card, count) for card, count in source.counts]
+        return _collect(entries, source.name, Place(label), catalog, by_id=True)
+    if isinstance(source, str) and "\n" in source:
+        return _collect(text_entries(source, label), label, Place(label), catalog)
+    if not isinstance(source, str | os.PathLike):
+        return _collect(list(given_entries(source, label)), label, Place(label), catalog)
+    themes = NameIndex("theme deck", ((deck.name, deck) for deck in theme_decks()))
+    if isinstance(source, str) and not is_file(source):
+        if source in themes or fold(source) in ("starter", "starterset"):
+            return read_deck((themes.matches(source) or theme_decks())[0], label, catalog)
+        if not re.search(r"[./\\]", source):
+            raise Place(label).error(
+                f"{quoted(source)} is neither a file nor a theme deck; those are: "
+                + ", ".join(deck.name for deck in theme_decks())
+            )
+    sheet = read_one_sheet(source, "deck", catalog.names)
+    entries = text_entries(sheet.text, sheet.file)
+    return _collect(entries, Path(source).stem, Place(source), catalog)

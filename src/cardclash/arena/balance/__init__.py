@@ -1,0 +1,1 @@
+"""Balance studies. `run.balance` is the way in."""

@@ -1,0 +1,272 @@
+"""The unit of work: a run of deals between two agents, played from every seat.
+
+A block's result depends on the block alone, never on where or when it is played.
+"""
+
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..agents import Agent
+from ..envs.engine.games import Numbers
+from ..envs.engine.seeds import derived_seed, next_seeds
+from ..envs.engine.setup import Setup
+from ..envs.engine.tracker import games_for
+from ..envs.runtime.clock import Clock
+from ..envs.runtime.threads import single_threaded_blas, stop_if_abandoned
+from .aivat import Decisions, Hindsight, Moves
+from .drafts import draft_at_random
+from .judges import Judge
+from .referee import Player, is_users, seeded_globals, torch_generators
+from .stats.stakes import Stakes
+
+DEAL_SEEDS, AGENT_SEEDS, FRESH_DEAL_SEEDS, ORDER_SEEDS = range(4)
+GAMES_PER_BLOCK, SLOW_GAMES_PER_BLOCK = 4096, 32
+FIRST_DEALS_OF_USERS = 16
+#: An estimating judge is slow, and this many games of a pair hold thousands of decisions.
+REVIEWED_GAMES = 400
+
+
+def deal_seeds(seed: int, deals: Numbers) -> Numbers:
+    return next_seeds(np.array([derived_seed(seed, DEAL_SEEDS)]), deals)
+
+
+@dataclass(frozen=True)
+class Block:
+    """`a` takes each seat in turn, and copies of `b` fill the others."""
+
+    setup: Setup
+    a: Agent
+    b: Agent
+    seed: int
+    deals: range
+    #: Without it each deal is played once, with `a` in the first seat.
+    rotate: bool = True
+    #: Who judges the luck of `a`'s games, and who judges the losses of both sides.
+    luck_judge: Judge | None = None
+    loss_judge: Judge | None = None
+    #: Draft at random, so that every card gets played and none is only ever held by the strong.
+    random_draft: bool = False
+    keep_states: bool = False
+    #: `a`'s and `b`'s.
+    clocks: tuple[Clock, Clock] = (Clock(), Clock())
+    #: Give every game a deal of its own, which no other seat or series gets.
+    fresh_deals: bool = False
+    #: Tells apart the runs of games that share a seed, such as a tournament's pairs.
+    series: int = 0
+    #: The numbers of the deals to play, one for each of `deals`, if they do not run on end.
+    chosen_deals: Numbers | None = None
+
+    @property
+    def rotations(self) -> int:
+        return self.setup.players if self.rotate else 1
+
+    def game_seeds(self) -> Numbers:
+        """By deal, and within a deal by `a`'s seat."""
+        if self.chosen_deals is not None:
+            return deal_seeds(self.seed, self.chosen_deals[self.deals].repeat(self.rotations))
+        if self.fresh_deals:
+            first = derived_seed(self.seed, FRESH_DEAL_SEEDS, self.series)
+            skips = np.arange(self.deals.start * self.rotations, self.deals.stop * self.rotations)
+            return next_seeds(np.array([first]), skips)
+        return deal_seeds(self.seed, np.repeat(self.deals, self.rotations))
+
+    @property
+    def thread_safe(self) -> bool:
+        """Our own agents keep to their own generators. A user's may use the process's."""
+        return not (is_users(self.a) or is_users(self.b))
+
+    def __call__(self) -> "Played":
+        return self.play()
+
+    def play(self) -> "Played":
+        if self.thread_safe:
+            return self._play()
+        seeded = len(torch_generators())
+        played = self._play()
+        # An agent that starts torch or CUDA in its first move has drawn from an unseeded generator.
+        return played if len(torch_generators()) == seeded else self._play()
+
+    def _play(self) -> "Played":
+        played = Played.blank(self)
+        for places, luck in self._sittings():
+            with (
+                nullcontext() if self.thread_safe else seeded_globals(luck),
+                single_threaded_blas(),
+            ):
+                _Sitting(self, places, luck, played).play()
+        return played
+
+    def _sittings(self) -> Iterator[tuple[Numbers, int]]:
+        """The games that are played side by side, as places in `game_seeds`, and the agents' luck.
+
+        A user's agent may remember cards. It therefore meets each game of a deal in another
+        sitting, as a new copy, and in an order that tells nothing about which games match.
+        """
+        luck = derived_seed(self.seed, AGENT_SEEDS, self.deals.start)
+        places = np.arange(len(self.deals) * self.rotations)
+        if not self.rotate or self.thread_safe:
+            yield places, luck
+            return
+        key = derived_seed(self.seed, ORDER_SEEDS, self.series, self.deals.start)
+        shuffler = np.random.default_rng(key)
+        for seat in range(self.rotations):
+            order = shuffler.permutation(places[seat :: self.rotations])
+            yield order, derived_seed(luck, ORDER_SEEDS, seat)
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    """`env.reset(seed=seed)` and these actions lead to the position in which the agent failed."""
+
+    error: str
+    seed: int
+    seat: int
+    actions: list[int]
+
+
+@dataclass
+class Played:
+    """A block's results. Arrays are by deal and by `a`'s seat, then by seat."""
+
+    deals: range
+    payoffs: NDArray[np.float32]
+    lengths: NDArray[np.int32]
+    truncated: NDArray[np.bool_]
+    #: `a`'s, as a share.
+    luck: NDArray[np.float64] | None = None
+    #: By side and phase: each deal's losses, and the decisions that they come from.
+    losses: dict[tuple[int, str], NDArray[np.float64]] = field(default_factory=dict)
+    forfeits: list[int] = field(default_factory=lambda: [0, 0])
+    first_forfeits: list[Forfeit | None] = field(default_factory=lambda: [None, None])
+    states: NDArray[np.void] | None = None
+
+    @classmethod
+    def blank(cls, block: Block) -> "Played":
+        shape, setup = (len(block.deals), block.rotations), block.setup
+        states = (
+            np.zeros(shape[0] * shape[1], setup.game.state.dtype) if block.keep_states else None
+        )
+        return cls(
+            block.deals,
+            payoffs=np.zeros((*shape, setup.players), np.float32),
+            lengths=np.zeros(shape, np.int32),
+            truncated=np.zeros(shape, np.bool_),
+            luck=np.zeros(shape) if block.luck_judge else None,
+            states=states,
+        )
+
+
+def split_deals(deals: range, seats: int, *agents: Agent) -> Iterator[range]:
+    """The deals of each block. A user's agent may be slow without saying so, and a block that is
+    interrupted is lost, so its blocks start small and double."""
+    games = SLOW_GAMES_PER_BLOCK if any(agent.slow for agent in agents) else GAMES_PER_BLOCK
+    growing = any(map(is_users, agents))
+    while deals:
+        size = games // seats
+        if growing:
+            size = min(size, max(deals.start, FIRST_DEALS_OF_USERS))
+        yield deals[:size]
+        deals = deals[size:]
+
+
+class _Sitting:
+    """Some of a block's games, played side by side. Their results go into `played`."""
+
+    def __init__(self, block: Block, places: Numbers, luck: int, played: Played) -> None:
+        self.block, self.places, self.played = block, places, played
+        setup, count = block.setup, len(places)
+        self.games = games = games_for((block.a, block.b), setup, count)
+        games.start(games.rows, block.game_seeds()[places])
+        self.a_seats = places % block.rotations
+        # By how many seats after `a`'s they sit.
+        sides = [0] + [1] * (setup.players - 1)
+        self.players = [
+            Player((block.a, block.b)[side], derived_seed(luck, offset), count, block.clocks[side])
+            for offset, side in enumerate(sides)
+        ]
+        # A forfeit comes with all the moves that led to it, so none may be played unasked.
+        self.may_forfeit = any(player.is_users for player in self.players)
+        games.automatic[:] = 0 if self.may_forfeit else 0xFF
+        self.moves = list(draft_at_random(games)) if block.random_draft else []
+        self.forfeiter = np.full(count, -1)
+        self.is_judged = bool(block.luck_judge or block.loss_judge)
+
+    def play(self) -> None:
+        games, rows = self.games, self.games.rows
+        while len(rows := rows[(games.states["status"][rows] == 0) & (self.forfeiter[rows] < 0)]):
+            stop_if_abandoned()
+            offsets = (games.player[rows] - self.a_seats[rows]) % len(self.players)
+            for offset in range(len(self.players)):
+                if len(turn := rows[offsets == offset]):
+                    self._move(offset, turn)
+        self._record()
+        if self.is_judged:
+            self._judge()
+
+    def _move(self, offset: int, rows: Numbers) -> None:
+        games, side = self.games, min(offset, 1)
+        actions, errors = self.players[offset].ask(games.view(rows, games.player[rows]))
+        for place, error in errors.items():
+            self._forfeit(int(rows[place]), side, error)
+        sound = self.forfeiter[rows] < 0
+        rows, actions = rows[sound], actions[sound]
+        if self.may_forfeit or self.is_judged:
+            self.moves.append((rows, actions))
+        games.advance(rows, actions)
+
+    def _forfeit(self, row: int, side: int, error: str) -> None:
+        self.forfeiter[row] = side
+        self.played.forfeits[side] += 1
+        if self.played.first_forfeits[side] is None:
+            actions = [
+                action for rows, moves in self.moves for action in moves[rows == row].tolist()
+            ]
+            where = self.games.seeds.item(row), self.games.player.item(row)
+            self.played.first_forfeits[side] = Forfeit(error, *where, actions)
+
+    def _record(self) -> None:
+        games, played, stakes = self.games, self.played, Stakes.of(self.block.setup)
+        games.settle(games.rows)
+        for row in np.flatnonzero(self.forfeiter >= 0):
+            is_a = np.arange(stakes.players) == self.a_seats[row]
+            a_wins = self.forfeiter[row] == 1 and not games.out[row, self.a_seats[row]]
+            games.rewards[row] = stakes.forfeit(~is_a if a_wins else is_a)
+        where = self.places // self.block.rotations, self.a_seats
+        played.payoffs[where], played.lengths[where] = games.rewards, games.states["steps"]
+        played.truncated[where] = games.truncated
+        if played.states is not None:
+            played.states[self.places] = games.states
+
+    def _judge(self) -> None:
+        block, played, rows = self.block, self.played, self.games.rows
+        hindsight, luck = Hindsight(block.setup, self.games.seeds), np.zeros(self.games.out.shape)
+        deals = self.places // block.rotations
+        reviewed = (block.deals.start + deals) * block.rotations < REVIEWED_GAMES
+        reviewed |= bool(block.loss_judge and block.loss_judge.exact)
+        if not (block.luck_judge or reviewed.any()):
+            return
+        for moves in hindsight.moves(self.moves, folded=not self.may_forfeit):
+            if block.luck_judge:
+                np.add.at(luck, moves.rows, hindsight.luck(block.luck_judge, moves))
+            if block.loss_judge:
+                self._note_losses(
+                    moves, hindsight.decisions(block.loss_judge, moves, reviewed[moves.rows])
+                )
+        if block.luck_judge and played.luck is not None:
+            before, after = hindsight.deals(block.luck_judge)
+            played.luck[deals, self.a_seats] = (luck + after - before)[rows, self.a_seats]
+
+    def _note_losses(self, moves: Moves, judged: Decisions) -> None:
+        rows, count = moves.rows[judged.places], len(self.block.deals)
+        sides = moves.before["player"][judged.places] != self.a_seats[rows]
+        deals = self.places[rows] // self.block.rotations
+        for side, phase in product(range(2), np.unique(judged.phases).tolist()):
+            own = (sides == side) & (judged.phases == phase)
+            sums = self.played.losses.setdefault((side, phase), np.zeros((2, count)))
+            sums[0] += np.bincount(deals[own], judged.losses[own], count)
+            sums[1] += np.bincount(deals[own], minlength=count)

@@ -1,0 +1,1 @@
+"""Collecting experience from games."""

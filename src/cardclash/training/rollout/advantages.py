@@ -1,0 +1,281 @@
+"""Advantages and value targets with the luck taken out.
+
+Before each move, the value network rates all that the policy and the dice may bring. What the move
+then brings beyond that is luck. A seat's *error* at a move is the change in its value, less its
+share of that luck. Were the network right, every error would be about 0 however the dice fell. So
+sums of errors teach what plain returns would, with far less noise.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ...agents.network import soften
+from ...agents.networks import Floats, ValueNetwork
+from ...agents.search.lookahead import Lookahead, Values, in_mid_move
+from ...agents.stochastic import draw
+from ...envs.engine.actions import sample_legal
+from ...envs.engine.games import Games, Numbers
+from ...envs.engine.seeds import derived_seed
+from ...envs.engine.setup import Setup
+from ..masked import sample
+from ..settings import Settings
+
+LOOKING_AHEAD = 2
+#: How much moves usually differ, as a share of the stake. It is the unit of the advantages.
+USUAL_GAIN = 0.05
+#: When the value network leads, a move that it rates lower by this share of the stake is e times
+#: less likely. Copying the best move alone would waste the policy's effort on near ties.
+TEMPERATURE = 0.01
+#: The chance that it rates a move which the policy has given up.
+LONG_SHOTS = 0.1
+Flags = NDArray[np.bool_]
+
+
+class Positions(NamedTuple):
+    """Observations from every seat, whoever was to move, and the values that they should have."""
+
+    observations: Floats
+    targets: Floats
+
+
+class _Step(NamedTuple):
+    """One action in every game. A move that has several parts takes as many steps."""
+
+    #: By game: whether this was its first action, and whether it ended a move.
+    first: Flags
+    ended: Flags
+    #: By game and seat: the errors of the moves that it ended, and otherwise 0.
+    errors: Values
+
+
+class _Choices(NamedTuple):
+    """By decision: the action chosen, what the seat could expect, and what it can learn from."""
+
+    actions: Numbers
+    expected: Values
+    columns: dict[str, Tensor]
+
+
+class _Seen(NamedTuple):
+    """Positions between moves, by the step that came next."""
+
+    steps: Numbers
+    rows: Numbers
+    seats: Numbers
+    observations: Floats
+    values: Values
+
+
+class Foresight:
+    """Follows one collector's games. For each action it needs `rate`, `before` and `after`.
+
+    Args:
+        setup: The game.
+        settings: The run's.
+        count: How many games there are.
+        seed: Decides the exploring moves, and the dice of moves with too many outcomes to list.
+        leading: The value network picks the moves, and the policy only suggests some.
+
+    Attributes:
+        positions: Those that came up in the last rollout.
+    """
+
+    def __init__(
+        self, setup: Setup, settings: Settings, count: int, seed: int, leading: bool = False
+    ) -> None:
+        self._setup, self._settings, self._leading = setup, settings, leading
+        self._gain = USUAL_GAIN * setup.largest_stake
+        self._generator = np.random.default_rng(derived_seed(seed, LOOKING_AHEAD))
+        self._first, self._ended = np.ones(count, np.bool_), np.ones(count, np.bool_)
+        #: By game, for the move under way: who began it, and what they could expect of it.
+        self._movers, self._expected = np.zeros(count, np.int64), np.full(count, np.nan)
+        #: By game and seat: the value before that move and the newest, and who was playing then.
+        self._earlier, self._values = np.zeros((2, count, setup.players))
+        self._playing = np.ones((count, setup.players), np.bool_)
+        #: Those of this rollout and of the one before, whose last decisions were still open.
+        self._steps: list[_Step] = []
+        self._forgotten = self._handed_out = 0
+        self._seen: list[_Seen] = []
+
+    @property
+    def _now(self) -> int:
+        return self._forgotten + len(self._steps)
+
+    def judge_by(self, network: ValueNetwork) -> None:
+        self._lookahead = Lookahead(network, self._generator)
+
+    def begin(self, games: Games, rows: Tensor) -> None:
+        """Hear of new games."""
+        new = rows.cpu().numpy()
+        self._first[new] = self._ended[new] = self._playing[new] = True
+        self._expected[new] = np.nan
+        self._value(games, new)
+
+    def rate(
+        self,
+        games: Games,
+        rows: Tensor,
+        logits: Tensor,
+        decisions: dict[str, Tensor],
+        generator: torch.Generator,
+    ) -> tuple[Tensor, dict[str, Tensor]]:
+        """Returns the actions to play, of which a few explore, and columns for the decisions."""
+        deciding, masks = rows.cpu().numpy(), decisions["masks"].cpu().numpy()
+        if self._leading:
+            chosen, expected, columns = self._lead(games, deciding, logits, decisions)
+        else:
+            chosen, expected, columns = self._follow(games, deciding, logits, decisions, generator)
+        begins = self._ended[deciding]
+        self._expected[deciding[begins]] = expected[begins]
+        played = self._exploring(games, deciding, chosen, masks)
+        return rows.new_tensor(played), columns | {
+            "returns": logits.new_tensor(expected),
+            "followed": logits.new_tensor(played == chosen),
+            "rows": rows,
+            "steps": torch.full_like(rows, self._now),
+        }
+
+    def _lead(
+        self, games: Games, rows: Numbers, logits: Tensor, decisions: dict[str, Tensor]
+    ) -> _Choices:
+        """Rate the likely actions and a few others, and draw one of the best.
+
+        `masks` become the rated actions, and `advantages` their chances in that draw.
+        """
+        legal = decisions["masks"]
+        likely = torch.where(legal, logits, -torch.inf).softmax(dim=1).cpu().numpy()
+        wanted = (
+            self._generator.random(likely.shape) < likely * self._settings.lookahead + LONG_SHOTS
+        )
+        wanted &= legal.cpu().numpy()
+        np.put_along_axis(wanted, decisions["actions"].cpu().numpy()[:, None], True, axis=1)
+        values = np.nan_to_num(self._lookahead.rate(games, rows, wanted, games.player[rows]))
+        scaled = (values / (TEMPERATURE * self._setup.largest_stake)).astype(np.float32)
+        chances = soften(scaled, wanted.view(np.int8))
+        chances /= chances.sum(axis=1, keepdims=True)
+        columns = {"masks": legal.new_tensor(wanted), "advantages": logits.new_tensor(chances)}
+        chosen = draw(chances, self._generator.random(len(rows)))
+        return _Choices(chosen, (chances * values).sum(axis=1), columns)
+
+    def _follow(
+        self,
+        games: Games,
+        rows: Numbers,
+        logits: Tensor,
+        decisions: dict[str, Tensor],
+        generator: torch.Generator,
+    ) -> _Choices:
+        """Draw more actions from the policy beside the one that it plays, and rate them all."""
+        draws = [(decisions["actions"], decisions["log_chances"])]
+        others = range(self._settings.lookahead - 1)
+        draws += [sample(logits, decisions["masks"], generator) for _ in others]
+        actions, log_chances = (torch.stack(each, dim=1) for each in zip(*draws, strict=True))
+        drawn, wanted = actions.cpu().numpy(), np.zeros(logits.shape, np.bool_)
+        np.put_along_axis(wanted, drawn, True, axis=1)
+        rated = self._lookahead.rate(games, rows, wanted, games.player[rows])
+        values = np.take_along_axis(rated, drawn, axis=1)
+        expected = values.mean(axis=1)
+        gains = logits.new_tensor((values - expected[:, None]) / self._gain)
+        columns = {"actions": actions, "log_chances": log_chances, "advantages": gains}
+        return _Choices(drawn[:, 0], expected, columns)
+
+    def _exploring(self, games: Games, rows: Numbers, actions: Numbers, masks: Flags) -> Numbers:
+        """A value network learns only where games go, yet must also judge the moves passed over."""
+        chances = np.full(len(rows), self._settings.random_moves)
+        if drafting := games.setup.game.drafting:
+            chances[drafting(games.states)[rows]] = self._settings.random_picks
+        anything = sample_legal(masks.view(np.int8), self._generator)
+        return np.where(self._generator.random(len(rows)) < chances, anything, actions)
+
+    def before(self, games: Games, actions: Tensor) -> None:
+        """Note the action that is about to be taken in every game."""
+        self._movers[self._ended] = games.player[self._ended]
+        self._earlier[self._ended] = self._values[self._ended]
+        unrated = np.flatnonzero(np.isnan(self._expected))  # Forced moves, and opponents'.
+        if len(unrated):
+            taken, movers = actions.cpu().numpy()[unrated], self._movers[unrated]
+            self._expected[unrated] = self._lookahead.after_move(games, unrated, taken, movers)
+
+    def after(self, games: Games) -> None:
+        """Note what those actions led to."""
+        self._values = np.where(games.rewards != 0, games.rewards, self._values * ~games.out)
+        self._values[~self._playing] = 0
+        ended = ~in_mid_move(games) | games.out.any(axis=1, where=self._playing)
+        step = _Step(self._first, ended, np.zeros_like(self._values))
+        self._steps.append(step)
+        rows, players = np.flatnonzero(ended), self._setup.players
+        counted = self._playing[rows]
+        self._playing &= ~games.out
+        self._value(games, rows)
+        movers = self._movers[rows]
+        luck = self._values[rows, movers] - self._expected[rows]
+        # What the mover gains by luck, the others lose. Any shares would leave the mean right.
+        rivals = counted.sum(axis=1, keepdims=True) - 1
+        shares = np.where(movers[:, None] == np.arange(players), 1, -1 / rivals.clip(1))
+        change = self._values[rows] - self._earlier[rows]
+        step.errors[rows] = (change - shares * luck[:, None]) * counted
+        self._expected[rows] = np.nan
+        self._first, self._ended = np.zeros_like(ended), ended.copy()
+
+    def _value(self, games: Games, rows: Numbers) -> None:
+        """Value these games for every seat that is playing, and keep what it sees."""
+        places, seats = map(np.ascontiguousarray, np.nonzero(self._playing[rows]))
+        rows = rows[places]
+        observations = games.observe(rows, seats)[0]
+        values = self._lookahead.network.payoffs(observations, *self._setup.payoff_range)
+        self._values[rows, seats] = values
+        steps = np.full_like(rows, self._now)
+        self._seen.append(_Seen(steps, rows, seats, observations, self._values[rows, seats]))
+
+    def estimate(self, decisions: dict[str, Tensor]) -> dict[str, Tensor]:
+        """End a rollout. Returns the decisions with their full advantages and their returns."""
+        settings, decisions = self._settings, dict(decisions)
+        steps = _Step(*map(np.stack, zip(*self._steps, strict=True)))
+        errors_from, errors_after = _sums(steps, settings.value_lambda)
+        at, rows = decisions.pop("steps").cpu().numpy(), decisions.pop("rows").cpu().numpy()
+        where = (at - self._forgotten).clip(0), rows, decisions["seats"].cpu().numpy()
+        like, known = decisions["values"].new_tensor, at >= self._forgotten
+        advantages, followed = decisions["advantages"].clone(), decisions.pop("followed")
+        if not self._leading:
+            # Only the action that was played has a future, so it counts for all that were drawn.
+            future = _sums(steps, settings.gae_lambda)[1][where] * known * settings.lookahead
+            advantages[:, 0] += like(future / self._gain) * followed
+        returns = decisions["returns"] + like(errors_after[where] * known)
+        self._hand_over(errors_from)
+        stake = self._setup.largest_stake
+        return decisions | {
+            "advantages": advantages,
+            "returns": returns / stake,
+        }
+
+    def _hand_over(self, errors_from: Values) -> None:
+        """Those positions that no action has followed yet wait for the next rollout."""
+        done = [each for each in self._seen if (each.steps < self._now).any()]
+        self._seen = [each for each in self._seen if (each.steps == self._now).any()]
+        seen = _Seen(*map(np.concatenate, zip(*done, strict=True))) if done else None
+        if seen:
+            errors = errors_from[seen.steps - self._forgotten, seen.rows, seen.seats]
+            self.positions = Positions(seen.observations, (seen.values + errors).astype(np.float32))
+            del self._steps[: self._handed_out - self._forgotten]
+            self._forgotten, self._handed_out = (
+                self._handed_out,
+                self._handed_out + len(self._steps),
+            )
+
+
+def _sums(steps: _Step, fading: float) -> tuple[Values, Values]:
+    """By step, game and seat: the game's errors from its move on, and those after its move.
+
+    They fade with each move.
+    """
+    sums, later = np.zeros((2, *steps.errors.shape))
+    sums[-1] = steps.errors[-1]
+    for step in reversed(range(len(sums) - 1)):
+        goes_on, ended = ~steps.first[step + 1, :, None], steps.ended[step, :, None]
+        later[step] = goes_on * np.where(ended, fading * sums[step + 1], later[step + 1])
+        sums[step] = goes_on * np.where(ended, fading, 1) * sums[step + 1] + steps.errors[step]
+    return sums, later

@@ -1,0 +1,1 @@
+"""What a run keeps beside the learning: its folder, logs, evaluations and seeds."""

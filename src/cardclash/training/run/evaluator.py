@@ -1,0 +1,92 @@
+"""Held-out evaluation: which save of a run is the best."""
+
+from collections.abc import Callable
+from itertools import permutations
+
+import numpy as np
+
+from ...agents.checkpoint import Network
+from ...agents.network import NetworkAgent
+from ...agents.solvers import find_solver
+from ...arena.entries import Entry
+from ...arena.tally import Tally
+from ...arena.tournament import play_pair
+from ...envs.engine.setup import Setup
+from ...envs.errors import CardclashError
+from .folder import Run, Save
+
+SLOW_GAMES = 200
+FINALISTS, PLAY_OFF_FACTOR = 3, 5
+
+
+class Judge:
+    """Scores saves against the baselines."""
+
+    def __init__(
+        self,
+        setup: Setup,
+        run: Run,
+        baselines: list[Entry],
+        seed: int,
+        saved: Callable[[str], NetworkAgent],
+    ) -> None:
+        """`saved` gives the agent in one of the run's files."""
+        self._saved = saved
+        self.setup, self.baselines, self.seed = setup, baselines, seed
+        self.games = run.settings["score_games"]
+        # Against fixed opponents the aim is to beat them, however exploitable that makes one.
+        self._self_play = not run.opponents
+        solver = find_solver(setup) if self._self_play else None
+        self._exploitability = solver.exploitability if solver else None
+
+    def _tallies(self, network: Network, games: int, seed: int) -> dict[str, Tally]:
+        tallies = {}
+        for baseline in self.baselines:
+            count = min(games, SLOW_GAMES) if baseline.agent.slow else games
+            tally = play_pair(self.setup, NetworkAgent(network), baseline.agent, count, seed)
+            if failed := tally.first_forfeits[1]:
+                raise CardclashError(f"the opponent {baseline.name} failed: {failed.error}")
+            tallies[baseline.name] = tally
+        return tallies
+
+    def assess(self, network: Network, steps: int, file: str) -> Save:
+        """On deals that training never sees, the same at every save."""
+        exact, tallies = self._exploitability, self._tallies(network, self.games, self.seed)
+        paid = {name: each for name, each in tallies.items() if each.stakes.amounts}
+        return Save(
+            steps=steps,
+            file=file,
+            scores={name: each.score.value for name, each in tallies.items()},
+            ci95={name: each.score.share_interval() for name, each in tallies.items()},
+            returns={name: each.stakes.as_return(each.share.value) for name, each in paid.items()},
+            return_ci95={
+                name: each.stakes.return_interval(each.share) for name, each in paid.items()
+            },
+            exploitability=exact(self.setup, NetworkAgent(network)) if exact else None,
+        )
+
+    def play_off(self, pool: list[Save]) -> Save:
+        """The best of many noisy scores is mostly the luckiest, so the leaders and the last save
+        play again, more games on new deals. The save from before PPO began is no candidate."""
+        candidates = [save for save in pool if save.steps] or pool
+        # Of equal policies, the later one has the better value network.
+        leaders = sorted(candidates, key=lambda save: (-save.merit, -save.steps))[:FINALISTS]
+        if self._exploitability or len(leaders) == 1:
+            return leaders[0]
+
+        finalists = leaders if pool[-1] in leaders else [*leaders, pool[-1]]
+        agents = [self._saved(save.file) for save in finalists]
+        games, seed = PLAY_OFF_FACTOR * self.games, self.seed + 1
+        figures = [
+            [_figure(tally) for tally in self._tallies(agent.network, games, seed).values()]
+            for agent in agents
+        ]
+        # What punishes weak baselines hardest is often not the strongest, so they meet too.
+        for own, other in permutations(range(len(agents)), 2) if self._self_play else ():
+            tally = play_pair(self.setup, agents[own], agents[other], games, seed)
+            figures[own].append(_figure(tally))
+        return finalists[int(np.mean(figures, axis=1).argmax())]
+
+
+def _figure(tally: Tally) -> float:
+    return (tally.share if tally.stakes.amounts else tally.score).value

@@ -1,0 +1,102 @@
+"""Independent runs that differ only in their seeds."""
+
+import tempfile
+from collections.abc import Generator
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ...envs.errors import CardclashError, require_extra, whole_number
+from ...envs.registry import find_game, set_up
+from ...envs.runtime.processes import Job, open_workers
+from ...envs.runtime.threads import thread_count
+from ...envs.storage import write_file
+from ..settings import settings_for
+from ..train import recorded_setup, require_training, train
+from .curves import CURVES_FILE, draw_curves, panels_by_name
+from .folder import LOCK_FILE, RUN_FILE, Run, check_unused
+from .memory import check_training_room
+
+MAX_SEEDS = 1000
+Files = dict[str, bytes]
+
+
+def train_seeds(
+    game: str,
+    out: Path,
+    seeds: int,
+    first_seed: int,
+    resume: bool,
+    ray: str | None,
+    options: dict[str, Any],
+    **arguments: Any,
+) -> Generator[tuple[Path, Run], None, None]:
+    """Train into `out/seed-N`, yield each run in order, and draw their learning curves."""
+    require_training()
+    require_extra("train", "drawing learning curves", "matplotlib")
+    numbers = range(first_seed, first_seed + whole_number("--seeds", seeds, 1, MAX_SEEDS))
+    folders = {seed: out / f"seed-{seed}" for seed in numbers}
+    begun = {seed for seed, folder in folders.items() if resume and (folder / RUN_FILE).exists()}
+    if resume and not begun:
+        raise CardclashError(f"{out} holds no seeds to resume; start them without --resume")
+    if (out / RUN_FILE).exists():
+        raise CardclashError(f"{out} already holds a single run: choose another --out")
+    for seed in folders.keys() - begun:
+        check_unused(folders[seed])
+    # Files are read here, as the workers of a cluster may not have them.
+    setup = set_up(game, **options)
+    arguments |= {name: setup.options_json[name] for name in options}
+    if begun:  # Seeds that have not begun must repeat the same experiment.
+        first = Run.read(folders[min(begun)])
+        setup = recorded_setup(first, setup.game, {})
+        arguments = first.options | arguments
+        arguments["settings"] = first.settings | arguments["settings"]
+        arguments["opponents"] = arguments["opponents"] or first.opponents
+        arguments["init"] = arguments["init"] or (first.init or {}).get("spec")
+    workers = 1 if ray else min(seeds, thread_count())
+    if workers > 1:  # Each would find room for itself, before any had taken it.
+        check_training_room(setup, settings_for(setup.game, arguments["settings"]), workers)
+    one = partial(train, find_game(game), **arguments)
+
+    def job(seed: int) -> Job:
+        run, folder = partial(one, seed=seed, resume=seed in begun), folders[seed]
+        return (
+            partial(_train_away, run, seed, _pack(folder))
+            if ray
+            else partial(run, folder.absolute())
+        )
+
+    def bring_back(result: tuple[int, Files]) -> None:
+        seed, files = result
+        _unpack(files, folders[seed])
+
+    runs = []
+    with open_workers(workers, ray, bring_back) as run_all:
+        for folder, result in zip(folders.values(), run_all(map(job, numbers)), strict=True):
+            if ray:
+                bring_back(result)
+            runs.append(Run.read(folder))
+            if runs[-1].steps < runs[-1].settings["steps"]:  # Its machine was told to stop.
+                raise KeyboardInterrupt
+            yield folder, runs[-1]
+    draw_curves(panels_by_name({game: runs}), out / CURVES_FILE)
+
+
+def _train_away(job: Any, seed: int, files: Files) -> tuple[int, Files]:
+    """On a machine that shares no disk with ours: the run folder travels there and back."""
+    with tempfile.TemporaryDirectory(prefix="cardclash-") as name:
+        _unpack(files, Path(name))
+        with suppress(KeyboardInterrupt):  # It has saved.
+            job(name)
+        return seed, _pack(Path(name))
+
+
+def _pack(folder: Path) -> Files:
+    paths = (path for path in folder.rglob("*") if path.is_file() and path.name != LOCK_FILE)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def _unpack(files: Files, folder: Path) -> None:
+    for name in sorted(files, key=lambda name: name == RUN_FILE):
+        write_file(folder / name, files[name])

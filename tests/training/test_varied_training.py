@@ -1,0 +1,63 @@
+"""Play-outs and varied cards, which train Podmobs."""
+
+import numpy as np
+import pytest
+import torch
+from high_card import HIGH_CARD
+
+import cardclash
+from cardclash.agents.checkpoint import Checkpoint
+from cardclash.agents.heuristics import find_heuristic
+from cardclash.agents.heuristics.play_out import play_out
+from cardclash.envs.engine.games import Games
+from cardclash.envs.registry import set_up
+from cardclash.training.rollout import rollouts
+from cardclash.training.settings import settings_for
+
+
+def test_play_outs_are_the_heuristics_games_and_leave_the_originals_alone():
+    setup = set_up("combat")
+    games = Games(setup, 4000)
+    games.start(games.rows, games.rows)
+    before = games.states.copy()
+    payoffs = play_out(find_heuristic(setup.game), games, np.random.default_rng(0))
+    first_seat = cardclash.evaluate(setup, ["heuristic"] * 2, 8000, exact=False).seats[0]["score"]
+    assert (payoffs[:, 0] > 0).mean() == pytest.approx(first_seat, abs=0.04)
+    assert np.array_equal(games.states, before) and not payoffs.sum(axis=1).any()
+
+
+def test_varied_podmobs_sets_are_replaced_and_their_games_cut_short(monkeypatch):
+    monkeypatch.setattr(rollouts, "SET_LIFETIME", 4)
+    setup, sets, dealt = set_up("podmobs"), set(), []
+    settings = settings_for(
+        setup.game, {"lookahead": 0, "num_envs": 8, "rollout": 2, "varied_share": 0.5}
+    )
+    games = rollouts.Rollouts(setup, settings, [], 0)
+
+    def policy(observations, masks):
+        return torch.zeros(masks.shape), torch.full(masks.shape[:1], 0.25)
+
+    for _ in range(10):
+        rollout = games.collect(policy, {None: 1.0})
+        dealt.append(rollout.seeds.clone())
+        assert (rollout.returns == 0.25).all(), "a cut game is worth what the critic says"
+        asked_for, *edited = (each.groups[0].collector.games.setup for each in games.sets)
+        assert asked_for is setup
+        sets |= {each.options.cards for each in edited}
+    assert len(sets) > 4 and None not in sets
+    # No game of Podmobs ends this soon, so only a replaced one has a new seed.
+    assert torch.isin(dealt[-1], dealt[0]).tolist() == [True] * 8 + [False] * 8
+
+
+def test_a_podmobs_network_plays_any_table_and_shipped_ones_fit_theirs():
+    for players in (2, 3, 4):
+        result = cardclash.evaluate("podmobs", ["easy", "random"], 24, players=players)
+        assert result.pairs[0]["score"] > 0.6
+        path = cardclash.agents.loading.network_file("champion", set_up("podmobs", players=players))
+        assert Checkpoint.read(path).options["players"] == players
+
+
+def test_a_game_without_the_means_is_refused():
+    for game, setting in ((set_up("combat").game, "varied_share"), (HIGH_CARD, "play_outs")):
+        with pytest.raises(cardclash.CardclashError, match=f"{setting} must be 0"):
+            settings_for(game, {setting: 1})
