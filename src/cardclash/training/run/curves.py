@@ -113,7 +113,13 @@ def _measure(run: Run) -> str:
     return "Mean return" if run.pool[0].returns else "Score"
 
 
-def draw_curves(panels: Panels, path: Path, by: str = "steps", kind: str = "png") -> None:
+def draw_curves(
+    panels: Panels,
+    path: Path,
+    by: str = "steps",
+    kind: str = "png",
+    metadata: dict[str, str] | None = None,
+) -> None:
     require_extra("train", "drawing learning curves", "matplotlib")
     from matplotlib.figure import Figure
 
@@ -137,7 +143,7 @@ def draw_curves(panels: Panels, path: Path, by: str = "steps", kind: str = "png"
     if any(each.seeds > 1 for curves in panels.values() for each in curves.values()):
         figure.supxlabel("Means over seeds, in 95% bootstrap bands", fontsize=8)
     with replacing(path) as temporary:
-        figure.savefig(temporary, format=kind, dpi=100)
+        figure.savefig(temporary, format=kind, dpi=100, metadata=metadata)
 
 
 def curves_csv(panels: Panels, by: str) -> str:
