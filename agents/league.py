@@ -14,8 +14,9 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, whole_number
 from ..envs.protocol import Agent
 from ..envs.registry import set_up
-from .loading import built_in_agents, load_agent
+from .loading import load_agent
 from .mix import Mix
+from .spec import built_in_agents
 
 BASELINES = ("random", "heuristic")
 #: So that no opponent is forgotten altogether.

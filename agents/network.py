@@ -1,45 +1,23 @@
 """Playing with a policy network."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..envs.engine.compile.jit import Kernel
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
 from ..envs.protocol import require_view
 from .checkpoint import Checkpoint
-from .networks import CardNetwork, Floats, Network, OwnNetwork
+from .networks import CardNetwork, Floats, Network, OwnNetwork, ValueNetwork
 from .networks.value.inference import value_wiring
-from .sb3.archive import needs_its_library
-from .stochastic import StochasticAgent
+from .sb3.archive import needs_its_library, read_sb3_zip
+from .stochastic import StochasticAgent, Weights, masked_softmax, normalised
 
 ROUNDING = 1e-3
-
-
-def _soften(logits: Any, masks: Any, greedy: bool) -> None:
-    for row in range(len(logits)):
-        best, top = -1, -math.inf
-        for action in range(masks.shape[1]):
-            if masks[row, action] and logits[row, action] > top:
-                best, top = action, logits[row, action]
-        for action in range(masks.shape[1]):
-            soft = masks[row, action] and not greedy
-            logits[row, action] = math.exp(logits[row, action] - top) if soft else action == best
-
-
-_SOFTEN = Kernel(_soften)
-
-
-def soften(logits: Floats, masks: NDArray[np.int8], greedy: bool = False) -> Floats:
-    """Turn logits into the weights of a masked softmax, in place."""
-    _SOFTEN.run(logits, np.ascontiguousarray(masks), greedy)
-    return logits
+soften = masked_softmax
 
 
 class NetworkAgent(StochasticAgent):
@@ -64,7 +42,7 @@ class NetworkAgent(StochasticAgent):
         self.network, self.greedy = network, greedy
         self._inputs = network.sizes[0]
 
-    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+    def weigh(self, views: View) -> Weights:
         """Weigh the moves quickly, for sampling.
 
         Args:
@@ -73,7 +51,7 @@ class NetworkAgent(StochasticAgent):
         Returns:
             For each view and action, a weight in proportion to its chance.
         """
-        return soften(self._logits(views, np.float32), views.masks, self.greedy)
+        return self._softmax(views, np.float32)
 
     def probabilities(self, view: View) -> Any:
         """The chance that it takes each action.
@@ -93,16 +71,13 @@ class NetworkAgent(StochasticAgent):
         """
         require_view(view, self)
         # In doubles, as large logits would round the fifth decimal differently in every library.
-        logits = np.where(view.masks, self._logits(view, np.float64), -np.finfo(np.float32).max)
-        weights = np.exp(logits - logits.max(axis=1, keepdims=True))
-        if self.greedy:
-            weights = np.eye(weights.shape[1])[logits.argmax(axis=1)]
-        return view.shaped(weights / weights.sum(axis=1, keepdims=True) * view.masks)
+        return view.shaped(normalised(self._softmax(view, np.float64)))
 
-    def _logits(self, views: View, precision: Any) -> Floats:
+    def _softmax(self, views: View, precision: Any) -> Weights:
         if views.observations.shape[1] != self._inputs:
             check_fit(self.network, views.setup, "this network")
-        return self.network(views.observations.astype(precision, copy=False), views.masks)
+        logits = self.network(views.observations.astype(precision, copy=False), views.masks)
+        return masked_softmax(logits, views.masks, self.greedy)
 
 
 def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
@@ -161,3 +136,15 @@ def read_checkpoint(path: Path, setup: Setup) -> Checkpoint:
     if value_network and value_network.inputs != inputs:
         value_network = None
     return replace(checkpoint, network=network, value_network=value_network)
+
+
+def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | None]:
+    """The policy in a checkpoint or a zip, and the value network if there is one."""
+    if path.suffix == ".py":
+        raise CardclashError(f"say which function or class of {path} plays: {path}:name")
+    if path.suffix.lower() != ".zip":
+        checkpoint = read_checkpoint(path, setup)
+        return checkpoint.network, checkpoint.value_network
+    network = read_sb3_zip(path)
+    check_fit(network, setup, path)
+    return network, None

@@ -27,7 +27,7 @@ class Shipped:
         return f"{self.name}-v{self.version}"
 
 
-def _files(game: Game) -> list[Shipped]:
+def shipped_files(game: Game) -> list[Shipped]:
     if game.checkpoints is None:
         return []
     folder = Path(game.checkpoints)
@@ -42,21 +42,21 @@ def _files(game: Game) -> list[Shipped]:
 
 def shipped_names(game: Game) -> list[str]:
     """The usual levels from weak to strong, then any others but the one that serves `master`."""
-    names = {each.name for each in _files(game)}
-    others = names - {*LEVELS, MANNER.sub("", game.two_player_master or "")}
+    names = {each.name for each in shipped_files(game)}
+    others = names - {*LEVELS, "guide"}
     return [level for level in LEVELS if level in names] + sorted(others)
 
 
 def shipped_ids(game: Game) -> list[str]:
     """Every version of every opponent, such as `champion-v0`."""
-    return list(dict.fromkeys(each.id for each in _files(game)))
+    return list(dict.fromkeys(each.id for each in shipped_files(game)))
 
 
 def find_shipped(name: str, setup: Setup) -> Shipped | None:
     """`champion-v0` is that version for good, and a bare `champion` is the newest."""
     fitting = [
         each
-        for each in _files(setup.game)
+        for each in shipped_files(setup.game)
         if name in (each.name, each.id) and each.players in (None, setup.players)
     ]
     return max(fitting, key=lambda each: (each.version, each.players is not None), default=None)

@@ -32,16 +32,17 @@ def sharpened(network: Network, sharpness: float) -> Network:
 
 def sharpness_at(skill: object, checkpoint: Path) -> float:
     """By the dial that lies beside the checkpoint, if that was measured for these very weights."""
-    skill, dial, path = (
-        whole_number("skill", skill, 0, TOP),
-        USUAL_DIAL,
-        checkpoint.with_name(DIAL_FILE),
-    )
+    skill, path = whole_number("skill", skill, 0, TOP), checkpoint.with_name(DIAL_FILE)
+    dial = USUAL_DIAL
     if path.is_file():
         try:
             stored = tomllib.loads(path.read_text(encoding="utf-8"))
             check_format(path, stored["format_version"], DIAL_FORMAT)
             dial = np.array(stored["sharpness"].get(sha256_of(checkpoint), dial), np.float64)
-        except (tomllib.TOMLDecodeError, KeyError, AttributeError) as error:
+            if dial.ndim != 1 or len(dial) < 2 or not ((dial >= 0) & (dial <= 1)).all():
+                raise ValueError("a dial is two or more numbers from 0 to 1")
+        except CardclashError:
+            raise
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise CardclashError(f"{path} is damaged: {error}") from None
     return float(np.interp(skill, np.linspace(0, TOP, len(dial)), dial))

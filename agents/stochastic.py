@@ -1,5 +1,6 @@
-"""Agents that draw their moves from a distribution."""
+"""The masked softmax, sampling from it, and the agents that draw their moves."""
 
+import math
 from abc import abstractmethod
 from typing import Any
 
@@ -12,25 +13,57 @@ from ..envs.engine.seeds import checked_seed
 from ..envs.engine.view import View
 from ..envs.protocol import Agent, require_view
 
+Weights = NDArray[np.floating[Any]]
 
-def _draw(weights: Any, uniforms: Any, actions: Any) -> None:
+
+def _masked_softmax(logits: Any, masks: Any, greedy: bool) -> None:
+    for row in range(len(logits)):
+        best, top = -1, -math.inf
+        for action in range(masks.shape[1]):
+            if masks[row, action] and logits[row, action] > top:
+                best, top = action, logits[row, action]
+        for action in range(masks.shape[1]):
+            soft = masks[row, action] and not greedy
+            logits[row, action] = math.exp(logits[row, action] - top) if soft else action == best
+
+
+def _sample(weights: Any, uniforms: Any, actions: Any, chances: Any) -> None:
     for row in range(len(weights)):
-        left = uniforms[row] * weights[row].sum()
+        total = weights[row].sum()
+        left = uniforms[row] * total
         # If rounding leaves something over, the last action with any weight takes it.
         for action in range(weights.shape[1]):
             if weights[row, action] > 0 and left >= 0:
                 actions[row] = action
                 left -= weights[row, action]
+        chances[row] = weights[row, actions[row]] / total if total else 0
 
 
-_DRAW = Kernel(_draw)
+_SOFTMAX = {np.dtype(precision): Kernel(_masked_softmax) for precision in (np.float32, np.float64)}
+_SAMPLE = Kernel(_sample)
 
 
-def draw(weights: NDArray[np.floating[Any]], uniforms: NDArray[np.float64]) -> NDArray[np.int64]:
-    """One action for each row of weights, as a number from 0 to 1 decides."""
-    actions = np.zeros(len(weights), np.int64)
-    _DRAW.run(weights.astype(np.float32, copy=False), uniforms, actions)
-    return actions
+def masked_softmax(logits: Weights, masks: NDArray[Any], greedy: bool = False) -> Weights:
+    """Turn logits, in place, into weights in proportion to the chances of the legal actions."""
+    _SOFTMAX[logits.dtype].run(logits, np.ascontiguousarray(masks).view(np.int8), greedy)
+    return logits
+
+
+def sample(weights: Weights, uniforms: Weights) -> tuple[NDArray[np.int64], NDArray[np.float32]]:
+    """For each row of weights, the action that a number from 0 to 1 picks, and its chance."""
+    found = np.zeros(len(weights), np.int64), np.empty(len(weights), np.float32)
+    _SAMPLE.run(np.asarray(weights, np.float32), np.asarray(uniforms, np.float64), *found)
+    return found
+
+
+def draw(weights: Weights, uniforms: Weights) -> NDArray[np.int64]:
+    return sample(weights, uniforms)[0]
+
+
+def normalised(weights: Weights) -> NDArray[np.float64]:
+    """Each row as chances. A row of zeros stays so."""
+    totals = weights.sum(axis=1, keepdims=True, dtype=np.float64)
+    return np.divide(weights, np.where(totals > 0, totals, 1))
 
 
 class SeededAgent(Agent):
@@ -47,7 +80,7 @@ class SeededAgent(Agent):
 
 class StochasticAgent(SeededAgent):
     @abstractmethod
-    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+    def weigh(self, views: View) -> Weights:
         """Weigh the moves. This is the method that a subclass writes.
 
         Args:
@@ -67,18 +100,16 @@ class StochasticAgent(SeededAgent):
             One number per action id. They sum to 1, or are all 0 for a seat that is not to move.
         """
         require_view(view, self)
-        weights = self.weigh(view).astype(np.float64)
-        totals = weights.sum(axis=1, keepdims=True)
-        return view.shaped(weights / np.where(totals > 0, totals, 1))
+        return view.shaped(normalised(self.weigh(view)))
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        return draw(self.weigh(views), self.generator.random(len(views)))
+        return sample(self.weigh(views), self.generator.random(len(views)))[0]
 
 
 class RandomAgent(StochasticAgent):
     """Uniform over the legal actions."""
 
-    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+    def weigh(self, views: View) -> Weights:
         return views.masks.astype(np.float64)
 
     def choose(self, views: View) -> NDArray[np.int64]:

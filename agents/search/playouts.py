@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.engine.games import Games, Numbers
-from ..network import soften
 from ..networks import Network
-from ..stochastic import draw
+from ..stochastic import masked_softmax, sample
 from .lookahead import Lookahead, Values
 
 #: A playout asks the critic at this decision of one's own after the move. Sooner, the critic's own
@@ -31,7 +30,7 @@ class Start(NamedTuple):
 
 def _policy_moves(policy: Network, games: Games, rows: Numbers, uniforms: Values) -> Numbers:
     observations, masks = games.observe(rows, games.player[rows])
-    return draw(soften(policy(observations, masks), masks), uniforms)
+    return sample(masked_softmax(policy(observations, masks), masks), uniforms)[0]
 
 
 def with_dice(start: Start, policy: Network) -> Values:

@@ -10,7 +10,7 @@ from support import ROOT
 import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.loading import built_in_agents, pinned, version_of
+from cardclash.agents.spec import AgentSpec, built_in_agents
 from cardclash.envs.podmobs.state import Phase
 from cardclash.envs.registry import find_game, set_up
 from cardclash.play.roster import Roster
@@ -25,6 +25,10 @@ def in_battle(count=64, **options):
     for _ in range(25 * batch.setup.players):
         batch.step(heuristic.act(batch.view()))
     return batch
+
+
+def pinned(name, setup):
+    return str(AgentSpec(name).resolve(setup))
 
 
 def looking(setup, worlds=1):
@@ -88,7 +92,7 @@ def test_master_is_perfect_play_where_the_game_is_solved_and_search_elsewhere():
     assert pinned("master", set_up("combat")) == "optimal"
     assert pinned("master", set_up("dice_duel_tactical")) == "optimal"
     too_large = set_up("combat", hand_size=10)
-    assert pinned("master", too_large) == f"{version_of('champion', too_large)}+search"
+    assert pinned("master", too_large) == f"{pinned('champion', too_large)}+search"
     assert pinned("master", set_up("podmobs", players=3)).startswith("champion-v1+search")
 
 

@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..agents import Agent, load_agent
 from ..agents.checkpoint import POLICY_FILE, sha256_of
-from ..agents.loading import network_file, split_label, version_of
-from ..agents.shipped import MANNER
+from ..agents.spec import AgentSpec
 from ..envs.engine.setup import Setup
+from ..envs.errors import note
 
-#: Specs or agents, each after its name or None.
+MAX_AGENTS = 64
+
+#: Parsed specs or agents, each after its name or None.
 Labelled = list[tuple[str | None, Any]]
 
 
@@ -27,9 +31,11 @@ class Entry:
 
 
 def _labelled(agents: Iterable[Any] | Mapping[str, Any]) -> Labelled:
-    return (
-        list(agents.items()) if isinstance(agents, Mapping) else [(None, each) for each in agents]
-    )
+    pairs = agents.items() if isinstance(agents, Mapping) else [(None, each) for each in agents]
+    return [
+        (label, AgentSpec.parse(each) if isinstance(each, str | os.PathLike) else each)
+        for label, each in pairs
+    ]
 
 
 def load_entries(agents: Iterable[Any] | Mapping[str, Any], setup: Setup) -> list[Entry]:
@@ -41,10 +47,11 @@ def load_labelled(labelled: Labelled, setup: Setup) -> list[Entry]:
     entries: list[Entry] = []
     for label, given in labelled:
         agent, path, version = load_agent(given, setup), None, None
-        if isinstance(given, str | os.PathLike):
-            own_label, spec = split_label(os.fspath(given))
-            label, path = label or own_label, network_file(spec, setup)
-            version = version_of(spec, setup)
+        if isinstance(given, str):
+            given = AgentSpec.parse(given)
+        if isinstance(given, AgentSpec):
+            spec, label = str(given), label or given.label
+            path, version = given.weights(setup), given.version(setup)
         else:
             spec = getattr(given, "__name__", type(given).__name__)
         name = first_choice = str(label or spec)
@@ -56,31 +63,47 @@ def load_labelled(labelled: Labelled, setup: Setup) -> list[Entry]:
     return entries
 
 
-def with_folders_opened(agents: Any) -> Labelled:
-    """Each agent with its label, and in place of a run's pool or a folder of seeds, all in it."""
+def with_folders_opened(agents: Any, setup: Setup | None = None) -> Labelled:
+    """Each agent with its label, and in place of a run's pool or a folder of seeds, what it holds.
+
+    Where that is more than a tournament takes, the largest folders give an even spread.
+    """
+    given = _labelled([agents] if isinstance(agents, str | os.PathLike) else agents)
+    groups = [_inside(label, each, setup) or [(label, each)] for label, each in given]
+    most = MAX_AGENTS
+    while most > 2 and sum(min(len(group), most) for group in groups) > MAX_AGENTS:
+        most -= 1
     opened: Labelled = []
-    for label, given in _labelled([agents] if isinstance(agents, str | os.PathLike) else agents):
-        inside = _inside(os.fspath(given), label) if isinstance(given, str | os.PathLike) else []
-        opened += inside or [(label, given)]
+    for (_, folder), group in zip(given, groups, strict=True):
+        places = np.linspace(0, len(group) - 1, min(len(group), most)).round().astype(int)
+        opened += [group[place] for place in places]
+        if len(group) > most:
+            note(
+                f"{folder.name} holds {len(group):,} agents, and a tournament takes {MAX_AGENTS}: "
+                f"{most} of them play, evenly spread from the first to the last"
+            )
     return opened
 
 
-def _inside(spec: str, label: str | None) -> Labelled:
-    own_label, spec = split_label(spec)
-    name, label = MANNER.sub("", spec), label or own_label
-    folder, manner = Path(name).expanduser(), spec.removeprefix(name)
-    if not name or not os.path.isdir(folder) or (folder / POLICY_FILE).exists():  # noqa: PTH112
+def _inside(label: str | None, spec: Any, setup: Setup | None) -> Labelled:
+    if not isinstance(spec, AgentSpec) or (setup and spec.is_built_in(setup)):
         return []
-    if seeds := seed_folders(folder):
-        return [
-            (f"{label or name.rstrip('/')}/{run.name}{manner}", f"{run}{manner}") for run in seeds
-        ]
-    saves = [path for path in sorted(folder.glob("*.safetensors")) if path.stem.isdecimal()]
-    run = label or folder.resolve().parent.name
-    return [(f"{run} at {int(path.stem):,}{manner}", f"{path}{manner}") for path in saves]
+    folder, label = spec.path, label or spec.label
+    if not (folder and folder.is_dir()) or (folder / POLICY_FILE).exists():
+        return []
+    names = {run: f"{label or spec.name.rstrip('/')}/{run.name}" for run in seed_folders(folder)}
+    if not names:
+        saves = {int(p.stem): p for p in folder.glob("*.safetensors") if p.stem.isdecimal()}
+        run = label or folder.resolve().parent.name
+        names = {saves[steps]: f"{run} at {steps:,}" for steps in sorted(saves)}
+    return [
+        (None, replace(spec, name=str(path), label=name + spec.suffix))
+        for path, name in names.items()
+    ]
 
 
 def seed_folders(folder: Path) -> list[Path]:
     """The runs that `--seeds` made in a folder, by seed."""
     runs = [path.parent for path in folder.glob(f"seed-*/{POLICY_FILE}")]
-    return sorted(runs, key=lambda run: (len(run.name), run.name))
+    seeds = {run: run.name.removeprefix("seed-") for run in runs}
+    return sorted((run for run in runs if seeds[run].isdecimal()), key=lambda run: int(seeds[run]))

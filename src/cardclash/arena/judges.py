@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..agents.loading import network_file, pinned, read_networks
+from ..agents.network import read_networks
 from ..agents.networks import ValueNetwork
 from ..agents.search.lookahead import Lookahead, LookaheadAgent
 from ..agents.shipped import find_shipped
 from ..agents.solvers import find_solver, solver_for
+from ..agents.spec import AgentSpec
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
@@ -122,8 +123,8 @@ def find_judge(setup: Setup, spec: Any = None) -> Judge:
             f"{setup.game.name} brings no value network to judge by: train one with "
             "--set lookahead=4, and give its run folder as the judge"
         )
-    name = pinned(os.fspath(spec or "champion"), setup)
-    path = network_file(name, setup)
+    resolved = AgentSpec.parse(spec or "champion").resolve(setup)
+    name, path = str(resolved), resolved.weights(setup)
     network = read_networks(path, setup)[1] if path else None
     if network is None:
         raise CardclashError(

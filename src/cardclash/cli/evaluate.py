@@ -8,7 +8,7 @@ import typer
 
 from .. import evaluation
 from ..agents import load_agent
-from ..arena.entries import load_entries, with_folders_opened
+from ..arena.entries import MAX_AGENTS, load_entries, with_folders_opened
 from ..arena.reports.text import printable
 from ..arena.result import Result
 from ..envs.errors import CardclashError, whole_number
@@ -23,7 +23,8 @@ AGENTS_HELP = (
     "Any of: random, heuristic, search[@N], optimal, easy, medium, champion, master, skill@N, a "
     "version such as champion-v0, a checkpoint, a run folder, a Stable-Baselines3 zip, "
     "file.py:name or module:name. A network may end in @greedy, +search[@N] or +lookahead[@N]. "
-    "LABEL=AGENT names one. A run's pool, or a folder of seeds, enters all that it holds."
+    "LABEL=AGENT names one. A run's pool, or a folder of seeds, enters what it holds, or an "
+    f"even spread of that beyond {MAX_AGENTS} agents."
 )
 
 
@@ -82,8 +83,9 @@ def evaluate(
     if settings and not exploit:
         raise CardclashError("--exploit-steps and --exploit-set need --exploit")
     response = response_settings(setup, exploit and settings)
-    if exploit and len(with_folders_opened(agents)) == 1:
-        agents = [*agents, "random"]
+    specs = [spec for _, spec in with_folders_opened(agents, setup)]
+    if exploit and len(specs) == 1:
+        specs.append("random")
     command = arguments.typed_command(context)
 
     def deliver(result: Result) -> None:
@@ -105,7 +107,7 @@ def evaluate(
         with games_progress() as progress:
             result = evaluation.evaluate(
                 setup,
-                agents,
+                specs,
                 games,
                 seed,
                 precision=precision,
@@ -120,8 +122,7 @@ def evaluate(
                 judge=judge,
             )
         if response is not None:
-            first = result.agents[0]
-            print(f"Training a response to {printable(first['name'])}.", file=sys.stderr)
+            print(f"Training a response to {printable(result.agents[0]['name'])}.", file=sys.stderr)
             with training_progress() as shown:
-                add_lower_bound(result, setup, load_agent(first["spec"], setup), response, shown)
+                add_lower_bound(result, setup, load_agent(specs[0], setup), response, shown)
         deliver(result)

@@ -6,18 +6,16 @@ from functools import lru_cache
 from typing import Any
 
 from ..agents import Agent, load_agent
-from ..agents.loading import MASTER, SKILL, has_dial, version_of
 from ..agents.network import NetworkAgent, check_fit
 from ..agents.search import GuidedSearchAgent
 from ..agents.shipped import shipped_ids
-from ..agents.skill import TOP
-from ..arena.balance.run import playable_agents
+from ..agents.spec import MASTER, SKILL, AgentSpec, has_dial, playable_agents
 from ..arena.entries import load_entries
 from ..arena.judges import Judge, find_judge
 from ..envs.contract import Game, Options
 from ..envs.contract.options import validate
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError, unknown, whole_number
+from ..envs.errors import CardclashError, unknown
 from ..envs.registry import find_game, games, set_up
 from ..envs.userfiles import without_files
 from .match import HUMAN, Match
@@ -29,11 +27,6 @@ CACHED = 64
 def _built_in(setup: Setup) -> list[str]:
     specs = playable_agents(setup)
     return specs + ["champion+search"] * ("champion" in specs)
-
-
-def _number_in(spec: str) -> int | str:
-    count = spec.partition("@")[2]
-    return int(count) if count.isdecimal() and len(count) < 9 else count
 
 
 def _judge(setup: Setup) -> Judge | None:
@@ -126,7 +119,7 @@ class Roster:
         """A new game between the agents of these names, and people where the name is `human`."""
         agents = [None if name == HUMAN else self.agent(name, setup) for name in names]
         own = self._own_versions if setup.game.name == self.featured else {}
-        versions = [own[name] if name in own else version_of(name, setup) for name in names]
+        versions = [own.get(name, AgentSpec.parse(name).version(setup)) for name in names]
         return Match(setup, agents, names, seed, move_time=move_time, versions=versions)
 
     def setup(self, game: str, options: Mapping[str, Any]) -> Setup:
@@ -157,7 +150,7 @@ class Roster:
         # In a query, the plus of `champion+search` arrives as a space unless it was escaped.
         name = name if name in specs else name.replace(" ", "+")
         if name not in specs and name.startswith(f"{SKILL}@") and has_dial(setup.game):
-            specs[name] = f"{SKILL}@{whole_number('skill', _number_in(name), 0, TOP)}"
+            specs[name] = AgentSpec(SKILL, count=name.removeprefix(f"{SKILL}@"))
         if name not in specs:
             raise unknown("agent", name, specs)
         # Solving takes long, so a request may not ask for it.

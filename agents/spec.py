@@ -1,0 +1,231 @@
+"""An agent's spec, such as `strong=champion+search@64`: parse it, resolve it, build the agent."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self
+
+from ..envs.contract import Game, Options
+from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError, unknown
+from ..envs.protocol import Agent, as_agent
+from .checkpoint import POLICY_FILE
+from .heuristics.agent import Heuristic, HeuristicAgent, find_heuristic, imported_heuristic
+from .network import NetworkAgent, read_networks
+from .sb3.models import load_trusted
+from .search import GuidedSearchAgent, SearchAgent
+from .search.guided import GUIDED_SIMULATIONS
+from .search.lookahead import LookaheadAgent
+from .shipped import LEVELS, find_shipped, shipped_files, shipped_ids
+from .skill import sharpened, sharpness_at
+from .solvers import find_solver, solver_for
+from .stochastic import RandomAgent
+from .user_code import import_object
+
+MASTER, SKILL = "master", "skill"
+#: Before a path, it asks for the code in that file to be run.
+TRUSTED = "sb3:"
+MODIFIER = re.compile(r"(?:@greedy|\+(?:lookahead|search|skill)(?:@[^@/\\]*)?)\Z")
+IMPORT_PATH = re.compile(r".+:[\w.]+")
+OTHER_SPECS = (
+    "a checkpoint",
+    "a run folder",
+    "a Stable-Baselines3 .zip",
+    "sb3:PATH",
+    "file.py:name",
+    "module:name",
+)
+
+
+@dataclass(frozen=True)
+class AgentSpec:
+    """The parts of `label=name+modifier@count`. `str` gives it back, without the label."""
+
+    #: A built-in or shipped agent, a path, or where to import one from.
+    name: str
+    #: How a network is used: `@greedy`, `+lookahead`, `+search` or `+skill`.
+    modifier: str = ""
+    #: As it was typed, since the agent that takes it knows what is wrong with it.
+    count: str | None = None
+    label: str | None = None
+
+    @classmethod
+    def parse(cls, given: "str | os.PathLike[str] | Self") -> Self:
+        if isinstance(given, AgentSpec):
+            return given
+        text = os.fspath(given)
+        whole, (label, equals, rest) = cls._unlabelled(text), text.partition("=")
+        # A path such as `runs/lr=0.1` has no label.
+        if not (label and equals) or whole.path:
+            return whole
+        return replace(cls._unlabelled(rest), label=label)
+
+    @classmethod
+    def _unlabelled(cls, text: str) -> Self:
+        found = MODIFIER.search(text)
+        if found and found[0] == "@greedy":
+            return cls(text[: found.start()], found[0])
+        head, at, count = (found[0] if found else text).partition("@")
+        if found:
+            return cls(text[: found.start()], head, count if at else None)
+        return cls(head, "", count) if at and head in ("search", SKILL) else cls(text)
+
+    def __str__(self) -> str:
+        return self.name + self.suffix
+
+    @property
+    def suffix(self) -> str:
+        return self.modifier + ("" if self.count is None else f"@{self.count}")
+
+    @property
+    def path(self) -> Path | None:
+        """The file or folder of this name, if there is one."""
+        path = os.path.expanduser(self.name)  # noqa: PTH111 - Path raises on unknown users.
+        return Path(path) if os.path.exists(path) else None  # noqa: PTH110 - And on long names.
+
+    @property
+    def runs_code(self) -> bool:
+        """Whether `build` imports or unpickles users' code. No stored file may ask for that."""
+        is_import = IMPORT_PATH.fullmatch(self.name) is not None and not self.modifier
+        return (is_import or self.name.startswith(TRUSTED)) and not self.path
+
+    def resolve(self, setup: Setup) -> "AgentSpec":
+        """What a name such as `champion`, `skill@35` or `master` means now, and always will."""
+        spec = self
+        if self.name == SKILL and not self.modifier and has_dial(setup.game):
+            spec = replace(self, name="champion", modifier="+skill")
+        elif str(self) == MASTER and not find_shipped(MASTER, setup):
+            master = _master_of(setup.game, setup.options)
+            if setup.game.solver and (find_solver(setup) or not master):
+                master = AgentSpec("optimal")
+            if isinstance(master, AgentSpec):
+                spec = replace(master, label=self.label)
+        shipped = find_shipped(spec.name, setup)
+        return replace(spec, name=shipped.id) if shipped else spec
+
+    def is_built_in(self, setup: Setup) -> bool:
+        """Whether its name is one of the game's, which wins over a file that is called the same."""
+        return self.name in built_in_agents(setup.game) or self.version(setup) is not None
+
+    def version(self, setup: Setup) -> str | None:
+        """Which version of a shipped opponent it means now, such as `champion-v0`."""
+        shipped = find_shipped(self.resolve(setup).name, setup)
+        return shipped.id if shipped else None
+
+    def weights(self, setup: Setup | None = None) -> Path | None:
+        """The file that its network is in, if any. Without a game, its name is taken as a path."""
+        if setup and self.is_built_in(setup):
+            shipped = find_shipped(self.resolve(setup).name, setup)
+            return shipped.path if shipped else None
+        path = self.path
+        if not (path and path.is_dir()):
+            return path
+        if not (path / POLICY_FILE).is_file():
+            raise CardclashError(f"{path} is not a run folder: it has no {POLICY_FILE}")
+        return path / POLICY_FILE
+
+    def build(self, setup: Setup) -> Agent:
+        if self.runs_code and self.name.startswith(TRUSTED):
+            return load_trusted(str(self).removeprefix(TRUSTED), setup)
+        if self.runs_code:
+            return as_agent(import_object(self.name))
+        spec, game, weights = self.resolve(setup), setup.game, self.weights(setup)
+        agent: Agent
+        if weights:
+            agent = spec._with_networks(weights, setup)
+        elif str(spec) == "random":
+            return RandomAgent()
+        elif spec.name == "search" and not spec.modifier:
+            return SearchAgent(*spec._counts())
+        elif str(spec) == "heuristic" and (heuristic := find_heuristic(game)):
+            agent = HeuristicAgent(heuristic)
+        elif str(spec) == MASTER and isinstance(rule := _master_of(game, setup.options), Heuristic):
+            agent = HeuristicAgent(rule)
+        elif str(spec) == "optimal":
+            agent = as_agent(solver_for(setup).agent(setup))
+        else:
+            raise self._unknown(game)
+        agent.made_for = game
+        return agent
+
+    def _counts(self) -> list[Any]:
+        """The count as an argument, or none for the agent's default."""
+        if self.count is None:
+            return []
+        return [int(self.count) if self.count.isdecimal() and len(self.count) < 20 else self.count]
+
+    def _with_networks(self, path: Path, setup: Setup) -> Agent:
+        network, value_network = read_networks(path, setup)
+        if self.modifier == "+search":
+            simulations = GUIDED_SIMULATIONS if self.count is None else self._counts()[0]
+            return GuidedSearchAgent(network, simulations, value_network=value_network)
+        if self.modifier == "+lookahead":
+            if not value_network:
+                raise CardclashError(
+                    f"{path} has no value network to look ahead with: use +search, or train one "
+                    "with --set lookahead=8"
+                )
+            return LookaheadAgent(value_network, *self._counts())
+        if self.modifier == "+skill":
+            if self.count is None:
+                raise CardclashError(
+                    "say how much skill, from skill@0 (random) to skill@100 (champion)"
+                )
+            network = sharpened(network, sharpness_at(self._counts()[0], path))
+        return NetworkAgent(network, greedy=self.modifier == "@greedy")
+
+    def _unknown(self, game: Game) -> CardclashError:
+        names = [*built_in_agents(game), *shipped_ids(game)]
+        if self.modifier and self.name in names:
+            return CardclashError(
+                f"unknown agent {str(self)!r}: {self.name} is no network, so it takes no suffix"
+            )
+        if "champion" in names:
+            names += ["champion+search", "skill@50"]
+        return unknown("agent", str(self), [*names, *OTHER_SPECS])
+
+
+def shipped_names(game: Game) -> list[str]:
+    """The usual levels from weak to strong, then any others but the one that serves `master`."""
+    names, master = {each.name for each in shipped_files(game)}, _master_of(game)
+    others = names - {*LEVELS, master.name if isinstance(master, AgentSpec) else None}
+    return [level for level in LEVELS if level in names] + sorted(others)
+
+
+def built_in_agents(game: Game) -> list[str]:
+    """The names of the agents that need no file. Trained ones are listed without versions."""
+    names = ["random", "heuristic", "search"] if game.heuristic else ["random", "search"]
+    if game.solver:
+        names.append("optimal")
+    names += shipped_names(game)
+    if MASTER not in names and (game.solver or _master_of(game)):
+        names.append(MASTER)
+    return names
+
+
+def playable_agents(setup: Setup) -> list[str]:
+    """The built-in agents that can play with these options."""
+    return [name for name in built_in_agents(setup.game) if name != "optimal" or find_solver(setup)]
+
+
+def has_dial(game: Game) -> bool:
+    """Whether it has `skill@N`."""
+    names = shipped_names(game)
+    return "champion" in names and SKILL not in names
+
+
+def _master_of(game: Game, options: Options | None = None) -> AgentSpec | Heuristic | None:
+    """The game's choice, for its usual options by default. None if that network is not there."""
+    master = game.master
+    if (two := getattr(game, "two_player_master", None)) and getattr(options, "players", 2) == 2:
+        master = two
+    if callable(master):
+        master = master(options or game.options(**game.defaults))
+    if not isinstance(master, str) or ":" in master:
+        return imported_heuristic(master, f"the master of {game.id}")
+    spec, shipped = AgentSpec.parse(master), {each.name for each in shipped_files(game)}
+    if spec.name in shipped:
+        return spec
+    # A variant with checkpoints of its own inherits the way to use them.
+    return replace(spec, name="champion") if "champion" in shipped else None
