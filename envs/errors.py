@@ -39,6 +39,23 @@ class MissingExtraError(CardclashError, ImportError):
     """A feature whose optional dependencies are not installed."""
 
 
+class ServiceError(CardclashError):
+    """Raised by an agent when something that it depends on has failed, such as a model's server.
+
+    That is no fault of its play, so nothing is forfeited. The games stop, and a tournament keeps
+    those that are finished as the error's `partial_result`.
+
+    Example:
+        >>> def offline(view):
+        ...     raise cardclash.ServiceError("the server is down")
+        >>> try:
+        ...     cardclash.evaluate("combat", [offline, "random"], 10)
+        ... except cardclash.ServiceError as error:
+        ...     print(error)
+        the server is down
+    """
+
+
 class CardclashNote(UserWarning):
     """Something was read or played in a way that the user should know about.
 

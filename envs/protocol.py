@@ -110,6 +110,11 @@ class Agent(ABC):
         """
 
 
+def is_users(agent: Agent) -> bool:
+    """Users' agents forfeit when they fail. A failure of our own is a bug, and must be loud."""
+    return agent.runs_users_code or not type(agent).__module__.startswith("cardclash.")
+
+
 def require_view(view: object, agent: Agent | None = None) -> None:
     """Refuse an observation where an agent needs a view, and a view of another game."""
     if not isinstance(view, View):

@@ -1,7 +1,5 @@
 """One learner against an opponent in every other seat: the core of the single-agent envs."""
 
-import copy
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,13 +11,14 @@ from ..engine.described import not_reset
 from ..engine.games import Numbers
 from ..engine.memory import check_room
 from ..engine.rendering import seat_number
-from ..engine.seeds import checked_seed, derived_seed, next_seeds, spread_seeds
+from ..engine.seeds import checked_seed, next_seeds, spread_seeds
 from ..engine.selection import NO_SEED
 from ..engine.setup import Setup
-from ..engine.tracker import games_for
+from ..engine.tracker import WitnessedGames, games_for
 from ..engine.view import View
 from ..errors import CardclashError, note, unknown
 from ..protocol import as_agent
+from .seating import Seating
 
 ON_ILLEGAL = ("lose", "random", "raise")
 OPPONENT_SEEDS = 1
@@ -66,20 +65,30 @@ class SeatedGames:
         self._ended = self._forfeited = 0
         self._first_seed = checked_seed(seed)
         self._fixed_seat = None if seat is None else seat_number(setup, seat)
-        # An opponent that follows the game gets a copy for each seat, or it would know two hands.
-        self.opponents = [opponent]
-        if self.opponents[0].sees_forced_moves:
-            self.opponents += [copy.deepcopy(self.opponents[0]) for _ in range(setup.players - 2)]
+        self.seating = Seating.of_opponent(opponent, setup.players, count)
+
+    def set_opponent(self, opponent: Any) -> None:
+        """Seat another opponent, which takes over the games in progress."""
+        opponent, games = as_agent(opponent), self.games
+        if opponent.needs_history and not isinstance(games, WitnessedGames):
+            raise CardclashError(
+                "this opponent needs each game's history, which this env does not keep: "
+                "make a new env with it"
+            )
+        self.seating = Seating.of_opponent(opponent, self.setup.players, len(games.rows))
+        if self.started:
+            self.seating.seed(int(games.seeds[0]), OPPONENT_SEEDS)
+            self.seating.begin(games.rows)
+            games.automatic[:] = self._opponents_automatic(games.rows) | 1 << self.seats
 
     def reset(self, seed: int | None = None, seeds: Numbers | None = None) -> None:
-        """Begin all games anew. `seed` decides the opponent's luck and, by default, `seeds`."""
+        """Begin all games anew. `seed` decides the opponent's draws and, by default, `seeds`."""
         games = self.games
         if seed is None and seeds is None and self.started:
             self.restart(games.rows)
             return
         seed = self._first_seed if seed is None else checked_seed(seed)
-        for index, opponent in enumerate(self.opponents):
-            opponent.seed(derived_seed(seed, OPPONENT_SEEDS, index))
+        self.seating.seed(seed, OPPONENT_SEEDS)
         usual = spread_seeds(seed, len(games.rows))
         if seeds is not None:
             usual = np.where(
@@ -96,8 +105,8 @@ class SeatedGames:
         if seeds is not None and (seeds != NO_SEED).any():
             following = np.where(seeds == NO_SEED, following, seeds)
             # Seeding an opponent that follows its games would make it forget the other ones.
-            if not self.opponents[0].sees_forced_moves:
-                self.opponents[0].seed(derived_seed(int(seeds.max()), OPPONENT_SEEDS, 0))
+            if not self.seating.sees_forced_moves:
+                self.seating.seed(int(seeds.max()), OPPONENT_SEEDS)
         self._begin(rows, following)
 
     def _begin(self, rows: Numbers, seeds: Numbers) -> None:
@@ -106,10 +115,7 @@ class SeatedGames:
             games.start(rows, seeds)
             self.seats[rows] = self._draw_seats(seeds)
             games.automatic[rows] = self._opponents_automatic(rows)
-            beginning = np.zeros(len(games.rows), np.bool_)
-            beginning[rows] = True
-            for opponent in self.opponents:
-                opponent.reset(beginning)
+            self.seating.begin(rows)
             self._play_opponents(rows)
             games.automatic[rows] |= (1 << self.seats[rows]).astype(np.uint8)
             # `reset` has no way to report a game that ended before the learner's first turn.
@@ -128,7 +134,7 @@ class SeatedGames:
         return (mixed >> np.uint64(32)).astype(np.int64) % self.setup.players
 
     def _opponents_automatic(self, rows: Numbers) -> Numbers | int:
-        return 0 if self.opponents[0].sees_forced_moves else 0xFF ^ 1 << self.seats[rows]
+        return 0 if self.seating.sees_forced_moves else 0xFF ^ 1 << self.seats[rows]
 
     def step(self, actions: Any, excused: NDArray[np.bool_] | None = None) -> Outcome:
         """Play the learner's actions and the replies. `excused` games sit this step out."""
@@ -159,7 +165,7 @@ class SeatedGames:
             truncated &= games.states["losers"] >> self.seats & 1 == 0
         rewards[forfeited] = self.setup.payoff_range[0]
         if len(ended := np.flatnonzero(left | forfeited)):
-            for opponent in self.opponents:
+            for opponent in self.seating.agents:
                 opponent.hear_results(ended, rewards[ended])
             self._watch_forfeits(len(ended), int(forfeited.sum()))
         return Outcome(rewards, left & ~truncated | forfeited, truncated, illegal)
@@ -184,22 +190,8 @@ class SeatedGames:
             games.settle(rows)
             seats = self.seats[rows]
             rows = rows[(games.player[rows] != seats) & ~games.out[rows, seats]]
-            if len(self.opponents) == 1:
-                self._play(self.opponents[0].choose, rows)
-                continue
-            places = (games.player[rows] - self.seats[rows] - 1) % self.setup.players
-            for place, opponent in enumerate(self.opponents):
-                self._play(opponent.choose, rows[places == place])
-
-    def _play(self, choose: Callable[..., Numbers], rows: Numbers) -> None:
-        if not len(rows):
-            return
-        views = self.games.view(rows, self.games.player[rows])
-        masks = views.masks.copy()
-        actions = as_actions(self.setup, choose(views), len(rows))
-        for place in find_illegal(masks, actions):
-            raise self.setup.illegal(int(actions[place]), masks[place], " by the opponent")
-        self.games.advance(rows, actions)
+            if len(rows):
+                games.advance(rows, self.seating.choose(games, rows, self.seats[rows] + 1))
 
     def observe(self) -> NDArray[np.float32]:
         """The learner's observations, in a new array. This also brings `masks` up to date."""

@@ -96,6 +96,10 @@ class Game(UnpickledOnce):
             has seen.
         reshuffle: Rule `(state, table)`, for a game that keeps decks in an order: shuffle again
             whatever order nobody knows. Luck adjustment needs it to see the luck of a draw.
+        withdraw: `(state, table, seat, log)`, for a game of three or more: put out a seat that has
+            conceded or forfeited, so that the others play on. It returns False where that cannot be
+            done yet, and is tried again after each move. Until then, or without it, a stand-in
+            plays that seat at random, and cannot win.
         payoff: Rule `(state, table, seat)`, for a game that pays amounts such as chips: what a seat
             has won, asked once when it loses or the game ends. The amounts must sum to zero.
             Without it, the winner gets +1 and the losers share -1.
@@ -183,6 +187,7 @@ class Game(UnpickledOnce):
     redact: Callable[[Any, Any, int], None]
     redeal: Callable[[Any, Any, int], None]
     reshuffle: Callable[[Any, Any], None] | None = None
+    withdraw: Callable[[Any, Any, int, Log], bool] | None = None
     payoff: Callable[[Any, Any, int], float] | None = None
     payoff_range: tuple[float, float] | Callable[[Any], tuple[float, float]] | None = None
 

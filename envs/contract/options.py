@@ -1,16 +1,10 @@
-"""A game's options, and one-line errors for wrong ones."""
+"""A game's options."""
 
-import reprlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic.fields import FieldInfo
-
-from ..errors import CardclashError, joined, unknown
-
-Model = TypeVar("Model", bound=BaseModel)
+from pydantic import BaseModel, ConfigDict, Field
 
 
 class Options(BaseModel):
@@ -69,48 +63,3 @@ class FromFile:
     usual: str
     per_seat: bool = False
     presets: Callable[[], Iterable[str]] = tuple
-
-
-def bounds_of(field: FieldInfo) -> tuple[Any, Any] | None:
-    """The least and the most that a field may be, if it has both."""
-    bounds = {
-        name: getattr(constraint, name)
-        for constraint in field.metadata
-        for name in ("ge", "le")
-        if hasattr(constraint, name)
-    }
-    return (bounds["ge"], bounds["le"]) if len(bounds) == 2 else None
-
-
-def allowed_values(field: FieldInfo) -> str | None:
-    """The range or the choices of a field, in words."""
-    if field.annotation is bool:
-        return "true or false"
-    if get_origin(field.annotation) is Literal:
-        return joined(map(str, get_args(field.annotation)), "or")
-    if bounds := bounds_of(field):
-        kind = "a whole number" if field.annotation is int else "a number"
-        return f"{kind} from {bounds[0]:,} to {bounds[1]:,}"
-    return None
-
-
-def validate(model: type[Model], values: Mapping[str, Any], kind: str) -> Model:
-    """Build `model`, or raise a one-line error about the first wrong `kind` of value."""
-    try:
-        return model.model_validate(dict(values))
-    except ValidationError as invalid:
-        problem = invalid.errors()[0]
-    except UnicodeError:
-        raise CardclashError(f"{kind} values hold text that is not valid Unicode") from None
-    cause = problem.get("ctx", {}).get("error")
-    if isinstance(cause, CardclashError):
-        raise cause
-    path = problem["loc"]
-    if len(path) == 1 and problem["type"] == "extra_forbidden":
-        raise unknown(kind, path[0], model.model_fields)
-    where = f"{kind} {'.'.join(map(str, path))}".strip()
-    if problem["type"] == "missing":
-        raise CardclashError(f"{where} is missing")
-    if len(path) == 1 and (allowed := allowed_values(model.model_fields[str(path[0])])):
-        raise CardclashError(f"{where} must be {allowed}, not {reprlib.repr(problem['input'])}")
-    raise CardclashError(f"{where}: {cause or problem['msg']}")

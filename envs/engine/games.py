@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract.chance import scramble
-from ..contract.events import MAX_EVENTS_PER_MOVE
+from ..contract.events import MAX_EVENTS_PER_MOVE, Log
 from .compile.kernels import RESUME
 from .compile.moves import Results
 from .history import History
@@ -112,6 +112,15 @@ class Games:
             self.automatic,
             np.empty(len(self.setup.action_names), np.int8),
         )
+
+    def withdraw(self, row: int, seat: int) -> bool:
+        """Put a seat out by the game's own `withdraw`, if it has one, and say whether it did."""
+        game = self.setup.game
+        state, log = game.state(self.states[row]), Log(self.history.logs[0])
+        if not (game.withdraw and game.withdraw(state, self.setup.table, seat, log)):
+            return False
+        self.player[row] = state.player
+        return True
 
     def settle(self, rows: Numbers) -> None:
         """Bring the results up to date. `rewards` gets what was won or lost since the last call."""

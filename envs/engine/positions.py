@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import ValidationError
 
 from ..contract.position import Position, ending_of, require
 from ..contract.state import Status
 from ..errors import CardclashError
 from ..storage import check_format
-from ..userfiles import quoted
+from ..validation import validate
 from .games import Games
 from .setup import Setup
 from .view import View
@@ -41,12 +40,7 @@ def read_position(setup: Setup, given: Any) -> tuple[int, NDArray[np.void]]:
     """The seat, and the state as it knows it. No compiled code has seen that yet."""
     if isinstance(given, dict) and "format_version" in given:
         check_format("the position", given["format_version"], POSITION_FORMAT)
-    try:
-        position = position_format(setup).model_validate(given)
-    except ValidationError as invalid:
-        raise _malformed(invalid.errors()) from None
-    except UnicodeError:
-        raise CardclashError("the position holds text that is not valid Unicode") from None
+    position = validate(position_format(setup), given, "position.")
     seats, states = range(setup.players), np.zeros(1, setup.game.state.dtype)
     require(position.seat in seats, "seat", f"this game has {setup.players} seats")
     state = setup.game.state(states[0])
@@ -58,22 +52,6 @@ def read_position(setup: Setup, given: Any) -> tuple[int, NDArray[np.void]]:
     else:
         require(not state.status, "ending", "it is missing, but the game is over")
     return position.seat, states
-
-
-def _malformed(problems: Any) -> CardclashError:
-    # A misspelt field is also a missing one, and the misspelling says more.
-    problem = min(problems, key=lambda each: each["type"] != "extra_forbidden")
-    path = "".join(
-        f"[{part}]" if isinstance(part, int) else f".{part:.60}" for part in problem["loc"]
-    )
-    if problem["type"] == "missing":
-        return CardclashError(f"position{path} is missing")
-    if problem["type"] == "extra_forbidden":
-        missing = [str(each["loc"][-1]) for each in problems if each["type"] == "missing"]
-        hint = f"; {', '.join(missing)} is missing" if missing else ""
-        return CardclashError(f"position{path} is no field of this format{hint}")
-    wanted = "Input should be an object" if problem["type"] == "model_type" else problem["msg"]
-    return CardclashError(f"position{path}: {wanted}, not {quoted(problem['input'])}")
 
 
 @lru_cache(maxsize=16)

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from ..contract import Game, Options
 from ..contract.observation import Layout
-from ..contract.options import validate
 from ..contract.state import MAX_PLAYERS, loser_payoff
 from ..errors import CardclashError, IllegalActionError, true_or_false, whole_number
 from ..numba_internals import jit_is_disabled
+from ..validation import validate
 from .compile.kernels import kernels_of
 from .compile.moves import moves_of
 from .compile.rule_errors import check_rules

@@ -29,6 +29,10 @@ class Witness:
         self.moves += 1
         self._note_position()
 
+    def withdraw(self, seat: int) -> None:
+        self._games.withdraw(0, seat)
+        self._note_position()
+
     def follow_forced_moves(self, until: int) -> None:
         while self.moves < until and (action := only_action(self._mask.tolist())) != NO_ACTION:
             self.follow(action)
@@ -63,6 +67,11 @@ class WitnessedGames(Games):
                 witness.follow(action)
                 witness.follow_forced_moves(steps)
         return settled
+
+    def withdraw(self, row: int, seat: int) -> bool:
+        if done := super().withdraw(row, seat):
+            self._witnesses[row].withdraw(seat)
+        return done
 
     def view(self, rows: Numbers, seats: Numbers, batched: bool = True) -> View:
         view = super().view(rows, seats, batched)

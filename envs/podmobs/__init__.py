@@ -38,6 +38,7 @@ PODMOBS = Game(
     observe=observation.observe,
     redact=observation.redact,
     redeal=observation.redeal,
+    withdraw=rules.withdraw,
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,

@@ -13,7 +13,7 @@ from .battle import (
     put_out_the_fallen,
 )
 from .cards import Target
-from .mobs import can_attack, can_cast, change_places, fielded
+from .mobs import can_attack, can_cast, change_places, end_effects, fielded
 from .preparation import draft, field, pick_item
 from .state import ABILITIES, FIELD, NO_CARD, NOBODY, SEATS, SUPPORT, TEAM, Happening, Phase, State
 from .support import announce, can_play, card_in_play, pay, resolve
@@ -169,3 +169,15 @@ def finish_move(state: State, table: Table, log: Log) -> bool:
     if is_over(state) or (state.ap > 0 and not has_lost(state, state.active)):
         return False
     return pass_turn(state, table, log)
+
+
+def withdraw(state: State, table: Table, seat: int, log: Log) -> bool:
+    """A player who has given up leaves with all their mobs, between two moves of the battle."""
+    if state.phase != Phase.ACTING:
+        return False
+    for place in range(TEAM):
+        state.mobs[seat, place].health = 0
+        end_effects(state.mobs[seat, place])
+    if finish_move(state, table, log):
+        begin_turn(state, table, log)
+    return True

@@ -6,9 +6,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from ..contract.options import validate
 from ..errors import CardclashError, unknown
 from ..userfiles import Place, fold, quoted
+from ..validation import validate
 from .effects import MAX_POINTS, Does, attack_effects, power_effect
 
 MAX_DECK = 60

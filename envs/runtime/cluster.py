@@ -74,6 +74,8 @@ class Cluster:
                     f"memory or died (last: {type(error).__name__})"
                 ) from error
             return self.collect(self.submit(self._unfinished.pop(reference)), retries - 1)
+        except (errors.RayError, ConnectionError) as error:
+            raise CardclashError(f"the Ray cluster failed: {error}") from error
         del self._unfinished[reference]
         return result
 
@@ -119,6 +121,9 @@ def open_cluster(address: str, salvage: Callable[[Any], None] | None) -> Iterato
                 ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except (OSError, ValueError) as error:
             raise CardclashError(f"no Ray cluster answers at {address}: {error}") from error
+        except Exception as error:  # Ray raises RuntimeError and even plain Exception here.
+            ray.shutdown()
+            raise CardclashError(f"the Ray cluster at {address} cannot be used: {error}") from error
     try:
         cluster = Cluster(ray, stoppable=salvage is not None)
         try:

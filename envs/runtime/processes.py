@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import CardclashError, whole_number
 from .cluster import open_cluster
-from .signals import Leash, attach, signals_blocked
+from .signals import ShutdownChannel, attach, signals_blocked
 from .threads import job_threads, thread_count
 
 Job = Callable[[], Any]
@@ -25,7 +25,7 @@ def open_workers(
     """Yields a function that runs jobs and returns their results in order.
 
     It takes jobs only as it has room for them. However the block ends, no job outlives it, and
-    local jobs that are inside `stopping.deferred_stop` get to save first. Jobs on Ray share no
+    local jobs that are inside `signals.deferred_stop` get to save first. Jobs on Ray share no
     disk with us, so they do only if `salvage` is there to take what they then return.
     """
     whole_number("workers", workers, 1, MAX_WORKERS)
@@ -63,9 +63,10 @@ def _local_workers(workers: int) -> Iterator[RunAll]:
     from loky import BrokenProcessPool, ProcessPoolExecutor, backend
 
     threads = str(max(thread_count() // workers, 1))
-    leash = Leash(backend.get_context(), workers)
+    with signals_blocked():  # This starts the process that tracks semaphores.
+        channel = ShutdownChannel(backend.get_context(), workers)
     pool = ProcessPoolExecutor(
-        workers, initializer=attach, initargs=leash.ends, env={"CARDCLASH_THREADS": threads}
+        workers, initializer=attach, initargs=channel.ends, env={"CARDCLASH_THREADS": threads}
     )
     unfinished: set[Future[Any]] = set()
 
@@ -86,6 +87,6 @@ def _local_workers(workers: int) -> Iterator[RunAll]:
         ) from error
     finally:
         try:
-            leash.stop_and_wait(lambda: bool(unfinished))
+            channel.stop_and_wait(lambda: bool(unfinished))
         finally:  # A second Ctrl-C ends the wait.
             pool.shutdown(kill_workers=True)

@@ -1,22 +1,25 @@
-"""Stopping on Ctrl-C or SIGTERM without losing work, here and in worker processes.
+"""Stopping on Ctrl-C, SIGTERM or SIGHUP without losing work, here and in worker processes.
 
 Work that must be saved first runs inside `deferred_stop`. Local workers ignore the signals, which
-a terminal sends to all of them at once, and hear from their parent through a `Leash` instead.
+a terminal sends to all of them at once, and hear from their parent by a `ShutdownChannel`.
 """
 
 import os
 import signal
+import stat
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from multiprocessing import resource_tracker
 from multiprocessing.connection import wait
 from typing import Any
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+#: A closed terminal, which Windows does not signal.
+HANGUP = getattr(signal, "SIGHUP", None)
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, *filter(None, [HANGUP]))
 POLL_SECONDS = 0.1
 #: Signals this close together are one request to stop. `timeout` sends each twice, for one.
 REPEAT_SECONDS = 1.0
@@ -35,14 +38,31 @@ def _handling(signals: Iterable[signal.Signals], handler: Any) -> Iterator[None]
         yield
     finally:
         for each, old in before.items():
-            signal.signal(each, old)
+            if each != HANGUP or signal.getsignal(each) != signal.SIG_IGN:
+                signal.signal(each, old)
 
 
 @contextmanager
-def sigterm_as_interrupt() -> Iterator[None]:
-    """Make SIGTERM raise KeyboardInterrupt, as Ctrl-C does."""
-    with _handling([signal.SIGTERM], signal.default_int_handler):
+def _on_stop_signals(react: Callable[[], None]) -> Iterator[None]:
+    def handle(number: int, _: object) -> None:
+        if number == HANGUP:
+            _let_go_of_terminal()
+        react()
+
+    # Under `nohup` the user has asked for the work to outlive its terminal.
+    heeded = [s for s in STOP_SIGNALS if s != HANGUP or signal.getsignal(s) != signal.SIG_IGN]
+    with _handling(heeded, handle):
         yield
+
+
+def _let_go_of_terminal() -> None:
+    """The shell hangs up a second time, and printing there would fail before the work is saved."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
+        for descriptor in (1, 2):
+            with suppress(OSError):
+                if stat.S_ISCHR(os.fstat(descriptor).st_mode):
+                    os.dup2(nowhere.fileno(), descriptor)
 
 
 @contextmanager
@@ -56,16 +76,16 @@ def sigterm_restored() -> Iterator[None]:
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Raise KeyboardInterrupt on either signal, but not again for its echo."""
+    """Raise KeyboardInterrupt on any stop signal, but not again for its echo."""
     last = -float("inf")
 
-    def interrupt(*_: object) -> None:
+    def interrupt() -> None:
         nonlocal last
         if time.monotonic() - last > REPEAT_SECONDS:
             last = time.monotonic()
             raise KeyboardInterrupt
 
-    with _handling(STOP_SIGNALS, interrupt):
+    with _on_stop_signals(interrupt):
         yield
 
 
@@ -88,7 +108,7 @@ def deferred_stop() -> Iterator[Callable[[], bool]]:
     """
     stop = _worker.stop if _worker else threading.Event()
 
-    def request_stop(*_: object) -> None:
+    def request_stop() -> None:
         if stop.is_set():
             raise KeyboardInterrupt
         stop.set()
@@ -96,14 +116,14 @@ def deferred_stop() -> Iterator[Callable[[], bool]]:
     def stopped() -> bool:
         return stop.is_set() or _afar.get()()
 
-    with _worker.unsaved_work() if _worker else _handling(STOP_SIGNALS, request_stop):
+    with _worker.unsaved_work() if _worker else _on_stop_signals(request_stop):
         yield stopped
     if stopped():
         raise KeyboardInterrupt
 
 
-class Leash:
-    """The parent's hold on its workers. Each must begin by calling `attach(*leash.ends)`."""
+class ShutdownChannel:
+    """How a parent stops its workers. Each must begin by calling `attach(*channel.ends)`."""
 
     def __init__(self, context: Any, workers: int) -> None:
         # The system closes a pipe when its writer dies, however that happens.

@@ -1,20 +1,24 @@
-"""Spreading a kernel over the cores.
+"""Spreading work over the cores of this process.
 
-Kernels release the GIL, so plain threads do. Numba's own `parallel=True` picks OpenMP where it
-can, which kills a forked child and fights with torch.
+Kernels and BLAS release the GIL, so plain threads do. Numba's own `parallel=True` picks OpenMP
+where it can, which kills a forked child and fights with torch.
 """
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from ..errors import whole_number
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_this_thread = threading.local()
 
 
 def thread_count() -> int:
@@ -35,8 +39,31 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=thread_pool.cache_clear)  # A child inherits no threads.
 
 
+def thread_map(work: Callable[[Item], Result], items: Sequence[Item], threads: int) -> list[Result]:
+    """`work` of every item, in order, done by this thread and at most `threads - 1` others."""
+    results: dict[int, Result] = {}
+    waiting = iter(range(len(items)))
+
+    def take_items() -> None:
+        for place in waiting:
+            results[place] = work(items[place])
+
+    helpers = min(threads, thread_count(), len(items)) - 1
+    others = [thread_pool().submit(take_items) for _ in range(helpers)]
+    try:
+        take_items()
+    finally:
+        # One that has not begun has nothing left to do, and may be queued behind this thread.
+        begun = [other for other in others if not other.cancel()]
+        if begun:
+            wait(begun)
+    for other in begun:
+        other.result()
+    return [results[place] for place in range(len(items))]
+
+
 def in_parallel(work: Callable[[slice], None], count: int, smallest: int, largest: int) -> None:
-    """Call `work` on slices that cover `count` items, each `largest` long at most.
+    """`thread_map` over slices that cover `count` items, each `largest` long at most.
 
     No thread is woken for fewer than `smallest` items.
     """
@@ -45,25 +72,8 @@ def in_parallel(work: Callable[[slice], None], count: int, smallest: int, larges
         return
     threads = max(min(thread_count(), count // smallest), 1)
     length = max(min(-(-count // threads), largest), 1)
-    starts = iter(range(0, count, length))
-
-    def take_slices() -> None:
-        for start in starts:
-            work(slice(start, min(start + length, count)))
-
-    others = [thread_pool().submit(take_slices) for _ in range(threads - 1)]
-    try:
-        take_slices()
-    finally:
-        # One that has not begun has nothing left to do, and may be queued behind this thread.
-        begun = [other for other in others if not other.cancel()]
-        if begun:
-            wait(begun)
-    for other in begun:
-        other.result()
-
-
-_this_thread = threading.local()
+    slices = [slice(start, min(start + length, count)) for start in range(0, count, length)]
+    thread_map(work, slices, threads)
 
 
 @cache

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 from .envs import ids as _ids  # noqa: F401 - registers the games with Gymnasium and PettingZoo
-from .envs.errors import CardclashError, CardclashNote, IllegalActionError
+from .envs.errors import CardclashError, CardclashNote, IllegalActionError, ServiceError
 
 __version__ = version("cardclash")
 
@@ -22,6 +22,7 @@ __all__ = [
     "IllegalActionError",
     "League",
     "Rollout",
+    "ServiceError",
     "TextAgent",
     "View",
     "balance",

@@ -6,8 +6,8 @@ from itertools import groupby
 
 import numpy as np
 
-from .envs.contract.options import allowed_values
 from .envs.engine.setup import Setup
+from .envs.validation import allowed_values
 
 Rows = list[list[str]]
 

@@ -30,7 +30,6 @@ DUEL = "evaluate combat random random"
         ("train combat --set rollout=2 --set batch_size=4095", "one sample"),
         ("train combat --set latest_share=1 --set baseline_share=0.1", "at most 1"),
         ("train combat --set network=cards", "network=mlp"),
-        ("train combat --resume", "no run to resume"),
         ("train combat --init random", "a checkpoint"),
         ("solve podmobs", "combat, dice_duel"),
         ("bench combat --path gpu", "batch, aec"),

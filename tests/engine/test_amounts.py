@@ -55,13 +55,11 @@ def test_the_interval_allows_for_a_big_pot_that_a_few_deals_have_missed():
     assert np.mean(covered) >= 0.93
 
 
-@pytest.mark.parametrize("stakes", [POKER, Stakes(4, -1 / 3, 1), Stakes(3, -10, 12, True)])
-def test_a_forfeit_is_zero_sum_and_within_the_range(stakes):
-    alone = np.arange(stakes.players) == 0
-    assert stakes.forfeit(alone)[0] == stakes.worst
-    for payoffs in (stakes.forfeit(alone), stakes.forfeit(~alone)):
-        assert payoffs.sum() == pytest.approx(0)
-        assert stakes.worst <= payoffs.min() and payoffs.max() <= stakes.best
+@pytest.mark.parametrize(("worst", "best", "paid"), [(-3, 3, 3), (-2, 3, 2), (-5, 3, 3)])
+def test_a_forfeit_is_zero_sum_and_within_the_range(worst, best, paid):
+    match = Match(set_up(replace(CHIPS, payoff_range=(worst, best))), [None] * 2, ["a", "b"])
+    match.give_up(1, "forfeited")
+    assert match.rewards == [paid, -paid]
 
 
 def test_every_game_has_a_mean_return():

@@ -56,7 +56,7 @@ def test_a_podmobs_replay_outlives_a_change_to_the_shipped_cards(monkeypatch):
     ("change", "cause"),
     [
         ({"game_version": 7}, "is of combat-v7, and this Cardclash has combat-v0"),
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
         ({"game": "chess"}, "unknown game"),
         ({"seed": -1}, "damaged replay: its seed"),
         ({"seed": 12345}, "the replay is damaged"),

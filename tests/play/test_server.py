@@ -228,9 +228,10 @@ def test_a_view_is_accepted_back(client, game):
     ],
 )
 def test_an_impossible_state_is_named(state, cause):
-    setup = set_up("combat")
+    env = cardclash.make("combat")
+    env.reset(seed=0)
     with pytest.raises(cardclash.CardclashError, match=cause):
-        posted_state(setup, 0, state, []).view(setup)
+        posted_state(env.setup, 0, env.view().to_json()["state"] | state, []).view(env.setup)
 
 
 def test_the_pages_need_no_other_site(client):
@@ -272,11 +273,11 @@ def test_an_unknown_query_parameter_is_named(client):
         assert refused.status_code == 422 and "did you mean" in refused.json()["detail"]
 
 
-def test_a_state_without_a_spell_holder_gets_no_spell():
-    env = cardclash.make("warriors")
-    for seed in range(200):
-        env.reset(seed=seed)
-        state = env.view().to_json()["state"]
-        if env.view().legal_actions == ["fight"]:
-            del state["spell_holder"]
-            assert posted_state(env.setup, 0, state, []).view(env.setup).legal_actions == ["fight"]
+def test_nothing_is_guessed_from_part_of_a_view(client):
+    env = cardclash.make("combat")
+    env.reset(seed=0)
+    view = env.view().to_json()
+    del view["state"]["leader"]
+    assert "lacks leader" in client.post("/api/move", json=view).json()["detail"]
+    del view["state"]
+    assert "post a `position`" in client.post("/api/move", json=view).json()["detail"]

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...contract.options import validate
 from ...userfiles import NameIndex, Place, fold, is_file, parse_whole, quoted, read_one_sheet
 from ...userfiles.pokemon_names import TITLE_WORD
+from ...validation import validate
 from ..cards import MAX_DECK, Deck
 from .catalog import CARD_ID, Catalog, Print, theme_decks
 from .deck_entries import Entry, given_entries, text_entries

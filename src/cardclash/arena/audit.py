@@ -23,7 +23,7 @@ from ..envs.errors import CardclashError
 from ..envs.protocol import UserAgent
 from ..envs.runtime.clock import Clock
 from .match import SLOW_GAMES_PER_BLOCK
-from .referee import AGENT_ERRORS, Player
+from .referee import AGENT_ERRORS, Referee
 from .stats.intervals import Floats
 
 #: The audit goes on until it has seen this many moves with a choice, or this many games.
@@ -54,7 +54,7 @@ class Audit:
         at_once = SLOW_GAMES_PER_BLOCK if self._agent.slow else GAMES_AT_ONCE
         for start in range(0, MOST_GAMES, at_once):
             luck = derived_seed(self._seed, start)
-            player = Player(self._agent, luck, at_once, self._clock)
+            player = Referee(self._agent, luck, at_once, self._clock)
             self._play(player, at_once, luck)
             if start == 0 and _reset_changes(player, at_once):
                 raise CardclashError(REMEMBERS)
@@ -65,7 +65,7 @@ class Audit:
 
     def probabilities(self, views: View) -> Floats:
         """The agent's answer to the solver, which must be what it said in the real games."""
-        player = Player(self._agent, self._seed, GAMES_AT_ONCE, self._clock)
+        player = Referee(self._agent, self._seed, GAMES_AT_ONCE, self._clock)
         chances = np.zeros(views.masks.shape)
         for start in range(0, len(views), GAMES_AT_ONCE):
             places = slice(start, start + GAMES_AT_ONCE)
@@ -77,7 +77,7 @@ class Audit:
             _compare(self._claims.get(observation.tobytes()), answer)
         return chances
 
-    def _play(self, player: Player, count: int, luck: int) -> None:
+    def _play(self, player: Referee, count: int, luck: int) -> None:
         games, generator = Games(self._setup, count), np.random.default_rng(luck)
         games.start(games.rows, spread_seeds(luck, count))
         while len(rows := games.rows[games.states["status"] == 0]):
@@ -88,12 +88,12 @@ class Audit:
                 actions[own] = self._watch_moves(player, views.select(own), games.seeds[rows[own]])
             games.advance(rows, actions)
 
-    def _watch_moves(self, player: Player, views: View, game_seeds: Numbers) -> Numbers:
+    def _watch_moves(self, player: Referee, views: View, game_seeds: Numbers) -> Numbers:
         free = views.masks.sum(axis=1) > 1
         choices = views.select(free)
         chances = self._ask(player, choices) if len(choices) else np.zeros(0)
-        actions, errors = player.ask(views)
-        for error in errors.values():
+        actions = player.choose(views)
+        for error in player.failures.values():
             raise CardclashError(f"it failed in a game: {error}")
         moves = (choices.observations, chances, actions[free], game_seeds[free].tolist())
         for observation, claimed, action, game in zip(*moves, strict=True):
@@ -104,7 +104,7 @@ class Audit:
             self._draws.add(claimed, action, (seen, game, None))
         return actions
 
-    def _ask(self, player: Player, views: View) -> Floats:
+    def _ask(self, player: Referee, views: View) -> Floats:
         agent: Any = player.agent
         copies = views.select(np.arange(len(views)))
         if self._one_by_one:  # So that the clock times one move, not all.
@@ -126,7 +126,7 @@ def _compare(claimed: Floats | None, answer: Floats) -> None:
         raise CardclashError(VARIES)
 
 
-def _reset_changes(player: Player, games: int) -> bool:
+def _reset_changes(player: Referee, games: int) -> bool:
     """This finds memory even where it seldom changes a move."""
     before = _snapshot(player.agent)
     player.call(player.agent.reset, np.ones(games, np.bool_))

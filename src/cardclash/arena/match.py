@@ -12,17 +12,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
+from ..envs.adapters.seating import Seating
 from ..envs.engine.games import Numbers
 from ..envs.engine.seeds import derived_seed, next_seeds
 from ..envs.engine.setup import Setup
 from ..envs.engine.tracker import games_for
+from ..envs.protocol import is_users
 from ..envs.runtime.clock import Clock
 from ..envs.runtime.threads import single_threaded_blas, stop_if_abandoned
+from .absences import Absences
 from .aivat import Decisions, Hindsight, Moves
 from .drafts import draft_at_random
 from .judges import Judge
-from .referee import Player, is_users, seeded_globals, torch_generators
-from .stats.stakes import Stakes
+from .referee import Referee, seeded_globals, torch_generators
 
 DEAL_SEEDS, AGENT_SEEDS, FRESH_DEAL_SEEDS, ORDER_SEEDS = range(4)
 GAMES_PER_BLOCK, SLOW_GAMES_PER_BLOCK = 4096, 32
@@ -93,35 +95,38 @@ class Block:
 
     def _play(self) -> "Played":
         played = Played.blank(self)
-        for places, luck in self._sittings():
+        for places, seed in self._sittings():
             with (
-                nullcontext() if self.thread_safe else seeded_globals(luck),
+                nullcontext() if self.thread_safe else seeded_globals(seed),
                 single_threaded_blas(),
             ):
-                _Sitting(self, places, luck, played).play()
+                _Sitting(self, places, seed, played).play()
         return played
 
     def _sittings(self) -> Iterator[tuple[Numbers, int]]:
-        """The games that are played side by side, as places in `game_seeds`, and the agents' luck.
+        """The games that are played side by side, as places in `game_seeds`, and the agents' seed.
 
         A user's agent may remember cards. It therefore meets each game of a deal in another
         sitting, as a new copy, and in an order that tells nothing about which games match.
         """
-        luck = derived_seed(self.seed, AGENT_SEEDS, self.deals.start)
+        seed = derived_seed(self.seed, AGENT_SEEDS, self.deals.start)
         places = np.arange(len(self.deals) * self.rotations)
         if not self.rotate or self.thread_safe:
-            yield places, luck
+            yield places, seed
             return
         key = derived_seed(self.seed, ORDER_SEEDS, self.series, self.deals.start)
         shuffler = np.random.default_rng(key)
         for seat in range(self.rotations):
             order = shuffler.permutation(places[seat :: self.rotations])
-            yield order, derived_seed(luck, ORDER_SEEDS, seat)
+            yield order, derived_seed(seed, ORDER_SEEDS, seat)
 
 
 @dataclass(frozen=True)
 class Forfeit:
-    """`env.reset(seed=seed)` and these actions lead to the position in which the agent failed."""
+    """`env.reset(seed=seed)` and these actions lead to the position in which the agent failed.
+
+    Where another seat had forfeited before it, they lead only that far.
+    """
 
     error: str
     seed: int
@@ -177,7 +182,7 @@ def split_deals(deals: range, seats: int, *agents: Agent) -> Iterator[range]:
 class _Sitting:
     """Some of a block's games, played side by side. Their results go into `played`."""
 
-    def __init__(self, block: Block, places: Numbers, luck: int, played: Played) -> None:
+    def __init__(self, block: Block, places: Numbers, seed: int, played: Played) -> None:
         self.block, self.places, self.played = block, places, played
         setup, count = block.setup, len(places)
         self.games = games = games_for((block.a, block.b), setup, count)
@@ -185,57 +190,73 @@ class _Sitting:
         self.a_seats = places % block.rotations
         # By how many seats after `a`'s they sit.
         sides = [0] + [1] * (setup.players - 1)
-        self.players = [
-            Player((block.a, block.b)[side], derived_seed(luck, offset), count, block.clocks[side])
+        self.referees = [
+            Referee((block.a, block.b)[side], derived_seed(seed, offset), count, block.clocks[side])
             for offset, side in enumerate(sides)
         ]
+        self.seating, self.absences = Seating(self.referees, count), Absences(games)
         # A forfeit comes with all the moves that led to it, so none may be played unasked.
-        self.may_forfeit = any(player.is_users for player in self.players)
+        self.may_forfeit = not block.thread_safe
         games.automatic[:] = 0 if self.may_forfeit else 0xFF
+        #: Each game's moves up to its first forfeit, after which it is not judged.
         self.moves = list(draft_at_random(games)) if block.random_draft else []
-        self.forfeiter = np.full(count, -1)
         self.is_judged = bool(block.luck_judge or block.loss_judge)
 
     def play(self) -> None:
         games, rows = self.games, self.games.rows
-        while len(rows := rows[(games.states["status"][rows] == 0) & (self.forfeiter[rows] < 0)]):
+        while len(rows := rows[games.states["status"][rows] == 0]):
             stop_if_abandoned()
-            offsets = (games.player[rows] - self.a_seats[rows]) % len(self.players)
-            for offset in range(len(self.players)):
+            # By seat, which decides the order in which the agents' generators are drawn from.
+            offsets = (games.player[rows] - self.a_seats[rows]) % len(self.referees)
+            for offset in range(len(self.referees)):
                 if len(turn := rows[offsets == offset]):
-                    self._move(offset, turn)
+                    (self._refereed_move if self.may_forfeit else self._move)(turn)
         self._record()
         if self.is_judged:
             self._judge()
 
-    def _move(self, offset: int, rows: Numbers) -> None:
-        games, side = self.games, min(offset, 1)
-        actions, errors = self.players[offset].ask(games.view(rows, games.player[rows]))
-        for place, error in errors.items():
-            self._forfeit(int(rows[place]), side, error)
-        sound = self.forfeiter[rows] < 0
-        rows, actions = rows[sound], actions[sound]
-        if self.may_forfeit or self.is_judged:
+    def _move(self, rows: Numbers) -> None:
+        actions = self.seating.choose(self.games, rows, self.a_seats[rows])
+        if self.is_judged:
             self.moves.append((rows, actions))
-        games.advance(rows, actions)
+        self.games.advance(rows, actions)
 
-    def _forfeit(self, row: int, side: int, error: str) -> None:
-        self.forfeiter[row] = side
-        self.played.forfeits[side] += 1
-        if self.played.first_forfeits[side] is None:
-            actions = [
-                action for rows, moves in self.moves for action in moves[rows == row].tolist()
-            ]
-            where = self.games.seeds.item(row), self.games.player.item(row)
-            self.played.first_forfeits[side] = Forfeit(error, *where, actions)
+    def _refereed_move(self, rows: Numbers) -> None:
+        games, absences = self.games, self.absences
+        absent, actions = absences.awaits_stand_in(rows), np.zeros_like(rows)
+        actions[~absent] = self.seating.choose(games, rows[~absent], self.a_seats[rows[~absent]])
+        if absent.any():
+            actions[absent] = absences.stand_in_moves(rows[absent])
+        sound = ~np.isin(rows, self._take_forfeits())
+        rows, actions = rows[sound], actions[sound]
+        unbroken = ~absences.gone[rows].any(axis=1)
+        self.moves.append((rows[unbroken], actions[unbroken]))
+        games.advance(rows, actions)
+        absences.follow(rows)
+
+    def _take_forfeits(self) -> list[int]:
+        """Returns the games in which an agent has just failed."""
+        games, played, failed = self.games, self.played, []
+        for offset, referee in enumerate(self.referees):
+            failures, referee.failures, side = referee.failures, {}, min(offset, 1)
+            for row, error in failures.items():
+                gone, seat = self.absences.gone[row], games.player.item(row)
+                # A game counts once against `b`, however many of its copies fail.
+                played.forfeits[side] += not (side and np.delete(gone, self.a_seats[row]).any())
+                if played.first_forfeits[side] is None:
+                    actions = [a for rows, moves in self.moves for a in moves[rows == row].tolist()]
+                    played.first_forfeits[side] = Forfeit(
+                        error, games.seeds.item(row), seat, actions
+                    )
+                self.absences.add(row, seat)
+            failed += failures
+        return failed
 
     def _record(self) -> None:
-        games, played, stakes = self.games, self.played, Stakes.of(self.block.setup)
+        games, played = self.games, self.played
         games.settle(games.rows)
-        for row in np.flatnonzero(self.forfeiter >= 0):
-            is_a = np.arange(stakes.players) == self.a_seats[row]
-            a_wins = self.forfeiter[row] == 1 and not games.out[row, self.a_seats[row]]
-            games.rewards[row] = stakes.forfeit(~is_a if a_wins else is_a)
+        for row, payoffs in self.absences.payoffs.items():
+            games.rewards[row] = payoffs
         where = self.places // self.block.rotations, self.a_seats
         played.payoffs[where], played.lengths[where] = games.rewards, games.states["steps"]
         played.truncated[where] = games.truncated

@@ -4,7 +4,7 @@ import copy
 import random
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -12,17 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
-from ..envs.engine.actions import as_actions, find_illegal
+from ..envs.adapters.seating import ask
+from ..envs.engine.games import Numbers
 from ..envs.engine.view import View
-from ..envs.protocol import UserAgent
+from ..envs.errors import ServiceError
+from ..envs.protocol import UserAgent, is_users
 from ..envs.runtime.clock import Clock
 
 AGENT_ERRORS = (Exception, SystemExit)
-
-
-def is_users(agent: Agent) -> bool:
-    """Users' agents forfeit when they fail. A failure of our own is a bug, and must be loud."""
-    return agent.runs_users_code or not type(agent).__module__.startswith("cardclash.")
 
 
 def torch_generators() -> list[Any]:
@@ -55,75 +52,81 @@ def describe_error(error: BaseException) -> str:
     return " ".join(f"{type(error).__name__}: {error}".split())
 
 
-def _private_copy(agent: Agent) -> Agent:
-    try:
-        return copy.deepcopy(agent)
-    except AGENT_ERRORS:  # It holds a lock or a connection, say.
-        return agent
+def _fault(error: BaseException) -> str:
+    """An agent answers for its own errors, but not for those of a service that it calls."""
+    if isinstance(error, ServiceError):
+        raise error
+    return describe_error(error)
 
 
-class Player:
-    """A private copy of an agent, so that nothing carries over between seats or blocks."""
+class Referee(Agent):
+    """A private copy of an agent, so that nothing carries over between seats or blocks.
+
+    A user's agent is put on the clock, and its failures are noted in place of being raised.
+
+    Attributes:
+        failures: By row, what went wrong in the last `choose`. Those moves are not to be played.
+    """
 
     def __init__(self, agent: Agent, seed: int, games: int, clock: Clock | None = None) -> None:
         self.is_users, self.clock = is_users(agent), clock or Clock()
+        self.sees_forced_moves = agent.sees_forced_moves
+        self.failures: dict[int, str] = {}
         self._broken: str | None = None
-        self.agent = _private_copy(agent) if self.is_users else copy.copy(agent)
+        self.agent = agent
+        with suppress(*AGENT_ERRORS):  # It holds a lock or a connection, say.
+            self.agent = copy.deepcopy(agent) if self.is_users else copy.copy(agent)
         try:
             self.call(self.agent.seed, seed)
             self.call(self.agent.reset, np.ones(games, np.bool_))
         except AGENT_ERRORS as error:
-            self._broken = describe_error(error)
+            self._broken = _fault(error)
 
     def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
         """Call one of the agent's methods, on the clock if it is a user's."""
         return self.clock.call(method, *arguments) if self.is_users else method(*arguments)
 
-    def ask(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
-        """The actions, and what went wrong at each place where there is none."""
+    def choose(self, views: View) -> Numbers:
+        self.failures = {}
         if not self.is_users:
-            return self.agent.choose(views), {}
+            return self.agent.choose(views)
         if self._broken:
-            return np.zeros(len(views), np.int64), dict.fromkeys(range(len(views)), self._broken)
+            self.failures = dict.fromkeys(views.rows.tolist(), self._broken)
+            return np.zeros(len(views), np.int64)
         if isinstance(self.agent, UserAgent) and not self.agent.takes_batches:
             return self._ask_each(self.agent, views)
         return self._ask_batch(views)
 
     def chances(self, view: View) -> NDArray[np.float64] | None:
         """The agent's probabilities for one view, if it can give sound ones."""
-        try:
+        with suppress(*AGENT_ERRORS):
             chances = np.asarray(self.call(self.agent.probabilities, view), np.float64)  # type: ignore[attr-defined]
-        except AGENT_ERRORS:
-            return None
-        return (
-            chances if chances.shape == view.masks[0].shape and np.isfinite(chances).all() else None
-        )
+            if chances.shape == view.masks[0].shape and np.isfinite(chances).all():
+                return chances
+        return None
 
-    def _ask_each(self, agent: UserAgent, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
+    def _ask_each(self, agent: UserAgent, views: View) -> Numbers:
         actions: list[int] = []
-        errors = {}
+        rows = views.rows.tolist()
         while places := range(len(actions), len(views)):
             moves = (partial(agent.choose_one, views, place) for place in places)
             try:
                 self.clock.call_each(moves, actions)
             except AGENT_ERRORS as error:
                 if len(actions) < len(views):  # Or the time ran out just after the last answer.
-                    errors[len(actions)] = describe_error(error)
+                    self.failures[rows[len(actions)]] = _fault(error)
                     actions.append(0)
-        return np.array(actions, np.int64), errors
+        return np.array(actions, np.int64)
 
-    def _ask_batch(self, views: View) -> tuple[NDArray[np.int64], dict[int, str]]:
+    def _ask_batch(self, views: View) -> Numbers:
         try:
-            answer = self.call(self.agent.choose, views.select(np.arange(len(views))))
-            actions = as_actions(views.setup, answer, len(views))
+            actions, illegal = self.clock.call(ask, self.agent, views.select(np.arange(len(views))))
         except AGENT_ERRORS as error:
+            fault = _fault(error)
             if len(views) == 1:
-                return np.zeros(1, np.int64), {0: describe_error(error)}
+                self.failures[views.rows.item()] = fault
+                return np.zeros(1, np.int64)
             # Only the games that cause the error are forfeited: ask about each alone.
-            answers = [self._ask_batch(views.select([place])) for place in range(len(views))]
-            errors = {place: failed[0] for place, (_, failed) in enumerate(answers) if failed}
-            return np.concatenate([action for action, _ in answers]), errors
-        return actions, {
-            place: describe_error(views.setup.illegal(int(actions[place]), views.masks[place]))
-            for place in find_illegal(views.masks, actions).tolist()
-        }
+            return np.concatenate([self._ask_batch(views.select([at])) for at in range(len(views))])
+        self.failures |= {row: describe_error(error) for row, error in illegal.items()}
+        return actions

@@ -10,7 +10,6 @@ from .. import speed
 from ..arena.reports.text import table
 from ..envs import registry
 from ..envs.errors import CardclashError, unknown
-from ..envs.runtime.signals import interruptible
 from . import arguments, outputs
 from .game_files import game_ids
 from .progress import bar
@@ -51,7 +50,7 @@ def bench(
     rows: list[dict[str, Any]] = []
     jobs = [(setup, name) for setup in setups for name in wanted]
     try:
-        with interruptible(), bar(transient=True) as progress:
+        with bar(transient=True) as progress:
             for setup, name in progress.track(jobs, description=""):
                 unit, prepare = speed.PATHS[name]
                 measured = speed.measure(prepare(setup, num_envs, device), seconds)

@@ -9,6 +9,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from ..envs.errors import CardclashError, CardclashNote, printable
+from ..envs.runtime.signals import interruptible
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -69,7 +70,7 @@ def main(command: str | None = None, arguments: list[str] | None = None) -> NoRe
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # Card names must not crash a console that lacks ♂.
             stream.reconfigure(errors="backslashreplace")
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), interruptible():
         _show_notes_plainly()
         try:
             app = command_line(*[word for word in words if word in COMMANDS][:1])

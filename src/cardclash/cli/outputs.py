@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from ..envs.errors import CardclashError, printable
-from ..envs.runtime.signals import interruptible
 from ..envs.storage import check_writable, is_stream, write_file
 
 #: A path, or None if it was not asked for, and the function that writes to it.
@@ -77,14 +76,13 @@ def deliver(text: object, *outputs: Output) -> None:
 
 @contextmanager
 def salvaging(deliver_partial: Callable[[Any], None]) -> Iterator[None]:
-    """Treat SIGTERM as Ctrl-C, and deliver the `partial_result` of whatever stops the block."""
-    with interruptible():
+    """Deliver the `partial_result` of whatever stops the block."""
+    try:
+        yield
+    except BaseException as stop:
         try:
-            yield
-        except BaseException as stop:
-            try:
-                if hasattr(stop, "partial_result"):
-                    deliver_partial(stop.partial_result)
-            except (OSError, CardclashError) as error:  # The exit code stays that of `stop`.
-                print(f"error: {printable(str(error))}", file=sys.stderr)
-            raise
+            if hasattr(stop, "partial_result"):
+                deliver_partial(stop.partial_result)
+        except (OSError, CardclashError) as error:  # The exit code stays that of `stop`.
+            print(f"error: {printable(str(error))}", file=sys.stderr)
+        raise

@@ -7,7 +7,6 @@ import typer
 
 from ..envs.engine.rendering import seat_number
 from ..envs.errors import CardclashError, require_extra, whole_number
-from ..envs.runtime.signals import interruptible
 from ..play.match import HUMAN
 from ..play.roster import Roster
 from ..play.terminal import COMMANDS, play_in_terminal
@@ -106,7 +105,6 @@ def play(
         print(COMMANDS)
     match = roster.match(setup, names, seed, move_time)
     adviser = "champion" if "champion" in roster.names(setup.game) else preferred
-    with interruptible():
-        play_in_terminal(match, own, roster.agent(adviser, setup))
+    play_in_terminal(match, own, roster.agent(adviser, setup))
     outputs.write_all((save, match.replay().write))
     return None

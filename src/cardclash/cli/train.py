@@ -10,7 +10,6 @@ import typer
 from ..agents.checkpoint import POLICY_FILE
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
-from ..envs.runtime.signals import sigterm_as_interrupt
 from ..training import train as start
 from ..training.run.curves import CURVES_FILE
 from ..training.run.folder import RUN_FILE, Run
@@ -76,7 +75,7 @@ def train(
         else:
             print(f"Training {seeds} seeds; each reports when it is done.", file=sys.stderr)
             runs = train_seeds(game, out, seeds, seed or 0, resume, ray, options, **arguments)
-            with sigterm_as_interrupt(), closing(runs):
+            with closing(runs):
                 for done in runs:
                     _report(*done)
             print(f"The learning curves are in {out / CURVES_FILE}")

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..agents import Agent
 from ..arena.judges import Judge
-from ..arena.referee import Player, is_users
+from ..arena.referee import Referee
 from ..arena.stats.stakes import Stakes
 from ..envs.engine.games import Games
 from ..envs.engine.rendering import scene_of
@@ -34,7 +34,7 @@ class Match(RecordedGame):
         setup: The game with its options, such as an env's `setup`.
         agents: For each seat, an agent from `load_agent`, or None for a person.
         names: For each seat, the name that the replay will give.
-        seed: Decides the deal and the agents' luck. By default it is a secret one.
+        seed: Decides the deal and the agents' draws. By default it is a secret one.
         move_time: Seconds that a user's agent may take over one move before it forfeits.
         versions: For each seat, the version of a shipped opponent, for the replay.
 
@@ -75,7 +75,7 @@ class Match(RecordedGame):
         self._versions = None if versions is None else list(versions)
         clocks = {seat: Clock(name, self.move_time) for seat, name in enumerate(names)}
         self.players = [
-            Player(agent, derived_seed(self.seed, seat), 1, clocks.get(seat)) if agent else None
+            Referee(agent, derived_seed(self.seed, seat), 1, clocks.get(seat)) if agent else None
             for seat, agent in enumerate(agents)
         ]
         self.moves_made = [0] * setup.players
@@ -83,8 +83,8 @@ class Match(RecordedGame):
 
     @property
     def agent_to_move(self) -> bool:
-        """Whether the game goes on, and it is an agent's turn."""
-        return self.mover is not None and self.players[self.mover] is not None
+        """Whether the game goes on, and it is the turn of an agent or a stand-in."""
+        return (seat := self.mover) is not None and bool(self.players[seat] or self.is_out(seat))
 
     def play(self, action: Any) -> None:
         """Make a move for the seat whose turn it is.
@@ -98,15 +98,18 @@ class Match(RecordedGame):
 
     def let_agent_move(self) -> None:
         """Let the agent whose turn it is make one move. A user's agent that fails forfeits."""
+        if (action := self.stand_in_move) is not None:
+            self.play(action)
+            return
         seat = self.games.player.item()
         player, legal = self.players[seat], self.legal(seat)
         assert player
         if len(legal) == 1 and not player.agent.sees_forced_moves:
             self.play(legal[0])
             return
-        actions, errors = player.ask(self.view(seat))
-        if errors:
-            self.failure = errors[0]
+        actions = player.choose(self.view(seat))
+        if player.failures:
+            self.failure = player.failures[0]
             self.give_up(seat, "forfeited")
         else:
             self.play(actions.item())
@@ -139,30 +142,21 @@ def advice(
     agent: Agent, view: View, seed: int | None = None, clock: Clock | None = None
 ) -> tuple[str, dict[str, float]]:
     """An agent's move and its chance of each legal one. One that cannot say is sure of its move."""
-    player, names = Player(agent, checked_seed(seed), 1, clock), view.setup.action_names
+    player, names = Referee(agent, checked_seed(seed), 1, clock), view.setup.action_names
     legal, chances = np.flatnonzero(view.action_mask), None
-    if not is_users(agent) and hasattr(player.agent, "probabilities"):  # So search runs only once.
-        # The mask may allow fewer moves than the state, and some agents go by the state.
+    if not player.is_users and hasattr(player.agent, "probabilities"):  # So search runs only once.
+        # A posted `legal_actions` may allow fewer moves than the state, which some agents go by.
         chances = player.agent.probabilities(view) * view.action_mask
         chances = chances / chances.sum() if chances.any() else view.action_mask / len(legal)
         action = np.random.default_rng(seed).choice(len(names), p=chances / chances.sum())
     else:
-        (action,), errors = player.ask(view)
-        if errors:
-            raise CardclashError(f"the agent failed: {errors[0]}")
+        (action,) = player.choose(view)
+        for failure in player.failures.values():
+            raise CardclashError(f"the agent failed: {failure}")
         chances = player.chances(view)
     if chances is None:
         chances = np.arange(len(names)) == action
     return names[action], {names[each]: float(chances[each]) for each in legal}
-
-
-def describe_advice(setup: Setup, action: str, chances: dict[str, float]) -> dict[str, Any]:
-    nothing = dict.fromkeys(("words", "cards", "win_chance", "expected_return"))
-    return {
-        "action": action,
-        "action_id": setup.action_ids[action],
-        "probabilities": chances,
-    } | nothing
 
 
 def full_advice(
@@ -172,13 +166,15 @@ def full_advice(
     setup, legal = view.setup, np.flatnonzero(view.action_mask).tolist()
     scene = scene_of(Games.holding(setup, view.states), 0, view.seat, legal)
     share = judge.share_in_view(view) if judge else None
-    found = describe_advice(setup, *advice(agent, view, seed, clock))
-    move = next(each for each in scene.moves if each.action == found["action_id"])
+    action, chances = advice(agent, view, seed, clock)
+    move = next(each for each in scene.moves if each.action == setup.action_ids[action])
     titles, stakes = {face.id: face.title for face in scene.faces()}, Stakes.of(setup)
-    found |= {"words": move.label, "cards": [titles[each] for each in move.clicks]}
-    if share is not None:
-        found |= {
-            "win_chance": None if stakes.amounts else share,
-            "expected_return": stakes.as_return(share),
-        }
-    return found
+    return {
+        "action": action,
+        "action_id": move.action,
+        "probabilities": chances,
+        "words": move.label,
+        "cards": [titles[each] for each in move.clicks],
+        "win_chance": None if stakes.amounts else share,
+        "expected_return": None if share is None else stakes.as_return(share),
+    }

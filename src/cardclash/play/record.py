@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
-from ..arena.stats.stakes import Stakes
-from ..envs.contract import end_game, lose, seat_name
+from ..arena.absences import Absences
+from ..envs.contract import seat_name
 from ..envs.contract.scene import Scene
 from ..envs.engine import rendering
 from ..envs.engine.setup import Setup
 from ..envs.engine.tracker import games_for
 from ..envs.engine.view import View
+from ..envs.errors import CardclashError
 
 RECENT_MOVES = 128
 
@@ -24,13 +25,29 @@ class Ending(BaseModel):
 
     Attributes:
         how: `played_out`, `truncated` (by `max_steps`), `conceded` or `forfeited`.
-        seat: Who conceded or forfeited.
+        seat: Whose conceding or forfeiting ended it.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     how: Literal["played_out", "truncated", "conceded", "forfeited"]
     seat: int | None = None
+
+
+class Departure(BaseModel):
+    """A seat's giving up.
+
+    Attributes:
+        how: `conceded` or `forfeited`.
+        seat: Who did.
+        after: The number of moves that had been made.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    how: Literal["conceded", "forfeited"]
+    seat: int
+    after: int
 
 
 class RecordedGame:
@@ -45,6 +62,7 @@ class RecordedGame:
         setup: As given.
         seed: As given.
         actions: The ids of the moves so far.
+        departures: Who has conceded or forfeited, and when.
         ending: How the game ended, or None while it goes on.
         rewards: What each seat has won or lost: 0 until it leaves the game.
 
@@ -63,6 +81,8 @@ class RecordedGame:
         self.actions: list[int] = []
         #: Before each of the latest moves: the state, and the number of events so far.
         self.recent: deque[tuple[NDArray[np.void], int]] = deque(maxlen=RECENT_MOVES)
+        self.departures: list[Departure] = []
+        self._absences = Absences(self.games)
         self.ending: Ending | None = None
         self.rewards = [0.0] * setup.players
         self._look()
@@ -85,9 +105,16 @@ class RecordedGame:
             seat: The seat's number.
 
         Returns:
-            True if it has been put out, or the game has ended.
+            True if it has been put out or has given up, or the game has ended.
         """
-        return bool(self.games.out[0, seat])
+        return bool(self.games.out[0, seat] or self._absences.gone[0, seat])
+
+    @property
+    def stand_in_move(self) -> int | None:
+        """The move to make for the mover, if that seat has given up and the game still needs it."""
+        if not self.departures or self.mover is None or not self.is_out(self.mover):
+            return None
+        return int(self._absences.stand_in_moves(self.games.rows)[0])
 
     def legal(self, seat: int | None) -> list[int]:
         """List a seat's moves.
@@ -98,7 +125,9 @@ class RecordedGame:
         Returns:
             The legal action ids, of which there are none unless the seat is to move.
         """
-        return np.flatnonzero(self.mask).tolist() if seat == self.games.player.item() else []
+        if seat is None or seat != self.mover or (self.departures and self.is_out(seat)):
+            return []
+        return np.flatnonzero(self.mask).tolist()
 
     def play(self, action: Any) -> None:
         """Make a move for the seat whose turn it is.
@@ -109,33 +138,37 @@ class RecordedGame:
         number = self.setup.legal_action(action, self.mask)
         self.actions.append(number)
         self.recent.append((self.games.states.take(self.games.rows), self.games.history.total))
-        if self.games.advance(self.games.rows, np.array([number], np.int64)):
+        if self.games.advance(self.games.rows, np.array([number], np.int64)) or self.departures:
+            self._absences.follow(self.games.rows)
             self._settle()
         if self.games.terminated[0] or self.games.truncated[0]:
             self.ending = Ending(how="truncated" if self.games.truncated[0] else "played_out")
         self._look()
 
-    def give_up(self, seat: int, how: Literal["conceded", "forfeited"]) -> None:
-        """End the game with a loss for one seat. No rule says how to play on without it.
-
-        The others share the win. In a game that pays amounts, the seat pays the worst payoff.
+    def give_up(
+        self, seat: int, how: Literal["conceded", "forfeited"], ends_game: bool = False
+    ) -> None:
+        """Put a seat out, with the worst payoff. The others play on, unless only one is left.
 
         Args:
             seat: Who gives up.
             how: Whether a person conceded or an agent forfeited.
+            ends_game: Whether the others stop too, and share the win.
         """
-        state = self.setup.game.state(self.games.states[0])
-        lose(state, self.setup.table, seat)
-        end_game(state)
-        self.ending = Ending(how=how, seat=seat)
+        if seat not in range(self.setup.players) or self.is_out(seat):
+            raise CardclashError(f"seat {seat} is not in the game, so it cannot give up")
+        self.departures.append(Departure(how=how, seat=seat, after=len(self.actions)))
+        self._absences.add(0, seat, ends_game)
         self._settle()
-        if (stakes := Stakes.of(self.setup)).amounts:
-            self.rewards = stakes.forfeit(np.arange(stakes.players) == seat).round(6).tolist()
+        if self.games.terminated[0]:
+            self.ending = Ending(how=how, seat=seat)
         self._look()
 
     def _settle(self) -> None:
         self.games.settle(self.games.rows)
-        self.rewards = (self.rewards + self.games.rewards[0].astype(float)).round(6).tolist()
+        rewards = self.rewards + self.games.rewards[0].astype(float)
+        rewards[self._absences.gone[0]] = self.setup.payoff_range[0]
+        self.rewards = self._absences.payoffs.get(0, rewards).round(6).tolist()
 
     def view(self, seat: int) -> View:
         """Show the game as an agent would see it.
@@ -185,10 +218,10 @@ class RecordedGame:
     @property
     def standing(self) -> str:
         """Who is to move, or how the game ended."""
-        ending, standing = self.ending, rendering.standing(self.games, 0)
-        if ending is None or ending.seat is None:
-            return standing
-        gave_up = f"{seat_name(ending.seat)} has {ending.how}"
-        if self.setup.game.payoff is not None:
-            return f"{gave_up}, and pays {-self.rewards[ending.seat]:g}."
-        return f"{gave_up}. {standing}"
+        gave_up = [
+            (f"{seat_name(each.seat)} has {each.how}", each.seat) for each in self.departures
+        ]
+        if gave_up and self.ending and self.setup.game.payoff:
+            paid = (f"{who}, and pays {-self.rewards[seat]:g}." for seat, who in gave_up.items())
+            return " ".join(paid)
+        return ". ".join([*gave_up.values(), rendering.standing(self.games, 0)])

@@ -1,22 +1,24 @@
 """The replay format. `docs/formats.md` describes it."""
 
 import json
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..envs.contract.options import validate
 from ..envs.engine.seeds import SEED_MASK
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..envs.storage import check_format, write_file
 from ..envs.userfiles import parse_json, read_text, without_files
-from .record import Ending, RecordedGame
+from ..envs.validation import validate
+from .record import Departure, Ending, RecordedGame
 
-REPLAY_FORMAT = 1
+#: Version 2 has `departures`. A replay that needs none is written as version 1.
+REPLAY_FORMAT = 2
 
 
 class Replay(BaseModel):
@@ -35,6 +37,8 @@ class Replay(BaseModel):
         actions: Every move in order, forced ones too, by name or id.
         ending: Its `how` is `played_out`, `truncated`, `conceded` or `forfeited`, and its `seat`
             is who did one of the last two.
+        departures: In a game of three or more, each seat that conceded or forfeited: `how`, `seat`,
+            and `after` how many actions.
         rewards: What each seat won or lost.
 
     Example:
@@ -60,6 +64,7 @@ class Replay(BaseModel):
     versions: list[str | None] | None = None
     actions: list[str | int]
     ending: Ending
+    departures: list[Departure] = []
     rewards: list[float]
 
     @classmethod
@@ -79,8 +84,9 @@ class Replay(BaseModel):
         setup = played.setup
         if played.ending is None:
             raise CardclashError("the game is not over, and its replay would show hidden cards")
+        departures = played.departures if setup.players > 2 else []
         return cls(
-            format_version=REPLAY_FORMAT,
+            format_version=REPLAY_FORMAT if departures else 1,
             game=setup.game.name,
             game_version=setup.game.version,
             options=setup.options_json,
@@ -90,6 +96,7 @@ class Replay(BaseModel):
             versions=versions,
             actions=[setup.action_names[action] for action in played.actions],
             ending=played.ending,
+            departures=departures,
             rewards=played.rewards,
         )
 
@@ -171,8 +178,8 @@ class Replay(BaseModel):
             setup: The result of `setup()`, if it is at hand already.
 
         Yields:
-            The game at the start, after each action, and after a concession or a forfeit. It is
-            the same object each time, so read what you need before going on.
+            The game at the start, after each action, and after a concession or a forfeit that ended
+            it. It is the same object each time, so read what you need before going on.
 
         Raises:
             CardclashError: If a move is illegal, or the moves lead to another ending.
@@ -180,25 +187,34 @@ class Replay(BaseModel):
         game = RecordedGame(setup or self.setup(), self.seed)
         if len(self.players) != game.setup.players:
             raise _damaged(f"it names {len(self.players)} players for {game.setup.players} seats")
-        yield game
-        for number, action in enumerate(self.actions, 1):
+        waiting = deque(self.departures)
+        for made in range(len(self.actions)):
+            _depart(game, waiting)
+            yield game
             if game.ending:
-                raise _damaged(f"the game is over before action {number} of {len(self.actions)}")
+                raise _damaged(f"the game is over before action {made + 1} of {len(self.actions)}")
             try:
-                game.play(action)
+                game.play(self.actions[made])
             except CardclashError as error:
-                raise _damaged(f"action {number} is an {error}") from None
-            yield game
+                raise _damaged(f"action {made + 1} is an {error}") from None
+        yield game
         how, seat = self.ending.how, self.ending.seat
-        if (
-            not game.ending
-            and how in ("conceded", "forfeited")
-            and seat in range(len(self.players))
-        ):
-            game.give_up(seat or 0, how)
+        if not game.ending and how in ("conceded", "forfeited") and seat is not None:
+            if waiting:
+                _depart(game, waiting)
+            else:
+                self._end_for_all(game, Departure(how=how, seat=seat, after=len(game.actions)))
             yield game
+        if waiting:
+            raise _damaged("its departures are out of order, or come after its end")
         if (game.ending, game.rewards) != (self.ending, self.rewards):
             raise _damaged("its actions do not lead to the ending that it records")
+
+    def _end_for_all(self, game: RecordedGame, departure: Departure) -> None:
+        """In version 1, one seat's giving up ends the game, and the others share what it pays."""
+        _depart(game, deque([departure]), ends_game=True)
+        if game.setup.players > 2 and game.setup.game.payoff:  # Those who were out shared too.
+            game.rewards = self.rewards
 
     def check(self, setup: Setup | None = None) -> int:
         """Play the game through, and raise `CardclashError` if the replay is damaged.
@@ -214,3 +230,12 @@ class Replay(BaseModel):
 
 def _damaged(cause: str) -> CardclashError:
     return CardclashError(f"the replay is damaged: {cause}")
+
+
+def _depart(game: RecordedGame, waiting: deque[Departure], ends_game: bool = False) -> None:
+    while waiting and waiting[0].after == len(game.actions):
+        departure = waiting.popleft()
+        try:
+            game.give_up(departure.seat, departure.how, ends_game)
+        except CardclashError as error:
+            raise _damaged(str(error)) from None

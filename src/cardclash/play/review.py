@@ -6,19 +6,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arena.aivat import Hindsight
+from ..arena.aivat import Hindsight, Moves
 from ..arena.judges import Judge, NetworkJudge, find_judge
 from ..arena.reports.review import costliest, review_html, review_text
 from ..arena.stats.intervals import Floats
 from ..arena.stats.stakes import Stakes
 from ..envs.contract import seat_name
+from ..envs.engine.games import Games
+from ..envs.engine.rendering import scene_of
 from ..envs.engine.setup import Setup
 from .replay import Replay
 
 REVIEW_FORMAT = 1
 #: One game can afford more than a tournament: samples of chance, and imagined deals.
 SAMPLES, WORLDS = 128, 32
+MOVES_AT_ONCE = 512
 
 
 @dataclass(repr=False)
@@ -93,11 +97,11 @@ class Review:
         return review_text(self.to_dict())
 
 
-def review(replay: Replay | str | Path, judge: str | Path | None = None) -> Review:
+def review(replay: Replay | dict[str, Any] | str | Path, judge: str | Path | None = None) -> Review:
     """Go through a finished game, and tell its luck from its play.
 
     Args:
-        replay: A `Replay`, or the path of one.
+        replay: A `Replay`, the path of one, or its parsed JSON.
         judge: A checkpoint or a run folder whose value network judges. By default it is the solver
             where that values moves, and otherwise `champion`.
 
@@ -112,14 +116,19 @@ def review(replay: Replay | str | Path, judge: str | Path | None = None) -> Revi
         >>> cardclash.review(match.replay()).judge["exact"]
         True
     """
-    replay = replay if isinstance(replay, Replay) else Replay.read(replay)
+    if isinstance(replay, str | Path):
+        replay = Replay.read(replay)
+    elif not isinstance(replay, Replay):
+        replay = Replay.from_json(replay, f"this {type(replay).__name__}")
     setup = replay.setup()
-    replay.check(setup)
+    before, standing_in = _positions(replay, setup)
     judging, stakes = find_judge(setup, judge), Stakes.of(setup)
     if isinstance(judging, NetworkJudge):
         judging = replace(judging, worlds=WORLDS)
     actions = np.array([setup.action_id(action) for action in replay.actions], np.int64)
-    expected, shares, luck, choices = _judged(setup, replay.seed, actions, judging)
+    expected, shares, luck, choices = _judged(
+        setup, replay.seed, before, actions, ~standing_in, judging
+    )
     moves, standing = _told(replay, setup, choices)
     for move, lucky in zip(moves, luck[1:], strict=True):
         move["luck"] = (stakes.unit * lucky).tolist()
@@ -155,20 +164,31 @@ def review(replay: Replay | str | Path, judge: str | Path | None = None) -> Revi
 Choices = dict[int, tuple[int, float, str]]
 
 
+def _positions(replay: Replay, setup: Setup) -> tuple[NDArray[np.void], NDArray[np.bool_]]:
+    """By move: the state before it, and whether a stand-in made it."""
+    found = [(game.games.states.copy(), game.stand_in_move) for game in replay.positions(setup)]
+    states = np.concatenate([state for state, _ in found]).view(setup.game.state.dtype)
+    count = len(replay.actions)
+    return states[:count], np.array([move is not None for _, move in found[:count]], np.bool_)
+
+
 def _judged(
-    setup: Setup, seed: int, actions: Any, judge: Judge
+    setup: Setup, seed: int, before: Any, actions: Any, own: Any, judge: Judge
 ) -> tuple[Floats, Floats, Floats, Choices]:
     """The shares before the deal; the shares and the luck after it and each move; the choices."""
-    hindsight, row = Hindsight(setup, np.array([seed], np.int64), SAMPLES), np.zeros(1, np.int64)
+    hindsight = Hindsight(setup, np.array([seed], np.int64), SAMPLES)
     expected, dealt = hindsight.deals(judge)
     shares, luck, choices = [dealt], [dealt - expected], {}
-    for moves in hindsight.moves(((row, action) for action in actions[:, None]), folded=False):
-        earlier = sum(map(len, shares)) - 1
+    for first in range(0, len(actions), MOVES_AT_ONCE):
+        part = slice(first, first + MOVES_AT_ONCE)
+        after = Games.holding(setup, before[part])
+        after.advance(after.rows, actions[part])
+        moves = Moves(np.zeros_like(after.rows), actions[part], before[part], after.states)
         shares.append(hindsight.shares(judge, moves.after))
         luck.append(hindsight.luck(judge, moves))
-        judged = hindsight.decisions(judge, moves, moves.rows == 0)
+        judged = hindsight.decisions(judge, moves, own[part])
         for place, best, loss, phase in zip(*(each.tolist() for each in judged), strict=True):
-            choices[earlier + place] = best, loss, phase
+            choices[first + place] = best, loss, phase
     return expected[0], np.concatenate(shares), np.concatenate(luck), choices
 
 
@@ -182,7 +202,10 @@ def _told(replay: Replay, setup: Setup, choices: Choices) -> tuple[list[dict[str
         told = game.log_length(None)
         if place >= len(replay.actions):
             continue
-        words = {move.action: move.label for move in game.scene(game.mover).moves}
+        legal = np.flatnonzero(game.mask).tolist()
+        words = {
+            move.action: move.label for move in scene_of(game.games, 0, game.mover, legal).moves
+        }
         action = setup.legal_action(replay.actions[place], game.mask)
         move: dict[str, Any] = {
             "number": place + 1,

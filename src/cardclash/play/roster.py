@@ -13,11 +13,11 @@ from ..agents.spec import MASTER, SKILL, AgentSpec, has_dial, playable_agents
 from ..arena.entries import load_entries
 from ..arena.judges import Judge, find_judge
 from ..envs.contract import Game, Options
-from ..envs.contract.options import validate
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
 from ..envs.registry import find_game, games, set_up
 from ..envs.userfiles import without_files
+from ..envs.validation import validate
 from .match import HUMAN, Match
 
 MAX_STEPS = 10_000

@@ -1,5 +1,6 @@
 """Half-made moves, which a person may take back."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,9 @@ class Tentative:
         if not self.may_take_back(seat):
             return self._match
         if self._copy is None:
-            agents = (player.agent for player in self._match.players if player)
-            self._copy = RecordedGame(self._match.setup, self._match.seed, agents)
-            for action in (*self._match.actions, *self._steps):
+            players = self._match.players
+            self._copy = copy.deepcopy(self._match, {id(players): players})
+            for action in self._steps:
                 self._copy.play(action)
         return self._copy
 
@@ -53,6 +54,11 @@ class Tentative:
         self._steps.pop()
         self._copy = None
         self.changes[seat] += 1
+
+    def concede(self, seat: int) -> None:
+        """A half-made move is dropped, as it may have aimed at the seat that leaves."""
+        self._steps, self._copy = [], None
+        self._match.give_up(seat, "conceded")
 
     def _stays_open(self, game: RecordedGame, action: int) -> bool:
         if self._half_made is None or (game is self._match and game.mask.sum() == 1):

@@ -9,12 +9,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from ..agents.heuristics import find_heuristic
 from ..envs.contract import Game
-from ..envs.contract.options import validate
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..envs.runtime.threads import thread_count
 from ..envs.storage import check_format
 from ..envs.userfiles import Place, parse_whole, read_toml
+from ..envs.validation import validate
 
 CONFIG_FORMAT = 1
 WHAT = "training setting"

@@ -11,13 +11,13 @@ from ...agents.solvers import find_solver
 from ...envs.contract import Game
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, true_or_false, whole_number
+from ...envs.protocol import is_users
 from ...envs.registry import find_game, set_up
 from ...envs.runtime.clock import Clock, checked_move_time
 from ...envs.runtime.processes import open_workers
 from ..entries import load_entries
 from ..interruption import keeping_partial_result
 from ..match import Block
-from ..referee import is_users
 from ..reports import balance_html, balance_text
 from ..schedule import Progress
 from ..stats.stakes import Stakes

@@ -1,4 +1,4 @@
-"""What a game's payoffs mean for scores, ratings and forfeits."""
+"""What a game's payoffs mean for scores and ratings."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
@@ -66,9 +66,3 @@ class Stakes:
             "mean_return": round(self.as_return(shares.value), 12) + 0.0,  # Never -0.0 or 1e-17.
             "return_ci95": [round(bound, 12) for bound in self.return_interval(shares)],
         }
-
-    def forfeit(self, losers: NDArray[np.bool_]) -> Floats:
-        """By seat: `losers` pay the worst payoff, as far as the others can win that much."""
-        losing, winning = int(losers.sum()), int((~losers).sum())
-        pot = min(-self.worst * losing, self.best * winning)
-        return np.where(losers, -pot / losing, pot / winning)

@@ -19,8 +19,9 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from ...envs.errors import CardclashError, CardclashNote
+from ...envs.errors import CardclashError, CardclashNote, ServiceError
 from ...envs.runtime.threads import single_threaded_blas
+from ...envs.validation import explain
 from ..roster import Roster
 from . import game_routes, routes
 from .guard import Guard, refusal
@@ -78,6 +79,7 @@ def create_app(
     app.state.service = service
     app.add_middleware(Guard, hosts=list(hosts))
     app.add_exception_handler(CardclashError, _bad_input)
+    app.add_exception_handler(ServiceError, _unavailable)
     app.add_exception_handler(RequestValidationError, _malformed)
     app.include_router(game_routes.router)
     app.include_router(routes.router)
@@ -121,11 +123,11 @@ async def _bad_input(request: Request, error: Exception) -> Response:
 
 
 async def _malformed(request: Request, error: Any) -> Response:
-    first = error.errors()[0]
-    *path, last = map(str, first["loc"])
-    if last == "constrained-str":  # Pydantic names the first kind of action that it tried.
-        return refusal(422, f"{'.'.join(path)}: an action is a name or a whole number")
-    return refusal(422, f"{'.'.join([*path, last])}: {first['msg']}")
+    return refusal(422, str(explain(error.errors(), "")))
+
+
+async def _unavailable(request: Request, error: Exception) -> Response:
+    return refusal(503, str(error))
 
 
 def serve(app: FastAPI, host: str, port: int, browse: bool = False) -> None:

@@ -4,9 +4,9 @@ from typing import Any, get_args
 
 from ...agents.loading import SKILL, has_dial
 from ...envs.contract import FromFile
-from ...envs.contract.options import bounds_of
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, collected_notes
+from ...envs.validation import bounds_of
 from ..match import HUMAN
 from ..roster import Roster
 from .schemas import ProposedSetup

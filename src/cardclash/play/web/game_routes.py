@@ -99,10 +99,12 @@ async def take_back(seat: Seated, body: schemas.TakeBack) -> Response:
 
 @router.post("/{game_id}/concede", **AS_POSITION)
 async def concede(seat: Seated) -> Response:
-    """Lose the game, which ends it for everyone."""
+    """Lose the game. With three or more players, the others play on."""
     async with seat.game.lock:
         seat.require_person()
-        seat.game.match.give_up(seat.number, "conceded")
+        seat.game.tentative.concede(seat.number)
+        if not seat.game.paced:
+            await seat.run(seat.game.match.let_agents_move)
         return seat.position()
 
 

@@ -4,13 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Query, Response
 
-from ...agents.network import NetworkAgent
-from ...agents.stochastic import RandomAgent
 from ...envs.drawing.art import as_svg
 from ...envs.engine.rendering import seat_number
 from ...envs.errors import CardclashError, whole_number
-from ..match import advice, describe_advice
-from ..posted import posted_position, posted_state, view_of_observation
+from ..posted import posted_position, posted_state
 from ..replay import Replay
 from ..review import review
 from ..roster import MAX_STEPS
@@ -43,7 +40,9 @@ async def choose_move(
     agent: Annotated[
         schemas.Name | None, Query(description="By default, the preferred one")
     ] = None,
-    seed: Annotated[int | None, Query(ge=0, lt=2**53, description="The agent's luck")] = None,
+    seed: Annotated[
+        int | None, Query(ge=0, lt=2**53, description="Fixes the agent's draws")
+    ] = None,
 ) -> Response:
     """An agent's move in a position, with the chance of winning there."""
     roster = service.roster
@@ -54,15 +53,10 @@ async def choose_move(
         if given := body.model_fields_set & {"state", "observation", "seat"}:
             raise CardclashError(f"a position says it all, so leave out {min(given)}")
         posted = await service.load(posted_position, setup, body.position, body.legal_actions)
-    elif body.observation is not None and isinstance(player, NetworkAgent | RandomAgent):
-        view = view_of_observation(setup, body.seat, body.observation, body.legal_actions)
-        return reply(describe_advice(setup, *advice(player, view, seed)))
     elif body.state is not None:
         posted = await service.load(posted_state, setup, body.seat, body.state, body.legal_actions)
     else:
-        raise CardclashError(
-            "post a `position` or a `state`; only networks and random can do with `observation`"
-        )
+        raise CardclashError("post a `position`, or a whole view with its `state`")
     return reply(await service.in_sandbox(name, player, setup, posted, seed))
 
 

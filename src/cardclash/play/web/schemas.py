@@ -2,7 +2,16 @@
 
 from typing import Annotated, Any
 
-from pydantic import Base64Bytes, BaseModel, ConfigDict, Field, StrictInt
+from pydantic import (
+    Base64Bytes,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StrictInt,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from ...envs.adapters.naming import Sentence
 from ...envs.contract.scene import Scene
@@ -12,7 +21,17 @@ from ..beats import Beat
 from ..record import Ending
 
 Name = Annotated[str, Field(max_length=200)]
-Action = Name | StrictInt
+
+
+def _either_kind(given: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    """Pydantic would speak only of the first kind that it tried."""
+    try:
+        return validate(given)
+    except ValidationError:
+        raise ValueError("an action is a name or a whole number") from None
+
+
+Action = Annotated[Name | StrictInt, WrapValidator(_either_kind)]
 Seed = Annotated[int, Field(ge=0, le=SEED_MASK)]
 STORY = "Include the log from this line on as a table would play it out"
 HAND = ["Strike", "Strike", "Block", "Dodge", "Run"]
@@ -211,8 +230,7 @@ class ReplayPosition(Position):
 
 
 class PostedView(Body):
-    """Every agent can answer a `position` or a `state`. Networks and `random` can do with
-    `observation` and `legal_actions` instead. A seat's `view` has the last three."""
+    """A `position`, or a whole view as `View.to_json` and the server's games give it."""
 
     model_config = ConfigDict(
         json_schema_extra={"examples": [{"game": "combat", "position": POSITION}]}
@@ -224,10 +242,11 @@ class PostedView(Body):
     position: dict[str, Any] | None = None
     """What the seat knows, in its game's format."""
     seat: int = Field(default=0, ge=0, lt=MAX_PLAYERS)
-    """Whose `state` or `observation` it is."""
+    """Whose view it is."""
     state: dict[str, Any] | None = None
-    """The fields of the game's state that the seat knows. Those left out are 0."""
+    """A view's `state`, with every field."""
     observation: dict[str, Any] | None = None
+    """A view has this too. It is worked out again from the `state`."""
     legal_actions: list[Action] = Field(default=[], max_length=10_000)
     """If it is given, the move is one of these."""
 
@@ -237,9 +256,9 @@ class Advice(Body):
     action_id: int
     probabilities: dict[str, float]
     """For each legal action. An agent that cannot say gives its own move 1."""
-    words: str | None
-    """The move as the game would say it. This and the rest are null for an `observation`."""
-    cards: list[str] | None
+    words: str
+    """The move as the game would say it."""
+    cards: list[str]
     """The names of the cards in the move, such as an attacker and then its target."""
     win_chance: float | None
     """The seat's chance of winning, by the game's solver or its champion's value network."""

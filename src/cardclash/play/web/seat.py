@@ -8,7 +8,7 @@ from fastapi import Depends, HTTPException, Response
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
 
-from ...envs.contract.options import validate
+from ...envs.validation import validate
 from .guard import check_query, reply
 from .lobby import OpenGame
 from .schemas import SeatPosition, Wanted
@@ -81,7 +81,7 @@ class _SeatToken(HTTPBearer):
         await check_query(request)
         service: Service = request.app.state.service
         game, number = service.lobby.seat(request.path_params["game_id"], token)
-        return Seat(service, game, number, validate(Wanted, request.query_params, "query"))
+        return Seat(service, game, number, validate(Wanted, dict(request.query_params), "query"))
 
 
 Seated = Annotated[Seat, Depends(_SeatToken(scheme_name="SeatToken"))]

@@ -10,9 +10,9 @@ from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from ...agents import Agent
-from ...arena.referee import is_users
 from ...envs.adapters.naming import with_seats
 from ...envs.engine.setup import Setup
+from ...envs.protocol import is_users
 from ...envs.runtime.clock import Clock, in_background
 from ..beats import beats_of
 from ..record import RecordedGame
