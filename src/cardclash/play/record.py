@@ -218,9 +218,7 @@ class RecordedGame:
     @property
     def standing(self) -> str:
         """Who is to move, or how the game ended."""
-        gave_up = [
-            (f"{seat_name(each.seat)} has {each.how}", each.seat) for each in self.departures
-        ]
+        gave_up = {each.seat: f"{seat_name(each.seat)} has {each.how}" for each in self.departures}
         if gave_up and self.ending and self.setup.game.payoff:
             paid = (f"{who}, and pays {-self.rewards[seat]:g}." for seat, who in gave_up.items())
             return " ".join(paid)
