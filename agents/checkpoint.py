@@ -14,7 +14,7 @@ from ..envs.errors import CardclashError
 from ..envs.storage import check_format, write_file
 from .networks import MLP, CardNetwork, OwnNetwork, ValueNetwork
 from .networks import Network as Network
-from .networks.mlp.inference import Layers
+from .networks.inference import misfit
 
 CHECKPOINT_FORMAT = 1
 METADATA_KEY = "cardclash"
@@ -99,24 +99,24 @@ class Checkpoint:
             if key.startswith(VALUE_PREFIX)
         }
         network = _network_of(tensors, metadata.network, path)
-        value_network = ValueNetwork.checked(valuing, path) if valuing else None
+        value_network = ValueNetwork(valuing).validated(path) if valuing else None
         if network.sizes != metadata.network.sizes:
             raise CardclashError(f"{path} is damaged: its metadata does not describe its layers")
         if value_network and value_network.inputs != network.sizes[0]:
-            raise CardclashError(f"{path} is damaged: its layers do not fit together")
+            raise misfit(path)
         made_for = metadata.game, metadata.game_version, metadata.options
         return cls(*made_for, network, metadata.training, value_network)
 
 
 def _network_of(tensors: dict[str, Any], shape: _Shape, path: Path) -> Network:
     if shape.kind == CardNetwork.kind:
-        return CardNetwork.checked(tensors, path)
+        return CardNetwork(tensors).validated(path)
     if shape.kind == OwnNetwork.kind:
         return OwnNetwork(tensors, shape.sizes)
     if shape.kind != MLP.kind:
         raise CardclashError(f"{path} holds a {shape.kind!r} network: upgrade Cardclash")
 
-    def layers(part: str) -> Layers:
+    def layers(part: str) -> list[tuple[Any, Any]]:
         count = sum(key.startswith(f"{part}.") and key.endswith(".weight") for key in tensors)
         names = [f"{part}.{index}" for index in range(count)]
         try:
@@ -124,7 +124,8 @@ def _network_of(tensors: dict[str, Any], shape: _Shape, path: Path) -> Network:
         except KeyError as error:
             raise CardclashError(f"{path} is damaged: it lacks the tensor {error}") from error
 
-    return MLP.checked(layers("layers"), shape.activation, path, layers("critic"))
+    critic = MLP(layers("critic"), shape.activation) if layers("critic") else None
+    return MLP(layers("layers"), shape.activation, critic).validated(path)
 
 
 def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:

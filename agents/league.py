@@ -87,7 +87,7 @@ class League(Mix):
         self._latest_share, self._baseline_share = shares
         self._rival_count = whole_number("rivals", rivals, 1)
         is_generator = isinstance(seed, np.random.Generator)
-        self._generator = np.random.default_rng(seed if is_generator else checked_seed(seed))
+        self._rng = np.random.default_rng(seed if is_generator else checked_seed(seed))
         given = usual_baselines(self.setup.game) if baselines is None else baselines
         if not isinstance(given, Mapping):
             given = {
@@ -128,7 +128,7 @@ class League(Mix):
             losses, games = self.records.get(name, UNTRIED)
             self.records[name] = [losses / 2, games / 2] if games > 1 else [losses, games]
         count, names = min(self._rival_count, len(self.pool)), list(self.pool)
-        self._rivals = self._generator.choice(names, count, False, self._chances(names)).tolist()
+        self._rivals = self._rng.choice(names, count, False, self._chances(names)).tolist()
         self._loaded = {name: each for name, each in self._loaded.items() if name in self._rivals}
 
     def _chances(self, names: Iterable[str]) -> list[float]:
@@ -137,24 +137,19 @@ class League(Mix):
         chances: list[float] = (threat / threat.sum()).tolist()
         return chances
 
-    def lineup(self) -> dict[str, float]:
-        chances = self.lineup_with_mirror()
-        latest = chances.pop(None)
-        found = {str(name): chance for name, chance in chances.items()}
+    def opponent_distribution(self, mirror: bool = False) -> dict[Any, float]:
+        rest = max(1 - self._latest_share - self._baseline_share, 0)
+        latest = self._latest_share if self._rivals else self._latest_share + rest
+        shares = {name: rest / len(self._rivals) for name in self._rivals}
+        for name, chance in zip(self._baselines, self._chances(self._baselines), strict=True):
+            shares[name] = self._baseline_share * chance
+        if mirror:
+            return {None: latest, **shares}
         if self.pool:
             newest = next(reversed(self.pool))
-            found[newest] = found.get(newest, 0) + latest
-        total = sum(found.values())
-        return {name: chance / total if total else 1 / len(found) for name, chance in found.items()}
-
-    def lineup_with_mirror(self) -> dict[str | None, float]:
-        rest = max(1 - self._latest_share - self._baseline_share, 0)
-        baselines = zip(self._baselines, self._chances(self._baselines), strict=True)
-        return {
-            None: self._latest_share if self._rivals else self._latest_share + rest,
-            **{name: rest / len(self._rivals) for name in self._rivals},
-            **{name: self._baseline_share * chance for name, chance in baselines},
-        }
+            shares[newest] = shares.get(newest, 0) + latest
+        total = sum(shares.values())
+        return {name: share / total if total else 1 / len(shares) for name, share in shares.items()}
 
     def agent(self, name: str) -> Agent:
         if name in self._baselines:
@@ -181,7 +176,7 @@ class League(Mix):
             against it so far; its `recent_losses`, as a part of the games; and the `chance` that a
             new game meets it. A figure without games is None.
         """
-        lineup, found = self.lineup(), {}
+        chances, found = self.opponent_distribution(), {}
         for name in (*self._baselines, *self.pool):
             *counts, paid = self._totals.get(name, np.zeros(4)).tolist()
             (wins, draws, losses), games = map(int, counts), int(sum(counts))
@@ -191,7 +186,7 @@ class League(Mix):
                 **{"games": games, "wins": wins, "draws": draws, "losses": losses},
                 **{key: total / games if games else None for key, total in means.items()},
                 "recent_losses": recent / out_of if games else None,
-                "chance": lineup.get(name, 0.0),
+                "chance": chances.get(name, 0.0),
             }
         return found
 

@@ -20,27 +20,31 @@ class Mix:
     def __init__(self, agents: Mapping[str, Agent], weights: Sequence[float]) -> None:
         self._agents, self._weights = dict(agents), dict(zip(agents, weights, strict=True))
 
-    def lineup(self) -> dict[str, float]:
+    def opponent_distribution(self, mirror: bool = False) -> dict[Any, float]:
         """Say whom new games meet.
+
+        Args:
+            mirror: Whether the learner can play every seat itself. In a league None then means
+                the learner, and has the latest snapshot's share.
 
         Returns:
             By name, each agent's weight in the draw.
         """
         return self._weights
 
-    def lineup_with_mirror(self) -> Mapping[Any, float]:
-        """Say whom new games meet, for a collector in which the learner can play every seat.
+    def lineup_with_mirror(self) -> dict[Any, float]:
+        """Say whom new games meet.
 
         Returns:
-            As `lineup`. In a league None has the latest snapshot's share, and means the learner.
+            The distribution with the mirror.
         """
-        return self.lineup()
+        return self.opponent_distribution(mirror=True)
 
     def agent(self, name: str) -> Agent:
         """Get a member.
 
         Args:
-            name: One of the names in `lineup`.
+            name: One of the names in `opponent_distribution`.
 
         Returns:
             The agent.
@@ -66,7 +70,7 @@ class MixedAgent(Agent):
 
     def __init__(self, mix: Mix) -> None:
         self.mix = mix
-        members = [mix.agent(name) for name in mix.lineup()]
+        members = [mix.agent(name) for name in mix.opponent_distribution()]
         self.needs_history = any(each.needs_history for each in members)
         self.slow = any(each.slow for each in members)
         self.made_for = next(filter(None, (each.made_for for each in members)), None)
@@ -84,15 +88,15 @@ class MixedAgent(Agent):
         return twin
 
     def seed(self, seed: int | None) -> None:
-        self._generator = np.random.default_rng(checked_seed(seed))
+        self._rng = np.random.default_rng(checked_seed(seed))
         self._playing: dict[str, Agent] = {}
 
     def reset(self, which: NDArray[np.bool_] | None = None) -> None:
         which = np.ones(max(len(self._met), 1), np.bool_) if which is None else np.asarray(which)
         if len(which) != len(self._met):
             self._met, which = np.empty(len(which), object), np.ones(len(which), np.bool_)
-        names, weights = zip(*self.mix.lineup().items(), strict=True)
-        drawn = self._generator.choice(len(names), which.sum(), p=np.divide(weights, sum(weights)))
+        names, weights = zip(*self.mix.opponent_distribution().items(), strict=True)
+        drawn = self._rng.choice(len(names), which.sum(), p=np.divide(weights, sum(weights)))
         self._met[which] = np.array(names, object)[drawn]
         wanted = {*names, *self._met}
         self._playing = {name: each for name, each in self._playing.items() if name in wanted}
@@ -104,7 +108,7 @@ class MixedAgent(Agent):
             member = self.mix.agent(name)
             remembers = member.sees_forced_moves
             self._playing[name] = copy.deepcopy(member) if remembers else copy.copy(member)
-            self._playing[name].seed(int(self._generator.integers(2**63)))
+            self._playing[name].seed(int(self._rng.integers(2**63)))
         return self._playing[name]
 
     def choose(self, views: View) -> Numbers:

@@ -11,8 +11,7 @@ from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
 from ..envs.protocol import require_view
 from .checkpoint import Checkpoint
-from .networks import CardNetwork, Floats, Network, OwnNetwork, ValueNetwork
-from .networks.value.inference import value_wiring
+from .networks import CardNetwork, Floats, Network, OwnNetwork, ValueNetwork, value_wiring
 from .sb3.archive import needs_its_library, read_sb3_zip
 from .stochastic import StochasticAgent, Weights, masked_softmax, normalised
 

@@ -75,7 +75,15 @@ class SeededAgent(Agent):
         self.seed(seed)
 
     def seed(self, seed: int | None) -> None:
-        self.generator = np.random.default_rng(checked_seed(seed))
+        self.rng = np.random.default_rng(checked_seed(seed))
+
+    @property
+    def generator(self) -> np.random.Generator:
+        return self.rng
+
+    @generator.setter
+    def generator(self, rng: np.random.Generator) -> None:
+        self.rng = rng
 
 
 class StochasticAgent(SeededAgent):
@@ -103,7 +111,7 @@ class StochasticAgent(SeededAgent):
         return view.shaped(normalised(self.weigh(view)))
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        return sample(self.weigh(views), self.generator.random(len(views)))[0]
+        return sample(self.weigh(views), self.rng.random(len(views)))[0]
 
 
 class RandomAgent(StochasticAgent):
@@ -113,7 +121,7 @@ class RandomAgent(StochasticAgent):
         return views.masks.astype(np.float64)
 
     def choose(self, views: View) -> NDArray[np.int64]:
-        return sample_legal(views.masks, self.generator)
+        return sample_legal(views.masks, self.rng)
 
 
 class DeterministicAgent(Agent):

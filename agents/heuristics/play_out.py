@@ -30,10 +30,10 @@ def _kernel(moves: Moves, heuristic: Heuristic, name: str) -> Kernel:
     return Kernel(play_all, about=f"play-outs of {name}")
 
 
-def play_out(heuristic: Heuristic, start: Games, generator: np.random.Generator) -> Any:
+def play_out(heuristic: Heuristic, start: Games, rng: np.random.Generator) -> Any:
     """The payoffs, by game and seat, of copies of these games with new dice."""
     setup, games = start.setup, Games.holding(start.setup, start.states)
-    seeds, mask = generator.integers(2**63, size=len(games.rows)), games.buffers(1)[1][0]
+    seeds, mask = rng.integers(2**63, size=len(games.rows)), games.buffers(1)[1][0]
     fixed = (setup.tables, notes_for(heuristic, setup)[1], games.history.logs)
     _kernel(setup.moves, heuristic, setup.game.name).run(games.states, *fixed, seeds, mask)
     games.settle(games.rows)

@@ -1,20 +1,18 @@
-"""The kinds of network, one folder each.
-
-A folder holds the same network three times:
+"""The networks, in three forms.
 
 - `inference` plays, on the kernel in `compiled`, and is all that the core install imports.
-- `torch_form` learns, and converts to and from the NumPy form. It needs the `train` extra.
-- `onnx_form` exports the NumPy form. It needs the `onnx` extra.
+- `torch_form` learns, and converts to and from the first form.
+- `onnx_form` exports the first form.
 
-`test_network_forms.py` holds the three to the same policy and the same values. The `value`
-network has no policy to export. It shares its first layers, the `reader`, with the `cards` network.
-`own` is a user's policy, which has a torch form alone.
+`test_network_forms.py` holds the three to the same policy and the same values. A value network
+has no policy to export. `own` is a user's policy, which has a torch form alone.
 """
 
-from .cards.inference import CardNetwork as CardNetwork
-from .compiled import Floats as Floats
-from .mlp.inference import MLP as MLP
+from .compiled.program import Floats as Floats
+from .inference import MLP as MLP
+from .inference import CardNetwork as CardNetwork
+from .inference import ValueNetwork as ValueNetwork
+from .inference import value_wiring as value_wiring
 from .own import OwnNetwork as OwnNetwork
-from .value.inference import ValueNetwork as ValueNetwork
 
 Network = MLP | CardNetwork | OwnNetwork

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .compiled import Floats
+from .compiled.program import Floats
 
 
 @dataclass(frozen=True, eq=False)

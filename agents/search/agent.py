@@ -47,10 +47,10 @@ class SearchAgent(SeededAgent):
         if heuristic:
             actions, notes = HeuristicAgent(heuristic).choose(views), notes_for(heuristic, setup)[1]
         else:
-            actions, notes = sample_legal(views.masks, self.generator), NoNotes.blank().to_array()
+            actions, notes = sample_legal(views.masks, self.rng), NoNotes.blank().to_array()
         free = np.flatnonzero(views.masks.sum(axis=1) > 1)
         roots, advice = views.select(free), actions[free]
-        seeds, chosen = self.generator.integers(2**63, size=len(free)), advice.copy()
+        seeds, chosen = self.rng.integers(2**63, size=len(free)), advice.copy()
         kernel = search_kernel(setup.moves, heuristic, setup.game.name)
         fixed = (setup.tables, notes, History(recording=False).logs)
         # Every world serves at least two candidates.

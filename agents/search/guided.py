@@ -98,13 +98,11 @@ class GuidedSearchAgent(StochasticAgent):
     def _simulate(self, views: View, roots: Numbers, world: Numbers, actions: Numbers) -> Table:
         """Imagine a world for each of `roots`, and return what each action earns in its `world`."""
         setup, seats = views.setup, views.seats[roots][world]
-        worlds = views.select(roots).sample_worlds(1, int(self.generator.integers(2**63)))
+        worlds = views.select(roots).sample_worlds(1, int(self.rng.integers(2**63)))
         games = Games.holding(setup, worlds.clone(world).records())
-        start = playouts.Start(
-            games, seats, actions, lambda: self.generator.random(len(roots))[world]
-        )
+        start = playouts.Start(games, seats, actions, lambda: self.rng.random(len(roots))[world])
         if self.value_network:
-            lookahead = Lookahead(self.value_network, self.generator)
+            lookahead = Lookahead(self.value_network, self.rng)
             returns = playouts.without_luck(start, self.network, lookahead)
         else:
             returns = playouts.with_dice(start, self.network)

@@ -33,8 +33,8 @@ def in_mid_move(games: Games) -> NDArray[np.bool_]:
 class Lookahead:
     """Values whole games. A seat's value comes from its own observation, in the game's units."""
 
-    def __init__(self, network: ValueNetwork, generator: np.random.Generator) -> None:
-        self.network, self.generator = network, generator
+    def __init__(self, network: ValueNetwork, rng: np.random.Generator) -> None:
+        self.network, self.rng = network, rng
 
     def values(
         self, games: Games, rows: Numbers, seats: Numbers, parts: int = MOST_PARTS
@@ -86,7 +86,7 @@ class Lookahead:
     ) -> tuple[Games, Numbers, Values]:
         """The games that may follow, with every payoff so far in their `rewards`."""
         before = Games(games.setup, len(rows), states=games.states.take(rows))
-        seed = int(self.generator.integers(2**63))
+        seed = int(self.rng.integers(2**63))
         found = list_outcomes(before, actions, MOST_LISTED, SAMPLES, seed, threaded=False)
         return Games.standing(games.setup, found.states), found.source, found.chance
 
@@ -135,7 +135,7 @@ class LookaheadAgent(SeededAgent):
             some = view.select(slice(first, first + at_once))
             games, seats = self._imagine(some)
             legal = some.masks.repeat(self.worlds, axis=0) != 0
-            rated = Lookahead(self.network, self.generator).rate(games, games.rows, legal, seats)
+            rated = Lookahead(self.network, self.rng).rate(games, games.rows, legal, seats)
             means[first : first + at_once] = rated.reshape(len(some), self.worlds, -1).mean(axis=1)
         return view.shaped(means)
 
@@ -158,7 +158,7 @@ class LookaheadAgent(SeededAgent):
         require_view(view, self)
         games, seats = self._imagine(view)
         games.settle(games.rows)
-        values = Lookahead(self.network, self.generator).values(games, games.rows, seats)
+        values = Lookahead(self.network, self.rng).values(games, games.rows, seats)
         return view.shaped(values.reshape(-1, self.worlds).mean(axis=1))
 
     def _imagine(self, view: View) -> tuple[Games, Numbers]:
@@ -167,5 +167,5 @@ class LookaheadAgent(SeededAgent):
             raise CardclashError(
                 "this value network was made for another game or number of players"
             )
-        worlds = view.sample_worlds(self.worlds, int(self.generator.integers(2**63)))
+        worlds = view.sample_worlds(self.worlds, int(self.rng.integers(2**63)))
         return Games.holding(view.setup, worlds.records()), view.seats.repeat(self.worlds)

@@ -44,7 +44,7 @@ def test_a_dice_duel_network_resumes_inits_and_refuses_damage(tmp_path):
     )
     assert all(np.array_equal(best[name], start[name]) for name in best)
     with pytest.raises(cardclash.CardclashError, match="damaged"):
-        CardNetwork.checked(best | {"context": best["context"] + 999}, tmp_path)
+        CardNetwork(best | {"context": best["context"] + 999}).validated(tmp_path)
 
 
 def test_a_dice_duel_call_is_paired_with_every_opposing_pokemon():

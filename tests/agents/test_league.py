@@ -88,7 +88,9 @@ def test_the_league_prefers_snapshots_that_beat_the_learner():
     for _ in range(100):
         league.records = {"a": [10, 100], "b": [70, 100], "c": [20, 100]}
         league.draw_rivals()
-        drawn.update(name for name, chance in league.lineup().items() if chance > 0.5)
+        drawn.update(
+            name for name, chance in league.opponent_distribution().items() if chance > 0.5
+        )
     assert 75 < drawn["b"] < 100
 
 

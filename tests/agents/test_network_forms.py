@@ -79,5 +79,5 @@ def test_playing_imports_only_the_inferences():
         "import sys, cardclash; cardclash.load_agent('champion', 'combat'); print(*sys.modules)"
     )
     modules = set(run_python("-c", program).split())
-    assert "cardclash.agents.networks.cards.inference" in modules
+    assert "cardclash.agents.networks.inference" in modules
     assert not modules & {"torch", "onnx"}

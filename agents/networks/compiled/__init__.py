@@ -7,9 +7,3 @@ CPU's cache. The kernel knows neither the game nor the sizes, and is compiled on
 Each game's sums are added up in a fixed order, so its outputs never depend on the other games in
 the batch or on the number of threads.
 """
-
-from .plan import Plan as Plan
-from .plan import Vector as Vector
-from .program import Floats as Floats
-from .program import Forward as Forward
-from .program import Masks as Masks

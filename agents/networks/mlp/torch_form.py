@@ -6,7 +6,9 @@ from typing import Any
 
 import torch
 
-from .inference import MLP, Layers
+from ..inference import MLP
+
+Layers = Any
 
 ACTIVATIONS = {"relu": torch.nn.ReLU, "tanh": torch.nn.Tanh}
 #: What Stable-Baselines3 calls the hidden layers and the last one.

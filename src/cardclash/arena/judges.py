@@ -37,11 +37,11 @@ class Judge(ABC):
         return {"name": self.name, "exact": self.exact}
 
     @abstractmethod
-    def shares(self, games: Games, luck: np.random.Generator) -> Floats:
+    def shares(self, games: Games, rng: np.random.Generator) -> Floats:
         """By game and seat, with every hand in sight. `rewards` must hold all payoffs so far."""
 
     @abstractmethod
-    def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
+    def move_shares(self, views: View, rng: np.random.Generator) -> Floats:
         """By view and action, from what the mover knows. NaN where the action is illegal."""
 
     def share_in_view(self, view: View) -> float:
@@ -58,7 +58,7 @@ class ExactJudge(Judge):
     action_values: Callable[[View], Floats]
     exact = True
 
-    def shares(self, games: Games, luck: np.random.Generator) -> Floats:
+    def shares(self, games: Games, rng: np.random.Generator) -> Floats:
         shares = Stakes.of(games.setup).shares(games.rewards)
         rows = np.flatnonzero(~games.out.all(axis=1))
         if len(rows):
@@ -68,7 +68,7 @@ class ExactJudge(Judge):
             shares[rows, movers] = best
         return shares
 
-    def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
+    def move_shares(self, views: View, rng: np.random.Generator) -> Floats:
         return self.action_values(views)
 
 
@@ -79,16 +79,16 @@ class NetworkJudge(Judge):
     network: ValueNetwork
     worlds: int = 4
 
-    def shares(self, games: Games, luck: np.random.Generator) -> Floats:
+    def shares(self, games: Games, rng: np.random.Generator) -> Floats:
         rows, seats = np.indices(games.out.shape).reshape(2, -1)
-        values = Lookahead(self.network, luck).values(games, rows, seats).reshape(games.out.shape)
+        values = Lookahead(self.network, rng).values(games, rows, seats).reshape(games.out.shape)
         # A seat's value knows only its own cards. Making them add up to zero pools what all know.
         playing = ~games.out
         values -= playing * (values.sum(axis=1) / playing.sum(axis=1).clip(1))[:, None]
         return Stakes.of(games.setup).shares(values)
 
-    def move_shares(self, views: View, luck: np.random.Generator) -> Floats:
-        rater = LookaheadAgent(self.network, self.worlds, int(luck.integers(2**63)))
+    def move_shares(self, views: View, rng: np.random.Generator) -> Floats:
+        rater = LookaheadAgent(self.network, self.worlds, int(rng.integers(2**63)))
         return Stakes.of(views.setup).shares(rater.rate(views))
 
     def share_in_view(self, view: View) -> float:

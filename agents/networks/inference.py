@@ -1,0 +1,301 @@
+"""The networks' weights in NumPy, and their forward passes."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count, takewhile
+from pathlib import Path
+from typing import Any, ClassVar, Self, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...envs.contract.wiring import Wiring
+from ...envs.engine.setup import Setup
+from ...envs.errors import CardclashError
+from .compiled.plan import Plan, Vector
+from .compiled.program import Floats, Forward
+
+ACTIVATIONS = {"tanh": Plan.tanh, "relu": Plan.relu}
+#: Two layers read each of an action's pairs, and the third hands their sum to the scorer.
+MATCHER = ("matcher.0", "matcher.1", "matcher.2")
+
+
+def _require_finite(arrays: Iterable[NDArray[Any]], source: Path) -> None:
+    """They must hold only real numbers that a float32 can hold."""
+    for array in arrays:
+        if array.dtype.kind not in "fiu" or not (abs(array) <= np.finfo(np.float32).max).all():
+            raise CardclashError(f"{source} is damaged: some weights are not finite")
+
+
+def misfit(source: Path) -> CardclashError:
+    return CardclashError(f"{source} is damaged: its layers do not fit together")
+
+
+@dataclass(frozen=True, eq=False)
+class MLP(Forward):
+    """A fully connected policy network, with a second one beside it for the value."""
+
+    #: Weights are outputs by inputs, as in torch. The last layer has no activation.
+    layers: Sequence[tuple[Floats, Floats]]
+    activation: str
+    #: The value network, which only search needs.
+    critic: "MLP | None" = None
+    #: Some numbers that it was fed in training, if its file kept them.
+    last_inputs: Floats | None = None
+
+    kind: ClassVar[str] = "mlp"
+
+    @classmethod
+    def checked(cls, layers: Any, activation: str, source: Path, critic: Any = ()) -> "MLP":
+        return cls(layers, activation, cls(critic, activation) if critic else None).validated(
+            source
+        )
+
+    def validated(self, source: Path) -> "MLP":
+        """Itself in float32, unless the file that it was read from is damaged."""
+        if self.activation not in ACTIVATIONS:
+            raise CardclashError(
+                f"{source} uses the activation {self.activation}; "
+                f"only {' and '.join(ACTIVATIONS)} play"
+            )
+        if not self.layers:
+            raise CardclashError(f"{source} is damaged: it has no layers")
+        _require_finite(self.tensors.values(), source)
+        width = None
+        for weight, bias in self.layers:
+            fits = weight.ndim == 2 and bias.shape == weight.shape[:1]
+            if not fits or width not in (None, weight.shape[1]):
+                raise misfit(source)
+            width = len(bias)
+        critic = self.critic.validated(source) if self.critic else None
+        if critic and (critic.sizes[0], critic.sizes[-1]) != (self.sizes[0], 1):
+            raise misfit(source)
+        layers = [(each.astype(np.float32), bias.astype(np.float32)) for each, bias in self.layers]
+        return replace(self, layers=layers, critic=critic)
+
+    @property
+    def has_value(self) -> bool:
+        return self.critic is not None
+
+    @property
+    def sizes(self) -> list[int]:
+        return [self.layers[0][0].shape[1], *(len(bias) for _, bias in self.layers)]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The training settings that give this shape."""
+        return {"network": self.kind, "hidden": self.sizes[1:-1], "activation": self.activation}
+
+    @property
+    def tensors(self) -> dict[str, Floats]:
+        parts = {"layers": self.layers, "critic": self.critic.layers if self.critic else ()}
+        return {
+            f"{part}.{index}.{name}": array
+            for part, layers in parts.items()
+            for index, layer in enumerate(layers)
+            for name, array in zip(("weight", "bias"), layer, strict=True)
+        }
+
+    def plan(self, policy: bool, value: bool) -> Plan:
+        plan, networks = Plan(self.sizes[0]), [self] if policy else []
+        if value:
+            assert self.critic
+            networks.append(self.critic)
+        for network, hidden in [(each, each._plan_hidden(plan)) for each in networks]:
+            for output in plan.output_layers(*network.layers[-1]):
+                with plan.head():
+                    plan.output(output, hidden)
+        return plan
+
+    def _plan_hidden(self, plan: Plan) -> Vector:
+        vector = plan.observation()
+        for weight, bias in self.layers[:-1]:
+            vector = plan.apply(plan.layer(weight, bias), vector)
+            vector = ACTIVATIONS[self.activation](plan, vector)
+        return vector
+
+
+@dataclass(frozen=True, eq=False)
+class CardReader(Forward):
+    """The first layers of the card network and of the value network.
+
+    Every card of a kind is read by the same layer, and each pile is the sum of its cards. A trunk
+    then reads the piles and the rest of the observation.
+    """
+
+    #: The weights and the wiring, under the names that torch gives them.
+    tensors: Mapping[str, NDArray[Any]]
+
+    @classmethod
+    def checked(cls, tensors: Any, source: Path) -> Self:
+        return cls(tensors).validated(source)
+
+    def validated(self, source: Path) -> Self:
+        """Itself, unless the file that it was read from is damaged."""
+        _require_finite(self.tensors.values(), source)
+        try:
+            outputs = self._trial()
+        except (KeyError, IndexError, ValueError, TypeError, OverflowError) as error:
+            raise misfit(source) from error
+        _require_finite(outputs, source)
+        return self
+
+    def _trial(self) -> tuple[Floats, ...]:
+        """Every output, for an observation of ones. The plan comes first: it checks the sizes."""
+        raise NotImplementedError
+
+    def _numbered(self, pattern: str) -> list[NDArray[Any]]:
+        names = takewhile(self.tensors.__contains__, map(pattern.format, count()))
+        return [self.tensors[name] for name in names]
+
+    @cached_property
+    def piles(self) -> list[NDArray[Any]]:
+        return self._numbered("pile_{}")
+
+    @property
+    def inputs(self) -> int:
+        return int(self.tensors["inputs"])
+
+    @property
+    def hidden(self) -> list[int]:
+        """The widths of the trunk's layers."""
+        return list(map(len, self._numbered("trunk.{}.bias")))
+
+    def rewired(self, wiring: Wiring, inputs: int) -> Self:
+        """The same weights for another number of players, or this network if they do not fit."""
+        wires = self._wires(wiring)
+        for name, wire in wires.items():
+            # Only the number of cards in a pile may change.
+            shapes = (wire.shape, np.shape(self.tensors.get(name, 0)))
+            if len({shape[::2] if wire.ndim == 3 else shape for shape in shapes}) > 1:
+                return self
+        return type(self)({**self.tensors, **wires, "inputs": np.array(inputs)})
+
+    def _wires(self, wiring: Wiring) -> dict[str, NDArray[Any]]:
+        piles = {f"pile_{kind}": pile for kind, pile in enumerate(wiring.piles)}
+        return {"context": wiring.context, **piles}
+
+    def _layer(self, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
+        return self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
+
+    def _plan_summary(self, plan: Plan) -> Vector:
+        """The trunk's output, from the context and from the sum of each pile's cards."""
+        parts = plan.observed(self.tensors["context"][None])
+        for kind, piles in enumerate(self.piles):
+            reader = plan.layer(*self._layer(f"readers.{kind}"))
+            parts += [plan.pooled([reader], plan.observed(cards)) for cards in piles]
+        summary = plan.joined(parts)
+        for index in range(len(self.hidden)):
+            summary = plan.relu(plan.apply(plan.layer(*self._layer(f"trunk.{index}")), summary))
+        return summary
+
+    def _plan_value(self, plan: Plan, summary: Vector) -> None:
+        (last,) = plan.output_layers(*self._layer("value"))
+        with plan.head():
+            plan.output(last, summary)
+
+
+@dataclass(frozen=True, eq=False)
+class CardNetwork(CardReader):
+    """A policy that shares its weights across cards.
+
+    One scorer rates each legal action from the cards that it names and the trunk's output. The
+    value head reads the trunk's output alone.
+    """
+
+    #: Some numbers that it was fed in training, if its file kept them.
+    last_inputs: Floats | None = None
+
+    kind: ClassVar[str] = "cards"
+    activation: ClassVar[str] = "relu"
+    has_value: ClassVar[bool] = True
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """The observation, the trunk's layers and the actions."""
+        return [self.inputs, *self.hidden, len(self.tensors["named"])]
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The training settings that give this shape."""
+        return {
+            "network": self.kind,
+            "hidden": self.hidden,
+            "card_width": len(self.tensors["steer.bias"]),
+            "pair_width": len(self.tensors.get("matcher.0.bias", ())),
+        }
+
+    def _wires(self, wiring: Wiring) -> dict[str, NDArray[Any]]:
+        pairs = {"pairs": np.asarray(wiring.pairs)} if "pairs" in self.tensors else {}
+        return super()._wires(wiring) | {"named": wiring.named} | pairs
+
+    def _trial(self) -> tuple[Floats, ...]:
+        plan = self.plan(policy=True, value=True)
+        ones = np.ones((1, plan.inputs), np.float32), np.ones((1, self.sizes[-1]), np.int8)
+        return self.logits_and_values(*ones)
+
+    def plan(self, policy: bool, value: bool) -> Plan:
+        plan = Plan(self.inputs)
+        summary = self._plan_summary(plan)
+        if policy:
+            self._plan_scores(plan, summary)
+        if value:
+            self._plan_value(plan, summary)
+        return plan
+
+    def _plan_scores(self, plan: Plan, summary: Vector) -> None:
+        """A head for each action, which reads the summary and the cards that the action names."""
+        named, (weight, bias) = plan.observed(self.tensors["named"]), self._layer("scorer.0")
+        of_cards, of_traits = np.hsplit(weight, [self.tensors["named"].shape[1]])
+        if bias.shape != weight.shape[:1] or len(self.tensors["traits"]) != len(named):
+            raise ValueError("NumPy would broadcast these without a word")
+        # An action's traits never change, so they are part of its bias.
+        by_action = self.tensors["traits"].astype(np.float64) @ of_traits.T + bias
+        second = plan.layer(*self._layer("scorer.1"))
+        (last,) = plan.output_layers(*self._layer("scorer.2"))
+        steering = plan.apply(plan.layer(*self._layer("steer")), summary)
+        matcher = [plan.layer(*self._layer(name)) for name in MATCHER if "pairs" in self.tensors]
+        if matcher and len(self.tensors["pairs"]) != len(named):
+            raise ValueError("every action has its pairs")
+        for action, first in enumerate(plan.layers(of_cards, by_action)):
+            with plan.head():
+                steered = steering
+                if matcher:
+                    met = plan.pooled(matcher[:-1], plan.observed(self.tensors["pairs"][action]))
+                    steered = plan.apply(matcher[-1], met, plus=steering)
+                scored = plan.relu(plan.apply(first, named[action], plus=steered))
+                plan.output(last, plan.relu(plan.apply(second, scored)))
+
+
+def value_wiring(setup: Setup) -> Wiring:
+    """What a value network reads. In a game that does not say, it is the whole observation."""
+    wiring = setup.game.value_wiring or setup.game.wiring
+    return wiring(setup.layout.positions()) if wiring else Wiring(np.arange(setup.layout.size))
+
+
+@dataclass(frozen=True, eq=False)
+class ValueNetwork(CardReader):
+    """What a position is worth to a seat, whoever is to move.
+
+    Its one output is a logit, since advantages add up in the odds more than in the chance.
+    """
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The training settings that give this shape."""
+        return {"value_hidden": self.hidden}
+
+    def payoffs(self, observations: Floats, worst: float, best: float) -> Floats:
+        """What the seats that see these observations can expect, in a game with that range."""
+        leads = np.tanh(self.values(observations) / 2)
+        return cast(Floats, (best + worst + (best - worst) * leads) / 2)
+
+    def _trial(self) -> tuple[Floats, ...]:
+        inputs = self.plan(policy=False, value=True).inputs
+        return (self.values(np.ones((1, inputs), np.float32)),)
+
+    def plan(self, policy: bool, value: bool) -> Plan:
+        plan = Plan(self.inputs)
+        self._plan_value(plan, self._plan_summary(plan))
+        return plan
