@@ -3,6 +3,7 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections import Counter
 from typing import Any
 
@@ -10,7 +11,15 @@ from ..errors import CardclashError
 from .place import FilePath, Place, quoted
 from .text import read_text
 
-TOML_POSITION = re.compile(r" \(at line (\d+), column \d+\)$")
+TOML_POSITION = re.compile(r" \(at line (\d+), column (\d+)\)$")
+
+
+def _invalid(form: str, cause: str, found: str, place: Place) -> CardclashError:
+    """Pasted text brings spaces, quotation marks and dashes that look like the plain ones."""
+    if not found.isascii():
+        name = unicodedata.name(found, "character").lower()
+        cause += f"; retype the {name} (U+{ord(found):04X}) that stands there"
+    return place.error(f"this is not valid {form} ({cause})")
 
 
 def parse_json(text: str, file: FilePath) -> Any:
@@ -40,7 +49,8 @@ def parse_json(text: str, file: FilePath) -> Any:
         return json.loads(text, object_pairs_hook=without_repeats)
     except json.JSONDecodeError as problem:
         cause = f"{problem.msg.removesuffix(' at')} at column {problem.colno}"
-        raise Place(file, problem.lineno).error(f"this is not valid JSON ({cause})") from None
+        found = text[problem.pos : problem.pos + 1]
+        raise _invalid("JSON", cause, found, Place(file, problem.lineno)) from None
     except CardclashError:
         raise
     except (RecursionError, ValueError):
@@ -65,10 +75,13 @@ def parse_toml(text: str, file: FilePath) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as problem:
-        position = TOML_POSITION.search(str(problem))
-        line = int(position[1]) if position else text.rstrip("\n").count("\n") + 1
-        cause = TOML_POSITION.sub("", str(problem))
-        raise Place(file, line).error(f"this is not valid TOML ({cause})") from None
+        lines, cause, found = text.rstrip("\n").split("\n"), str(problem), ""
+        line = len(lines)
+        if position := TOML_POSITION.search(cause):
+            line, column = map(int, position.groups())
+            cause = f"{cause[: position.start()]} at column {column}"
+            found = text.split("\n")[line - 1][column - 1 : column]
+        raise _invalid("TOML", cause, found, Place(file, line)) from None
     except (RecursionError, ValueError):
         raise Place(file).error("the TOML is nested too deeply or has too long a number") from None
 

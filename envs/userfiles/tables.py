@@ -24,6 +24,11 @@ SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n|$)', re.IGNORECASE)
 # A lone `#` heads a column of numbers, and `#25` is one of them. Fences come with pasted text.
 # A spreadsheet's `#REF!` is a wrong value, which must not hide its row.
 COMMENT = re.compile(r"#(?!\d|$|N/A\b|[A-Z/0]+[!?](?:\W|$))|//|```")
+TOTAL = re.compile(
+    r"[\W\d]*(?:(?:grand |sub)?totals?|sum|average)"
+    r"(?:[\W\d]|cards?|count|levels?|pok[eé]mon|mobs|abilities|items)*",
+    re.IGNORECASE,
+)
 LONGEST_HEADER = 2_000
 COUNT_HEADINGS = ("count", "quantity", "qty", "copies", "amount")
 MAX_TITLE_ROWS = 50
@@ -264,7 +269,7 @@ def parse_table(
             {name: cell for name, _, cell in labelled if name},
             tuple((heading, cell) for name, heading, cell in labelled if not name),
         )
-        if _repeats_header(row, columns):
+        if _repeats_header(row, columns) or TOTAL.fullmatch(" ".join(cells)):
             continue
         if len(table) == max_rows:
             raise place.error(f"the table has more than the limit of {max_rows:,} rows")

@@ -1,5 +1,6 @@
 """Users' Dice Duel teams, as people type and save them."""
 
+import json
 import re
 
 import pytest
@@ -34,6 +35,15 @@ Level: 7
 Mr. Mime
 Ability: Filter
 """
+PACKED = (
+    "Nidoran-M||blacksludge|H|peck,toxic|Jolly|,252,,,4,252|M|,,,0,,|S|25|,,,,,Water]"
+    "Duck #1|Farfetchd|Leek||Slash|||F|||7|]|MrMime||Filter|Psychic|||||||"
+)
+SETS = [
+    {"name": "", "species": "Nidoran-M", "moves": ["Peck"], "evs": {"atk": 252}, "level": 25},
+    {"name": "Onix", "species": "Farfetch’d", "level": 7},
+    {"species": "Mr. Mime", "ability": "Filter", "teraType": "Fire"},
+]
 
 
 @pytest.fixture
@@ -62,6 +72,13 @@ def saved(tmp_path):
         "Nidoran (M)\nLevel: 25\n#duck (Farfetch'd)\nLevel: 7\n-Agent 47- (Mr. Mime) (F) @ Orb",
         f"```csv\nname,level\n{TYPED}```\n",
         TYPED.replace("25", "2.5E+01"),
+        TYPED + "Total: 132",
+        f"name,level\n{TYPED}\nTOTAL,132\nAverage,44.0\n",
+        "25|Nidoran M||||||||||\n7|Farfetch'd||||||||||\nMr. Mime|100||||||||||",
+        PASTE.replace("Shiny: Yes", "Shiny\nBall: Safari Ball\n[Rivalry] @ (no item)\n- "),
+        PACKED,
+        f"gen1ou]Kanto/Best|{PACKED}\n",
+        json.dumps(SETS, indent=2),
         "Red's team\n\nLV;Pokémon;Type 1;Type 2\n25;Nidoran M;Poison;-\n7;Farfetch'd\n100;Mr Mime",
     ],
 )
@@ -97,6 +114,21 @@ def test_a_title_is_skipped_with_a_note(saved, title):
         assert read_team(saved(f"{title}\n{TYPED}"), "team 1") == TEAM
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Mew, 5 - need 2 more levels",
+        "Lv. 5 Mew (shiny)",
+        "Mew - Lv 5 - Psychic <- my best",
+        "5,Mew,caught last week",
+        "Mew @ Orb\nLevel: 5\nOriginal Trainer: Bo",
+    ],
+)
+def test_a_remark_is_skipped_with_a_note(saved, line):
+    with pytest.warns(CardclashNote, match="as a remark|ignored 'Original Trainer"):
+        assert read_team(saved(line), "") == (Pokemon("Mew", 5, ("Psychic",)),)
+
+
 def test_a_count_in_a_table_is_refused(saved):
     refused = pytest.raises(CardclashError, match="line 2: each row is one Pokémon, so qty cannot")
     with pytest.warns(CardclashNote, match="ignored 'qty'"), refused:
@@ -129,7 +161,7 @@ def test_given_types_make_another_species_or_form(saved):
         ("name,level\nNidoran,5", "line 2: unknown species 'Nidoran'; the nearest are Nidoran"),
         ("level,type\n5,Ice", "line 1: the header has no column name"),
         ("Mew " + "- " * 5000 + "5", "line 1: expected a Pokémon and its level"),
-        ("Togepi, 12\nMew 5", "line 1: unknown species 'Togepi'"),
+        ("Togepi, 12\nMew 5", "line 1: 'Togepi' is a real Pokémon, but only the first 151"),
         ("Pikchu\nMew 5", "line 1: expected a Pokémon and its level"),
         ("2 Pikachu\nMew 5", "line 1: expected a Pokémon and its level"),
         ("1,Pikachu\n2,Mew", "may be levels or may only number the rows"),
@@ -137,15 +169,25 @@ def test_given_types_make_another_species_or_form(saved):
         ("Iron Valiant\nMew 5", "not 'Iron Valiant'"),
         ("Gardevior\nMew 5", "not 'Gardevior'"),
         ("Mega Absol\nMew 5", "not 'Mega Absol'"),
-        ("Team Rocket's Meowth, 9\nMew 5", "line 1: unknown species"),
+        ("Team Rocket's Meowth, 9\nMew 5", 'line 1: "Team Rocket\'s Meowth" is a real'),
         ("Abra,5\nname,level\nMew,5", "line 1: this row stands above the header"),
-        ("Mew @ Leftovers\n\nAbsol @ Life Orb", "line 3: 'Absol' is not among the first 151"),
+        ("Mew @ Leftovers\n\nAbsol @ Life Orb", "line 3: 'Absol' is a real Pokémon"),
         ("Vulpix-Alola (F)\nLevel: 5", "add a line such as 'Types: "),
         ("Mew @ Leftovers\n\nPikchu\n- Surf", "line 3: unknown species 'Pikchu'"),
         ("Mew\nLevel: 5\n\nLevel: 6", "line 4: Mew has a second level"),
         ("Mew\nLevel: 500", "line 2: level must be a whole number from 1 to 100"),
         ("Level: 5\nMew @ Leftovers", "line 1: 'Level: 5' stands above the first Pokémon"),
         ("=== A ===\nMew\n=== B ===\nAbra", "line 3: a second team begins here, '=== B ==='"),
+        ("name,level\nLucario,30", "line 2: 'Lucario' is a real Pokémon"),
+        ("Bo|RotomWash|||surf||||||50|", "line 1: 'Rotom-Wash' is a real Pokémon"),
+        ('[{"species": "Lucario", "moves": []}]', "entry 1: 'Lucario' is a real Pokémon"),
+        ('[{"species": "Mew", "moves": [], "levle": 5}]', "entry 1: the keys are"),
+        ("Mew||||surf|||||||\nAbra||||surf|||||||", "line 2: a packed team is one line"),
+        ("Mew @ Orb\nLevle: 5", "line 2: unknown species 'Levle: 5'"),
+        ("Mew @ Orb\nType: Null", "line 2: 'Type: Null' is a real Pokémon"),
+        ("Vulpix 9 (Alolan form)", "line 1: unknown type 'Alolan'"),
+        ("Vulpix 9 - Fier", "line 1: unknown type 'Fier'"),
+        ("Mew 5 - and Abra 7", "line 1: unknown type 'and'"),
         ("Mew 5\nAnd more", "line 2: expected a Pokémon and its level"),
         ("Mew, 101", "line 1: level must be a whole number from 1 to 100, not '101'"),
         ("Mew, -5", "line 1: level must be a whole number from 1 to 100, not '-5'"),

@@ -46,6 +46,7 @@ def test_a_spreadsheet_reads_like_a_clean_file(tmp_path, encoding):
     messy = (
         "My cards\r\n\r\nType;Name;REGION;HP;Attack;Defense;Mana;Target;Cost;Damage\r\n"
         "Mob; Flambé ;FIRE;9,0;5;1;2;;0;0\r\n;;;\r\nITEM;Dart;;;;;;Enemy;;3\r\n"
+        ";Total;;9;5;1;2;;0;3\r\n"
     )
     expected = read_cards(saved(tmp_path, "clean.csv", clean))
     assert read_cards(saved(tmp_path, "messy.csv", messy, encoding)) == expected

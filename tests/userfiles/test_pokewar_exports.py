@@ -6,7 +6,7 @@ import json
 import pytest
 from support import ROOT
 
-from cardclash.envs.errors import CardclashError
+from cardclash.envs.errors import CardclashError, CardclashNote
 from cardclash.envs.pokewar.files.catalog import Catalog
 from cardclash.envs.pokewar.files.deck_lists import read_deck
 from cardclash.envs.pokewar.files.further_cards import read_further_cards
@@ -23,6 +23,8 @@ LATER = {
     "swsh11tg-TG05": "Zorua",
     "ex10-Q": "Unown",
     "ecard1-70": "Onix",
+    "ex13-79": "Pikachu δ",
+    "ex15-97": "Rayquaza ex δ",
 }
 
 
@@ -55,6 +57,10 @@ def counts():
         ("Zorua LOR-TG 5", "swsh11tg-tg05"),
         ("Unown UF Q", "ex10-q"),
         ("Onix EX 70", "ecard1-70"),
+        ("Pikachu ex13-79", "ex13-79"),
+        ("ex13-79 Pikachu", "ex13-79"),
+        ("Pikachu Delta Species HP 79", "ex13-79"),
+        ("Rayquaza δ (Dragon Frontiers 97/101)", "ex15-97"),
     ],
 )
 def test_a_set_and_number_pick_that_printing(counts, line, card):
@@ -97,6 +103,36 @@ def test_trainers_and_energy_of_any_set_are_skipped(counts, others):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "4 Ultra Ball SVI 196\n3 Seel BS 41\n2 Iono PAL 185 PH\n1 Nest Ball sv1-181",
+        "count,name,set,number\n3,Seel,BS,41\n4,Ultra Ball,SVI,196",
+        '[{"id": "base1-41", "count": 3}, {"id": "sv1-196", "name": "Ultra Ball", "count": 4}]',
+    ],
+)
+def test_a_later_trainer_needs_no_heading(counts, text):
+    with pytest.warns(CardclashNote, match="skipped Trainers and Energy.*4 Ultra Ball"):
+        assert counts(text) == {SEEL: 3}
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "3 Onix - need 2 more",
+        "3 Onix - need 2",
+        "3 Onix BS 56 (borrowed from Bo)",
+        "3 Onix (Base Set) <- better than Geodude",
+        "Onix x3 — 2 more to buy",
+        "Onix,3,one is bent",
+        "3 Onix\n2 Bill - maybe 3\n2 Ultra Ball SVI 196 - on order",
+    ],
+)
+def test_a_remark_after_a_card_is_skipped(counts, line):
+    with pytest.warns(CardclashNote, match="as a remark"):
+        assert counts(line) == {ONIX: 3}
+
+
+@pytest.mark.parametrize(
     "document",
     [
         ["Exported by some builder", SEEL, SEEL, SEEL],
@@ -131,13 +167,26 @@ def test_counts_are_told_from_other_numbers_and_titles_from_cards(counts, text):
         ("2 Zorua TEF 72", r"the set Temporal Forces \(sv5\) is not loaded"),
         ("2 Absol TEF 72", r"unknown card 'Absol TEF 72'; the set Temporal Forces"),
         ("2 Skiddo PAL 12", "no Skiddo is known as 'pal 12'; write one of"),
-        ("2 Onix ex", "unknown card"),
-        ("Absol\n3 Seel", "line 1: unknown card 'Absol'"),
-        ("Dark Onix\n3 Seel", "line 1: unknown card"),
+        ("2 Onix ex", "'Onix ex' is a real Pokémon, but no such card is loaded; add its set"),
+        ("2 Lucario - need 2 more", "'Lucario' is a real Pokémon"),
+        ("2 Lucario ZZZ 12", "'Lucario' is a real Pokémon"),
+        ("Absol\n3 Seel", "line 1: 'Absol' is a real Pokémon"),
+        ("Dark Onix\n3 Seel", "line 1: 'Dark Onix' is a real Pokémon"),
+        ("2 Onix ex13-79", "no Onix is known as 'ex13-79'"),
+        ("2 ex13-80", r"no card has the id 'ex13-80'; check its number in Holon Phantoms"),
+        ("3 Seel\n2 Charmandr SVI 26", "line 2: unknown card"),
+        ("3 Seel\n2 Surfing Pikachu CEL 8", "line 2: unknown card"),
+        ("3 Seel\n2 Glurak ex SVI 26", "line 2: unknown card"),
+        ("Pokémon: 2\n3 Seel\n2 Glurak SVI 26", "line 3: unknown card"),
+        ("2 Onix (Alolan)", "is a real Pokémon"),
+        ("2 Onix (SVI 26) - need more", "the set Scarlet & Violet"),
+        ("2 Onix, 3 Seel", "unknown card"),
+        ("2 Onix - and 3 Seel too", "unknown card"),
+        ("3 Seel\nOnix - 2 copies", "line 2: unknown card"),
         ("Glurak OBF 26\n3 Seel", "line 1: unknown card"),
         ("Sparkmouse\nSeel", "line 1: unknown card"),
         ("Seel\nSparkmouse\n2 Onix", "line 2: unknown card"),
-        ("Trainer: 2\n1 Bill\n2 Absol ex OBF 135\nPokémon\n1 Seel", "line 3: unknown card"),
+        ("Trainer: 2\n1 Bill\n2 Absol ex OBF 135\nPokémon\n1 Seel", "line 3: 'Absol ex' is a"),
         ("1 Seel\n4 Onix 9 Fire Energy", "line 2: unknown card"),
         ('["sv9-1", "base1-41"]', "no card has the id"),
         ('[{"id": "sv9-1", "name": "Onix"}, "Seel"]', "no card has the id"),

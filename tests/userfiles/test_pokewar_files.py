@@ -191,7 +191,7 @@ def test_trainers_and_energy_are_skipped_with_a_note():
         ("Abra\nNidoran", "line 2: unknown card.*Nidoran"),
         ("1 Charmander BS 47", "no Charmander is known as 'bs 47'; write one of base1-46"),
         ("1 Charmander OBF 26", "no Charmander is known"),
-        ("1 Charizard ex", "unknown card"),
+        ("1 Charizard ex", "'Charizard ex' is a real Pokémon"),
         ("Charmandr\n4 Abra", "line 1: unknown card"),
         ("1 base1-999", "no card has the id"),
         ("count,name\n#REF!,Abra\n1,Seel", "line 2: the count must be a whole number"),
@@ -212,7 +212,9 @@ def test_a_wrong_theme_deck_lists_the_right_ones():
         counts("Overgrown")
 
 
-@pytest.mark.parametrize("text", [TABLE, "My cards\n\n" + TABLE.replace(",", ";").upper()])
+@pytest.mark.parametrize(
+    "text", [TABLE, TABLE + "Total,60,,,1,,20", "My cards\n\n" + TABLE.replace(",", ";").upper()]
+)
 def test_further_cards_in_a_table(text, save):
     [card] = options(["2 sparkmouse"], cards=save(text, "cards.csv")).cards
     assert (card.id, card.hp, card.weaknesses) == ("sparkmouse", 60, ("Fighting",))

@@ -172,8 +172,11 @@ def test_an_index_finds_names_and_suggests_the_nearest():
         (userfiles.parse_json, '{"a": 1, "a": 2}', "f: an object has the key 'a' more than once"),
         (userfiles.parse_json, "[" * 200_000, "f: the JSON is nested too deeply"),
         (userfiles.parse_toml, "a = 1\nb = \nc = 2", "f, line 2: this is not valid TOML"),
+        (userfiles.parse_toml, "a = 1\nb\xa0= 2", r"line 2: .* no-break space \(U\+00A0\)"),
+        (userfiles.parse_toml, "a = “b”", "left double quotation mark"),
+        (userfiles.parse_json, '{"a":\u202f1}', "narrow no-break space"),
     ],
-    ids=["json", "repeated key", "deep", "toml"],
+    ids=["json", "repeated key", "deep", "toml", "space", "quotes", "space in json"],
 )
 def test_a_wrong_document_is_refused(parse, text, message):
     with pytest.raises(CardclashError, match=message):

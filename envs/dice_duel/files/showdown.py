@@ -6,16 +6,23 @@
     Level: 50
     - Rock Slide
 
+Its packed form has a team on one line, and its JSON has an object for each Pokémon.
 Only the species and the level matter to Dice Duel.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import Any
 
 from ...userfiles import FilePath, Place, check_format_line, fold, parse_whole, quoted
-from ...userfiles.pokemon_names import is_a_pokemon, is_species
+from ...userfiles.pokemon_names import (
+    is_a_pokemon,
+    is_species,
+    is_species_or_form,
+    mentions_a_species,
+)
 from ...userfiles.text import COMMENT
 
 DEFAULT_LEVEL = 100  # Showdown leaves this level out.
@@ -29,14 +36,28 @@ FIRST_LINE = re.compile(
 )
 # `Types` is our own addition, for the species whose types Dice Duel does not know.
 FIELD = re.compile(
-    r"(?P<name>level|types|ability|trait|item|gender|shiny|happiness|friendship|pok[eé] ?ball"
+    r"(?P<name>level|types|ability|trait|item|gender|shiny|happiness|friendship|(?:pok[eé] ?)?ball"
     r"|hidden power|dynamax level|gigantamax|tera type|[eid]vs|nature)\s*:\s*(?P<value>.*)",
     re.IGNORECASE,
 )
-OTHER_DETAIL = re.compile(r"\w+ nature(?: \(.*\))?|\[[^\]]*\](?:\s*@.*)?|@.*", re.IGNORECASE)
+OTHER_DETAIL = re.compile(
+    r"\w+ nature(?: \(.*\))?|\[[^\]]*\](?:\s*@.*)?|@.*|shiny|gigantamax", re.IGNORECASE
+)
+# Other programs add fields. One with a number may be a misspelt level, and so is refused.
+UNKNOWN_FIELD = re.compile(r"[^\W\d][\w .-]*:\s*[^\W\d][^@]*")
 MOVE = re.compile(r"[-–~•]\s*(?P<move>.*)")
 # These forms have the types of their species.
-SAME_TYPES = re.compile(r"-gmax$|(?<=^pikachu)-.*|(?<=^eevee)-.*", re.IGNORECASE)
+SAME_TYPES = re.compile(r"-?gmax$|(?:(?<=^pikachu)|(?<=^eevee))[-a-z].*", re.IGNORECASE)
+# A packed Pokémon has twelve fields. A number among the first two shows a spreadsheet's row.
+PACKED = re.compile(
+    r"(?!\d+\|)(?P<nickname>[^|\]]*)\|(?P<species>[^|\]\d][^|\]]*)?\|(?:[^|\]]*\|){8}"
+    r"(?P<level>\d*)\|[^|\]]*"
+)
+PACKED_TITLE = re.compile(r"^[^|\]]*\][^|]*\|")  # The team builder's `gen9ou]Rain|`.
+JSON_DETAILS = {
+    *("item", "ability", "moves", "nature", "gender", "evs", "ivs", "shiny", "happiness"),
+    *("pokeball", "hpType", "dynamaxLevel", "gigantamax", "teraType"),
+}
 
 
 @dataclass
@@ -49,9 +70,26 @@ class Member:
     types: str = ""
 
 
-def is_species_or_form(name: str) -> bool:
-    """Whether the name is a real one, such as `Ho-Oh` or `Raichu-Alola`."""
-    return is_species(name) or is_species(name.partition("-")[0])
+def unpacked(line: str, place: Place) -> list[Member]:
+    """The members of a packed team, or none if the line is something else."""
+    members = []
+    for packed in PACKED_TITLE.sub("", line.strip()).removesuffix("]").split("]"):
+        if not (found := PACKED.fullmatch(packed)):
+            return []
+        # Packing takes the hyphen out of `Raichu-Alola`.
+        species = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", found["species"] or found["nickname"])
+        level = parse_whole(found["level"] or DEFAULT_LEVEL, "level", place, 1, DEFAULT_LEVEL)
+        members.append(Member(place, SAME_TYPES.sub("", species), level))
+    return members
+
+
+def without_details(entry: Mapping[Any, Any]) -> Mapping[Any, Any]:
+    """What matters of a Pokémon in Showdown's JSON, where `name` is a nickname."""
+    if JSON_DETAILS.isdisjoint(entry) and not {"name", "species"} <= entry.keys():
+        return entry
+    species = SAME_TYPES.sub("", str(entry.get("species") or entry.get("name") or ""))
+    rest = {key: entry[key] for key in entry if key not in (*JSON_DETAILS, "name", "species")}
+    return {"name": species, "level": DEFAULT_LEVEL} | rest
 
 
 def is_paste(text: str) -> bool:
@@ -86,6 +124,8 @@ def read_paste(text: str, file: FilePath, is_title: Callable[[str], bool]) -> li
             if not members:
                 raise place.error(f"{quoted(line)} stands above the first Pokémon")
             _read_detail(line, place, members[-1], given)
+        elif members and UNKNOWN_FIELD.fullmatch(line) and not mentions_a_species(line):
+            place.note(f"ignored {quoted(line)}")
         elif next_team:
             raise next_team[0].error(
                 f"a second team begins here, {quoted(next_team[1])}; keep one team in each file"

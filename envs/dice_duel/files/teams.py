@@ -18,13 +18,20 @@ from ...userfiles import (
     find_header,
     fold,
     numbered_lines,
+    parse_json,
     parse_table,
     parse_whole,
     quoted,
     read_one_sheet,
 )
-from ...userfiles.pokemon_names import is_a_listed_pokemon, is_a_pokemon, resembles_a_pokemon
-from ...userfiles.tables import MAX_TITLE_ROWS
+from ...userfiles.pokemon_names import (
+    is_a_listed_pokemon,
+    is_a_pokemon,
+    refuse_absent_pokemon,
+    resembles_a_pokemon,
+    split_remark,
+)
+from ...userfiles.tables import MAX_TITLE_ROWS, TOTAL
 from ..species import Species, all_species, type_names
 from . import showdown
 
@@ -104,7 +111,7 @@ def _from_list(entries: Iterable[Any], label: str) -> Entries:
             case [name, level, *types]:
                 yield place, _pokemon(name, level, types, place)
             case Mapping():
-                yield place, _from_mapping(entry, place)
+                yield place, _from_mapping(showdown.without_details(entry), place)
             case _:
                 raise place.error(f"expected something like ('Pikachu', 25), not {quoted(entry)}")
 
@@ -119,6 +126,11 @@ def _from_mapping(entry: Mapping[Any, Any], place: Place) -> Pokemon:
 
 
 def _from_text(text: str, file: FilePath) -> Entries:
+    if re.match(r'\s*\[\s*[{"]', text):
+        return _from_list(parse_json(text, file), str(file))
+    packed = (showdown.unpacked(line, place) for place, line in numbered_lines(text, file))
+    if any(packed):
+        return _from_packed(numbered_lines(text, file))
     text = text.rstrip(" \n\t,;|")  # A spreadsheet may end in any number of empty rows.
     if text.count("\n") >= MAX_LINES:
         raise Place(file).error(f"a team's file has at most {MAX_LINES:,} lines")
@@ -127,7 +139,7 @@ def _from_text(text: str, file: FilePath) -> Entries:
     if any(len(set(header) - {None}) > 1 for header in headers):
         return _from_table(text, file)
     if showdown.is_paste(text):
-        return _from_paste(text, file)
+        return _from_members(showdown.read_paste(text, file, _is_title))
     return _from_lines(text, file)
 
 
@@ -138,14 +150,15 @@ def _from_table(text: str, file: FilePath) -> Entries:
         yield row.place, _pokemon(row["name"], row["level"], types, row.place)
 
 
-def _from_paste(text: str, file: FilePath) -> Entries:
-    for member in showdown.read_paste(text, file, _is_title):
-        is_known = member.types or member.species in _species_index()
-        if not is_known and showdown.is_species_or_form(member.species):
-            raise member.place.error(
-                f"{quoted(member.species)} is not among the first 151 species in their usual "
-                "forms, so add a line such as 'Types: Fighting/Steel' under it"
-            )
+def _from_packed(lines: Iterable[tuple[Place, str]]) -> Entries:
+    (place, line), *others = lines
+    if others:
+        raise others[0][0].error("a packed team is one line; keep one team in each file")
+    return _from_members(showdown.unpacked(line, place))
+
+
+def _from_members(members: Iterable[showdown.Member]) -> Entries:
+    for member in members:
         yield member.place, _pokemon(member.species, member.level, [member.types], member.place)
 
 
@@ -155,6 +168,8 @@ def _from_lines(text: str, file: FilePath) -> Entries:
     for place, written in numbered_lines(text, file):
         line = _undecorated(written)
         if not WORD.search(line) or line.startswith("sep=") or check_format_line(line, place):
+            continue
+        if TOTAL.fullmatch(line):
             continue
         if titles_allowed and _is_title(line):
             titles_allowed -= 1
@@ -204,7 +219,18 @@ def _is_title(line: str) -> bool:
     return not any(get_close_matches(word, names, n=1, cutoff=0.8) for word in words)
 
 
+def _is_level_or_type(part: str) -> bool:
+    word = fold(WORD.findall(part)[0])
+    is_type = get_close_matches(word, [*map(fold, type_names()), *NO_TYPE], cutoff=0.75)
+    return bool(is_type or re.match(LEVEL_WORD + LEVEL, part, re.IGNORECASE))
+
+
 def _from_line(line: str, place: Place) -> Pokemon:
+    if len(line) <= LONGEST_LINE:
+        bare, remark = split_remark(line, _is_level_or_type)
+        if remark and _split_entry(bare):
+            place.note(f"skipped {quoted(remark)} as a remark")
+            line = bare
     entry = _split_entry(line)
     if entry is None:
         raise place.error(
@@ -225,8 +251,14 @@ def _pokemon(name: Any, level: Any, written_types: Sequence[Any], place: Place) 
         raise place.error(f"a name is text of 1 to {LONGEST_NAME} characters, not {quoted(name)}")
     level = parse_whole(level, "level", place, 1, MAX_LEVEL)
     types = _types(written_types, place)
-    if types and tidy not in _species_index():
-        return Pokemon(tidy, level, types)
+    if tidy not in _species_index():
+        if types:
+            return Pokemon(tidy, level, types)
+        advice = (
+            "only the first 151 species are loaded, in their usual forms; give its types after "
+            "its level, or in a Showdown export add a line such as 'Types: Fire/Ice' under it"
+        )
+        refuse_absent_pokemon(tidy, (), place, advice)
     species = _species_index().find(tidy, place)
     if types and set(types) != set(species.types):
         usual = "/".join(species.types)

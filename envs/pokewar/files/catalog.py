@@ -10,7 +10,13 @@ from importlib.resources import files
 from itertools import groupby
 
 from ...userfiles import NameIndex, Place, fold, quoted
-from ...userfiles.pokemon_names import is_a_pokemon, mentions_a_species, resembles_a_pokemon
+from ...userfiles.pokemon_names import (
+    FORM,
+    is_a_pokemon,
+    mentions_a_species,
+    refuse_absent_pokemon,
+    resembles_a_pokemon,
+)
 from ..cards import Card, Deck
 from .card_tables import parse_card_table
 from .sets import (
@@ -100,15 +106,21 @@ class Catalog:
         """
         plain = _plain(text)
         for spelling in dict.fromkeys([plain, FINISH.sub("", plain)]):
-            if found := self._by_name(spelling, place) or self._by_id(spelling, place):
+            if found := self._by_id(spelling) or self._by_name(spelling, place):
                 return found
         if may_be_unknown or _is_energy(plain):
             return Print("", text)
         if CARD_ID.fullmatch(plain):
-            raise place.error(f"no card has the id {quoted(text)}; add its set with option cards")
-        _, printing = split_printing(plain)
-        if printing and printing.number and (absent := self._absent_set(printing.set_name)):
-            raise place.error(f"unknown card {quoted(text)}; {absent}")
+            advice = self._advice(plain.rpartition("-")[0])
+            raise place.error(f"no card has the id {quoted(text)}; {advice}")
+        name, printing = split_printing(plain)
+        if printing and printing.number and self._is_absent(printing.set_name):
+            raise place.error(f"unknown card {quoted(text)}; {self._advice(printing.set_name)}")
+        words = BRACKETS.sub(" ", text).split()
+        name = " ".join(words[: len(name.split())] if printing and printing.number else words)
+        if name not in self.names:
+            advice = "no such card is loaded; add its set's file or a card table with option cards"
+            refuse_absent_pokemon(name, (), place, advice)
         nearest = self.names.nearest(text) or self.names.nearest(text.partition(" ")[0])
         hint = f"; the nearest are {', '.join(nearest)}" if nearest else ""
         raise place.error(f"unknown card {quoted(text)}{hint}")
@@ -119,6 +131,15 @@ class Catalog:
             return not any(each.card for each in matches)
         return _is_energy(_plain(name))
 
+    def is_a_later_trainer(self, text: str) -> bool:
+        """Whether the text has a later set's number, and nothing of a Pokémon's name."""
+        name, printing = split_printing(_plain(text))
+        sets = set_ids(printing.set_name) if printing and printing.number else []
+        if not sets or sets[0] in BUILT_IN_SETS:
+            return False
+        is_a_form = re.search(rf"\b{FORM}$", name) is not None
+        return not (is_a_form or mentions_a_species(name) or self.may_be_a_pokemon(name))
+
     def may_be_a_pokemon(self, text: str) -> bool:
         """Whether unknown text could be a Pokémon, misspelt or of another set.
 
@@ -126,7 +147,7 @@ class Catalog:
         """
         plain = _plain(text)
         name, printing = split_printing(plain)
-        if printing and printing.number and self._absent_set(printing.set_name):
+        if printing and printing.number and self._is_absent(printing.set_name):
             return is_a_pokemon(name)  # A program wrote this line, so nothing is misspelt.
         close = get_close_matches(fold(name), self._pokemon_names, n=1, cutoff=0.85)
         return bool(close) or resembles_a_pokemon(name) or resembles_a_pokemon(plain)
@@ -136,29 +157,43 @@ class Catalog:
         return {fold(each.name) for each in self.prints.values() if each.card}
 
     @cached_property
-    def _loaded_sets(self) -> set[str]:
-        return {each.set_id for each in self.prints.values()}
+    def _sets(self) -> dict[str, list[Print]]:
+        sets: dict[str, list[Print]] = {}
+        for each in self.prints.values():
+            sets.setdefault(each.set_id, []).append(each)
+        return sets
 
-    def _absent_set(self, name: str) -> str | None:
-        """What to tell the user, if the set is a real one and none of its cards are loaded."""
-        ids = set_ids(name)
-        if not ids or self._loaded_sets.intersection(ids):
-            return None
-        return f"the set {set_title(ids[0])} is not loaded, so add its file with option cards"
+    def _is_absent(self, set_name: str) -> bool:
+        """Whether the set is a real one and none of its cards are loaded."""
+        return bool(ids := set_ids(set_name)) and self._sets.keys().isdisjoint(ids)
 
-    def _by_id(self, text: str, place: Place) -> Print | None:
-        """`base1-46`, `BS 46` or `base1-46 Charmander`."""
-        first, _, name = text.partition(" ")
-        if first in self.prints and CARD_ID.fullmatch(first) and name in self.names:
-            return self._by_name(f"{name} {first}", place)
-        if text in self.prints:
-            return self.prints[text]
-        printing = read_printing(text)
+    def _advice(self, set_name: str) -> str:
+        """What to tell a user whose card was not found in this set."""
+        if not (ids := set_ids(set_name)):
+            return "add its set with option cards"
+        if self._is_absent(set_name):
+            return f"the set {set_title(ids[0])} is not loaded, so add its file with option cards"
+        return f"check its number in {set_title(ids[0])}"
+
+    def _by_id(self, text: str) -> Print | None:
+        """An id, or a set and number. The card's name may stand beside it, and be shortened."""
+        words = text.split()
+        cuts = [(words[:cut], words[cut:]) for cut in range(len(words))]
+        for name, key in [*cuts, (words[1:], words[:1])]:
+            found = self._numbered(" ".join(key))
+            if found and _is_short_for(name, found.name):
+                return found
+        return None
+
+    def _numbered(self, key: str) -> Print | None:
+        if key in self.prints:
+            return self.prints[key]
+        printing = read_printing(key)
         if printing is None or not printing.set_name:
             return None
         sets = set_ids(printing.set_name) or [printing.set_name]
-        in_set = [each for each in self.prints.values() if each.set_id in sets]
-        return next(iter(_numbered(in_set, printing)), None)
+        in_set = [each for set_id in sets for each in self._sets.get(set_id, ())]
+        return next(iter(_with_number(in_set, printing)), None)
 
     def _by_name(self, text: str, place: Place) -> Print | None:
         words = text.split()
@@ -179,7 +214,7 @@ class Catalog:
         printing = read_printing(text) or Printing(*text.rpartition(" ")[::2])
         set_name = printing.set_name
         in_set = [each for each in matches if set_name and each.is_in_set(set_name)]
-        if exact := _numbered(in_set, printing):
+        if exact := _with_number(in_set, printing):
             return _earliest(exact, place)
         whole_set = [each for each in matches if each.is_in_set(text)]
         if whole_set and text not in NO_SET_ON_ITS_OWN:
@@ -195,9 +230,9 @@ class Catalog:
         if found := _by_number_alone(matches, printing, place):
             return found
         ids = ", ".join(each.id for each in matches[:8])
-        advice = (
-            self._absent_set(set_name) or f"write one of {ids}, or add its set with option cards"
-        )
+        advice = self._advice(set_name)
+        if not self._is_absent(set_name):
+            advice = f"write one of {ids}, or {advice}"
         raise place.error(f"no {matches[0].name} is known as {quoted(text)}; {advice}")
 
 
@@ -211,7 +246,12 @@ def _is_energy(plain: str) -> bool:
     return is_named_so and not mentions_a_species(name)
 
 
-def _numbered(in_set: list[Print], printing: Printing) -> list[Print]:
+def _is_short_for(words: list[str], name: str) -> bool:
+    whole = {"", *map(fold, re.split(r"[\s-]", name.replace("δ", "δ delta species")))}
+    return fold("".join(words)) == fold(name) or set(map(fold, words)) <= whole
+
+
+def _with_number(in_set: list[Print], printing: Printing) -> list[Print]:
     """Those of one set that have the printing's number, with its series or failing that without."""
     series, number = split_number(printing.number)
     exact = [each for each in in_set if each.number == (series, number)]

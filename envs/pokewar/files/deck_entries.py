@@ -19,10 +19,10 @@ from ...userfiles import (
     parse_table,
     quoted,
 )
-from ...userfiles.pokemon_names import is_a_listed_pokemon
+from ...userfiles.pokemon_names import is_a_listed_pokemon, split_remark
 from ...userfiles.tables import COUNT_HEADINGS
 from ..cards import MAX_DECK
-from .sets import set_ids
+from .sets import FINISH, read_printing, set_ids
 
 MAX_LINES = 1_000
 LONGEST_LINE = 300
@@ -53,8 +53,8 @@ POKEMON = r"pok(?:e?[^a-z]{0,8}|&\w+;|\\\w+)mon"
 TRAINER = r"trainer|dresseur|entrenador|allenatore|treinador"
 ENERGY = r"(?:e|[^a-z\s]{1,4})nerg(?:y|ie|i?[^a-z\s]{0,4}a)"
 HEADING = re.compile(
-    rf"[\W\d]*(?:{POKEMON}|(?P<other>{TRAINER}|{ENERGY}|item|supporter|stadium"
-    rf"|(?:{POKEMON} )?tool)|basic|stage|evolution|total|deck(?: ?list)?)s?(?: cards?)?[\W\d]*",
+    rf"[\W\d]*(?:(?P<pokemon>{POKEMON}|basic|stage|evolution)|(?P<other>{TRAINER}|{ENERGY}|item"
+    rf"|supporter|stadium|(?:{POKEMON} )?tool)|total|deck(?: ?list)?)s?(?: cards?)?[\W\d]*",
     re.IGNORECASE,
 )
 DECORATION = re.compile(r"\W*|\*{3,}.*|(?:deck|deck name|name|title|format)\s*:.*", re.IGNORECASE)
@@ -67,11 +67,17 @@ class Entry(NamedTuple):
     card: str
     #: None where no count is given.
     copies: object = None
-    #: Numbers the sections for Trainers or Energy, where names need not be known; else 0.
-    other_section: int = 0
+    #: The heading that it stands under, or the kind that its row gives.
+    heading: re.Match[str] | None = None
     may_be_title: bool = False
     #: The card's name, where `card` is only its id.
     name: str = ""
+    #: The whole of a typed line.
+    line: str = ""
+
+    def is_under(self, kind: str) -> bool:
+        """`kind` is "pokemon", or "other" for Trainers and Energy."""
+        return bool(self.heading and self.heading[kind])
 
 
 def _split_count(line: str) -> tuple[str, str | None]:
@@ -82,21 +88,40 @@ def _split_count(line: str) -> tuple[str, str | None]:
     return spaced, None
 
 
+def _is_a_printing(part: str) -> bool:
+    """A set's code is known, or is in capitals. That tells `ZZZ 2` from `need 2`."""
+    plain = FINISH.sub("", part.casefold())
+    if (printing := read_printing(plain)) is None:
+        return bool(set_ids(plain))
+    return not printing.set_name or bool(set_ids(printing.set_name)) or part.isupper()
+
+
+def without_remark(entry: Entry) -> Entry | None:
+    """None if the line has no remark, or has its only number there."""
+    bare, remark = split_remark(entry.line, _is_a_printing)
+    card, count = _split_count(bare)
+    if not remark or (count is None and re.search(r"\d", remark)):
+        return None
+    entry.place.note(f"skipped {quoted(remark)} as a remark")
+    return entry._replace(card=card, copies=count)
+
+
 def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[Entry]:
     entries: list[Entry] = []
-    other_section, first_counted = 0, None
+    heading, first_counted = None, None
     for number, (place, line) in enumerate(lines):
         if number == MAX_LINES or len(line) > LONGEST_LINE:
             raise place.error(
                 f"a deck list has at most {MAX_LINES:,} lines of {LONGEST_LINE} characters"
             )
-        if heading := HEADING.fullmatch(line):
-            other_section = number + 1 if heading["other"] else 0
+        if found := HEADING.fullmatch(line):
+            heading = found
         elif not check_format_line(line, place) and not DECORATION.fullmatch(line):
-            card, count = _split_count(BULLET.sub("", line))
+            line = BULLET.sub("", line)
+            card, count = _split_count(line)
             if count and first_counted is None:
                 first_counted = len(entries)
-            entries.append(Entry(place, card, count, other_section))
+            entries.append(Entry(place, card, count, heading, line=line))
     uncounted = len(entries) if first_counted is None else first_counted
     for above in range(min(uncounted, TITLE_LINES)):
         entries[above] = entries[above]._replace(may_be_title=True)
@@ -113,11 +138,6 @@ def _with_hash_headings(text: str) -> str:
 
 def _set_and_number(row: Row) -> str:
     return " ".join([row["set"], re.sub(r"^'|[.,]0+$", "", row["number"])])
-
-
-def _is_other_kind(kind: str) -> bool:
-    heading = HEADING.fullmatch(kind)
-    return bool(heading and heading["other"])
 
 
 def _may_be_counts(cells: Iterable[object]) -> bool:
@@ -185,9 +205,9 @@ def _table_entries(text: str, file: FilePath) -> list[Entry] | None:
                     row.place,
                     f"{row['name']} {row['id'] or _set_and_number(row)}".strip()[:LONGEST_LINE],
                     row["count"].strip("xX× ") if has_counts else 1,
-                    number if _is_other_kind(row["kind"]) else 0,
+                    HEADING.fullmatch(row["kind"]),
                 )
-                for number, row in enumerate(rows, 1)
+                for row in rows
             ]
     return None
 
@@ -203,7 +223,7 @@ def text_entries(text: str, file: FilePath) -> list[Entry]:
     return _typed_entries(numbered_lines(_with_hash_headings(text), file))
 
 
-def _mapping_entry(item: Mapping[Any, Any], place: Place, number: int) -> Entry | None:
+def _mapping_entry(item: Mapping[Any, Any], place: Place) -> Entry | None:
     """None if the object has neither an id nor a name."""
     columns = find_header(list(map(str, item)), COLUMNS, ()) or [None] * len(item)
     fields = dict(zip(columns, item.values(), strict=True))
@@ -218,12 +238,12 @@ def _mapping_entry(item: Mapping[Any, Any], place: Place, number: int) -> Entry 
         for column, key in zip(columns, item, strict=True):
             if column is None and _may_be_counts([item[key]]):
                 raise _unknown_count(place, key)
-    section = number if _is_other_kind(str(fields.get("kind"))[:LONGEST_LINE]) else 0
+    kind = HEADING.fullmatch(str(fields.get("kind"))[:LONGEST_LINE])
     if card_id:
-        return Entry(place, card_id, fields.get("count", 1), section, name=name)
+        return Entry(place, card_id, fields.get("count", 1), kind, name=name)
     if isinstance(fields.get("set"), str) and set_ids(fields["set"]):
         name = f"{name} {fields['set']} {fields.get('number') or ''}"[:LONGEST_LINE]
-    return Entry(place, name.strip(), fields.get("count", 1), section)
+    return Entry(place, name.strip(), fields.get("count", 1), kind)
 
 
 def given_entries(source: Any, label: str) -> Iterator[Entry]:
@@ -250,7 +270,7 @@ def given_entries(source: Any, label: str) -> Iterator[Entry]:
         match item:
             case str():
                 yield from _typed_entries([(place, item)])
-            case Mapping() if entry := _mapping_entry(item, place, number):
+            case Mapping() if entry := _mapping_entry(item, place):
                 yield entry
             case [str(card), count] | [count, str(card)]:
                 yield Entry(place, card[:LONGEST_LINE], count)

@@ -7,28 +7,26 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from ...errors import CardclashError
 from ...userfiles import NameIndex, Place, fold, is_file, parse_whole, quoted, read_one_sheet
 from ...userfiles.pokemon_names import TITLE_WORD
 from ...validation import validate
 from ..cards import MAX_DECK, Deck
 from .catalog import CARD_ID, Catalog, Print, theme_decks
-from .deck_entries import Entry, given_entries, text_entries
+from .deck_entries import Entry, given_entries, text_entries, without_remark
 from .sets import set_ids, split_printing
 
 BARE_NUMBER_LAST = re.compile(r"(?P<card>.+?)[\s(-]+(?P<number>\d+)\)?")
 
 
-def _copies(entry: Entry, catalog: Catalog) -> int:
-    if entry.copies is not None:
-        return parse_whole(entry.copies, "the count", entry.place, 0, MAX_DECK)
-    bare = BARE_NUMBER_LAST.fullmatch(entry.card)
+def _refuse_a_bare_number(entry: Entry, catalog: Catalog) -> None:
+    bare = BARE_NUMBER_LAST.fullmatch(entry.card) if entry.copies is None else None
     if bare and entry.card not in catalog.names and bare["card"] in catalog.names:
         card, number = bare.groups()
         raise entry.place.error(
             f"{number} may be a count or a card number; "
             f"write '{number} {card}' or '1 {card} {number}'"
         )
-    return 1
 
 
 def _is_title(entry: Entry, catalog: Catalog, heads_counted_list: bool) -> bool:
@@ -42,31 +40,40 @@ def _is_title(entry: Entry, catalog: Catalog, heads_counted_list: bool) -> bool:
     return heads_counted_list and not has_printing and not catalog.may_be_a_pokemon(entry.card)
 
 
-def _find(entry: Entry, catalog: Catalog, may_be_unknown: bool) -> Print:
-    """An id of a set that is not loaded does no harm, if the name shows that it is no Pokémon."""
-    if entry.name and (may_be_unknown or catalog.is_trainer_or_energy(entry.name)):
-        found = catalog.find(entry.card, entry.place, may_be_unknown=True)
-        return found if found.id else Print("", entry.name)
-    return catalog.find(entry.card, entry.place, may_be_unknown)
+def _find(entry: Entry, catalog: Catalog, may_be_unknown: bool) -> tuple[Entry, Print]:
+    """The entry without any remark, and its card. A Trainer or an Energy needs no set's file."""
+    _refuse_a_bare_number(entry, catalog)
+    if entry.copies is not None and not entry.is_under("pokemon"):
+        may_be_unknown |= catalog.is_a_later_trainer(f"{entry.name} {entry.card}")
+    may_be_unknown |= bool(entry.name) and catalog.is_trainer_or_energy(entry.name)
+    try:
+        found = catalog.find(entry.card, entry.place, may_be_unknown)
+    except CardclashError:
+        # Only now, as a name or a set may hold the same marks as a remark.
+        if (bare := without_remark(entry)) is None:
+            raise
+        return _find(bare._replace(line=""), catalog, may_be_unknown=False)
+    return entry, found if found.id else Print("", entry.name or entry.card)
 
 
 def _collect(
     entries: list[Entry], name: str, whole: Place, catalog: Catalog, by_id: bool = False
 ) -> Deck:
     counts: Counter[str] = Counter()
-    skipped, with_pokemon = [], {0}
+    skipped, with_pokemon = [], set()
     has_counts = any(entry.copies is not None for entry in entries)
     for entry in entries:
-        copies = _copies(entry, catalog)
         is_title = _is_title(entry, catalog, has_counts and not counts)
         # A Pokémon under such a heading shows that it was only a summary line.
-        is_other = entry.other_section not in with_pokemon
+        is_other = entry.is_under("other") and entry.heading not in with_pokemon
         is_other = is_other and not catalog.may_be_a_pokemon(entry.name or entry.card)
         stored = catalog.prints.get(entry.card) if by_id else None
-        found = stored or _find(entry, catalog, is_other or is_title)
+        entry, found = (entry, stored) if stored else _find(entry, catalog, is_other or is_title)
+        count = 1 if entry.copies is None else entry.copies
+        copies = parse_whole(count, "the count", entry.place, 0, MAX_DECK)
         if found.card:
             counts[found.card.id] += copies
-            with_pokemon.add(entry.other_section)
+            with_pokemon.add(entry.heading)
         elif is_title and not found.id:
             entry.place.note(f"{quoted(entry.card)} is no card, and was taken for a title")
         else:
