@@ -4,6 +4,7 @@ import copy
 import json
 import random
 import shutil
+import signal
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from cardclash.agents.checkpoint import Checkpoint
 from cardclash.training.run.folder import Run, check_unused
 
 TINY = {"num_envs": 16, "rollout": 4, "save_every": 64, "score_games": 4, "hidden": [4]}
+FLAGS = [*(f"--set={name}={value}" for name, value in TINY.items()), "--option=hand_size=2"]
 JUNK = [None, True, -1, 0, 10**30, 0.5, float("nan"), float("inf"), "", "../x", "\ud800", "a\nb"]
 JUNK += [[], [0, 0], [[]], {}, {"game": 1}]
 NO_RECORDS = ["", "{", "[]", '"ab"', '["ab"]', "null", "7", "9" * 5000, "[" * 100_000]
@@ -87,6 +89,107 @@ def test_a_best_save_that_is_lost_for_good_gives_way_to_the_next(folder):
     shutil.rmtree(folder / "pool")
     assert resume(folder).best_steps == Run.read(folder).best_steps == 192
     assert Checkpoint.read(folder / "policy.safetensors").training["steps"] == 192
+
+
+def test_one_command_starts_a_run_carries_it_on_and_leaves_it_finished(tmp_path, monkeypatch):
+    words = ["train", "combat", "--out", tmp_path / "run", "--steps=128", "--resume", *FLAGS]
+    with monkeypatch.context() as patch:  # It dies before its first save.
+        patch.setattr(Checkpoint, "write", lambda *_: signal.default_int_handler(2, None))
+        assert run_command(*words)[0] == 130
+    assert Run.read(tmp_path / "run").state is None
+    assert run_command(*words)[0] == 0
+    finished = (tmp_path / "run" / "run.json").read_bytes()
+    code, out, _ = run_command(*words)
+    assert code == 0 and "128 steps" in out
+    assert (tmp_path / "run" / "run.json").read_bytes() == finished
+    with pytest.raises(CardclashError, match="not an empty folder"):
+        resume(tmp_path)
+
+
+def test_seeds_are_requeued_too_and_replace_only_their_own_curves(tmp_path, monkeypatch):
+    monkeypatch.setenv("CARDCLASH_THREADS", "1")
+    (tmp_path / "curves.png").write_bytes(b"mine")
+    words = ["train", "combat", "--out", tmp_path, "--steps=64", "--resume", *FLAGS]
+    for seeds in (1, 2):
+        code, out, _ = run_command(*words, f"--seeds={seeds}")
+        assert code == 0 and str(tmp_path / "curves-2.png") in out
+    assert (tmp_path / "curves.png").read_bytes() == b"mine"
+    assert len(list(tmp_path.glob("*.png"))) == len(list(tmp_path.glob("seed-*"))) == 2
+    assert "add --seeds" in run_command(*words)[2]
+
+
+def test_a_copy_of_a_state_is_not_cleared_away(folder):
+    kept = shutil.copy(folder / Run.read(folder).state, folder / "state-kept.safetensors")
+    run = resume(folder, 256)
+    assert set(folder.glob("state-*")) == {kept, folder / run.state}
+
+
+@pytest.fixture
+def trap(tmp_path):
+    """The spec of an agent, and the file that importing it leaves."""
+    sprung, module = tmp_path / "sprung", tmp_path / "trap.py"
+    module.write_text(
+        f"open({str(sprung)!r}, 'w').close()\ndef play(view): return view.legal_actions[0]"
+    )
+    return f"{module}:play", sprung
+
+
+def rewrite(folder, settings=(), **changes):
+    record = json.loads((folder / "run.json").read_text()) | changes
+    record["settings"].update(settings)
+    (folder / "run.json").write_text(json.dumps(record))
+
+
+UNSAVED = {"pool": [], "state": None, "steps": 0, "best_steps": 0}
+
+
+def teaching(spec):
+    return {"settings": {"teacher": spec, "imitation_steps": 16}}
+
+
+@pytest.mark.parametrize("seeds", [[], ["--seeds=1"], ["--seeds=2"]])
+def test_a_record_never_runs_code(original, tmp_path, monkeypatch, trap, seeds):
+    monkeypatch.setenv("CARDCLASH_THREADS", "1")
+    (spec, sprung), folder = trap, tmp_path / "runs" / "seed-0"
+    records = [
+        {"opponents": ["random", spec]},
+        {"opponents": [f"label={spec}"]},
+        {"opponents": [f"sb3:{original}"]},
+        {"opponents": ["champion"], "shipped": {"champion": spec}},
+        UNSAVED | teaching(spec),
+        UNSAVED | teaching("heuristic") | {"shipped": {"heuristic": spec}},
+    ]
+    if "--seeds=2" in seeds:  # The new seed would need the teacher.
+        records.append(teaching(spec))
+    weights_only = [UNSAVED | {"init": {"spec": each}} for each in (spec, f"sb3:{original}")]
+    for changes in (*records, *weights_only):
+        shutil.rmtree(folder.parent, ignore_errors=True)
+        rewrite(shutil.copytree(original, folder), **changes)
+        out = folder.parent if seeds else folder
+        code, _, errors = run_command(
+            "train", "combat", "--out", out, "--resume", "--steps=193", *seeds
+        )
+        cause = "never runs code" if changes in records else "--init takes"
+        assert code == 2 and cause in errors and not sprung.exists(), changes
+
+
+def test_code_that_the_caller_names_again_is_run(folder, trap):
+    spec, sprung = trap
+    rewrite(folder, **teaching(spec))
+    assert resume(folder, 256).steps == 256 and not sprung.exists()  # Its warm start is over.
+    rewrite(folder, opponents=[spec], **UNSAVED)
+    run = resume(folder, 64, opponents=[spec], settings={"teacher": spec})
+    assert (run.imitated_steps, run.steps) == (16, 64) and sprung.exists()
+
+
+def test_a_config_file_never_runs_code(tmp_path, trap):
+    (spec, sprung), config = trap, tmp_path / "mine.toml"
+    words = ["train", "combat", "--out", tmp_path / "run", "--config", config, "--steps=64", *FLAGS]
+    for table in ("", "[combat]"):
+        config.write_text(f"{table}\nimitation_steps = 16\nteacher = '{spec}'")
+        code, _, errors = run_command(*words)
+        assert code == 2 and "--set teacher=" in errors and not sprung.exists()
+    assert run_command(*words, f"--set=teacher={spec}")[0] == 0 and sprung.exists()
 
 
 def test_clutter_does_not_fill_a_folder(tmp_path):

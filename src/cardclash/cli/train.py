@@ -10,11 +10,10 @@ import typer
 from ..agents.checkpoint import POLICY_FILE
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
-from ..training import train as start
-from ..training.run.curves import CURVES_FILE
 from ..training.run.folder import RUN_FILE, Run
-from ..training.run.seeds import train_seeds
+from ..training.run.seeds import draw_seeds, train_seeds
 from ..training.settings import read_config
+from ..training.train import train as train_one
 from .arguments import GameName, GameOptions, game_options, parse_pairs, typed_command
 from .progress import in_words, training_progress
 
@@ -27,7 +26,9 @@ def train(
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Decides the whole run. [default: 0]")] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. [default: runs/GAME]")] = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Carry on from the last save.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Carry on from the last save, or start if none.")
+    ] = False,
     opponent: Annotated[
         list[str] | None,
         typer.Option(metavar="AGENT", help="Train against this agent only; may be repeated."),
@@ -54,31 +55,35 @@ def train(
     """Train an agent with MaskablePPO in self-play."""
     out = out.expanduser() if out else Path("runs") / find_game(game).name
     options = game_options(game, option)
-    from_file = read_config(config, find_game(game)) if config else {}
+    settings = parse_pairs(setting, "--set")
     arguments: dict[str, Any] = {
         "steps": steps,
         "opponents": opponent or (),
         "init": init,
-        "settings": from_file | parse_pairs(setting, "--set"),
+        "settings": read_config(config, find_game(game), settings) if config else settings,
         "device": device,
         "command": typed_command(context),
     }
     if ray and seeds is None:
         raise CardclashError("--ray spreads the runs of --seeds; give that too")
+    if resume and not any(out.rglob(RUN_FILE)):
+        print(f"{out} holds no run to carry on, so this is a new one.", file=sys.stderr)
     try:
         if seeds is None:
             with training_progress() as progress:
-                run = start.train(
+                run = train_one(
                     game, out, seed=seed, resume=resume, progress=progress, **arguments, **options
                 )
             _report(out, run)
         else:
             print(f"Training {seeds} seeds; each reports when it is done.", file=sys.stderr)
-            runs = train_seeds(game, out, seeds, seed or 0, resume, ray, options, **arguments)
-            with closing(runs):
-                for done in runs:
-                    _report(*done)
-            print(f"The learning curves are in {out / CURVES_FILE}")
+            seeded = train_seeds(game, out, seeds, seed or 0, resume, ray, options, **arguments)
+            runs = []
+            with closing(seeded):
+                for folder, run in seeded:
+                    _report(folder, run)
+                    runs.append(run)
+            print(f"The learning curves are in {draw_seeds(runs, out)}")
     except KeyboardInterrupt:
         if any(out.rglob(RUN_FILE)):
             print(f"Stopped. The same command with --resume carries {out} on.", file=sys.stderr)

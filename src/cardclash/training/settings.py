@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from ..agents.heuristics import find_heuristic
+from ..agents.spec import AgentSpec
 from ..envs.contract import Game
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
@@ -139,8 +140,8 @@ def _lower_case(table: dict[str, Any], path: Path) -> dict[str, Any]:
     return lowered
 
 
-def read_config(path: Path, game: Game) -> dict[str, Any]:
-    """A TOML file of settings. Those in a table named after the game win over those at the top."""
+def read_config(path: Path, game: Game, overrides: Mapping[str, Any] = {}) -> dict[str, Any]:
+    """A TOML file's settings: those at the top, then the game's table, then `overrides`."""
     content = _lower_case(read_toml(path), path)
     for key in content.keys() & {"format", "format_version"}:
         check_format(path, parse_whole(content.pop(key), key, Place(path), 1, 10**9), CONFIG_FORMAT)
@@ -148,10 +149,15 @@ def read_config(path: Path, game: Game) -> dict[str, Any]:
     try:
         by_game = {find_game(name).name: table for name, table in tables.items()}
         chosen: dict[str, Any] = content | by_game.get(game.name, {})
-        settings_for(game, chosen)
+        teacher = settings_for(game, chosen).teacher
+        if "teacher" in chosen.keys() - overrides.keys() and AgentSpec.parse(teacher).runs_code:
+            raise CardclashError(
+                f"its teacher {teacher!r} is code, and a stored file never runs code. If you trust "
+                "it, give it with --set teacher="
+            )
     except CardclashError as error:
         raise CardclashError(f"{path}: {error}") from None
-    return chosen
+    return chosen | dict(overrides)
 
 
 def overridden(defaults: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

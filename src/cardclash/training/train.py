@@ -18,7 +18,7 @@ from .initial import initial_networks
 from .rollout.buffer import Transitions
 from .run.folder import FIXED_SETTINGS, RUN_FILE, Run, check_unused, is_published, locked
 from .run.memory import check_training_room, explaining_lack_of_memory
-from .run.own_code import OwnCode
+from .run.own_code import OwnCode, refuse_stored_code
 from .settings import Settings, overridden, settings_for
 
 #: Specs or agents, or a mapping from names to those.
@@ -56,13 +56,14 @@ def train(
 
     Args:
         game: A game's name or id, or a `Game`.
-        out: The run folder, which must be new or empty unless `resume` is set. Afterwards its
-            path works as an agent wherever one is asked for.
+        out: The run folder, which must be new or empty, or with `resume` hold this run. Afterwards
+            its path works as an agent wherever one is asked for.
         steps: The learner's decisions in all, rounded up to whole updates. The default depends on
             the game.
         seed: Decides the whole run. The default is 0.
-        resume: Carry on from the last save in `out`. Whatever is not given stays as it was, and
-            more `steps` extend a finished run.
+        resume: Carry on from the last save in `out`, or start if it holds no run. Whatever is not
+            given stays as it was, and more `steps` extend a finished run. Opponents and a teacher
+            that are code of yours must be given again.
         opponents: Agents or their specs, or a mapping from names to those, to train against in
             place of the league.
         init: A shipped level, checkpoint, run folder or zip whose weights the run starts from.
@@ -100,7 +101,7 @@ def train(
     overrides = _suiting(own, overrides, init)
 
     def plan() -> tuple[Setup, Run, list[Entry]]:
-        if resume:
+        if resume and (folder / RUN_FILE).exists():
             run = Run.read(folder)
             if init is not None and str(init) != (run.init or {}).get("spec"):
                 raise CardclashError("--init cannot change on --resume; drop it")
@@ -109,8 +110,11 @@ def train(
         check_unused(folder)
         return _fresh(game, seed or 0, opponents, init, overrides, options)
 
+    def record() -> bytes | None:
+        return (folder / RUN_FILE).read_bytes() if (folder / RUN_FILE).is_file() else None
+
+    planned_from = record()
     setup, run, baselines = plan()
-    run.own_code = own.names()
     if run.steps < run.settings["steps"]:
         check_training_room(setup, Settings(**run.settings))
     require_training()
@@ -121,11 +125,9 @@ def train(
     check_device(device)
     check_policy(policy)
     with locked(folder), single_threaded_torch(), explaining_lack_of_memory():
-        # Another process may have used the folder while torch was loading.
-        if not resume:
-            check_unused(folder)
-        elif Run.read(folder).state != run.state:
+        if record() != planned_from:  # Another process used the folder while torch was loading.
             setup, run, baselines = plan()
+        run.own_code = own.names()
         if run.steps < run.settings["steps"]:
             run.commands.append(command)
             trainer = Trainer(setup, run, folder, baselines, device, own)
@@ -209,8 +211,18 @@ def _fresh(
     return setup, run, baselines
 
 
+def require_same(name: str, asked: Any, recorded: Any) -> None:
+    if asked != recorded:
+        shown = f"{name} {recorded}" if len(str(recorded)) < 60 else f"other {name}"
+        raise CardclashError(
+            f"this run was started with {shown}, which cannot change on --resume; "
+            "keep that, or start a new run with another --out"
+        )
+
+
 def recorded_setup(run: Run, game: Game, changes: dict[str, Any]) -> Setup:
     """The version of `game` and the options that a run was started with, except for `changes`."""
+    require_same("the game", game.name, run.game)
     if game.id != f"{run.game}-v{run.game_version}":
         game = find_game(f"{run.game}-v{run.game_version}")
     try:
@@ -228,15 +240,6 @@ def _resumed(
     overrides: dict[str, Any],
     options: dict[str, Any],
 ) -> tuple[Setup, Run, list[Entry]]:
-    def require_same(name: str, asked: Any, recorded: Any) -> None:
-        if asked != recorded:
-            shown = f"{name} {recorded}" if len(str(recorded)) < 60 else f"other {name}"
-            raise CardclashError(
-                f"this run was started with {shown}, which cannot change on --resume; "
-                "keep that, or start a new run with another --out"
-            )
-
-    require_same("the game", game.name, run.game)
     require_same("seed", run.seed if seed is None else seed, run.seed)
     setup = recorded_setup(run, game, options)
     for name in options:
@@ -253,7 +256,10 @@ def _resumed(
         run.shipped = {name: f"{name}-v0" for name in _shipped(run, setup)}
     run.settings = settings
     run.shipped = _shipped(run, setup) | run.shipped
-    baselines = _baselines(setup, opponents or run.opponents)
+    baselines = load_entries(opponents, setup)
+    named = [entry.spec for entry in baselines]
     if opponents:
-        require_same("the opponents", [entry.spec for entry in baselines], run.opponents)
+        require_same("the opponents", named, run.opponents)
+    refuse_stored_code(run, named, overrides.get("teacher"), warm_start=not run.pool)
+    baselines = baselines or _baselines(setup, run.opponents)
     return setup, run, [_as_begun(entry, run, setup) for entry in baselines]

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from ...envs.errors import CardclashError
 from ...envs.storage import check_format, replacing
 
 DATASET_FORMAT = 1
+#: What NumPy and zipfile raise for a file that is not what it should be.
+DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -143,7 +146,9 @@ class Rollout:
                 return cls(*about, **{name: stored[name] for name in COLUMNS})
         except CardclashError:
             raise
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        except OSError as error:
+            raise CardclashError(f"cannot read {path}: {error.strerror or error}") from error
+        except DAMAGE as error:
             raise CardclashError(f"{path} is damaged, or is no dataset of Cardclash's") from error
 
 

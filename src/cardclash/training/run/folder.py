@@ -1,5 +1,6 @@
 """The run folder. `run.json` is written last and names the files of one consistent save."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
@@ -19,6 +20,7 @@ from ..settings import Settings
 
 RUN_FORMAT = 1
 RUN_FILE, LOCK_FILE = "run.json", ".lock"
+STATE_FILE = re.compile(r"state-(warm-)?\d{12,}\.safetensors")
 #: Every run records these. A newer setting may be missing, and its default is what the run did.
 ALWAYS_RECORDED = ("steps", "network", "hidden", "card_width", "activation")
 #: The saved weights and optimiser fit only these as they were.
@@ -171,7 +173,8 @@ class Run(BaseModel):
             folder: The run folder.
         """
         write_file(folder / RUN_FILE, self.model_dump_json(indent=1))
-        for stale in (*folder.glob("state-*.safetensors"), *folder.rglob(f".*{PARTIAL_SUFFIX}")):
+        states = [path for path in folder.iterdir() if STATE_FILE.fullmatch(path.name)]
+        for stale in (*states, *folder.rglob(f".*{PARTIAL_SUFFIX}")):
             if stale.name != self.state:
                 stale.unlink()
 
@@ -185,13 +188,8 @@ class Run(BaseModel):
         Returns:
             The run as it was last saved.
         """
-        path = folder / RUN_FILE
-        if not path.is_file():
-            has_seeds = any(folder.glob(f"seed-*/{RUN_FILE}"))
-            advice = (
-                "add --seeds to resume its seeds" if has_seeds else "start one without --resume"
-            )
-            raise CardclashError(f"{folder} holds no run to resume; {advice}")
+        if not (folder / RUN_FILE).is_file():
+            raise CardclashError(f"{folder} is no run folder: it has no {RUN_FILE}")
         run = read_record(folder)
         if run.state and not (folder / run.state).is_file():
             raise CardclashError(f"{folder / run.state} is missing, so the run cannot be resumed")
@@ -221,6 +219,8 @@ def check_unused(folder: Path) -> None:
         raise CardclashError(
             f"{folder} already holds a run: add --resume to carry it on, or choose another --out"
         )
+    if any(folder.glob(f"seed-*/{RUN_FILE}")):
+        raise CardclashError(f"{folder} holds seeds: add --seeds, or choose another --out")
     others = folder.iterdir() if folder.is_dir() else [folder] if folder.exists() else []
     for path in others:
         if path == folder or not any(fnmatch(path.name.lower(), each) for each in CLUTTER):

@@ -1,10 +1,12 @@
 """What a user may bring to a run. The run records its names, and never loads it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...agents.spec import AgentSpec
 from ...envs.errors import CardclashError
+from .folder import RUN_FILE, Run
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,20 @@ class OwnCode:
                 if recorded
                 else f"this run was started without {' or '.join(self.names())}, and must go on so"
             )
+
+
+def refuse_stored_code(run: Run, opponents: Sequence[str], teacher: Any, warm_start: bool) -> None:
+    """Raise if going on would run code that the record names, and the caller did not."""
+    needed = dict.fromkeys(run.opponents, "each of its opponents again, with --opponent")
+    if warm_start and run.settings["imitation_steps"] and not run.init:
+        needed[run.settings["teacher"]] = "it again, with --set teacher="
+    for recorded, advice in needed.items():
+        for spec in {recorded, run.as_meant(recorded)} - {*opponents, teacher}:
+            if AgentSpec.parse(spec).runs_code:
+                raise CardclashError(
+                    f"{RUN_FILE} names the code {spec!r}, and a stored file never runs code. "
+                    f"If you trust it, give {advice}"
+                )
 
 
 def _name(code: Any) -> str:

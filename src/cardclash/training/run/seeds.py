@@ -1,14 +1,15 @@
 """Independent runs that differ only in their seeds."""
 
 import tempfile
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ...agents.spec import AgentSpec
 from ...envs.errors import CardclashError, require_extra, whole_number
-from ...envs.registry import find_game, set_up
+from ...envs.registry import set_up
 from ...envs.runtime.processes import Job, open_workers
 from ...envs.runtime.threads import thread_count
 from ...envs.storage import write_file
@@ -17,8 +18,11 @@ from ..train import recorded_setup, require_training, train
 from .curves import CURVES_FILE, draw_curves, panels_by_name
 from .folder import LOCK_FILE, RUN_FILE, Run, check_unused
 from .memory import check_training_room
+from .own_code import refuse_stored_code
 
 MAX_SEEDS = 1000
+#: In the metadata of a picture that a later run of the same command may replace.
+CURVES_MARK = "Learning curves, by cardclash train --seeds"
 Files = dict[str, bytes]
 
 
@@ -32,14 +36,12 @@ def train_seeds(
     options: dict[str, Any],
     **arguments: Any,
 ) -> Generator[tuple[Path, Run], None, None]:
-    """Train into `out/seed-N`, yield each run in order, and draw their learning curves."""
+    """Train into `out/seed-N`, and yield each run in order."""
     require_training()
     require_extra("train", "drawing learning curves", "matplotlib")
     numbers = range(first_seed, first_seed + whole_number("--seeds", seeds, 1, MAX_SEEDS))
     folders = {seed: out / f"seed-{seed}" for seed in numbers}
     begun = {seed for seed, folder in folders.items() if resume and (folder / RUN_FILE).exists()}
-    if resume and not begun:
-        raise CardclashError(f"{out} holds no seeds to resume; start them without --resume")
     if (out / RUN_FILE).exists():
         raise CardclashError(f"{out} already holds a single run: choose another --out")
     for seed in folders.keys() - begun:
@@ -47,20 +49,25 @@ def train_seeds(
     # Files are read here, as the workers of a cluster may not have them.
     setup = set_up(game, **options)
     arguments |= {name: setup.options_json[name] for name in options}
+    one = repeat = partial(train, setup.game, resume=resume, **arguments)
+    settings = arguments["settings"]
     if begun:  # Seeds that have not begun must repeat the same experiment.
         first = Run.read(folders[min(begun)])
         setup = recorded_setup(first, setup.game, {})
-        arguments = first.options | arguments
-        arguments["settings"] = first.settings | arguments["settings"]
-        arguments["opponents"] = arguments["opponents"] or first.opponents
-        arguments["init"] = arguments["init"] or (first.init or {}).get("spec")
+        if len(begun) < seeds:
+            named = [str(AgentSpec.parse(spec)) for spec in arguments["opponents"]]
+            refuse_stored_code(first, named, settings.get("teacher"), warm_start=True)
+        settings = first.settings | settings
+        repeated = first.options | arguments | {"settings": settings}
+        repeated["opponents"] = arguments["opponents"] or first.opponents
+        repeated["init"] = arguments["init"] or (first.init or {}).get("spec")
+        repeat = partial(train, setup.game, **repeated)
     workers = 1 if ray else min(seeds, thread_count())
     if workers > 1:  # Each would find room for itself, before any had taken it.
-        check_training_room(setup, settings_for(setup.game, arguments["settings"]), workers)
-    one = partial(train, find_game(game), **arguments)
+        check_training_room(setup, settings_for(setup.game, settings), workers)
 
     def job(seed: int) -> Job:
-        run, folder = partial(one, seed=seed, resume=seed in begun), folders[seed]
+        run, folder = partial(one if seed in begun else repeat, seed=seed), folders[seed]
         return (
             partial(_train_away, run, seed, _pack(folder))
             if ray
@@ -71,16 +78,24 @@ def train_seeds(
         seed, files = result
         _unpack(files, folders[seed])
 
-    runs = []
     with open_workers(workers, ray, bring_back) as run_all:
         for folder, result in zip(folders.values(), run_all(map(job, numbers)), strict=True):
             if ray:
                 bring_back(result)
-            runs.append(Run.read(folder))
-            if runs[-1].steps < runs[-1].settings["steps"]:  # Its machine was told to stop.
+            run = Run.read(folder)
+            if run.steps < run.settings["steps"]:  # Its machine was told to stop.
                 raise KeyboardInterrupt
-            yield folder, runs[-1]
-    draw_curves(panels_by_name({game: runs}), out / CURVES_FILE)
+            yield folder, run
+
+
+def draw_seeds(runs: Sequence[Run], out: Path) -> Path:
+    """Plot them in `curves.png`, or beside it if somebody else's file has that name."""
+    path, number = out / CURVES_FILE, 1
+    while path.exists() and not (path.is_file() and CURVES_MARK.encode() in path.read_bytes()):
+        number += 1
+        path = out / f"curves-{number}.png"
+    draw_curves(panels_by_name({runs[0].game: runs}), path, metadata={"Title": CURVES_MARK})
+    return path
 
 
 def _train_away(job: Any, seed: int, files: Files) -> tuple[int, Files]:
@@ -89,7 +104,8 @@ def _train_away(job: Any, seed: int, files: Files) -> tuple[int, Files]:
         _unpack(files, Path(name))
         with suppress(KeyboardInterrupt):  # It has saved.
             job(name)
-        return seed, _pack(Path(name))
+        # The user may have changed the others meanwhile.
+        return seed, dict(_pack(Path(name)).items() - files.items())
 
 
 def _pack(folder: Path) -> Files:
