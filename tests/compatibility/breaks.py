@@ -1,50 +1,14 @@
 """Comparing a release's descriptions with today's. Each function yields what would break a user."""
 
-
-def _arguments(signature):
-    """The names that can be given by position, those that can be by keyword, and the required."""
-    by_position, by_keyword, required, variadic = [], set(), set(), set()
-    keyword_only = False
-    for word in filter(None, signature.split(", ")):
-        name = word.strip("*=")
-        if word == "/":
-            by_keyword.clear()
-        elif word.startswith("*"):
-            keyword_only = True
-            variadic |= {word.removesuffix(name)} if name else set()
-        else:
-            by_position += [] if keyword_only else [name]
-            by_keyword.add(name)
-            required |= set() if word.endswith("=") else {name}
-    return by_position, by_keyword, required, variadic
+import griffe
 
 
-def in_signature(then, now):
-    if then is None:
-        return
-    if now is None:
-        yield "can no longer be called"
-        return
-    positions, keywords, required, variadic = _arguments(then)
-    positions_now, keywords_now, required_now, variadic_now = _arguments(now)
-    if positions_now[: len(positions)] != positions:
-        yield f"took {positions} by position, and now takes {positions_now}"
-    yield from (f"lost the keyword {name}" for name in sorted(keywords - keywords_now))
-    yield from (f"now requires {name}" for name in sorted(required_now - required))
-    yield from (f"lost its {stars}arguments" for stars in sorted(variadic - variadic_now))
-
-
-def in_members(then, now):
-    for name, signature in then.items():
-        if name not in now:
-            yield f"lost the member {name}"
-        else:
-            yield from (f"{name} {each}" for each in in_signature(signature, now[name]))
-
-
-def in_name(then, now):
-    yield from in_signature(then.get("signature"), now.get("signature"))
-    yield from in_members(then.get("members", {}), now.get("members", {}))
+def in_stub(then, now):
+    old, new = (griffe.visit("stub", None, "\n".join(lines)) for lines in (then, now))
+    for breakage in griffe.find_breaking_changes(old, new):
+        parameters = (breakage.old_value, breakage.new_value)
+        named = next((each.name for each in parameters if isinstance(each, griffe.Parameter)), "")
+        yield f"{breakage.obj.path.removeprefix('stub.')}({named}): {breakage.kind.value}"
 
 
 def in_command(then, now):

@@ -9,14 +9,24 @@ import inspect
 import io
 import re
 from contextlib import redirect_stdout, suppress
-from pkgutil import resolve_name
+from itertools import islice
 
 import numpy as np
 
 import cardclash
 from cardclash.cli import main
+from cardclash.play import Match
 
 SEEDS = (0, 1, 2**40 + 7)
+#: The commands that write each stored result, in the folder of a release's stored files.
+RESULTS = {
+    "tournament.json": "evaluate combat heuristic random --games=20 --no-exact",
+    "tournament-judged.json": "evaluate combat champion heuristic random --games=20 --no-exact "
+    "--adjust-luck --review",
+    "balance.json": "balance combat --agent=random --games=20",
+    "balance-compared.json": "balance warriors --agent=random --games=20 --compare=hand_size=3",
+    "review.json": "review replay-combat.json",
+}
 
 
 def command(*words):
@@ -32,63 +42,76 @@ def command(*words):
 # Python names
 
 
-def signature(function):
-    """Such as `game, seed=, *, device=, **options`, where `=` marks an optional argument."""
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return None
-    bare = [
-        each.replace(annotation=each.empty, default=each.empty if each.default is each.empty else 0)
-        for each in parameters
-        if each.name != "self"
-    ]
-    return str(inspect.Signature(bare))[1:-1].replace("=0", "=")
-
-
 def _is_ours(thing):
     return str(getattr(thing, "__module__", "")).startswith("cardclash")
 
 
-def members(thing):
-    """The public members of a class or an object, with signatures. Other libraries' are theirs."""
+def _function_stub(name, function, is_shown):
+    """Without annotations, the values of defaults, or the keywords that are not shown."""
+    parameters = [
+        each.replace(annotation=each.empty, default=each.empty if each.default is each.empty else 0)
+        for each in inspect.signature(function).parameters.values()
+        if each.name != "self"
+        and (each.kind != each.KEYWORD_ONLY or each.default is each.empty or is_shown(each.name))
+    ]
+    return f"def {name}{inspect.Signature(parameters)}: ...".replace("=0", "=...")
+
+
+def _member_stubs(thing, is_shown):
+    """The public members of a class or an object. Other libraries' are theirs."""
     kind = thing if inspect.isclass(thing) else type(thing)
     names = set(vars(thing)) if thing is not kind else set()
+    fields = set()
     for base in filter(_is_ours, kind.__mro__):
-        names |= {*vars(base), *inspect.get_annotations(base)}
-    found = {}
-    for name in sorted(name for name in names if not name.startswith(("_", "model_"))):
-        is_method = inspect.isroutine(inspect.getattr_static(kind, name, None))
-        found[name] = signature(getattr(kind, name)) if is_method else None
-    return found
+        names |= set(vars(base))
+        fields |= set(inspect.get_annotations(base))
+    for name in sorted(names | fields):
+        if name.startswith(("_", "model_")):
+            continue
+        if name not in fields and inspect.isroutine(inspect.getattr_static(kind, name, None)):
+            if is_shown(f"{name}("):
+                yield _function_stub(name, getattr(kind, name), is_shown)
+        elif is_shown(name):
+            yield f"{name}: ..."
 
 
-def describe_name(path):
-    """What a dotted path leads to: its `signature` if it has one, and a class's `members`."""
-    thing = resolve_name(path)
-    if not _is_ours(thing) or not (inspect.isclass(thing) or inspect.isroutine(thing)):
-        return {}
-    if hasattr(thing, "model_rebuild"):  # Until its first use, a Pydantic model shows `**data`.
-        thing.model_rebuild()
-    found = {"signature": signature(thing)}
-    return found | {"members": members(thing)} if inspect.isclass(thing) else found
+def stub(name, thing, is_shown=lambda word: True):
+    """A function, a class or an object as the lines of a stub file, which griffe can compare.
+
+    `is_shown` picks the attributes and keywords by `name`, and what is called by `name(`.
+    """
+    if inspect.isroutine(thing):
+        return [_function_stub(name, thing, is_shown)]
+    if inspect.ismodule(thing) or not _is_ours(thing):
+        return [f"{name}: ..."]
+    members = list(_member_stubs(thing, is_shown))
+    if inspect.isclass(thing) and is_shown(f"{name}(") and not issubclass(thing, Exception):
+        if hasattr(thing, "model_rebuild"):  # Until its first use, a Pydantic model shows `**data`.
+            thing.model_rebuild()
+        members.insert(0, _function_stub("__init__", thing, is_shown))
+    return [f"class {name}:", *(f"    {line}" for line in members or ["..."])]
 
 
 def returned_objects(run):
     """One of each thing that the public functions return, by the name that the docs use."""
     env, batch = cardclash.make("combat"), cardclash.make_batch("combat", 2, seed=0)
     env.reset(seed=0)
+    game = Match(env.setup, [cardclash.load_agent("random", env.setup)] * 2, ["A", "B"], seed=0)
+    game.let_agents_move()
     return {
         "env": env,
         "view": env.view(),
         "batch": batch,
         "turn": batch.reset(),
-        "single env": cardclash.make_single("combat"),
-        "vector env": cardclash.make_vector("combat", 2),
-        "sb3 env": cardclash.make_sb3_vec("combat", 2),
+        "outcomes": batch.outcomes(batch.sample_actions()),
+        "single_env": cardclash.make_single("combat"),
+        "vector_env": cardclash.make_vector("combat", 2),
+        "sb3_env": cardclash.make_sb3_vec("combat", 2),
         "tournament": cardclash.evaluate("combat", ["heuristic", "random"], 2, exact=False),
         "balance": cardclash.balance("combat", "random", 2),
+        "review": cardclash.review(game.replay()),
         "run": run,
+        "save": run.best,
     }
 
 
@@ -171,24 +194,37 @@ def digest(*arrays):
     return hashlib.sha256(np.rint(numbers * 1000).astype("<i8").tobytes()).hexdigest()[:16]
 
 
-def play(env, seed):
-    """One game of arbitrary but fixed moves, summed up by all that every seat observed."""
+def decisions(env, seed, rewards):
+    """Play arbitrary but fixed moves. Before each, yield a digest of all that the seats observe."""
     env.reset(seed=seed)
-    seen, rewards = [], {}
     for player in env.agent_iter():
         observed, rewards[player], terminated, truncated, _ = env.last()
         if terminated or truncated:
             env.step(None)
             continue
-        seen.append(digest(env.state(), observed["action_mask"]))
+        seen = digest(env.state(), observed["action_mask"])
+        yield seen
         legal = np.flatnonzero(observed["action_mask"])
-        env.step(legal[int(seen[-1], 16) % len(legal)])
+        env.step(legal[int(seen, 16) % len(legal)])
+
+
+def play(env, seed):
+    """One whole game, summed up."""
+    rewards = {}
+    seen = list(decisions(env, seed, rewards))
     return {
         "deal": seen[0],
         "moves": len(seen),
         "game": hashlib.sha256("".join(seen).encode()).hexdigest()[:16],
         "rewards": [round(float(rewards[player]), 3) for player in env.possible_agents],
     }
+
+
+def view_after(game_id, moves):
+    """The mover's view, so far into the game that `play` plays from seed 0."""
+    env = cardclash.make(game_id)
+    next(islice(decisions(env, 0, {}), moves, None))
+    return env.view()
 
 
 def describe_game(game_id, **options):
@@ -220,8 +256,9 @@ def loadable(specs, game_id):
 
 
 def opinion(spec, game_id, **options):
-    """A network's chance of each legal move in the first three positions that offer a choice."""
-    env, agent = cardclash.make(game_id, **options), cardclash.load_agent(spec, game_id, **options)
+    """An agent's chance of each legal move in the first three positions that offer a choice."""
+    env = cardclash.make(game_id, **options)
+    agent = cardclash.load_agent(spec, game_id, seed=0, **options)
     env.reset(seed=0)
     chances, positions = [], 0
     while positions < 3:

@@ -2,34 +2,40 @@
 
 In a checkout of the release, with it installed: `python tests/compatibility/record.py`. To record
 an older checkout, install that one and name it: `python tests/compatibility/record.py CHECKOUT`.
-This writes `releases/VERSION/`. Commit the folder, and never edit it.
+This writes `releases/VERSION/`. Commit the folder, and never edit it. Programs are held to the
+newest release alone, so the one before it loses its `interface.json` and `games.json`.
 """
 
 import argparse
 import ast
 import base64
+import gzip
+import hashlib
 import json
 import re
 import shutil
 import sys
 import zipfile
 from contextlib import chdir, suppress
-from importlib import import_module
 from pathlib import Path
 from pkgutil import resolve_name
 
 import promised
+import tomli_w
 from promised import command
 
 import cardclash
+from cardclash.play import Match
 from cardclash.play.web import create_app
 
 RELEASES = Path(__file__).parent / "releases"
-LEVELS = ("easy", "medium", "champion")
 SPECS = [
-    *("random", "heuristic", "search", "search@10", "optimal", "master", "skill@35", *LEVELS),
-    *("champion@greedy", "champion+search", "champion+search@10", "mine=champion"),
+    *("random", "heuristic", "search", "search@10", "optimal", "master", "skill@35"),
+    *("easy", "medium", "champion", "mine=champion", "champion@greedy"),
+    *("champion+search", "champion+search@10", "champion+lookahead", "champion+lookahead@16"),
 ]
+#: The agents that are no file of weights, and whose probabilities are recorded too.
+UNVERSIONED = ("heuristic", "optimal", "skill@35", "master")
 #: Options that choose other shipped weights, or give the observation another layout.
 OTHER_TABLES = {"podmobs": [{"players": 3}, {"players": 4}]}
 
@@ -44,10 +50,12 @@ score_games = 4
 [warriors]
 card_width = 4
 imitation_steps = 0
+value_hidden = [4]
 """
 #: By the kind of network that the config gives them. A small hand keeps Combat quick to solve.
-RUNS = {"mlp": ["combat", "--option=hand_size=2"], "cards": ["warriors"]}
-RUN_STEPS = 64
+RUNS = {"mlp": ["combat", "--option=hand_size=2", "--opponent=heuristic"], "cards": ["warriors"]}
+RUN_STEPS = 128
+DIAL = [0.0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.92, 0.94, 0.96, 0.98, 1.0]
 
 #: Files that people write. What the release read in them is recorded.
 USER_FILES = {
@@ -69,45 +77,56 @@ def write_json(path, content, indent=1):
     Path(path).write_text(json.dumps(content, indent=indent) + "\n", encoding="utf-8")
 
 
-def exported_names():
-    """Every name in an `__all__`."""
-    package = Path(cardclash.__file__).parent
-    folders = {"cardclash": package} | {
-        f"cardclash.{name}": Path(import_module(f"cardclash.{name}").__file__).parent
-        for name in ("envs", "agents")
-    }
-    for root, folder in folders.items():
-        for path in folder.rglob("*.py"):
-            if re.search(r"^__all__", path.read_text(encoding="utf-8"), re.MULTILINE):
-                parts = [root, *path.relative_to(folder).with_suffix("").parts]
-                module = ".".join(parts).removesuffix(".__init__")
-                yield from (f"{module}.{name}" for name in import_module(module).__all__)
-
-
-def mentioned_names(checkout):
-    """Every name that the README, the docs or the examples import or spell out."""
+def shown_code(checkout):
+    """All the code in the user docs: the examples, and the pages' blocks and `spans`."""
     pages = [checkout / "README.md", *checkout.glob("docs/**/*.md")]
-    for path in [*pages, *checkout.glob("examples/*.py")]:
-        text = path.read_text(encoding="utf-8")
-        names = re.findall(r"\bcardclash(?:\.\w+)+", text)
-        for line in re.findall(r"^from cardclash\S* import (?:\([^)]*\)|.*)", text, re.MULTILINE):
-            statement = ast.parse(line).body[0]
-            names += [f"{statement.module}.{alias.name}" for alias in statement.names]
-        for name in names:
-            with suppress(ImportError, AttributeError):  # Not every dotted word is a name.
-                resolve_name(name)
-                yield name
+    code = [path.read_text(encoding="utf-8") for path in checkout.glob("examples/*.py")]
+    for page in pages:
+        found = re.findall(r"```\w*\n(.*?)```|`([^`]+)`", page.read_text("utf-8"), re.DOTALL)
+        code += [block or span for block, span in found]
+    return "\n".join(code)
+
+
+def shown_names(code, is_shown):
+    """What the code imports or spells out, and what it uses of those modules' `__all__`."""
+    paths = {"cardclash", *re.findall(r"\bcardclash(?:\.\w+)+", code)}
+    for line in re.findall(r"^from cardclash\S* import (?:\([^)]*\)|.*)", code, re.MULTILINE):
+        statement = ast.parse(line).body[0]
+        paths |= {f"{statement.module}.{alias.name}" for alias in statement.names}
+    for path in paths:
+        with suppress(ImportError, AttributeError):  # Not every dotted word is a name.
+            exported = getattr(resolve_name(path), "__all__", ())
+            yield path
+            yield from (f"{path}.{name}" for name in exported if is_shown(name))
+
+
+def shown_fields(route, is_shown):
+    def is_told(field):
+        return all(map(is_shown, re.findall(r"\w+", field)))
+
+    takes = {field: needed for field, needed in route["takes"].items() if needed or is_told(field)}
+    return route | {"takes": takes, "gives": list(filter(is_told, route["gives"]))}
 
 
 def record_interface(checkout, run):
-    names = sorted({*exported_names(), *mentioned_names(checkout), "cardclash.__version__"})
+    """Every flag counts as shown, since the pages send their readers to `--help`."""
+    code = shown_code(checkout)
+    words, calls = re.findall(r"\w+", code), re.findall(r"\w+\(", code)
+    # A word that is set alone, as in "`clone` copies games", may be a method.
+    calls += [f"{word}(" for word in re.findall(r"^[a-z_]+$", code, re.MULTILINE)]
+    is_shown = {*words, *calls}.__contains__
+    names = sorted(set(shown_names(code, is_shown)))
     objects = promised.returned_objects(run)
     commands = {name: promised.describe_command(name) for name in promised.command_names()}
+    routes = promised.describe_routes(create_app().openapi())
     return {
-        "names": {name: promised.describe_name(name) for name in names},
-        "objects": {name: promised.members(thing) for name, thing in objects.items()},
+        "names": {
+            path: promised.stub(path.rpartition(".")[2], resolve_name(path), is_shown)
+            for path in names
+        },
+        "objects": {name: promised.stub(name, each, is_shown) for name, each in objects.items()},
         "commands": {"": promised.describe_command()} | commands,
-        "routes": promised.describe_routes(create_app().openapi()),
+        "routes": {name: shown_fields(route, is_shown) for name, route in routes.items()},
     }
 
 
@@ -117,19 +136,27 @@ def versioned_id(game):
     return env.view().to_json()["game"]
 
 
+def shipped_versions(game_id):
+    """Such as `champion-v1`. A file's name leaves out `-v0`, and may end in a number of players."""
+    files = Path(cardclash.make(game_id).setup.game.checkpoints).glob("*.safetensors")
+    names = {re.sub(r"-\d-players", "", path.stem) for path in files}
+    return sorted(name if "-v" in name else f"{name}-v0" for name in names)
+
+
 def record_game(game_id, options):
-    weights = {}
-    for entry in promised.weights_played(list(LEVELS), game_id, **options):
-        # Release 0.1.0 had no versions, and its networks became `-v0`.
-        spec = entry.get("version", f"{entry['spec']}-v0")
-        chances = promised.opinion(entry["spec"], game_id, **options)
-        weights[spec] = {"sha256": entry["checkpoint_sha256"], "chances": chances}
+    versions = shipped_versions(game_id)
+    entries = promised.weights_played(versions, game_id, **options)
+    specs = promised.loadable(SPECS, game_id)
     return {
         "id": game_id,
         "options": options,
         "rules": promised.describe_game(game_id, **options),
-        "agents": promised.loadable(SPECS, game_id),
-        "weights": weights,
+        "agents": specs,
+        "weights": {entry["spec"]: entry["checkpoint_sha256"] for entry in entries},
+        "probabilities": {
+            spec: promised.opinion(spec, game_id, **options)
+            for spec in [*versions, *(spec for spec in UNVERSIONED if spec in specs)]
+        },
     }
 
 
@@ -146,25 +173,54 @@ def store_runs():
     return chances
 
 
+def store_dial():
+    """A dial that is far from the usual one, beside a checkpoint."""
+    Path("dial").mkdir()
+    weights = Path(shutil.copy("run-mlp/policy.safetensors", "dial"))
+    sha256 = hashlib.sha256(weights.read_bytes()).hexdigest()
+    dial = {"format_version": 1, "sharpness": {sha256: DIAL}}
+    Path("dial/dial.toml").write_text(tomli_w.dumps(dial), encoding="utf-8")
+    return promised.opinion(f"{weights}+skill@15", "combat", hand_size=2)
+
+
+def store_export():
+    """The description is long and repetitive, so it is kept packed."""
+    command("export", "run-mlp", "--onnx=export.onnx")
+    description = Path("export.json")
+    Path("export.json.gz").write_bytes(gzip.compress(description.read_bytes(), mtime=0))
+    description.unlink()
+
+
+def store_dataset():
+    rollout = cardclash.Collector("combat", 2, seed=0, full_state=True).collect_games("random", 2)
+    rollout.save("dataset.npz")
+
+
 def store_games():
+    """A replay of each game, and a view and a position from a choice in the middle of another."""
+    moves = {}
     for game in cardclash.games():
         agents = ["--agent=heuristic", "--agent=random"]
         command(
             "play", game, "--terminal", "--watch", *agents, "--seed=1", f"--save=replay-{game}.json"
         )
         env = cardclash.make(game)
-        env.reset(seed=0)
-        write_json(f"view-{game}.json", env.view().to_json(), indent=None)
-    command(
-        "evaluate",
-        "combat",
-        "heuristic",
-        "random",
-        "--games=20",
-        "--no-exact",
-        "--json=tournament.json",
-    )
-    command("balance", "combat", "--agent=random", "--games=20", "--json=balance.json")
+        played = enumerate(promised.decisions(env, 0, {}))
+        choices = [move for move, _ in played if len(env.view().legal_actions) > 1]
+        moves[game] = choices[len(choices) // 2]
+        view = promised.view_after(game, moves[game])
+        write_json(f"view-{game}.json", view.to_json(), indent=None)
+        write_json(f"position-{game}.json", view.position(), indent=None)
+    return moves
+
+
+def store_concession():
+    setup = cardclash.make("podmobs", players=4).setup
+    agents = [cardclash.load_agent("random", setup, seed=0)] * 3
+    match = Match(setup, [*agents, None], ["random"] * 3 + ["human"], seed=1)
+    match.let_agents_move()
+    match.give_up(3, "conceded")
+    match.replay().write(Path("replay-podmobs-conceded.json"))
 
 
 def store_user_files():
@@ -183,8 +239,10 @@ def store_user_files():
 
 
 def contents(path):
-    """A file's bytes, with a zip unpacked and the pickles inside it decoded."""
-    if path.suffix != ".zip":
+    """A file's bytes, with an archive unpacked and the pickles inside it decoded."""
+    if path.suffix == ".gz":
+        return gzip.decompress(path.read_bytes())
+    if path.suffix not in (".zip", ".npz"):
         return path.read_bytes()
     with zipfile.ZipFile(path) as archive:
         unpacked = b"".join(map(archive.read, archive.namelist()))
@@ -210,8 +268,13 @@ def main():
         sys.exit(f"{folder} is recorded already")
     (folder / "stored").mkdir(parents=True)
     with chdir(folder / "stored"):
-        meanings = {"runs": store_runs(), "user_files": store_user_files()}
-        store_games()
+        meanings = {"runs": store_runs(), "dial": store_dial(), "moves": store_games()}
+        meanings["user_files"] = store_user_files()
+        store_concession()
+        store_export()
+        store_dataset()
+        for name, words in promised.RESULTS.items():
+            command(*words.split(), f"--json={name}")
         run = cardclash.train("combat", "run-mlp", resume=True)
         Path("run-mlp/.lock").unlink(missing_ok=True)
     write_json(folder / "stored.json", meanings)

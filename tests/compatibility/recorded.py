@@ -5,7 +5,12 @@ from pathlib import Path
 
 import pytest
 
-RELEASES = sorted(path for path in (Path(__file__).parent / "releases").iterdir() if path.is_dir())
+RELEASES = sorted(
+    (path for path in (Path(__file__).parent / "releases").iterdir() if path.is_dir()),
+    key=lambda release: [int(part) for part in release.name.split(".")],
+)
+#: It kept all that the earlier ones showed, but for what its changelog lists.
+NEWEST = RELEASES[-1]
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 
 
@@ -18,16 +23,25 @@ def each_stored(pattern):
     paths = [path for release in RELEASES for path in sorted(release.glob(f"stored/{pattern}"))]
     assert paths, pattern
     # `conftest.py` groups tests by the game in their id, and a run folder's name has none.
-    names = [read(path / "run.json")["game"] if path.is_dir() else path.stem for path in paths]
+    names = [
+        read(path / "run.json")["game"] if "run-" in path.name else path.stem for path in paths
+    ]
     ids = [f"{path.parents[1].name}-{name}" for path, name in zip(paths, names, strict=True)]
     return pytest.mark.parametrize("path", paths, ids=ids)
 
 
-def each_entry(name, entries_of):
-    """Run a test with the `release` and `entry` of each entry about a game in a JSON file."""
+def each_user_file():
+    """Run a test with the `release` and `entry` of each use of a team, deck list or card set."""
     cases = [
         pytest.param(release, entry, id=f"{release.name}-{entry['id']}-{place}")
         for release in RELEASES
-        for place, entry in enumerate(entries_of(read(release / name)))
+        for place, entry in enumerate(read(release / "stored.json")["user_files"])
     ]
     return pytest.mark.parametrize(("release", "entry"), cases)
+
+
+each_game = pytest.mark.parametrize(
+    "entry",
+    read(NEWEST / "games.json"),
+    ids=lambda entry: "-".join([entry["id"], *map(str, entry["options"].values())]),
+)

@@ -4,37 +4,39 @@ import breaks
 import promised
 import pytest
 
+import cardclash
 
-def released(game, seed=None, *, device="cpu", **options): ...
+
+def released(game, seed=None, *, device="cpu", unshown=0): ...
 
 
 @pytest.mark.parametrize(
     ("today", "complaint"),
     [
-        (lambda game, seed=None, size=1, *, fast=True, device="cpu", **more: 0, None),
-        (lambda game="combat", seed=None, device="cpu", **options: 0, None),
-        (lambda game, *, seed=None, device="cpu", **options: 0, "by position"),
-        (lambda game, size=1, seed=None, *, device="cpu", **options: 0, "by position"),
-        (lambda name, seed=None, *, device="cpu", **options: 0, "lost the keyword game"),
-        (lambda game, /, seed=None, *, device="cpu", **options: 0, "lost the keyword game"),
-        (lambda game, seed=None, **options: 0, "lost the keyword device"),
-        (lambda game, seed, *, device="cpu", **options: 0, "now requires seed"),
-        (lambda game, seed=None, *, size, device="cpu", **options: 0, "now requires size"),
-        (lambda game, seed=None, *, device="cpu": 0, "lost its **arguments"),
-        (3, "can no longer be called"),
+        (lambda game, seed=None, size=1, *, fast=True, device="cuda", **more: 0, None),
+        (lambda game="combat", seed=None, device="cpu": 0, None),
+        (lambda game, *, seed=None, device="cpu": 0, "make(seed): Parameter kind was changed"),
+        (lambda game, size=1, seed=None, *, device="cpu": 0, "make(seed): Positional parameter"),
+        (lambda name, seed=None, *, device="cpu": 0, "make(game): Parameter was removed"),
+        (lambda game, seed=None: 0, "make(device): Parameter was removed"),
+        (lambda game, seed, *, device="cpu": 0, "make(seed): Parameter is now required"),
+        (lambda game, seed=None, *, size, device="cpu": 0, "make(size): Parameter was added"),
+        (3, "different kind of object"),
     ],
 )
 def test_signatures(today, complaint):
-    found = "\n".join(breaks.in_signature(promised.signature(released), promised.signature(today)))
+    then = promised.stub("make", released, is_shown=lambda word: word != "unshown")
+    found = "\n".join(breaks.in_stub(then, promised.stub("make", today)))
     assert complaint in found if complaint else not found
 
 
 def test_members():
-    then = {"step": "actions", "turn": None}
-    assert not list(breaks.in_members(then, then | {"clone": "rows"}))
-    assert list(breaks.in_members(then, {"step": "actions, seed"})) == [
-        "step now requires seed",
-        "lost the member turn",
+    then = promised.stub("View", cardclash.View, is_shown=lambda word: word in ("seat", "single("))
+    assert then == ["class View:", "    seat: ...", "    def single(place): ..."]
+    assert not list(breaks.in_stub(then, promised.stub("View", cardclash.View)))
+    assert list(breaks.in_stub(then, ["class View:", "    def single(place, seat): ..."])) == [
+        "View.seat(): Public object was removed",
+        "View.single(seat): Parameter was added as required",
     ]
 
 

@@ -1,6 +1,7 @@
-"""The first promise: a program that was written against a release keeps working."""
+"""The first promise: a program that follows a release's user docs keeps working."""
 
 import shutil
+from pkgutil import resolve_name
 
 import breaks
 import gymnasium
@@ -8,12 +9,15 @@ import pettingzoo
 import promised
 import pytest
 from fastapi.testclient import TestClient
-from recorded import each_entry, each_release, read
+from recorded import NEWEST, each_game, read
+from support import ROOT
 
 import cardclash
 from cardclash.play.web import create_app
 
-each_game = each_entry("games.json", list)
+SHOWN = read(NEWEST / "interface.json")
+#: What has been broken on purpose since. A complaint that has one of these words is excused.
+ON_PURPOSE = ("two_player_master",)
 
 
 def broken(recorded, describe, compare):
@@ -25,49 +29,49 @@ def broken(recorded, describe, compare):
         except (ImportError, AttributeError, KeyError) as error:
             found.append(f"{name} is gone: {error!r}")
         else:
-            found += [f"{name} {each}" for each in compare(then, now)]
-    return found
+            found += [f"{name}: {each}" for each in compare(then, now)]
+    return [line for line in found if not any(word in line for word in ON_PURPOSE)]
 
 
-@each_release
-def test_names_keep_their_paths_and_arguments(release):
-    recorded = read(release / "interface.json")["names"]
-    assert broken(recorded, promised.describe_name, breaks.in_name) == []
+def test_the_changelog_tells_of_each_break_on_purpose():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert [word for word in ON_PURPOSE if word not in changelog] == []
 
 
-@each_release
-def test_returned_objects_keep_their_members(release, tmp_path):
-    folder = shutil.copytree(release / "stored" / "run-mlp", tmp_path / "run")
+def test_names_keep_their_paths_and_arguments():
+    def describe(path):
+        return promised.stub(path.rpartition(".")[2], resolve_name(path))
+
+    assert broken(SHOWN["names"], describe, breaks.in_stub) == []
+
+
+def test_returned_objects_keep_their_members(tmp_path):
+    folder = shutil.copytree(NEWEST / "stored" / "run-mlp", tmp_path / "run")
     objects = promised.returned_objects(cardclash.train("combat", folder, resume=True))
-    recorded = read(release / "interface.json")["objects"]
-    assert broken(recorded, lambda name: promised.members(objects[name]), breaks.in_members) == []
+    stubs = {name: promised.stub(name, thing) for name, thing in objects.items()}
+    assert broken(SHOWN["objects"], stubs.__getitem__, breaks.in_stub) == []
 
 
-@each_release
-def test_commands_keep_their_flags(release):
-    recorded = read(release / "interface.json")["commands"]
-    assert recorded.keys() <= {"", *promised.command_names()}
-    now = {name: promised.describe_command(*name.split()) for name in recorded}
-    assert broken(recorded, now.__getitem__, breaks.in_command) == []
+def test_commands_keep_their_flags():
+    assert SHOWN["commands"].keys() <= {"", *promised.command_names()}
+    now = {name: promised.describe_command(*name.split()) for name in SHOWN["commands"]}
+    assert broken(SHOWN["commands"], now.__getitem__, breaks.in_command) == []
 
 
-@each_release
-def test_routes_keep_their_fields(release):
+def test_routes_keep_their_fields():
     with TestClient(create_app(), base_url="http://localhost") as client:
         assert [client.get(page).status_code for page in ("/", "/docs")] == [200, 200]
         now = promised.describe_routes(client.get("/openapi.json").json())
-    assert (
-        broken(read(release / "interface.json")["routes"], now.__getitem__, breaks.in_route) == []
-    )
+    assert broken(SHOWN["routes"], now.__getitem__, breaks.in_route) == []
 
 
 @each_game
-def test_an_id_keeps_its_actions_observation_and_deals(release, entry):
+def test_an_id_keeps_its_actions_observation_and_deals(entry):
     assert promised.describe_game(entry["id"], **entry["options"]) == entry["rules"]
 
 
 @each_game
-def test_an_id_stays_registered_with_its_agents(release, entry):
+def test_an_id_stays_registered_with_its_agents(entry):
     public_id = f"cardclash/{entry['id']}"
     assert entry["id"].rpartition("-v")[0] in cardclash.games()
     assert gymnasium.make(public_id).action_names == pettingzoo.make("aec", public_id).action_names
@@ -75,10 +79,15 @@ def test_an_id_stays_registered_with_its_agents(release, entry):
 
 
 @each_game
-def test_versioned_opponents_keep_their_weights_and_play(release, entry):
-    game_id, options, weights = entry["id"], entry["options"], entry["weights"]
-    played = promised.weights_played(list(weights), game_id, **options)
-    for agent, (spec, then) in zip(played, weights.items(), strict=True):
-        assert agent["checkpoint_sha256"] == then["sha256"], spec
-        chances = promised.opinion(spec, game_id, **options)
-        assert chances == pytest.approx(then["chances"], abs=1e-3), spec
+def test_versioned_opponents_keep_their_weights(entry):
+    played = promised.weights_played(list(entry["weights"]), entry["id"], **entry["options"])
+    assert {agent["spec"]: agent["checkpoint_sha256"] for agent in played} == entry["weights"]
+
+
+@each_game
+def test_shipped_agents_keep_their_probabilities(entry):
+    """`master` searches, which is slow to compile, so `integrations/` asks that one."""
+    for spec, then in entry["probabilities"].items():
+        if spec != "master":
+            now = promised.opinion(spec, entry["id"], **entry["options"])
+            assert now == pytest.approx(then, abs=1e-4), spec

@@ -1,6 +1,8 @@
 """What takes too long to compile for `make test`."""
 
+import promised
 import pytest
+from recorded import each_game
 from search_checks import assert_search_ignores_secrets
 
 import cardclash
@@ -12,6 +14,13 @@ TABLES = [(game, {}) for game in cardclash.games()] + [("podmobs", {"players": 4
 @pytest.mark.parametrize(("game", "options"), TABLES)
 def test_search_ignores_hidden_cards_and_the_true_generator(game, options):
     assert_search_ignores_secrets(set_up(game, **options))
+
+
+@each_game
+def test_master_keeps_its_probabilities(entry):
+    """Rounding on another processor may move a few of a search's visits."""
+    now = promised.opinion("master", entry["id"], **entry["options"])
+    assert now == pytest.approx(entry["probabilities"]["master"], abs=0.02)
 
 
 @pytest.mark.parametrize(("game", "options"), TABLES)
