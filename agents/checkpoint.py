@@ -10,8 +10,9 @@ from pydantic import BaseModel, Field, ValidationError
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from ..envs.errors import CardclashError
+from ..envs.errors import CardclashError, printable
 from ..envs.storage import check_format, write_file
+from ..envs.validation import explain
 from .networks import MLP, CardNetwork, OwnNetwork, ValueNetwork
 from .networks import Network as Network
 from .networks.inference import misfit
@@ -137,21 +138,22 @@ def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:
     return parse_record(_Metadata, header[METADATA_KEY], path, CHECKPOINT_FORMAT)
 
 
-def parse_record(model: type[Record], text: str | bytes, path: Path, newest: int) -> Record:
-    """JSON with a `format_version` of at most `newest`, or one line on what is wrong with it."""
+def parse_record(
+    model: type[Record], text: str | bytes, path: Path, newest: int, loads: Any = json.loads
+) -> Record:
+    """Text with a `format_version` of at most `newest`, or one line on what is wrong with it."""
     try:
-        fields = json.loads(text)
+        fields = loads(text)
         check_format(path, fields.get("format_version"), newest)
         record = model.model_validate(fields)
         record.model_dump_json()  # It will be written again, which half a surrogate pair cannot be.
     except CardclashError:
         raise
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "its JSON"
-        raise CardclashError(f"{path} is damaged at {where!r:.80}: {first['msg']}") from error
+        cause = printable(str(explain(error.errors(), "its")))
+        raise CardclashError(f"{path} is damaged: {cause}") from error
     except (ValueError, AttributeError, RuntimeError) as error:
-        raise CardclashError(f"{path} is damaged: its JSON cannot be read") from error
+        raise CardclashError(f"{path} is damaged: its text cannot be read") from error
     return record
 
 

@@ -42,14 +42,6 @@ class NetworkAgent(StochasticAgent):
         self._inputs = network.sizes[0]
 
     def weigh(self, views: View) -> Weights:
-        """Weigh the moves quickly, for sampling.
-
-        Args:
-            views: A batch of views.
-
-        Returns:
-            For each view and action, a weight in proportion to its chance.
-        """
         return self._softmax(views, np.float32)
 
     def probabilities(self, view: View) -> Any:

@@ -7,17 +7,23 @@ come in first, and the absurd ones only near 0.
 import tomllib
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import BaseModel, Field
 
-from ..envs.errors import CardclashError, whole_number
-from ..envs.storage import check_format
-from .checkpoint import sha256_of
+from ..envs.errors import whole_number
+from .checkpoint import parse_record, sha256_of
 from .networks import MLP, CardNetwork, Network
 
 DIAL_FILE, DIAL_FORMAT, TOP = "dial.toml", 1, 100
 #: For a network whose dial was never measured.
 USUAL_DIAL = np.linspace(0, 1, 11) ** 2
+
+
+class _Dials(BaseModel):
+    #: By a checkpoint's SHA-256, its sharpness at even steps of skill.
+    sharpness: dict[str, Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=2)]]
 
 
 def sharpened(network: Network, sharpness: float) -> Network:
@@ -33,16 +39,9 @@ def sharpened(network: Network, sharpness: float) -> Network:
 def sharpness_at(skill: object, checkpoint: Path) -> float:
     """By the dial that lies beside the checkpoint, if that was measured for these very weights."""
     skill, path = whole_number("skill", skill, 0, TOP), checkpoint.with_name(DIAL_FILE)
-    dial = USUAL_DIAL
+    dials = {}
     if path.is_file():
-        try:
-            stored = tomllib.loads(path.read_text(encoding="utf-8"))
-            check_format(path, stored["format_version"], DIAL_FORMAT)
-            dial = np.array(stored["sharpness"].get(sha256_of(checkpoint), dial), np.float64)
-            if dial.ndim != 1 or len(dial) < 2 or not ((dial >= 0) & (dial <= 1)).all():
-                raise ValueError("a dial is two or more numbers from 0 to 1")
-        except CardclashError:
-            raise
-        except (ValueError, TypeError, KeyError, AttributeError) as error:
-            raise CardclashError(f"{path} is damaged: {error}") from None
+        text = path.read_text(encoding="utf-8", errors="replace")
+        dials = parse_record(_Dials, text, path, DIAL_FORMAT, tomllib.loads).sharpness
+    dial = dials.get(sha256_of(checkpoint), USUAL_DIAL)
     return float(np.interp(skill, np.linspace(0, TOP, len(dial)), dial))

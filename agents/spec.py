@@ -218,8 +218,6 @@ def has_dial(game: Game) -> bool:
 def _master_of(game: Game, options: Options | None = None) -> AgentSpec | Heuristic | None:
     """The game's choice, for its usual options by default. None if that network is not there."""
     master = game.master
-    if (two := getattr(game, "two_player_master", None)) and getattr(options, "players", 2) == 2:
-        master = two
     if callable(master):
         master = master(options or game.options(**game.defaults))
     if not isinstance(master, str) or ":" in master:

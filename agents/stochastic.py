@@ -124,20 +124,9 @@ class RandomAgent(StochasticAgent):
         return sample_legal(views.masks, self.rng)
 
 
-class DeterministicAgent(Agent):
-    """An agent whose `choose` depends on the view alone."""
+class DeterministicAgent(StochasticAgent):
+    """An agent that writes `choose` in place of `weigh`, and goes by the view alone."""
 
-    sees_forced_moves = False
-
-    def probabilities(self, view: View) -> Any:
-        """Tell how likely each move is.
-
-        Args:
-            view: One view or a batch.
-
-        Returns:
-            One number per action id. They sum to 1, or are all 0 for a seat that is not to move.
-        """
-        require_view(view, self)
-        certain = np.eye(view.masks.shape[1])[self.choose(view)]
-        return view.shaped(certain * view.masks)
+    def weigh(self, views: View) -> Weights:
+        certain: Weights = np.eye(views.masks.shape[1])[self.choose(views)]
+        return certain * views.masks

@@ -137,6 +137,7 @@ class HeuristicAgent(DeterministicAgent):
     """
 
     def __init__(self, heuristic: Heuristic) -> None:
+        super().__init__()
         self.heuristic = heuristic
 
     def choose(self, views: View) -> NDArray[np.int64]:

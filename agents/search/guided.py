@@ -1,10 +1,10 @@
 """`champion+search`: a network's policy proposes moves, and a value judges where they lead.
 
-As in `search`, the candidates are played in the same imagined worlds and the worse half is dropped
+As in `search`, the candidates are played in the same determinizations and the worse half is dropped
 in turns. A network is only fast on batches, so all the simulations of a phase step together.
 """
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +14,9 @@ from ...envs.engine.view import View
 from ...envs.errors import whole_number
 from ..network import NetworkAgent
 from ..networks import Network, ValueNetwork
-from ..stochastic import StochasticAgent
-from . import playouts
-from .agent import MAX_SIMULATIONS
-from .lookahead import Lookahead
+from ..stochastic import StochasticAgent, Weights, masked_softmax, sample
+from .ismcts import MAX_SIMULATIONS
+from .lookahead import Lookahead, Values
 
 GUIDED_SIMULATIONS = 256
 #: The candidates in each phase. A move that the policy gives less than `LEAST_CHANCE` is none.
@@ -27,8 +26,14 @@ TEMPERATURE = 0.005
 #: How much moves usually differ in return. A gain that is measured less exactly counts for less.
 USUAL_GAIN = 0.05
 STATES_AT_ONCE = 2048
+#: A playout asks the critic at this decision of one's own after the move. Sooner, the critic's own
+#: errors outweigh the difference between two moves.
+CRITIC_DEPTH = 4
+#: The same for a value network, in moves by anybody, and the moves after which it asks in any case.
+VALUE_DEPTH, LONGEST = 6, 64
 
-Table = NDArray[np.float64]
+#: Gives each playout a new number from 0 to 1. Those in one determinization get the same.
+Uniforms = Callable[[], Values]
 
 
 class GuidedSearchAgent(StochasticAgent):
@@ -59,7 +64,7 @@ class GuidedSearchAgent(StochasticAgent):
         self.value_network = value_network
         self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)
 
-    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+    def weigh(self, views: View) -> Weights:
         chances = self._policy.probabilities(views.select(slice(None)))
         priors = np.log(chances, out=np.full_like(chances, -np.inf), where=chances >= LEAST_CHANCE)
         favourites = chances.argmax(axis=1)
@@ -75,12 +80,10 @@ class GuidedSearchAgent(StochasticAgent):
             worlds = max(self.simulations // (len(CANDIDATES) * count), 1)
             self._add_worlds(views, played, favourites, worlds, sums)
             merits = np.where(alive, priors + _trusted_gains(*sums) / TEMPERATURE, -np.inf)
-        best = np.nan_to_num(merits.max(axis=1, keepdims=True), neginf=0)
-        weights: Table = np.exp(merits - best)
-        return weights
+        return masked_softmax(merits, merits > -np.inf)
 
     def _add_worlds(
-        self, views: View, played: NDArray[np.bool_], favourites: Numbers, worlds: int, sums: Table
+        self, views: View, played: NDArray[np.bool_], favourites: Numbers, worlds: int, sums: Values
     ) -> None:
         roots, widest = np.flatnonzero(played.any(axis=1)), played.sum(axis=1).max(initial=1)
         at_once = max(STATES_AT_ONCE // widest, 1)
@@ -95,23 +98,93 @@ class GuidedSearchAgent(StochasticAgent):
             for power, total in enumerate(sums):
                 np.add.at(total, (root, action), gains**power)
 
-    def _simulate(self, views: View, roots: Numbers, world: Numbers, actions: Numbers) -> Table:
+    def _simulate(self, views: View, roots: Numbers, world: Numbers, actions: Numbers) -> Values:
         """Imagine a world for each of `roots`, and return what each action earns in its `world`."""
         setup, seats = views.setup, views.seats[roots][world]
         worlds = views.select(roots).sample_worlds(1, int(self.rng.integers(2**63)))
         games = Games.holding(setup, worlds.clone(world).records())
-        start = playouts.Start(games, seats, actions, lambda: self.rng.random(len(roots))[world])
+
+        def uniforms() -> Values:
+            return self.rng.random(len(roots))[world]
+
         if self.value_network:
             lookahead = Lookahead(self.value_network, self.rng)
-            returns = playouts.without_luck(start, self.network, lookahead)
+            returns = _without_luck(self.network, games, seats, actions, uniforms, lookahead)
         else:
-            returns = playouts.with_dice(start, self.network)
+            returns = _with_dice(self.network, games, seats, actions, uniforms)
         return returns / setup.largest_stake
 
 
-def _trusted_gains(worlds: Table, total: Table, squares: Table) -> Table:
+def _trusted_gains(worlds: Values, total: Values, squares: Values) -> Values:
     """The mean gains, shrunk towards 0 by their noise."""
     worlds = worlds.clip(1)
     noise = (squares + USUAL_GAIN**2) / worlds**2
-    gains: Table = total / worlds * USUAL_GAIN**2 / (USUAL_GAIN**2 + noise)
+    gains: Values = total / worlds * USUAL_GAIN**2 / (USUAL_GAIN**2 + noise)
     return gains
+
+
+def _policy_moves(policy: Network, games: Games, rows: Numbers, uniforms: Values) -> Numbers:
+    observations, masks = games.observe(rows, games.player[rows])
+    return sample(masked_softmax(policy(observations, masks), masks), uniforms)[0]
+
+
+def _with_dice(
+    policy: Network, games: Games, seats: Numbers, actions: Numbers, uniforms: Uniforms
+) -> Values:
+    """Play each seat's action with dice, and ask the policy's own critic. Without one, play on."""
+    games.automatic[:] = 0xFF
+    rows, returns, decisions = games.rows, np.zeros(len(seats)), np.zeros(len(seats), np.int64)
+    while len(rows):
+        games.advance(rows, actions)
+        games.settle(rows)
+        left = games.out[rows, seats[rows]]
+        returns[rows[left]] = games.rewards[rows[left], seats[rows[left]]]
+        rows = rows[~left]
+        # The critic has only ever seen positions in which its own seat is to move.
+        decisions[rows] += games.player[rows] == seats[rows]
+        if policy.has_value:
+            is_deep = decisions[rows] == CRITIC_DEPTH
+            leaves, rows = rows[is_deep], rows[~is_deep]
+            returns[leaves] = policy.values(games.observe(leaves, seats[leaves])[0])
+        actions = _policy_moves(policy, games, rows, uniforms()[rows])
+    return returns
+
+
+def _without_luck(
+    policy: Network,
+    games: Games,
+    seats: Numbers,
+    actions: Numbers,
+    uniforms: Uniforms,
+    lookahead: Lookahead,
+) -> Values:
+    """Follow one outcome of each move, but take off what it is worth beyond their mean.
+
+    A draft is played to its end, since a value network judges whole teams far better.
+    """
+    game, returns = games.setup.game, np.zeros(len(seats))
+    rows = playouts = games.rows
+    for moves in range(1, LONGEST + 1):
+        after, source, chance = lookahead.outcomes(games, rows, actions)
+        counts, own = np.bincount(source), seats[playouts]
+        drawn = _one_of_each(counts, chance, uniforms()[playouts])
+        ends = np.full(len(rows), moves >= VALUE_DEPTH)
+        if game.drafting and VALUE_DEPTH <= moves < LONGEST:
+            ends &= ~game.drafting(after.states)[drawn]
+        ends |= after.out[drawn, own]
+        needed = np.flatnonzero(((counts > 1) | ends)[source])
+        values = np.zeros(len(source))
+        values[needed] = lookahead.values(after, needed, own[source[needed]])
+        returns[playouts] += np.bincount(source, chance * values) - ~ends * values[drawn]
+        games, rows, playouts = after, drawn[~ends], playouts[~ends]
+        if not len(rows):
+            break
+        actions = _policy_moves(policy, games, rows, uniforms()[playouts])
+    return returns
+
+
+def _one_of_each(counts: Numbers, chance: Values, uniforms: Values) -> Numbers:
+    """The chances come in runs of these lengths, each of which sums to 1."""
+    stops = counts.cumsum()
+    drawn = chance.cumsum().searchsorted(np.arange(len(counts)) + uniforms)
+    return drawn.clip(stops - counts, stops - 1)

@@ -133,7 +133,7 @@ class LookaheadAgent(SeededAgent):
         means, at_once = np.empty(view.masks.shape), max(WORLDS_AT_ONCE // self.worlds, 1)
         for first in range(0, len(view), at_once):
             some = view.select(slice(first, first + at_once))
-            games, seats = self._imagine(some)
+            games, seats = self._determinize(some)
             legal = some.masks.repeat(self.worlds, axis=0) != 0
             rated = Lookahead(self.network, self.rng).rate(games, games.rows, legal, seats)
             means[first : first + at_once] = rated.reshape(len(some), self.worlds, -1).mean(axis=1)
@@ -156,12 +156,12 @@ class LookaheadAgent(SeededAgent):
             True
         """
         require_view(view, self)
-        games, seats = self._imagine(view)
+        games, seats = self._determinize(view)
         games.settle(games.rows)
         values = Lookahead(self.network, self.rng).values(games, games.rows, seats)
         return view.shaped(values.reshape(-1, self.worlds).mean(axis=1))
 
-    def _imagine(self, view: View) -> tuple[Games, Numbers]:
+    def _determinize(self, view: View) -> tuple[Games, Numbers]:
         """Each view's worlds in turn, and the seat that imagines them."""
         if view.observations.shape[1] != self.network.inputs:
             raise CardclashError(

@@ -17,7 +17,7 @@ from ...envs.engine.games import Games
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
-from ..stochastic import StochasticAgent
+from ..stochastic import StochasticAgent, Weights
 from . import Solver, require_rules_of
 from .combat_tree import Choices, Plan, Round, information_keys, round_of
 
@@ -33,17 +33,18 @@ StagePlayer = Callable[[Stage, NDArray[np.float64]], tuple[Plan, Plan]]
 
 
 def solver(setup: Setup) -> Solver:
-    check_solvable(setup)
+    _solvable_options(setup)
     return Solver(OptimalAgent, describe, exploitability=exploitability)
 
 
-def check_solvable(setup: Setup) -> None:
+def _solvable_options(setup: Setup) -> CombatOptions:
     require_rules_of(COMBAT, setup)
-    hand_size = cast(CombatOptions, setup.options).hand_size
-    if hand_size > LARGEST_HAND:
+    options = cast(CombatOptions, setup.options)
+    if options.hand_size > LARGEST_HAND:
         raise CardclashError(
-            f"Combat is solved up to hand_size={LARGEST_HAND}; {hand_size} is too large"
+            f"Combat is solved up to hand_size={LARGEST_HAND}; {options.hand_size} is too large"
         )
+    return options
 
 
 @dataclass(frozen=True)
@@ -133,8 +134,7 @@ def _equilibrium(hand_size: int, hits_to_lose: int, lead: Any) -> Match:
 
 
 def equilibrium(setup: Setup) -> Match:
-    check_solvable(setup)
-    options = cast(CombatOptions, setup.options)
+    options = _solvable_options(setup)
     return _equilibrium(options.hand_size, options.hits_to_lose, options.lead)
 
 
@@ -148,7 +148,7 @@ def _views_at(setup: Setup, choices: Choices, stage: Stage) -> View:
         states["player"] ^= 1
     states["hits"], states["leader"] = hits, leader
     states["rounds"] = sum(hits) + 1
-    if cast(CombatOptions, setup.options).lead == "alternate":
+    if _solvable_options(setup).lead == "alternate":
         states["rounds"] += (sum(hits) + leader) % 2
     games = Games.holding(setup, states)
     return games.view(games.rows, games.player)
@@ -156,8 +156,7 @@ def _views_at(setup: Setup, choices: Choices, stage: Stage) -> View:
 
 def best_response_wins(setup: Setup, agent: Any, seat: int) -> float:
     """The chance that the best possible player in `seat` beats `agent`."""
-    check_solvable(setup)
-    options = cast(CombatOptions, setup.options)
+    options = _solvable_options(setup)
     tree = round_of(options.hand_size)
 
     @cache
@@ -186,7 +185,7 @@ def exploitability(setup: Setup, agent: Any) -> float:
 
 
 def describe(setup: Setup) -> dict[str, float]:
-    match, tree = equilibrium(setup), round_of(cast(CombatOptions, setup.options).hand_size)
+    match, tree = equilibrium(setup), round_of(_solvable_options(setup).hand_size)
     leader_hit, follower_hit, _ = tree.chances(*match.plans[0, 0, 0])
     return {
         "player_0 wins": float(match.values[0, 0, 0]),
@@ -203,7 +202,7 @@ class OptimalAgent(StochasticAgent):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self._options = setup.options
-        roles = round_of(cast(CombatOptions, setup.options).hand_size).roles
+        roles = round_of(_solvable_options(setup).hand_size).roles
         keys = np.concatenate([information_keys(role.states) for role in roles])
         order = keys.argsort()
         self._keys = keys[order]
@@ -217,7 +216,7 @@ class OptimalAgent(StochasticAgent):
                 shared[id(plans)] = np.concatenate(by_role)[order]
             self._policies[stage] = shared[id(plans)]
 
-    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+    def weigh(self, views: View) -> Weights:
         asked = views.setup.options.model_copy(update={"max_steps": self._options.max_steps})
         if asked != self._options:
             raise CardclashError("optimal was solved for other options: pass them to load_agent")

@@ -21,17 +21,21 @@ from ...envs.dice_duel.rules import duels_fought, is_fresh, wins_needed
 from ...envs.dice_duel.state import Action, Phase, State
 from ...envs.dice_duel.table import Table
 from ...envs.engine.compile.jit import Kernel, UncompiledKernel
+from ...envs.engine.games import Games
+from ...envs.engine.seeds import spread_seeds
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ...envs.runtime.threads import in_parallel
-from . import Solver, minimax, require_rules_of
+from ..stochastic import DeterministicAgent
+from . import Solver, require_rules_of
 
 __all__ = ["action_values", "first_attacker_wins"]
 
 SETS = 1 << TEAM_SIZE
 SCORES = MAX_DUELS // 2 + 2
 SMALLEST_SLICE, LARGEST_SLICE = 64, 2048
+SAMPLED_DEALS = 20_000
 
 
 class Lookup(Record):
@@ -257,10 +261,30 @@ def action_values(views: View) -> NDArray[np.float64]:
     return values
 
 
+class MinimaxAgent(DeterministicAgent):
+    def choose(self, views: View) -> NDArray[np.int64]:
+        best: NDArray[np.int64] = views.masks.argmax(axis=1)
+        if (free := views.masks.sum(axis=1) > 1).any():
+            best[free] = np.nanargmax(action_values(views.select(free)), axis=1)
+        return best
+
+
+def describe(setup: Setup) -> dict[str, Any]:
+    """Each deal's value is exact. Where deals vary, their mean comes from a sample."""
+    games = Games(setup, SAMPLED_DEALS)
+    games.start(games.rows[:16], spread_seeds(0, 16))
+    first = games.view(games.rows[:16], games.player[:16])
+    if (first.observations == first.observations[0]).all():
+        return {"player_0 wins": float(np.nanmax(action_values(first.single(0))))}
+    games.start(games.rows, spread_seeds(0, SAMPLED_DEALS))
+    values = np.nanmax(action_values(games.view(games.rows, games.player)), axis=1)
+    return {
+        "player_0 wins": float(values.mean()),
+        "95% margin of that mean": float(1.96 * values.std(ddof=1) / np.sqrt(SAMPLED_DEALS)),
+        "deals solved": SAMPLED_DEALS,
+    }
+
+
 def solver(setup: Setup) -> Solver:
     require_rules_of(DICE_DUEL, setup)
-    return Solver(
-        lambda setup: minimax.MinimaxAgent(action_values),
-        lambda setup: minimax.describe(setup, action_values),
-        action_values=action_values,
-    )
+    return Solver(lambda setup: MinimaxAgent(), describe, action_values=action_values)

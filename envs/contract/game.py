@@ -127,8 +127,8 @@ class Game(UnpickledOnce):
             `champion-v1.safetensors` as `champion-v1`, and the newest of them as `champion`.
         master: The strongest way to use those, which plays as `master` where `optimal` cannot.
             Where a rule is stronger than any of them, it is a `Heuristic` or its `module:name`.
-        two_player_master: What plays as `master` with two players, if that differs. A network that
-            is shipped only for this is left out of the lists of opponents.
+            It may also be a function from the options to either. A network that is shipped only
+            for this is left out of the lists of opponents.
         training: Training settings that suit this game better than the general defaults.
         wiring: `(where)`: how a network shares weights across cards. Without it only an MLP trains.
         value_wiring: The same for a value network, if it should read other numbers. It takes a
@@ -205,7 +205,6 @@ class Game(UnpickledOnce):
     solver: Callable[[Any], Any] | str | None = None
     checkpoints: Path | str | None = None
     master: Any = "champion+search"
-    two_player_master: str | None = None
     training: Mapping[str, Any] = field(default_factory=dict)
 
     wiring: Callable[[Where], Wiring] | None = None

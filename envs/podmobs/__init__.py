@@ -20,6 +20,11 @@ def players(options: PodmobsOptions) -> int:
     return options.players
 
 
+def master(options: PodmobsOptions) -> str:
+    """With 192 simulations its slowest moves take about 50 ms."""
+    return "guide+search@192" if options.players == 2 else "champion+search@192"
+
+
 PODMOBS = Game(
     name="podmobs",
     summary="Draft five mobs and fight with dice, abilities and items; two to four players",
@@ -50,8 +55,7 @@ PODMOBS = Game(
     heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,
-    master="champion+search@192",  # Its slowest moves then take about 50 ms.
-    two_player_master="guide+search@192",
+    master=master,
     value_wiring=value_wiring,
     wiring=wiring,
     vary=vary,

@@ -1,23 +1,100 @@
-"""The compiled search loop."""
+"""Information-set Monte Carlo tree search: the agent `search`, and its compiled loop.
 
+At the root, every candidate is played in the same determinizations, with the same cards and dice,
+so that luck cancels in their differences. The worse half is dropped in turns (sequential halving).
+The heuristic's move stays in as the yardstick, and is given up only for one that is clearly better.
+
+Below it, a node of the tree stands for all that its mover knows, so no player in a simulation acts
+on another's cards, and a choice may depend on dice that have already been rolled.
+"""
+
+import math
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ...envs.contract import Cells, GameState, below, is_over, rule
+from ...envs.contract import Bool, Cells, Float, GameState, Record, below, is_over, rule
 from ...envs.contract.chance import scramble, uint64
+from ...envs.contract.records import RecordCells
+from ...envs.engine.actions import sample_legal
 from ...envs.engine.compile.jit import Kernel
 from ...envs.engine.compile.moves import NO_ACTION, Moves, only_action, seed_state
+from ...envs.engine.history import History
 from ...envs.engine.setup import Setup
-from ..heuristics import Heuristic
-from .root import Candidate, drop_worst, final_choice, record_world
-from .tree import EMPTY, find_slot, key_of, select
+from ...envs.engine.view import View
+from ...envs.errors import CardclashError, whole_number
+from ...envs.runtime.threads import in_parallel
+from ..heuristics.agent import Heuristic, HeuristicAgent, NoNotes, find_heuristic, notes_for
+from ..stochastic import SeededAgent
 
+DEFAULT_SIMULATIONS = 1_000
+MAX_SIMULATIONS = 10_000_000
+MAX_WORLDS, LARGEST_GROUP = 16_384, 4
+SIMULATIONS_PER_CALL = 20_000  # A kernel cannot be interrupted, so keep each call short.
 NODE, ACTION, MOVER = range(3)  # The columns of a simulation's path.
 NO_HORIZON = 2**31
 MAX_NODES, MAX_DEPTH = 2**16, 64
+EMPTY = 0
+EXPLORATION = 1.0
+ADVICE_PRIOR = 0.8
+#: Standard errors by which a move must beat the heuristic's.
+CAUTION = 1.0
+
+
+class SearchAgent(SeededAgent):
+    """Information-set Monte Carlo tree search, the agent `search`.
+
+    It sees only its view: every simulation starts in one of `view.sample_worlds`.
+
+    Args:
+        simulations: Games to play out for each decision.
+        seed: Makes its luck repeatable.
+
+    Example:
+        >>> from cardclash.agents.search import SearchAgent
+        >>> SearchAgent(simulations=200, seed=0).simulations
+        200
+    """
+
+    slow = True
+
+    def __init__(self, simulations: int = DEFAULT_SIMULATIONS, seed: int | None = None) -> None:
+        super().__init__(seed)
+        self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)
+
+    def choose(self, views: View) -> NDArray[np.int64]:
+        setup, heuristic = views.setup, find_heuristic(views.setup.game)
+        if not setup.compiled:
+            raise CardclashError("search runs only on compiled rules")
+        if heuristic:
+            actions, notes = HeuristicAgent(heuristic).choose(views), notes_for(heuristic, setup)[1]
+        else:
+            actions, notes = sample_legal(views.masks, self.rng), NoNotes.blank().to_array()
+        free = np.flatnonzero(views.masks.sum(axis=1) > 1)
+        roots, advice = views.select(free), actions[free]
+        seeds, chosen = self.rng.integers(2**63, size=len(free)), advice.copy()
+        kernel = search_kernel(setup.moves, heuristic, setup.game.name)
+        fixed = (setup.tables, notes, History(recording=False).logs)
+        # Every world serves at least two candidates.
+        count, stake = min(self.simulations // 2 + 1, MAX_WORLDS), setup.largest_stake
+        # Groups have a fixed size, so that the worlds do not depend on the number of threads.
+        group = min(SIMULATIONS_PER_CALL // self.simulations + 1, LARGEST_GROUP)
+        starts = range(0, len(free), group)
+
+        def search_groups(which: slice) -> None:
+            workspace = new_workspace(setup, self.simulations)
+            for start in starts[which]:
+                part = slice(start, start + group)
+                worlds = roots.select(part).sample_worlds(count, seeds.item(start)).records()
+                given = (roots.masks[part], advice[part], self.simulations, stake)
+                kernel.run(worlds.reshape(-1, count), *fixed, *given, workspace, chosen[part])
+
+        in_parallel(search_groups, len(starts), 1, 1)
+        actions[free] = chosen
+        return actions
 
 
 class Workspace(NamedTuple):
@@ -56,6 +133,84 @@ def new_workspace(setup: Setup, simulations: int) -> Workspace:
         totals=np.empty((nodes, actions), np.float32),
         candidates=np.zeros(actions, Candidate.dtype),
     )
+
+
+class Candidate(Record):
+    alive = Bool()
+    result = Float()
+    #: Sums over the worlds of how much better than the yardstick it did, and of its square.
+    gain = Float()
+    squared_gain = Float()
+
+
+@rule
+def record_world(candidates: RecordCells[Candidate], yardstick: int) -> None:
+    for action in range(len(candidates)):
+        candidate = candidates[action]
+        if candidate.alive:
+            gain = candidate.result - candidates[yardstick].result
+            candidate.gain += gain
+            candidate.squared_gain += gain * gain
+
+
+@rule
+def drop_worst(candidates: RecordCells[Candidate], yardstick: int) -> None:
+    worst = yardstick
+    for action in range(len(candidates)):
+        rival = candidates[action].alive and action != yardstick
+        if rival and (worst == yardstick or candidates[action].gain <= candidates[worst].gain):
+            worst = action
+    candidates[worst].alive = False
+
+
+@rule
+def final_choice(candidates: RecordCells[Candidate], yardstick: int, trusted: bool) -> int:
+    best, best_margin = yardstick, 0.0
+    for action in range(len(candidates)):
+        candidate = candidates[action]
+        if candidate.alive:
+            margin = candidate.gain - trusted * CAUTION * math.sqrt(candidate.squared_gain)
+            if margin > best_margin:
+                best, best_margin = action, margin
+    return best
+
+
+@rule
+def key_of(words: Cells) -> int:
+    key = uint64(0)
+    for word in words:
+        key = scramble(uint64(key + word + uint64(1)))
+    return key | uint64(1)
+
+
+@rule
+def find_slot(keys: Cells, key: int) -> int:
+    """Where `key` is or belongs. The table's size is a power of two, and it is never full."""
+    slot = int(key >> uint64(40)) & len(keys) - 1
+    while keys[slot] != key and keys[slot] != EMPTY:
+        slot = slot + 1 & len(keys) - 1
+    return slot
+
+
+@rule
+def select(visits: Cells, totals: Cells, mask: Cells, advice: int, trusted: bool) -> int:
+    """PUCT. The prior leans to `advice` if that comes from a heuristic, and is flat otherwise."""
+    seen, total, choices = 0, 0.0, 0
+    for action in range(len(mask)):
+        seen += visits[action]
+        total += totals[action]
+        choices += mask[action]
+    lean = ADVICE_PRIOR if trusted else 1e-6
+    best, best_score = advice, -math.inf
+    for action in range(len(mask)):
+        if mask[action]:
+            prior = (1 - lean) / choices + lean * (action == advice)
+            # One imagined visit at the node's mean keeps a single result from deciding.
+            mean = (totals[action] + total / max(seen, 1)) / (visits[action] + 1)
+            score = mean + EXPLORATION * prior * math.sqrt(seen + 1) / (visits[action] + 1)
+            if score > best_score:
+                best, best_score = action, score
+    return best
 
 
 @rule
