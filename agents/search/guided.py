@@ -131,7 +131,7 @@ def _policy_moves(policy: Network, games: Games, rows: Numbers, uniforms: Values
 def _with_dice(
     policy: Network, games: Games, seats: Numbers, actions: Numbers, uniforms: Uniforms
 ) -> Values:
-    """Play each seat's action with dice, and ask the policy's own critic. Without one, play on."""
+    """Roll the dice, and ask the policy's own critic. Without one, play to the end."""
     games.automatic[:] = 0xFF
     rows, returns, decisions = games.rows, np.zeros(len(seats)), np.zeros(len(seats), np.int64)
     while len(rows):

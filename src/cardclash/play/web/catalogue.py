@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from ...agents.loading import SKILL, has_dial
+from ...agents.spec import SKILL, has_dial
 from ...envs.contract import FromFile
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, collected_notes
