@@ -79,6 +79,7 @@ class SeededAgent(Agent):
 
     @property
     def generator(self) -> np.random.Generator:
+        """Its `rng`."""
         return self.rng
 
     @generator.setter
