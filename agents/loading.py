@@ -15,10 +15,8 @@ from ..envs.registry import set_up
 from .mix import Mix, MixedAgent
 from .network import read_networks as read_networks
 from .sb3.models import from_sb3, is_sb3_model
-from .spec import SKILL as SKILL
 from .spec import AgentSpec
 from .spec import built_in_agents as built_in_agents
-from .spec import has_dial as has_dial
 
 
 def load_agent(
@@ -77,10 +75,6 @@ def _mix_of(given: Any, setup: Setup) -> Mix:
 def split_label(spec: str) -> tuple[str | None, str]:
     parsed = AgentSpec.parse(spec)
     return parsed.label, str(parsed)
-
-
-def meaning_of(spec: str, setup: Setup) -> str:
-    return pinned(spec, setup) if spec == "master" else spec
 
 
 def pinned(name: str, setup: Setup) -> str:

@@ -40,13 +40,6 @@ def shipped_files(game: Game) -> list[Shipped]:
     ]
 
 
-def shipped_names(game: Game) -> list[str]:
-    """The usual levels from weak to strong, then any others but the one that serves `master`."""
-    names = {each.name for each in shipped_files(game)}
-    others = names - {*LEVELS, "guide"}
-    return [level for level in LEVELS if level in names] + sorted(others)
-
-
 def shipped_ids(game: Game) -> list[str]:
     """Every version of every opponent, such as `champion-v0`."""
     return list(dict.fromkeys(each.id for each in shipped_files(game)))

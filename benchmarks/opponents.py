@@ -13,8 +13,8 @@ import results
 import tables
 
 import cardclash
-from cardclash.agents.loading import built_in_agents, pinned
-from cardclash.agents.shipped import find_shipped, shipped_names
+from cardclash.agents.shipped import find_shipped
+from cardclash.agents.spec import AgentSpec, built_in_agents, shipped_names
 from cardclash.arena.match import Block, split_deals
 from cardclash.arena.stats.stakes import Stakes
 from cardclash.arena.tally import Tally
@@ -99,7 +99,7 @@ def podmobs_match(match: Match, workers: int) -> dict:
     if match.edits is not None:
         edited = setup.game.vary(setup.options, np.random.default_rng(match.edits))
         setup = Setup(setup.game, edited)
-    specs = [pinned(spec, setup) for spec in (match.agent, match.opponent)]
+    specs = [str(AgentSpec.parse(spec).resolve(setup)) for spec in (match.agent, match.opponent)]
     agents, tally = (
         [cardclash.load_agent(spec, setup) for spec in specs],
         Tally(0, 1, Stakes.of(setup)),

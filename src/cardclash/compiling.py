@@ -3,8 +3,7 @@
 import numpy as np
 
 from .agents import load_agent
-from .agents.loading import meaning_of
-from .arena.balance.run import playable_agents
+from .agents.spec import MASTER, AgentSpec, playable_agents
 from .arena.tournament import play_pair
 from .envs.engine.setup import Setup
 from .factories import make, make_batch, make_vector
@@ -24,7 +23,8 @@ def compile_game(setup: Setup) -> None:
     setup.kernels.reseed.run(batch.records(), setup.tables, np.arange(2))
 
     # `master` mostly stands for one of the others, and would only be slower.
-    names = [name for name in playable_agents(setup) if meaning_of(name, setup) == name]
+    is_its_own = AgentSpec(MASTER).resolve(setup).name == MASTER
+    names = [name for name in playable_agents(setup) if name != MASTER or is_its_own]
     specs = ["search@2" if name == "search" else name for name in names]
     for spec in specs + ["champion+search@2"] * ("champion" in specs):
         play_pair(setup, load_agent(spec, setup), load_agent("random", setup), games=2, seed=0)

@@ -11,7 +11,7 @@ from support import run_command, run_python, write_checkpoint
 
 import cardclash
 from cardclash import CardclashError
-from cardclash.agents.loading import built_in_agents, network_file
+from cardclash.agents.spec import AgentSpec, built_in_agents
 from cardclash.arena.entries import load_entries
 from cardclash.envs import registry
 from cardclash.envs.combat import COMBAT, rules
@@ -122,7 +122,7 @@ def test_a_bare_level_is_its_newest_version(tmp_path):
     specs = ["champion", "champion-v0", "champion-v2@greedy", "rookie", "random"]
     versions = [entry.version for entry in load_entries(specs, setup)]
     assert versions == ["champion-v10", "champion-v0", "champion-v2", "rookie-v0", None]
-    assert network_file("champion-v0", setup).name == "champion.safetensors"
+    assert AgentSpec("champion-v0").weights(setup).name == "champion.safetensors"
     with pytest.raises(CardclashError, match="champion-v10"):
         cardclash.load_agent("champion-v3", setup)
 
