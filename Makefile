@@ -12,7 +12,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	touch $@
 
 demo: install
-	$(BIN)/python train.py combat --steps 2000000 --seed 0 --out runs/demo $(if $(wildcard runs/demo/run.json),--resume)
+	$(BIN)/python train.py combat --steps 2000000 --seed 0 --out runs/demo --resume
 	$(BIN)/python evaluate.py combat runs/demo heuristic random --games 100000 --seed 0
 
 test: install

@@ -33,6 +33,8 @@ class Agent(ABC):
         needs_history: Whether its views must carry `information_state`, which is slow to keep.
         runs_users_code: Whether it calls code that is not Cardclash's. Tournaments then time it,
             and let it forfeit when it fails.
+        uses_service: Whether it plays through a service, such as a language model's. Where it would
+            forfeit, as by being late, the games stop with a `ServiceError`.
         made_for: The game whose rules it depends on, if any. Another game's views are refused.
 
     Example:
@@ -49,6 +51,7 @@ class Agent(ABC):
     slow = False
     needs_history = False
     runs_users_code = False
+    uses_service = False
     made_for: Game | None = None
 
     @abstractmethod
@@ -148,6 +151,7 @@ class UserAgent(Agent):
         self.agent = agent
         self.sees_forced_moves = getattr(agent, "sees_forced_moves", True)
         self.needs_history = getattr(agent, "needs_history", False)
+        self.uses_service = getattr(agent, "uses_service", False)
         self.takes_batches = bool(getattr(agent, "batched", False))
         self.slow = getattr(agent, "slow", hasattr(agent, "reset") and not self.takes_batches)
         self._copies = {0: agent}

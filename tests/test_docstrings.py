@@ -44,7 +44,8 @@ def _builder_of(owner):
 
 
 def lacks_of_class(owner, built_by_users):
-    doc = "\n".join(inspect.cleandoc(each.__doc__ or "") for each in (owner, _builder_of(owner)))
+    explainers = (owner, _builder_of(owner), *filter(dataclasses.is_dataclass, owner.__mro__))
+    doc = "\n".join(inspect.cleandoc(each.__doc__ or "") for each in explainers)
     found = unexplained(owner, doc) if built_by_users or dataclasses.is_dataclass(owner) else []
     if issubclass(owner, BaseModel):  # Pydantic adds `**data` to the fields.
         found = [each for each in found if each != "argument data"]

@@ -2,7 +2,8 @@
 
 from .chance import below, draw_from, flip, open_stream, roll, shuffle
 from .events import Event, Log, emit, whisper
-from .game import Components, Game, action_names
+from .extras import Components, ForBalance, ForDrawing, ForPositions, ForSearch, ForTraining
+from .game import Game, action_names
 from .observation import Feature, Observation
 from .options import FromFile, Options
 from .position import Part, Position
@@ -20,6 +21,11 @@ __all__ = [
     "Event",
     "Feature",
     "Float",
+    "ForBalance",
+    "ForDrawing",
+    "ForPositions",
+    "ForSearch",
+    "ForTraining",
     "FromFile",
     "Game",
     "GameState",

@@ -2,6 +2,7 @@
 
 from contextvars import ContextVar
 from enum import IntEnum
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,6 +32,7 @@ class GameState(Record):
         player: The seat that is to move.
         losers: The seats that are out, as bits.
         status: 0 while it is played, 1 when it is finished, and 2 if it was cut short.
+        later_fields: Fields that were added after a release. They are 0 in a view that it stored.
 
     Example:
         >>> from cardclash.envs.contract import GameState, Int
@@ -39,6 +41,8 @@ class GameState(Record):
         >>> State.blank().player
         0
     """
+
+    later_fields: ClassVar[tuple[str, ...]] = ()
 
     seed = Int(np.int64)
     generator = Int(np.uint64)

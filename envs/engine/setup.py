@@ -85,7 +85,9 @@ class Setup:
     def rules(self) -> list[str]:
         """The rules in words, by paragraph, as these options make them."""
         told = self.game.how_to_play
-        return list((told(self.options) if callable(told) else told) or [self.game.summary])
+        return list(
+            (told(self.options) if callable(told) else told) or filter(None, [self.game.summary])
+        )
 
     def observation_space(self) -> "spaces.Space[NDArray[np.float32]]":
         return spaces.Box(self.layout.low, self.layout.high, dtype=np.float32)

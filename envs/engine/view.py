@@ -234,7 +234,7 @@ class View:
                 name: natural[layout.slices[name]].reshape(feature.shape).tolist()
                 for name, feature in layout.features.items()
             },
-            "state": _plain(self.states[0]),
+            "state": as_plain(self.states[0]),
         }
 
     def __repr__(self) -> str:
@@ -243,15 +243,15 @@ class View:
         return f"View({self.setup.game.id}, seat={self.seat}, legal_actions={self.legal_actions})"
 
 
-def _plain(value: Any) -> Any:
+def as_plain(value: Any) -> Any:
     if value.dtype.names is None:
         return value.tolist()
     names = value.dtype.names
     if not value.ndim:
-        return {name: _plain(value[name]) for name in names}
+        return {name: as_plain(value[name]) for name in names}
     if value.ndim == 1 and _holds_only_numbers(value.dtype):
         return [dict(zip(names, row, strict=False)) for row in value.tolist()]
-    return [_plain(item) for item in value]
+    return [as_plain(item) for item in value]
 
 
 @cache

@@ -5,11 +5,13 @@ from dataclasses import replace
 import high_card
 import pytest
 from high_card import HIGH_CARD, Action, Happening
+from pig import PIG
 from support import ROOT, run_python
 
 import cardclash
 from cardclash.envs.contract import emit, rule
 from cardclash.envs.engine.setup import Setup
+from cardclash.play import Match
 from cardclash.testing import CHECKS, ConformanceError, check_game
 
 pytestmark = pytest.mark.xdist_group("high_card")
@@ -17,6 +19,19 @@ pytestmark = pytest.mark.xdist_group("high_card")
 
 def test_it_passes_the_suite():
     check_game(HIGH_CARD)
+
+
+def test_a_game_for_three_needs_only_its_rules():
+    check_game(PIG, players=3)
+    match = Match(Setup.of(PIG, players=3), [None] * 3, list("ABC"), seed=0)
+    match.give_up(0, "conceded")
+    assert match.mover == 1 and "at_stake: 0" in str(match.view(1).in_words())
+
+
+@pytest.mark.parametrize("given", [{"hidden": ("banked",)}, {"redeal": high_card.redeal}])
+def test_a_game_with_secrets_cannot_leave_out_redact(given):
+    with pytest.raises(cardclash.CardclashError, match="needs `redact` too"):
+        replace(PIG, **given)
 
 
 def test_search_plays_it_without_a_heuristic():

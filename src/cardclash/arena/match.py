@@ -28,7 +28,7 @@ from .referee import Referee, seeded_globals, torch_generators
 
 DEAL_SEEDS, AGENT_SEEDS, FRESH_DEAL_SEEDS, ORDER_SEEDS = range(4)
 GAMES_PER_BLOCK, SLOW_GAMES_PER_BLOCK = 4096, 32
-FIRST_DEALS_OF_USERS = 16
+FIRST_DEALS_OF_USERS, FIRST_DEALS_OF_SERVICES = 16, 2
 #: An estimating judge is slow, and this many games of a pair hold thousands of decisions.
 REVIEWED_GAMES = 400
 
@@ -171,10 +171,11 @@ def split_deals(deals: range, seats: int, *agents: Agent) -> Iterator[range]:
     interrupted is lost, so its blocks start small and double."""
     games = SLOW_GAMES_PER_BLOCK if any(agent.slow for agent in agents) else GAMES_PER_BLOCK
     growing = any(map(is_users, agents))
+    first = FIRST_DEALS_OF_SERVICES if any(a.uses_service for a in agents) else FIRST_DEALS_OF_USERS
     while deals:
         size = games // seats
         if growing:
-            size = min(size, max(deals.start, FIRST_DEALS_OF_USERS))
+            size = min(size, max(deals.start, first))
         yield deals[:size]
         deals = deals[size:]
 

@@ -90,6 +90,12 @@ class Referee(Agent):
         self.failures = {}
         if not self.is_users:
             return self.agent.choose(views)
+        actions = self._ask(views)
+        if self.failures and self.agent.uses_service:
+            raise ServiceError(f"{self.clock.name} failed: {next(iter(self.failures.values()))}")
+        return actions
+
+    def _ask(self, views: View) -> Numbers:
         if self._broken:
             self.failures = dict.fromkeys(views.rows.tolist(), self._broken)
             return np.zeros(len(views), np.int64)

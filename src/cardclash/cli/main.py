@@ -2,11 +2,13 @@
 
 import sys
 import warnings
+from collections import Counter
 from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from ..envs.errors import CardclashError, CardclashNote, printable
 from ..envs.runtime.signals import interruptible
@@ -32,6 +34,15 @@ COMMANDS = {
 }
 
 
+class _Command(TyperCommand):
+    def parse_args(self, context: Any, words: list[str]) -> list[str]:
+        """Of a flag that is given twice, Typer would keep the last value in silence."""
+        for flag, count in Counter(self.make_parser(context).parse_args(list(words))[2]).items():
+            if count > 1 and isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag):
+                raise CardclashError(f"{flag.opts[0]} is given {count} times, and takes one value")
+        return super().parse_args(context, words)
+
+
 def command_line(*wanted: str) -> typer.Typer:
     """Only the `wanted` commands are imported. The others are there just to be listed."""
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -39,7 +50,7 @@ def command_line(*wanted: str) -> typer.Typer:
     for name, (module, summary) in COMMANDS.items():
         if name in wanted:
             function = getattr(import_module(f".{module}", __package__), name)
-            app.command(name, short_help=summary)(function)
+            app.command(name, cls=_Command, short_help=summary)(function)
         else:
             app.command(name, short_help=summary)(lambda: None)
     return app

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..envs.engine.positions import checked_view, read_position
 from ..envs.engine.rendering import seat_number
 from ..envs.engine.setup import Setup
-from ..envs.engine.view import View
+from ..envs.engine.view import View, as_plain
 from ..envs.errors import CardclashError, joined, unknown
 
 
@@ -101,5 +101,6 @@ def posted_state(
 ) -> Posted:
     """`fields` are the `state` of `View.to_json`."""
     states = np.zeros(1, setup.game.state.dtype)
-    _fill(states[0, ...], fields, "state")
+    later = {name: as_plain(states[0][name]) for name in setup.game.state.later_fields}
+    _fill(states[0, ...], {**later, **fields}, "state")
     return _posted(setup, "state", seat_number(setup, seat), states, legal)
