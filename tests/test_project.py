@@ -3,6 +3,7 @@
 import ast
 import re
 import runpy
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 import pytest
@@ -51,6 +52,26 @@ def test_imports_run_one_way(part):
             if module.split(".")[0] == "cardclash"
         }
         assert used - {part, *BELOW[part]} == set(), path
+
+
+def test_no_import_is_part_of_a_circle():
+    """Imports inside functions and those for type checkers count too."""
+    paths = {}
+    for folder in (PACKAGE, *(ROOT / part for part in ("envs", "agents", "checkpoints"))):
+        for path in folder.rglob("*.py"):
+            paths["cardclash", *path.relative_to(folder.parent).parts[folder == PACKAGE :]] = path
+    packages = {parts: ".".join(parts[:-1]) for parts in paths}
+    names = {parts: ".".join(parts)[:-3].removesuffix(".__init__") for parts in paths}
+    modules = set(names.values())
+    imports = {
+        names[parts]: {
+            used if used in modules else used.rpartition(".")[0]
+            for used in imported_modules(path, packages[parts])
+        }
+        for parts, path in paths.items()
+    }
+    assert "cardclash.envs.engine.setup" in imports["cardclash.envs.registry"]
+    TopologicalSorter(imports).prepare()
 
 
 def test_the_core_never_imports_torch():

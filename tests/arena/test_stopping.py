@@ -13,6 +13,7 @@ from support import run_command
 
 import cardclash
 from cardclash.envs.runtime import clock
+from cardclash.envs.runtime.signals import interruptible
 
 AGENTS = ["heuristic", "random", "easy"]
 
@@ -155,3 +156,12 @@ def test_ctrl_c_while_an_agent_thinks_concedes_and_saves_the_terminals_game(tmp_
     assert run_command(*words, "--save", tmp_path / "game.json")[0] == 0
     ending = json.loads((tmp_path / "game.json").read_text())["ending"]
     assert ending == {"how": "conceded", "seat": 1}
+
+
+def test_under_nohup_a_closed_terminal_stops_nothing():
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    try:
+        with interruptible():
+            assert signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    finally:
+        signal.signal(signal.SIGHUP, before)

@@ -76,3 +76,9 @@ def test_written_podmobs_cards_can_be_played(tmp_path):
     path.write_bytes(path.read_bytes().replace(b"Cinderpup", b"Hotdog"))
     code, out, _ = run_command("balance", "podmobs", "--games=50", f"--option=cards={path}")
     assert code == 0 and "Hotdog" in out
+
+
+@pytest.mark.parametrize("flag", ["--agent", "--json"])
+def test_a_second_name_or_file_is_not_dropped_in_silence(flag):
+    code, _, errors = run_command("balance", "combat", flag, "easy", flag, "random")
+    assert code == 2 and f"{flag} is given 2 times" in errors

@@ -1,6 +1,8 @@
 """However a command is stopped, its workers save what they have and none is left behind."""
 
+import json
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -86,6 +88,7 @@ SEEDS += ["--set=score_games=2", "--set=save_every=99999999", "--opponent=spy.py
         (os.killpg, signal.SIGINT),
         (os.kill, signal.SIGINT),
         (os.killpg, signal.SIGTERM),
+        (os.killpg, signal.SIGHUP),
         (os.kill, signal.SIGKILL),
     ],
 )
@@ -118,3 +121,22 @@ def test_a_tournament_s_workers_end_with_it_even_if_an_agent_hangs(tmp_path, how
         wait_for_moves(process, tmp_path, workers=1, moves=1)
         stop(process, os.kill, how)
     assert process.returncode != 0
+
+
+def test_a_closed_terminal_loses_no_tournament(tmp_path):
+    """Its progress bar and its report are then printed to a terminal that has gone."""
+    (tmp_path / "spy.py").write_text(SPY)
+    words = ["evaluate", "combat", "spy.py:play", "random", "--games=99999999", "--json=kept.json"]
+    terminal, its_end = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), its_end)
+    with subprocess.Popen(
+        [sys.executable, "-m", "cardclash", *words], cwd=tmp_path, **streams
+    ) as run:
+        os.close(its_end)
+        wait_until(lambda: sum(path.stat().st_size for path in tmp_path.glob("moves-*")) > 3000)
+        os.close(terminal)
+        time.sleep(0.3)  # The bar is drawn again before the signal comes.
+        for _ in range(2):  # From the system, and from the shell.
+            run.send_signal(signal.SIGHUP)
+    kept = json.loads((tmp_path / "kept.json").read_text())
+    assert run.returncode == 130 and kept["partial"] and kept["pairs"][0]["games"] > 0

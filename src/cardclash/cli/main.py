@@ -8,7 +8,7 @@ from importlib.metadata import version
 from typing import Annotated, Any, NoReturn
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperCommand
 
 from ..envs.errors import CardclashError, CardclashNote, printable
 from ..envs.runtime.signals import interruptible
@@ -36,9 +36,9 @@ COMMANDS = {
 
 class _Command(TyperCommand):
     def parse_args(self, context: Any, words: list[str]) -> list[str]:
-        """Of a flag that is given twice, Typer would keep the last value in silence."""
+        """A later number may override an earlier one, but Typer would drop a name or a file too."""
         for flag, count in Counter(self.make_parser(context).parse_args(list(words))[2]).items():
-            if count > 1 and isinstance(flag, TyperOption) and not (flag.multiple or flag.is_flag):
+            if count > 1 and not flag.multiple and flag.type.name in ("text", "str", "path"):
                 raise CardclashError(f"{flag.opts[0]} is given {count} times, and takes one value")
         return super().parse_args(context, words)
 
