@@ -37,8 +37,10 @@ COMMANDS = {
 class _Command(TyperCommand):
     def parse_args(self, context: Any, words: list[str]) -> list[str]:
         """A later number may override an earlier one, but Typer would drop a name or a file too."""
-        for flag, count in Counter(self.make_parser(context).parse_args(list(words))[2]).items():
-            if count > 1 and not flag.multiple and flag.type.name in ("text", "str", "path"):
+        values, _, order = self.make_parser(context).parse_args(list(words))
+        for flag, count in Counter(order).items():
+            last = values.get(str(flag.name))
+            if count > 1 and isinstance(last, str) and not last.replace(".", "").isdecimal():
                 raise CardclashError(f"{flag.opts[0]} is given {count} times, and takes one value")
         return super().parse_args(context, words)
 
