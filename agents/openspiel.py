@@ -1,14 +1,16 @@
-"""An OpenSpiel policy or bot as an agent. Importing this needs the `openspiel` extra."""
+"""OpenSpiel's policies and bots as an agent. Importing this needs the `openspiel` extra."""
 
+import copy
 from typing import Any
 
 import numpy as np
+import pyspiel
 
-from ..envs.adapters.openspiel import OpenSpielGame, OpenSpielState, openspiel_game
+from ..envs.adapters.openspiel import OpenSpielGame, OpenSpielState, game_of_policy, openspiel_game
 from ..envs.engine.seeds import checked_seed
 from ..envs.engine.tree import Node
 from ..envs.engine.view import View
-from ..envs.errors import CardclashError
+from ..envs.errors import CardclashError, ServiceError
 
 
 class OpenSpielAgent:
@@ -17,32 +19,72 @@ class OpenSpielAgent:
     needs_history = True
     sees_forced_moves = False
 
-    def __init__(self, player: Any, seed: int | None = None) -> None:
-        self._is_policy = hasattr(player, "action_probabilities")
-        if not self._is_policy and not hasattr(player, "step"):
-            raise CardclashError(
-                "from_openspiel takes a policy, with action_probabilities(state), or a bot, with "
-                f"step(state); {type(player).__name__} is neither"
-            )
-        game = getattr(player, "game", None) or getattr(player, "_game", None)
-        if game is not None and not isinstance(game, OpenSpielGame):
-            raise CardclashError(
-                f"this was made for OpenSpiel's own {game}; make it for cardclash.to_openspiel(...)"
-            )
-        self.player, self.slow = player, not self._is_policy
+    def __init__(self, players: Any, seed: int | None = None) -> None:
+        #: By seat, or one for all seats.
+        self.players = list(players) if players and isinstance(players, list | tuple) else [players]
+        self.slow = not all(map(_is_policy, self.players))
+        self._game_ids = {game.setup.game.id for game in map(_made_for, self.players) if game}
         self.seed(seed)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "OpenSpielAgent":
         """Policies are large and never change, and OpenSpiel's C++ objects cannot be copied."""
-        return OpenSpielAgent(self.player)
+        twin = copy.copy(self)
+        twin.seed(None)
+        return twin
 
     def seed(self, seed: int | None) -> None:
-        self._generator = np.random.default_rng(checked_seed(seed))
+        self._rng = np.random.default_rng(checked_seed(seed))
 
     def act(self, view: View) -> int:
-        node = Node.imagined(view, int(self._generator.integers(2**63)))
+        node = Node.imagined(view, int(self._rng.integers(2**63)))
         state = OpenSpielState(openspiel_game(view.setup), node)
-        if not self._is_policy:
-            return int(self.player.step(state))
-        actions, chances = zip(*dict(self.player.action_probabilities(state)).items(), strict=True)
-        return int(self._generator.choice(actions, p=np.divide(chances, sum(chances))))
+        player = self.players[view.seat % len(self.players)]
+        is_its_game = self._game_ids <= {view.setup.game.id}
+        if not (chances := is_its_game and _chances(player, state)):
+            # A forfeit would score the user's mistake as the player's.
+            raise ServiceError(
+                f"OpenSpiel's {type(player).__name__} has no move for seat {view.seat} of "
+                f"{view.setup.game.id}, so it is for another game, other options or another seat: "
+                "make it for this game, and give from_openspiel a list with one for each seat"
+            )
+        if not _is_policy(player):
+            return int(*chances)
+        weights = np.array(list(chances.values()))
+        return int(self._rng.choice(list(chances), p=weights / weights.sum()))
+
+
+def _is_policy(player: Any) -> bool:
+    return hasattr(player, "action_probabilities")
+
+
+def _made_for(player: Any) -> OpenSpielGame | None:
+    """The game that it says it is for, which must be one of ours."""
+    if not _is_policy(player) and not hasattr(player, "step"):
+        raise CardclashError(
+            "from_openspiel takes a policy, with action_probabilities(state), or a bot, with "
+            f"step(state); {type(player).__name__} is neither"
+        )
+    is_solvers = type(player) is pyspiel.Policy
+    game = getattr(player, "game", None) or getattr(player, "_game", None)
+    game = game_of_policy(player) if is_solvers else game
+    if (is_solvers or game) and not isinstance(game, OpenSpielGame):
+        raise CardclashError(
+            "this was made for OpenSpiel's own game; make it for cardclash.to_openspiel(...)"
+        )
+    return game
+
+
+def _chances(player: Any, state: OpenSpielState) -> dict[int, float]:
+    """None at all where it has no move. Each kind of player shows that in its own way."""
+    seat = getattr(player, "player_id", getattr(player, "_player_id", None))
+    if (seat() if callable(seat) else seat) not in (None, state.current_player()):
+        return {}
+    # A bot in C++ does not tell its seat, and kills the process if it must step in another.
+    if type(player) is pyspiel.Bot and player.provides_policy() and not player.get_policy(state):
+        return {}
+    if not _is_policy(player):
+        return {player.step(state): 1.0}
+    try:
+        return dict(player.action_probabilities(state))
+    except (KeyError, pyspiel.SpielError):  # Its table lacks the information state.
+        return {}

@@ -1,10 +1,13 @@
 """Any game as an OpenSpiel game. Importing this needs the `openspiel` extra."""
 
+import copyreg
 import hashlib
 import json
+import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache, lru_cache, wraps
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyspiel
@@ -19,8 +22,16 @@ from ..errors import CardclashError
 CHANCE_NODES_PER_MOVE = 100
 CHANCE, TERMINAL = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
 CACHED_NODES, LONGEST_CACHED_TEXT = 20_000, 1_000
+#: Where OpenSpiel's text of a state or a solver names the game.
+SAVED_GAME = re.compile(r"(?<=\[Game\]\n)\w+")
+SOLVERS = (
+    *(pyspiel.CFRSolver, pyspiel.CFRPlusSolver, pyspiel.CFRBRSolver),
+    *(pyspiel.ExternalSamplingMCCFRSolver, pyspiel.OutcomeSamplingMCCFRSolver),
+)
 
 _names: dict[tuple[Any, str], str] = {}
+#: By policy, the C++ solver whose memory it reads.
+_solvers: WeakKeyDictionary[Any, Any] = WeakKeyDictionary()
 
 
 def openspiel_game(setup: Setup) -> "OpenSpielGame":
@@ -104,14 +115,15 @@ class OpenSpielGame(pyspiel.Game):  # type: ignore[misc]
     def max_chance_nodes_in_history(self) -> int:
         return min(CHANCE_NODES_PER_MOVE * (self.setup.options.max_steps + 10), 10**9)
 
-    def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer":
+    def make_py_observer(self, kind: Any = None, params: Any = None) -> "Observer | None":
+        """None is how a game says that it has no such kind. Ours show just what one seat sees."""
         if isinstance(kind, dict):  # OpenSpiel passes only the parameters for its default kind.
             kind, params = None, kind
-        is_one_seats = kind is None or (
-            kind.public_info and kind.private_info == pyspiel.PrivateInfoType.SINGLE_PLAYER
-        )
-        if params or not is_one_seats:
-            raise CardclashError("Cardclash offers only what one seat sees, without parameters")
+        if params:
+            raise CardclashError("Cardclash's observations take no parameters")
+        one_seats = pyspiel.PrivateInfoType.SINGLE_PLAYER
+        if kind is not None and not (kind.public_info and kind.private_info == one_seats):
+            return None
         return Observer(self.setup, with_recall=kind is not None and kind.perfect_recall)
 
 
@@ -119,6 +131,9 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: OpenSpielGame, node: Node) -> None:
         super().__init__(game)
         self.node = node
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _with_its_game(self)
 
     def current_player(self) -> int:
         if self.node.draw:
@@ -183,3 +198,44 @@ class Observer:
         if self._with_recall:
             return node.recollection.texts[player]
         return position(node.games(), 0, player) if node.is_dealt else "Dealing"
+
+
+def game_of_policy(policy: Any) -> OpenSpielGame | None:
+    """The game of a C++ solver's policy, if it is ours. Any other may point at freed memory."""
+    return _saved_game(_solvers[policy].__getstate__()) if policy in _solvers else None
+
+
+def _saved_game(text: str) -> OpenSpielGame | None:
+    name = SAVED_GAME.findall(text)[0]
+    return pyspiel.load_game(name) if name in _names.values() else None
+
+
+def _with_its_game(saved: Any) -> tuple[Any, ...]:
+    """OpenSpiel pickles only a game's name, which means nothing to a new process."""
+    kind, text = type(saved), saved.__getstate__()
+    if game := _saved_game(text):
+        return _unpickled, (kind, game, text)
+    return copyreg.__newobj__, (kind,), text  # type: ignore[attr-defined]
+
+
+def _unpickled(kind: Any, game: OpenSpielGame, text: str) -> Any:
+    loaded = kind.__new__(kind)
+    loaded.__setstate__(SAVED_GAME.sub(game.name, text, count=1))
+    return loaded
+
+
+def _keeping_solver(give_policy: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """OpenSpiel lets a solver be freed while its policy is in use, and the process then dies."""
+
+    @wraps(give_policy)
+    def give(solver: Any) -> Any:
+        _solvers[policy := give_policy(solver)] = solver
+        return policy
+
+    return give
+
+
+for solver in SOLVERS:
+    copyreg.pickle(solver, _with_its_game)
+    for method in vars(solver).keys() & {"average_policy", "current_policy"}:
+        setattr(solver, method, _keeping_solver(getattr(solver, method)))

@@ -40,6 +40,7 @@ def from_openspiel(player: Any, seed: int | None = None) -> Agent:
     Args:
         player: Made for the game that `to_openspiel` gave: a policy with
             `action_probabilities(state)`, or a bot whose `step(state)` needs no earlier calls.
+            Those that are made for one seat come in a list, with one for each seat.
         seed: Makes the imagined cards, and the draws from a policy, repeatable.
 
     Returns:
@@ -55,6 +56,6 @@ def from_openspiel(player: Any, seed: int | None = None) -> Agent:
     require_extra("openspiel", "from_openspiel", "pyspiel")
     from .agents.openspiel import OpenSpielAgent
 
-    agent = as_agent(OpenSpielAgent(player, seed))
-    vars(agent)["__name__"] = type(player).__name__  # Its name in results.
+    agent = as_agent(wrapped := OpenSpielAgent(player, seed))
+    vars(agent)["__name__"] = type(wrapped.players[0]).__name__  # Its name in results.
     return agent

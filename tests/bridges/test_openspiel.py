@@ -1,11 +1,14 @@
 """The bridge to OpenSpiel. `integrations/` runs its simulation test on every game."""
 
+import gc
 import pickle
+import weakref
 from collections import Counter
 
 import numpy as np
 import pytest
 from leduc import LEDUC
+from support import run_python
 
 import cardclash
 from cardclash.envs.engine.tree import Draw
@@ -84,8 +87,8 @@ def test_resampling_keeps_what_a_seat_knows_and_nothing_else(both, seat):
     deals = [(0, 1), (0, 3)] if seat == 0 else [(2, 0), (4, 0)]
     states = [after(both[0], *deal, 2) for deal in deals]
     imagined = Counter()
-    for luck in np.linspace(0, 0.99, 60):
-        worlds = [state.resample_from_infostate(seat, luck.item) for state in states]
+    for uniform in np.linspace(0, 0.99, 60):
+        worlds = [state.resample_from_infostate(seat, uniform.item) for state in states]
         assert worlds[0].information_state_string(seat) == states[0].information_state_string(seat)
         assert len({(str(each), each.information_state_string(1 - seat)) for each in worlds}) == 1
         imagined[worlds[0].observation_string(1 - seat)] += 1
@@ -103,10 +106,70 @@ def test_a_bot_plays_and_a_stranger_is_refused(both):
     from open_spiel.python import policy
     from open_spiel.python.algorithms import ismcts, mcts
 
-    game, luck = cardclash.to_openspiel("combat"), np.random.RandomState(0)
-    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, luck), 2, 3, random_state=luck)
+    game, rng = cardclash.to_openspiel("combat"), np.random.RandomState(0)
+    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 2, 3, random_state=rng)
     result = cardclash.evaluate("combat", [cardclash.from_openspiel(bot), "random"], 2, exact=False)
     assert result.agents[0]["name"] == "ISMCTSBot" and not result.agents[0]["forfeits"]
     for stranger, message in [(policy.UniformRandomPolicy(both[1]), "own"), (3, "neither")]:
         with pytest.raises(cardclash.CardclashError, match=message):
             cardclash.from_openspiel(stranger)
+
+
+def forfeits(player, game="combat"):
+    agents = [cardclash.from_openspiel(player), "random"]
+    return cardclash.evaluate(game, agents, 8, exact=False).agents[0]["forfeits"]
+
+
+def test_a_policy_keeps_its_solver_alive_and_a_foreign_one_is_refused(both):
+    solver = pyspiel.OutcomeSamplingMCCFRSolver(both[0])
+    solver.run_iteration()
+    policy, alive = solver.average_policy(), weakref.ref(solver)
+    del solver
+    gc.collect()
+    assert alive() is not None and forfeits(policy, LEDUC) == 0
+    with pytest.raises(cardclash.CardclashError, match="for another game"):
+        forfeits(policy)
+    del policy
+    gc.collect()
+    assert alive() is None
+    kuhn = pyspiel.load_game("kuhn_poker")
+    with pytest.raises(cardclash.CardclashError, match="OpenSpiel's own"):
+        cardclash.from_openspiel(pyspiel.CFRSolver(kuhn).average_policy())
+    with pytest.raises(cardclash.CardclashError, match="for another game"):
+        forfeits(pyspiel.CFRSolver(kuhn).tabular_average_policy())
+
+
+def test_a_bot_for_one_seat_plays_only_that_seat():
+    from open_spiel.python.bots.uniform_random import UniformRandomBot
+
+    for bot_for in (
+        lambda seat: UniformRandomBot(seat, np.random.RandomState(0)),
+        lambda seat: pyspiel.make_uniform_random_bot(seat, 0),
+    ):
+        assert forfeits([bot_for(0), bot_for(1)]) == 0
+        cardclash.make_single("combat", cardclash.from_openspiel(bot_for(0)), seat=1).reset(seed=0)
+        with pytest.raises(cardclash.CardclashError, match="no move for seat 1"):
+            forfeits(bot_for(0))
+
+
+def test_a_solver_and_a_state_load_in_a_new_process(tmp_path):
+    game = cardclash.to_openspiel("combat", hand_size=2, max_steps=7)
+    solver, state = pyspiel.OutcomeSamplingMCCFRSolver(game), after(game, 0, 1)
+    solver.run_iteration()
+    foreign = pyspiel.CFRSolver(pyspiel.load_game("kuhn_poker"))
+    assert b"cardclash" not in pickle.dumps(foreign) and pickle.loads(pickle.dumps(foreign))
+    (path := tmp_path / "saved").write_bytes(pickle.dumps((solver, state)))
+    program = (
+        "import pickle, sys\n"
+        "solver, state = pickle.load(open(sys.argv[1], 'rb'))\n"
+        "solver.run_iteration()\n"
+        "print(state.child(0).history(), state.child(0).chance_outcomes())"
+    )
+    assert run_python("-c", program, path) == f"[0, 1, 0] {state.child(0).chance_outcomes()}\n"
+
+
+def test_openspiel_writes_a_playthrough(both):
+    from open_spiel.python.algorithms.generate_playthrough import playthrough
+
+    written = playthrough(str(both[0]), None, seed=0)
+    assert "IsTerminal() = True" in written and "InformationStateString(1)" in written
