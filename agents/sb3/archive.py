@@ -18,8 +18,9 @@ from typing import Any
 
 import numpy as np
 
+from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, require_extra
-from ..networks import MLP, CardNetwork, Floats, Network
+from ..networks import Floats, Network
 
 ACTOR_CRITIC_MODULES = ("stable_baselines3.common.policies", "sb3_contrib.common.maskable.policies")
 CARD_POLICY_MODULES = ("cardclash.training.card_policy", "cardclash.training.sb3_overrides")
@@ -34,6 +35,21 @@ DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, pickle.PickleError, EOFError, RuntimeError),
     *(LookupError, ValueError, TypeError, AttributeError),
 )
+ROUNDING = 1e-3
+
+
+def is_sb3_zip(path: Path) -> bool:
+    """Stable-Baselines3 adds no `.zip` to a name with a dot, such as `ppo_lr0.001`."""
+    return path.suffix.lower() == ".zip" or zipfile.is_zipfile(path)
+
+
+def is_rescaled(inputs: Floats, setup: Setup) -> bool:
+    """Whether these numbers cannot be the game's observations, laid out by rows or by columns."""
+    low, high = setup.layout.low - ROUNDING, setup.layout.high + ROUNDING
+    if inputs.size % len(low):
+        return True
+    layouts = (inputs.reshape(-1, len(low), order=order) for order in ("C", "F"))
+    return not any(((low <= rows) & (rows <= high)).all() for rows in layouts)
 
 
 def needs_its_library(path: Path | str, reason: str) -> CardclashError:
@@ -94,17 +110,13 @@ def _parts(spaces: str) -> int:
 
 
 def _network(data: dict[str, Any], weights: dict[str, Any], path: Path) -> Network:
-    from ..networks.cards import torch_form as cards
-    from ..networks.mlp import torch_form as mlp
+    from ..networks.torch_form import to_numpy
 
-    if data["policy_class"]["__module__"] in CARD_POLICY_MODULES:
-        return CardNetwork.checked(cards.to_numpy(weights).tensors, path)
-    if "log_std" in weights or "action_net.weight" not in weights:
+    if "log_std" in weights:
         raise CardclashError(f"{path} was made for another game: its actions are not discrete")
     # Tanh and ReLU networks have the same keys, so only the settings tell them apart.
     (activation,) = PLAIN_ACTIVATION.findall(data["policy_kwargs"].get("activation_fn", TANH))
-    actor, critic = mlp.layers(weights, mlp.ACTOR), mlp.layers(weights, mlp.CRITIC)
-    return MLP.checked(actor, activation.lower(), path, critic)
+    return to_numpy(weights, activation.lower()).validated(path)
 
 
 def _last_inputs(data: dict[str, Any]) -> Floats | None:

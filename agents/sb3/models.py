@@ -17,11 +17,9 @@ from ...envs.engine.view import View
 from ...envs.errors import CardclashError, require_extra, true_or_false
 from ...envs.protocol import Agent
 from ...envs.registry import set_up
-from ..network import is_rescaled, soften
-from ..stochastic import SeededAgent, StochasticAgent, draw
+from ..stochastic import SeededAgent, StochasticAgent, Weights, masked_softmax, sample
+from .archive import is_rescaled
 
-#: Before a path, it asks for the code in that file to be run.
-TRUSTED = "sb3:"
 MODEL_FILE = "model.zip"
 
 
@@ -75,18 +73,7 @@ def from_sb3(
     if normalize is None and is_sb3_model(model):
         normalize = model.get_vec_normalize_env()
     _check_spaces(policy, setup)
-    last_seen = getattr(model, "_last_obs", None)
-    if (
-        normalize is None
-        and isinstance(last_seen, np.ndarray)
-        and is_rescaled(last_seen.ravel(), setup)
-    ):
-        raise CardclashError(
-            "this model was trained on rescaled observations: load the VecNormalize that holds "
-            "their statistics, and give both to cardclash.from_sb3(model, game, normalize)"
-        )
-    if normalize is not None and not hasattr(normalize, "normalize_obs"):
-        raise CardclashError(f"normalize takes a VecNormalize, not a {type(normalize).__name__}")
+    _check_scaling(vars(model), normalize, setup)
     kind = RecurrentAgent if hasattr(policy, "lstm_actor") else ModelAgent
     agent = kind(policy, normalize, true_or_false("greedy", greedy), seed)
     agent.made_for = setup.game
@@ -107,6 +94,29 @@ def _check_spaces(policy: Any, setup: Setup) -> None:
         )
 
 
+def _check_scaling(fields: dict[str, Any], normalize: Any, setup: Setup) -> None:
+    """A model does not hold its inputs' statistics, but its `fields` may show that it had some."""
+    if normalize is not None and not hasattr(normalize, "normalize_obs"):
+        raise CardclashError(f"normalize takes a VecNormalize, not a {type(normalize).__name__}")
+    if (seen := fields.get("_last_obs")) is not None:
+        seen = seen.get("observation") if isinstance(seen, dict) else seen
+        was_rescaled = seen is not None and is_rescaled(seen.ravel(), setup)
+    else:  # A new env has cleared those. Off-policy models keep the originals without VecNormalize.
+        was_rescaled = fields.get("_last_original_obs") is not None and "train_freq" not in fields
+    if was_rescaled and not _has_statistics(normalize):
+        raise CardclashError(
+            "this model was trained on rescaled observations: load the VecNormalize that holds "
+            "their statistics, and give both to cardclash.from_sb3(model, game, normalize)"
+        )
+
+
+def _has_statistics(normalize: Any) -> bool:
+    """A new VecNormalize has seen no observation. One that scales only rewards needs none."""
+    moments = getattr(normalize, "obs_rms", {})
+    parts = moments.values() if isinstance(moments, dict) else [moments]
+    return normalize is not None and all(each.count >= 1 for each in parts)
+
+
 def load_trusted(given: str, setup: Setup) -> Agent:
     """The policy of a zip, or of a run folder's. Stable-Baselines3 unpickles what it holds."""
     require_extra("train", "a Stable-Baselines3 zip", "stable_baselines3")
@@ -114,8 +124,9 @@ def load_trusted(given: str, setup: Setup) -> Agent:
 
     path = Path(given).expanduser()
     path = path / MODEL_FILE if path.is_dir() else path
+    path = path if path.exists() else Path(f"{path}.zip")  # As `save` and `load` do.
     if not path.is_file():
-        raise CardclashError(f"there is no file {path}")
+        raise CardclashError(f"there is no file {given}")
     try:
         saved: Any
         saved, weights, _ = load_from_zip_file(path, device="cpu")
@@ -126,8 +137,9 @@ def load_trusted(given: str, setup: Setup) -> Agent:
         policy.load_state_dict(weights["policy"])
     except Exception as error:  # Its own code may raise anything.
         raise CardclashError(f"{path} cannot be loaded: {type(error).__name__}: {error}") from error
-    policy._last_obs = saved.get("_last_obs")  # As a model has it.
-    return from_sb3(policy, setup)
+    agent = from_sb3(policy, setup)
+    _check_scaling(saved, None, setup)
+    return agent
 
 
 class _Wrapping(SeededAgent):
@@ -162,14 +174,14 @@ class _Wrapping(SeededAgent):
         return answer
 
 
-def _weights(logits: Any, views: View, greedy: bool) -> NDArray[np.float32]:
-    return soften(logits.cpu().numpy().astype(np.float32, "C"), views.masks, greedy)
+def _weights(logits: Any, views: View, greedy: bool) -> Weights:
+    return masked_softmax(logits.cpu().numpy().astype(np.float32, "C"), views.masks, greedy)
 
 
 class ModelAgent(_Wrapping, StochasticAgent):
     """A model without memory."""
 
-    def weigh(self, views: View) -> NDArray[np.floating[Any]]:
+    def weigh(self, views: View) -> Weights:
         policy = self.policy
         if not hasattr(policy, "get_distribution"):
             return _weights(self._ask(views, self._action_values), views, True)
@@ -219,5 +231,5 @@ class RecurrentAgent(_Wrapping):
             zip(rows, np.moveaxis(torch.stack(after).cpu().numpy(), 2, 0), strict=True)
         )
         weights = _weights(found.distribution.logits, views, self.greedy)
-        actions[places] = draw(weights, self.generator.random(len(rows)))
+        actions[places] = sample(weights, self.rng.random(len(rows)))[0]
         return actions

@@ -1,22 +1,23 @@
 """The natively batched Stable-Baselines3 VecEnv. Importing this needs the `train` extra."""
 
+import time
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, tile_images
 
-from ..engine.described import Described
-from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from ..engine.setup import Setup
-from ..engine.view import View
-from .seated import Outcome, SeatedGames
+from ..errors import CardclashError
+from .seated import Outcome
+from .seated_env import METADATA, Observed, SeatedEnv, cannot_set
 
 #: `render` shows only the first games, as hundreds would not fit in a video.
 RENDERED_GAMES = 4
 
 
-class SB3VecEnv(Described, VecEnv):
+class SB3VecEnv(SeatedEnv, VecEnv):
     """One learner in many games, as a Stable-Baselines3 `VecEnv`. `make_sb3_vec` returns one.
 
     It restarts games as `DummyVecEnv` does, and reports episodes as `Monitor` does.
@@ -28,24 +29,14 @@ class SB3VecEnv(Described, VecEnv):
     """
 
     def __init__(
-        self,
-        setup: Setup,
-        num_envs: int,
-        opponent: Any,
-        seed: int | None = None,
-        seat: int | str | None = None,
-        on_illegal: str = "lose",
-        render_mode: str | None = None,
-        render_seat: int | str | None = None,
+        self, setup: Setup, num_envs: int, opponent: Any, seed: int | None = None, **settings: Any
     ) -> None:
-        self.setup, self.render_mode = setup, render_mode
-        self._renderer = Renderer(setup, render_mode, render_seat)
-        self._seated = SeatedGames(setup, num_envs, opponent, seat, on_illegal, seed)
-        self._lengths = np.zeros(num_envs, np.int64)
-        super().__init__(num_envs, setup.observation_space(), setup.action_space())
-        self.metadata: Any = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
+        SeatedEnv.__init__(self, setup, num_envs, opponent, seed, **settings)
+        VecEnv.__init__(self, num_envs, setup.observation_space(), setup.action_space())
+        self._lengths, self._began = np.zeros(num_envs, np.int64), time.time()
+        self.metadata: Any = dict(METADATA)
 
-    def reset(self) -> NDArray[np.float32]:
+    def reset(self) -> Observed:
         self._seated.reset(self._seeds[0])
         self._reset_seeds()
         self._reset_options()
@@ -85,12 +76,13 @@ class SB3VecEnv(Described, VecEnv):
 
     def _endings(self, outcome: Outcome, rows: NDArray[np.int64]) -> dict[int, dict[str, Any]]:
         columns = (outcome.truncated, self._seated.seats, outcome.rewards, self._lengths)
-        endings: dict[int, dict[str, Any]] = {
+        seconds = round(time.time() - self._began, 6)
+        return {
             row: {
                 "terminal_observation": final,
                 "TimeLimit.truncated": truncated,
                 "seat": seat,
-                "episode": {"r": reward, "l": length},
+                "episode": {"r": reward, "l": length, "t": seconds},
             }
             for row, final, truncated, seat, reward, length in zip(
                 rows.tolist(),
@@ -99,36 +91,9 @@ class SB3VecEnv(Described, VecEnv):
                 strict=True,
             )
         }
-        return endings
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        """Get the learner's legal actions, as MaskablePPO asks for them.
-
-        Returns:
-            Flags by game and action.
-        """
-        return self._seated.action_masks()
-
-    def view(self) -> View:
-        """Get the learner's side of every game, so that any agent can play it.
-
-        Returns:
-            A batched `View`.
-        """
-        return self._seated.view()
-
-    def state(self) -> NDArray[np.float32]:
-        """See all hands, for a critic.
-
-        Returns:
-            By game: every seat's observation, end to end in seat order.
-        """
-        return self._seated.state()
 
     def _rendered(self, count: int) -> list[Any]:
-        self._seated.require_reset()
-        games, seats = self._seated.games, self._seated.seats[:count].tolist()
-        return [self._renderer.render(games, row, seat) for row, seat in enumerate(seats)]
+        return list(map(self._frame, range(min(count, self.num_envs))))
 
     def get_images(self) -> list[Any]:
         return self._rendered(self.num_envs if self.render_mode == "rgb_array" else 0)
@@ -146,9 +111,11 @@ class SB3VecEnv(Described, VecEnv):
         return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if len(list(self._get_indices(indices))) != self.num_envs:
-            raise ValueError("the games of this VecEnv share their attributes: set all or none")
-        setattr(self, attr_name, value)
+        if attr_name != "opponent":
+            raise cannot_set(attr_name)
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise CardclashError("the games of this env share an opponent: set it for all of them")
+        self.opponent = value
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
@@ -159,4 +126,5 @@ class SB3VecEnv(Described, VecEnv):
         return list(by_game if indices is None else by_game[list(self._get_indices(indices))])
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False] * len(list(self._get_indices(indices)))
+        """Where there is a `Monitor`, `evaluate_policy` takes its returns, which nothing scales."""
+        return [issubclass(Monitor, wrapper_class)] * len(list(self._get_indices(indices)))

@@ -4,19 +4,13 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
 
-from ..engine.described import Described
-from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from ..engine.seeds import checked_seed
 from ..engine.setup import Setup
-from ..engine.view import View
-from .seated import SeatedGames
-
-Observed = NDArray[np.float32]
+from .seated_env import METADATA, Observed, SeatedEnv
 
 
-class SingleAgentEnv(Described, gymnasium.Env[Observed, Any]):
+class SingleAgentEnv(SeatedEnv, gymnasium.Env[Observed, Any]):
     """One seat of one game, as a Gymnasium env. `make_single` returns one.
 
     Example:
@@ -25,25 +19,13 @@ class SingleAgentEnv(Described, gymnasium.Env[Observed, Any]):
         >>> observation, reward, terminated, truncated, info = env.step(env.action_masks().argmax())
     """
 
-    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    metadata = METADATA
+    _batched = _over = False
 
-    def __init__(
-        self,
-        setup: Setup,
-        opponent: Any,
-        seat: int | str | None = None,
-        on_illegal: str = "lose",
-        render_mode: str | None = None,
-        render_seat: int | str | None = None,
-    ) -> None:
-        self.setup, self.render_mode = setup, render_mode
+    def __init__(self, setup: Setup, opponent: Any, **settings: Any) -> None:
+        super().__init__(setup, 1, opponent, **settings)
         self.observation_space = setup.observation_space()
         self.action_space = setup.action_space()
-        self._renderer = Renderer(setup, render_mode, render_seat)
-        self._seated = SeatedGames(
-            setup, 1, opponent, seat, on_illegal, recording=render_mode is not None
-        )
-        self._over = False
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -84,31 +66,5 @@ class SingleAgentEnv(Described, gymnasium.Env[Observed, Any]):
             self.render()
         return observation, {"action_mask": seated.masks[0].copy(), "seat": int(seated.seats[0])}
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        """Get the learner's legal actions, as MaskablePPO asks for them.
-
-        Returns:
-            A flag for each action.
-        """
-        mask: NDArray[np.bool_] = self._seated.action_masks()[0]
-        return mask
-
-    def view(self) -> View:
-        """Get the learner's side of the game, so that any agent can play it.
-
-        Returns:
-            A `View`.
-        """
-        return self._seated.view(batched=False)
-
-    def state(self) -> Observed:
-        """See all hands, for a critic.
-
-        Returns:
-            Every seat's observation, end to end in seat order.
-        """
-        state: Observed = self._seated.state()[0]
-        return state
-
     def render(self) -> Any:
-        return self._renderer.render(self._seated.games, 0, self.view().seat)
+        return self._frame(0)

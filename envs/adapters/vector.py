@@ -8,19 +8,17 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ..engine.described import Described
-from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer
 from ..engine.seeds import checked_seed
 from ..engine.selection import NO_SEED, chosen_rows, chosen_seeds
 from ..engine.setup import Setup
-from ..engine.view import View
 from ..errors import CardclashError, unknown, whole_number
-from .seated import SeatedGames
+from .seated_env import METADATA, Observed, SeatedEnv, cannot_set
 
-Observed = NDArray[np.float32]
+#: Those that keep every frame, and the mode of each frame.
+COLLECTING_MODES: dict[str | None, str] = {"ansi_list": "ansi", "rgb_array_list": "rgb_array"}
 
 
-class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
+class GymnasiumVectorEnv(SeatedEnv, VectorEnv[Any, Any, Any]):
     """One learner in many games, as a Gymnasium `VectorEnv`. `make_vector` returns one.
 
     It restarts games as `SyncVectorEnv` does, in any of its three autoreset modes.
@@ -31,38 +29,23 @@ class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
         >>> observations, rewards, *ended, info = env.step(info["action_mask"].argmax(axis=1))
     """
 
-    def __init__(
-        self,
-        setup: Setup,
-        num_envs: int,
-        opponent: Any,
-        seat: int | str | None = None,
-        on_illegal: str = "lose",
-        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        render_mode: str | None = None,
-        render_seat: int | str | None = None,
-        seed: int | None = None,
-        max_episode_steps: int | None = None,
-    ) -> None:
-        modes = [mode.value for mode in AutoresetMode]
-        if not isinstance(autoreset_mode, AutoresetMode) and autoreset_mode not in modes:
-            raise unknown("autoreset_mode", autoreset_mode, modes)
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
-        self._seated = SeatedGames(setup, num_envs, opponent, seat, on_illegal, seed)
-        collects = render_mode in ("ansi_list", "rgb_array_list")
-        frame_mode = str(render_mode).removesuffix("_list") if collects else render_mode
-        self._renderer = Renderer(setup, frame_mode, render_seat)
+    autoreset_mode: AutoresetMode
+    max_episode_steps: int | None
+
+    def __init__(self, setup: Setup, num_envs: int, opponent: Any, **settings: Any) -> None:
+        mode, modes = settings["autoreset_mode"], [each.value for each in AutoresetMode]
+        if not isinstance(mode, AutoresetMode) and mode not in modes:
+            raise unknown("autoreset_mode", mode, modes)
+        settings["autoreset_mode"] = AutoresetMode(mode)
+        super().__init__(setup, num_envs, opponent, **settings)
+        collects = self.render_mode in COLLECTING_MODES
         self._frames: list[list[Any]] = [[] for _ in range(num_envs)] if collects else []
         self._lengths, self._longest = np.zeros(num_envs, np.int64), math.inf
-        if max_episode_steps not in (None, -1):  # Gymnasium says "no limit" both ways.
-            self._longest = whole_number("max_episode_steps", max_episode_steps, 1)
+        if self.max_episode_steps not in (None, -1):  # Gymnasium says "no limit" both ways.
+            self._longest = whole_number("max_episode_steps", self.max_episode_steps, 1)
         self._waiting = np.zeros(num_envs, np.bool_)
-        self.setup, self.num_envs, self.render_mode = setup, num_envs, render_mode
-        self.metadata = {
-            "autoreset_mode": self.autoreset_mode,
-            "render_modes": list(RENDER_MODES),
-            "render_fps": RENDER_FPS,
-        }
+        self.num_envs = num_envs
+        self.metadata = {"autoreset_mode": self.autoreset_mode, **METADATA}
         self.single_observation_space = setup.observation_space()
         self.single_action_space = setup.action_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
@@ -154,32 +137,8 @@ class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
             self._frames[row].append(self._frame(row))
         return observations, info
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        """Get the learner's legal actions, as MaskablePPO asks for them.
-
-        Returns:
-            Flags by game and action.
-        """
-        return self._seated.action_masks()
-
-    def view(self) -> View:
-        """Get the learner's side of every game, so that any agent can play it.
-
-        Returns:
-            A batched `View`.
-        """
-        return self._seated.view()
-
-    def state(self) -> NDArray[np.float32]:
-        """See all hands, for a critic.
-
-        Returns:
-            By game: every seat's observation, end to end in seat order.
-        """
-        return self._seated.state()
-
-    def _frame(self, row: int) -> Any:
-        return self._renderer.render(self._seated.games, row, self._seated.seats.item(row))
+    def _frame_mode(self, render_mode: str | None) -> str | None:
+        return COLLECTING_MODES.get(render_mode, render_mode)
 
     def render(self) -> Any:
         """Show every game from the learner's side, or from `render_seat`'s.
@@ -210,7 +169,7 @@ class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
         if name in ("action_masks", "state", "render"):
             return tuple(getattr(self, name)(*args, **kwargs))
         shared = getattr(self, f"single_{name}" if name.endswith("_space") else name)
-        if callable(shared):
+        if callable(shared) and name != "opponent":
             raise CardclashError(f"{name} cannot be called game by game: call it on the env itself")
         return (shared,) * self.num_envs
 
@@ -226,13 +185,15 @@ class GymnasiumVectorEnv(Described, VectorEnv[Any, Any, Any]):
         return self.call(name)
 
     def set_attr(self, name: str, values: Any) -> None:
-        """Set an attribute, which all the games share.
+        """Replace the opponent, which all the games share. No other attribute can be set.
 
         Args:
-            name: The attribute.
-            values: Its value, or a list that repeats it for each game.
+            name: `"opponent"`.
+            values: What `load_agent` takes, or a list that repeats it for each game.
         """
+        if name != "opponent":
+            raise cannot_set(name)
         by_game = values if isinstance(values, list | tuple) else [values] * self.num_envs
         if len(by_game) != self.num_envs or any(each != by_game[0] for each in by_game):
-            raise CardclashError("the games of this env share their attributes: give one value")
-        setattr(self, name, by_game[0])
+            raise CardclashError("the games of this env share an opponent: give one, or a mapping")
+        self.opponent = by_game[0]

@@ -155,9 +155,15 @@ def make_single(
         >>> env.reset(seed=0)[1]["seat"]
         1
     """
-    setup = set_up(game, **options)
-    agent = load_agent(opponent, setup)
-    return SingleAgentEnv(setup, agent, seat, on_illegal, render_mode, render_seat)
+    return SingleAgentEnv(
+        set_up(game, **options),
+        opponent,
+        load_agent=load_agent,
+        seat=seat,
+        on_illegal=on_illegal,
+        render_mode=render_mode,
+        render_seat=render_seat,
+    )
 
 
 # `gymnasium.make` reads this to learn which modes it can wrap, as for "rgb_array_list".
@@ -185,7 +191,7 @@ def make_vector(
         num_envs: The number of games.
         opponent: Who plays the other seats: anything that `load_agent` takes, such as a name, a
             list, a mapping to weights or a `League`.
-        seed: Decides the games and the opponent's luck, unless `reset` is given another.
+        seed: Decides the games and the opponent's draws, unless `reset` is given another.
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
         on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
             its place, or `"raise"`.
@@ -203,19 +209,18 @@ def make_vector(
         >>> len(env.reset()[0])
         64
     """
-    setup = set_up(game, **options)
-    agent = load_agent(opponent, setup)
     return GymnasiumVectorEnv(
-        setup,
+        set_up(game, **options),
         num_envs,
-        agent,
-        seat,
-        on_illegal,
-        autoreset_mode,
-        render_mode,
-        render_seat,
-        seed,
-        max_episode_steps,
+        opponent,
+        seed=seed,
+        load_agent=load_agent,
+        seat=seat,
+        on_illegal=on_illegal,
+        render_mode=render_mode,
+        render_seat=render_seat,
+        autoreset_mode=autoreset_mode,
+        max_episode_steps=max_episode_steps,
     )
 
 
@@ -238,7 +243,7 @@ def make_sb3_vec(
         num_envs: The number of games.
         opponent: Who plays the other seats: anything that `load_agent` takes, such as a name, a
             list, a mapping to weights or a `League`.
-        seed: Decides the games and the opponent's luck.
+        seed: Decides the games and the opponent's draws.
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
         on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
             its place, or `"raise"`.
@@ -257,6 +262,14 @@ def make_sb3_vec(
     require_extra("train", "make_sb3_vec", "stable_baselines3")
     from .envs.adapters.sb3 import SB3VecEnv
 
-    setup = set_up(game, **options)
-    agent = load_agent(opponent, setup)
-    return SB3VecEnv(setup, num_envs, agent, seed, seat, on_illegal, render_mode, render_seat)
+    return SB3VecEnv(
+        set_up(game, **options),
+        num_envs,
+        opponent,
+        seed,
+        load_agent=load_agent,
+        seat=seat,
+        on_illegal=on_illegal,
+        render_mode=render_mode,
+        render_seat=render_seat,
+    )

@@ -8,6 +8,7 @@ import pytest
 import torch
 from sb3_contrib import ARS, QRDQN, TRPO, MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
+from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.callbacks import BaseCallback, CheckpointCallback
@@ -84,11 +85,32 @@ def test_what_would_play_another_policy_is_refused(tmp_path):
     trained(PPO, VecNormalize(games())).save(path := tmp_path / "scaled.zip")
     for model, cause in (
         (PPO.load(path), "VecNormalize"),
+        (PPO.load(path, games()), "VecNormalize"),
+        (PPO.load(path, VecNormalize(games())), "VecNormalize"),
         (trained(PPO, VecFrameStack(games(), 2)), "under a wrapper"),
         ("mine.zip", "load a zip first"),
     ):
         with pytest.raises(cardclash.CardclashError, match=cause):
             cardclash.from_sb3(model, "combat")
+
+
+def test_a_model_that_was_given_a_new_env_plays_if_nothing_is_lost(tmp_path):
+    path, scaled = tmp_path / "mine.zip", VecNormalize(games())
+    for kind, env in ((DQN, games()), (PPO, games()), (PPO, scaled)):
+        trained(kind, env).save(path)
+        model, normalize = kind.load(path, games()), scaled if env is scaled else None
+        assert cardclash.from_sb3(model, "combat", normalize).normalize is normalize
+    model.save(path)
+    with pytest.raises(cardclash.CardclashError, match="VecNormalize"):
+        cardclash.load_agent(f"sb3:{path}", "combat")
+
+
+def test_evaluate_policy_gives_true_returns_under_vecnormalize():
+    env = VecNormalize(games(4))
+    returns, _ = evaluate_policy(
+        MaskablePPO("MlpPolicy", env), env, 12, return_episode_rewards=True
+    )
+    assert len(returns) == 12 and set(returns) <= {-1, 0, 1}
 
 
 class Normalised(BaseFeaturesExtractor):

@@ -254,6 +254,35 @@ def test_one_number_seeds_a_vector_env_or_a_part_of_it():
     assert np.array_equal(after, np.where(mask[:, None], expected, before))
 
 
+VECTOR_ENVS = {
+    "sb3": lambda: cardclash.make_sb3_vec("combat", 2, seed=0),
+    "native": lambda: gymnasium.make_vec("cardclash/combat-v0", 2),
+    "sync": lambda: gymnasium.make_vec("cardclash/combat-v0", 2, "sync"),
+}
+
+
+@pytest.mark.parametrize("kind", VECTOR_ENVS)
+def test_set_attr_replaces_the_opponent_and_refuses_the_other_settings(kind):
+    def spy(view):
+        asked.append(view)
+        return view.legal_actions[0]
+
+    env, asked = VECTOR_ENVS[kind](), []
+    env.reset()
+    env.set_attr("opponent", "heuristic")
+    assert list(env.get_attr("opponent")) == ["heuristic"] * 2
+    env.set_attr("opponent", spy)
+    for _ in range(10):
+        env.step(np.argmax((getattr(env, "call", None) or env.env_method)("action_masks"), axis=1))
+    assert asked
+    refused = {"seat": 1, "on_illegal": "raise", "render_mode": "ansi", "opponent": "nobody"}
+    for name, value in refused.items():
+        with pytest.raises(CardclashError, match=f"not {name}|unknown agent"):
+            env.set_attr(name, value)
+    with pytest.raises(CardclashError, match="not hand_size"):
+        (env.envs[0].unwrapped if kind == "sync" else env).hand_size = 3
+
+
 def test_the_registries_own_arguments_work():
     single = gymnasium.make(
         "cardclash/combat-v0", render_mode="rgb_array_list", max_episode_steps=1
