@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Iterator
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ..network import NetworkAgent
 from ..stochastic import RandomAgent
 
 DESCRIPTION_FORMAT = 1
+OWN_KEYS = {"format_version", "how_to_read", "columns", "test_vectors"}
 #: Test vectors are picked from this many games, and are this many.
 GAMES, VECTORS = 24, 150
 HOW_TO_READ = [
@@ -116,6 +118,14 @@ def describe_model(agent: NetworkAgent, setup: Setup, precision: str, outputs: l
         "test_vectors": _vectors(agent, setup),
     }
     return _in_lines(description, depth=2) + "\n"
+
+
+def is_description(path: Path) -> bool:
+    """Whether an export wrote this file."""
+    try:
+        return path.is_file() and json.loads(path.read_bytes()).keys() >= OWN_KEYS
+    except (OSError, ValueError, AttributeError, RecursionError):
+        return False
 
 
 def _in_lines(value: Any, depth: int) -> str:

@@ -10,15 +10,11 @@ from onnx import ModelProto, TensorProto, checker, helper
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ..network import NetworkAgent
-from ..networks import MLP, CardNetwork
-from ..networks.cards import onnx_form as cards
-from ..networks.mlp import onnx_form as mlp
-from ..networks.onnx_graph import Graph
+from ..networks import onnx_form
 
 #: Old enough for the runtimes in browsers and game engines.
 OPSET, IR_VERSION = 13, 7
 ILLEGAL_LOGIT = -1e30
-FORMS = {MLP.kind: mlp, CardNetwork.kind: cards}
 
 
 def as_onnx(
@@ -44,10 +40,10 @@ def as_onnx(
     """
     if value and not agent.network.has_value:
         raise CardclashError("this network was saved without its critic, so it gives no value")
-    graph, network, actions = Graph(precision), agent.network, len(setup.action_names)
+    graph = onnx_form.Graph(precision)
+    network, actions = agent.network, len(setup.action_names)
     seen = graph("Cast", "observation", to=helper.np_dtype_to_tensor_dtype(graph.precision))
-    form = FORMS[network.kind]
-    logits = form.logits(graph, network, seen)
+    logits = onnx_form.logits(graph, network, seen)
     legal = graph("Cast", "action_mask", to=TensorProto.BOOL)
     masked = graph("Where", legal, logits, ILLEGAL_LOGIT)
     chances = graph("Where", legal, graph("Softmax", masked, axis=1), 0.0)
@@ -63,7 +59,7 @@ def as_onnx(
     ]
     outputs = [declare("probabilities", TensorProto.FLOAT, ["batch", actions])]
     if value:
-        column = graph("Cast", form.values(graph, network, seen), to=TensorProto.FLOAT)
+        column = graph("Cast", onnx_form.values(graph, network, seen), to=TensorProto.FLOAT)
         graph("Squeeze", column, [1], name="value")
         outputs.append(declare("value", TensorProto.FLOAT, ["batch"]))
     model = helper.make_model(

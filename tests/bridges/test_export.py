@@ -37,9 +37,9 @@ def test_champions(tmp_path, game):
     assert_same_chances(tmp_path / "a.onnx", "champion", game)
 
 
-@pytest.mark.parametrize(("manner", "flags"), [("", []), ("@greedy", []), ("", ["--float32"])])
-def test_a_checkpoint_knows_its_game(tmp_path, manner, flags):
-    spec = f"{write_checkpoint(tmp_path / 'tanh.safetensors')}{manner}"
+@pytest.mark.parametrize(("modifier", "flags"), [("", []), ("@greedy", []), ("", ["--float32"])])
+def test_a_checkpoint_knows_its_game(tmp_path, modifier, flags):
+    spec = f"{write_checkpoint(tmp_path / 'tanh.safetensors')}{modifier}"
     assert run_command("export", spec, *flags, "--onnx", tmp_path / "a.onnx")[0] == 0
     assert_same_chances(tmp_path / "a.onnx", spec, "combat")
 
@@ -56,8 +56,17 @@ def test_what_cannot_be_exported_says_why(tmp_path):
     assert list(tmp_path.iterdir()) == [saved]
 
 
+@pytest.mark.parametrize("content", ['{"format_version": 1, "game": "combat"}', "[]", "notes", ""])
+def test_a_file_that_no_export_wrote_is_not_replaced(tmp_path, content):
+    (own := tmp_path / "run.json").write_text(content)
+    code, _, errors = run_command("export", "easy", "--game=combat", f"--onnx={tmp_path}/run.onnx")
+    assert code == 2 and "run.json" in errors
+    assert list(tmp_path.iterdir()) == [own] and own.read_text() == content
+
+
 def test_the_file_beside_the_model_leads_from_positions_to_its_probabilities(tmp_path):
-    assert run_command("export", "champion", "--game=combat", "--onnx", tmp_path / "a.onnx")[0] == 0
+    for agent in ("easy", "champion"):  # The second replaces the first's files.
+        assert run_command("export", agent, "--game=combat", "--onnx", tmp_path / "a.onnx")[0] == 0
     about = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
     model, vectors = onnxruntime.InferenceSession(tmp_path / "a.onnx"), about["test_vectors"]
     assert len(vectors) > 50 and all(each["formula"] for each in about["columns"])

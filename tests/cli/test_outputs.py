@@ -113,6 +113,14 @@ def test_every_file_is_tried_and_each_failure_named(tmp_path, monkeypatch):
     assert (tmp_path / "c.csv").is_file() and len(list((tmp_path / "games").iterdir())) == 12
 
 
+def test_samples_replace_only_earlier_samples(tmp_path):
+    assert [run_command(*DUEL, "--replays", tmp_path)[0] for _ in range(2)] == [0, 0]
+    (taken := min(tmp_path.iterdir())).write_text('{"my": "notes"}')
+    code, out, errors = run_command(*DUEL, "--replays", tmp_path)
+    assert code == 2 and "rating" in out and f"{taken.name} is there already" in errors
+    assert taken.read_text() == '{"my": "notes"}'
+
+
 @pytest.mark.parametrize(
     ("command", "printed"),
     [

@@ -7,9 +7,10 @@ import typer
 
 from ..agents import load_agent
 from ..agents.checkpoint import Checkpoint
-from ..agents.export.description import describe_model
-from ..agents.loading import weights_at
+from ..agents.export.description import describe_model, is_description
 from ..agents.network import NetworkAgent
+from ..agents.sb3.archive import is_sb3_zip
+from ..agents.spec import AgentSpec
 from ..envs.errors import CardclashError, require_extra
 from ..envs.registry import set_up
 from ..envs.storage import is_stream, write_file
@@ -37,12 +38,17 @@ def export(
     require_extra("onnx", "exporting", "onnx")
     from ..agents.export.onnx_model import as_onnx
 
-    path, trained_on = weights_at(agent), {}
+    path, trained_on = AgentSpec.parse(agent).weights(), {}
     outputs.check_outputs(onnx)
     beside = None if is_stream(onnx) else onnx.with_suffix(".json")
     outputs.check_outputs(onnx, beside, inputs=[path] if path else [])
+    if beside and beside.exists() and not is_description(beside):
+        raise CardclashError(
+            f"the model's description would replace {beside}, which no export wrote: "
+            "give --onnx another name"
+        )
     if game is None:
-        if path is None or path.suffix.lower() == ".zip":
+        if path is None or is_sb3_zip(path):
             raise CardclashError(
                 f"{agent} is no checkpoint or run folder: say its game with --game"
             )

@@ -2,14 +2,12 @@
 
 import io
 from collections.abc import Iterator
-from pathlib import Path
 
 from PIL import Image
 
 from ..envs.contract import seat_name
 from ..envs.engine.rendering import pixels, position, seat_number
 from ..envs.errors import CardclashError
-from ..envs.storage import write_file
 from .record import RecordedGame
 from .replay import Replay
 
@@ -62,7 +60,3 @@ def as_gif(replay: Replay, seat: int | None = None) -> bytes:
     file = io.BytesIO()
     next(frames).save(file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0)
     return file.getvalue()
-
-
-def write_gif(replay: Replay, path: Path, seat: int | None = None) -> None:
-    write_file(path, as_gif(replay, seat))

@@ -10,7 +10,9 @@ from ..arena.match import Block
 from ..arena.referee import seeded_globals
 from ..arena.tally import pairs_of
 from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError
 from .match import Match
+from .replay import Replay
 
 DEALS = 2
 
@@ -23,7 +25,7 @@ def save_samples(
     move_time: float | None = None,
     fresh_deals: bool = False,
 ) -> Iterator[Path]:
-    """The tournament's first deals from every seat, played again with new luck for the agents."""
+    """The tournament's first deals from every seat, played again with new draws for the agents."""
     for series, pair in enumerate(pairs_of(len(entries), setup.players)):
         a, b = (entries[index] for index in pair)
         block = Block(
@@ -44,8 +46,17 @@ def save_samples(
                 match.let_agents_move()
             names = "-vs-".join(_in_file_name(each.name) for each in (a, b))
             path = folder / f"{series + 1}-{names}-deal{deal}-seat{seat}.json"
+            if path.exists() and not _is_sample(path, match.names):
+                raise CardclashError(f"{path} is there already, and is no sample: move it")
             match.replay().write(path)
             yield path
+
+
+def _is_sample(path: Path, players: list[str]) -> bool:
+    try:
+        return path.is_file() and Replay.read(path).players == players
+    except CardclashError:
+        return False
 
 
 def _in_file_name(name: str) -> str:
