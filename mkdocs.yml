@@ -14,6 +14,7 @@ nav:
       - play.md
       - training.md
       - own-algorithm.md
+      - language-models.md
       - evaluation.md
       - luck.md
       - forward-model.md

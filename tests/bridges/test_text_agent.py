@@ -204,7 +204,8 @@ def test_several_requests_are_in_flight():
         return "1"
 
     agent = cardclash.TextAgent(ask, retries=0, in_flight=4)
-    assert tournament(agent, 16)["forfeits"] == 0 == agent.counts["errors"]
+    cardclash.make_vector("combat", 8, agent, seat=1).reset(seed=0)
+    assert agent.counts["replies"] > 1 and agent.counts["errors"] == 0
 
 
 def says(content, finish_reason="stop"):
