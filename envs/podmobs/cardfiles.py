@@ -1,5 +1,6 @@
 """Card sets from TOML, JSON, CSV, a workbook or Python, and the shipped set written out."""
 
+import csv
 import json
 import re
 from collections import Counter
@@ -16,20 +17,9 @@ import tomli_w
 
 from ..errors import CardclashError
 from ..storage import check_format, write_new_files
-from ..userfiles import (
-    FilePath,
-    NameIndex,
-    Place,
-    Sheet,
-    csv_text,
-    fold,
-    parse_json,
-    parse_table,
-    parse_toml,
-    parse_whole,
-    quoted,
-    read_sheets,
-)
+from ..userfiles import FilePath, NameIndex, Place, csv_text, fold, parse_whole, quoted
+from ..userfiles.formats import Document, read_parts
+from ..userfiles.tables import FORMAT, Sheet
 from .cards import (
     MAX_ABILITIES,
     MAX_ITEMS,
@@ -45,7 +35,6 @@ from .cards import (
     Target,
 )
 
-FORMAT = 1
 LONGEST_NAME, LONGEST_TEXT = 60, 500
 PLURALS = {"mob": "mobs", "ability": "abilities", "item": "items"}
 LIMITS = {"mob": MAX_MOBS, "ability": MAX_ABILITIES, "item": MAX_ITEMS}
@@ -91,7 +80,8 @@ def shipped_cards() -> CardSet:
         10
     """
     path = Path(__file__).with_name("cards.csv")
-    return _build(_table_entries(Sheet("", path, path.read_text(encoding="utf-8-sig"))))
+    rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+    return _build(_table_entries(Sheet(path, enumerate(rows, 1))))
 
 
 def read_cards(source: Any) -> CardSet:
@@ -123,24 +113,19 @@ def read_cards(source: Any) -> CardSet:
     return _build(_document_entries(source, "cards", ""))
 
 
-def _file_entries(path: FilePath) -> Iterable[Entry]:
-    sheets = read_sheets(path)
-    if sheets[0].name:
-        return (entry for sheet in sheets for entry in _table_entries(sheet))
-    text, suffix = sheets[0].text, Path(path).suffix.lower()
-    unmarked = suffix not in (".json", ".toml", ".csv", ".tsv")
-    if suffix == ".json" or (unmarked and text.lstrip().startswith("{")):
-        return _document_entries(parse_json(text, path), path, text)
-    if suffix == ".toml" or (unmarked and re.search(r"^\[\[", text, re.MULTILINE)):
-        return _document_entries(parse_toml(text, path), path, text)
-    return _table_entries(sheets[0])
+def _file_entries(path: FilePath) -> Iterator[Entry]:
+    for part in read_parts(path, COLUMNS):
+        if isinstance(part, Document):
+            yield from _document_entries(part.value, path, part.text)
+        else:
+            yield from _table_entries(part)
 
 
 def _table_entries(sheet: Sheet) -> Iterator[Entry]:
     """A sheet that is named for a kind of card needs no column for it."""
     named_kind = sheet.name if sheet.name in KINDS else ""
     required = ("name",) if named_kind else ("kind", "name")
-    for row in parse_table(sheet.text, sheet.file, COLUMNS, required, newest_format=FORMAT):
+    for row in sheet.table(COLUMNS, required):
         row.refuse_copies("card")
         yield _kind(row["kind"] or named_kind, row.place), row.place, row.cells
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import partial
 from typing import Generic, TypeVar
 
 from .place import Place, quoted
@@ -49,27 +50,17 @@ class NameIndex(Generic[Item]):
     Example:
         >>> from cardclash.envs.userfiles import NameIndex
         >>> index = NameIndex("card", [("Mr. Mime", 122)])
-        >>> index.matches("mr mime"), index.nearest("Mr Mine")
-        ([122], ['Mr. Mime'])
+        >>> index.matches("mr mime")
+        [122]
     """
 
-    def __init__(self, kind: str, entries: Iterable[tuple[str, Item]] = ()) -> None:
+    def __init__(self, kind: str, entries: Iterable[tuple[str, Item]]) -> None:
         self.kind = kind
         self._items: dict[str, list[Item]] = {}
         self._spellings: dict[str, str] = {}
         for name, item in entries:
-            self.add(name, item)
-
-    def add(self, name: str, item: Item) -> None:
-        """Add an item after any others of its name.
-
-        Args:
-            name: The name, as messages should spell it.
-            item: What the name stands for.
-        """
-        key = fold(name)
-        self._items.setdefault(key, []).append(item)
-        self._spellings.setdefault(key, name)
+            self._items.setdefault(fold(name), []).append(item)
+            self._spellings.setdefault(fold(name), name)
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and fold(name) in self._items
@@ -85,19 +76,6 @@ class NameIndex(Generic[Item]):
         """
         return list(self._items.get(fold(name), ()))
 
-    def nearest(self, name: str, count: int = 3) -> list[str]:
-        """Suggest what a misspelt name may have meant.
-
-        Args:
-            name: The name as it was typed.
-            count: The most suggestions to give.
-
-        Returns:
-            Known names, the closest first.
-        """
-        keys = get_close_matches(fold(name[:LONGEST_NAME]), self._spellings, n=count, cutoff=0.5)
-        return [self._spellings[key] for key in keys]
-
     def find(self, name: str, place: Place) -> Item:
         """Look a name up, or raise an error that suggests the nearest names.
 
@@ -110,6 +88,9 @@ class NameIndex(Generic[Item]):
         """
         if found := self.matches(name):
             return found[0]
-        nearest = self.nearest(name)
+        # A set and a number after a card's name may leave nothing near to the whole.
+        whole, first_word = fold(name[:LONGEST_NAME]), fold(name[:LONGEST_NAME].partition(" ")[0])
+        close = partial(get_close_matches, possibilities=self._spellings, cutoff=0.5)
+        nearest = [self._spellings[key] for key in close(whole) or close(first_word)]
         hint = f"; the nearest are {', '.join(nearest)}" if nearest else ""
         raise place.error(f"unknown {self.kind} {quoted(name)}{hint}")

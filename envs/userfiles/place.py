@@ -1,12 +1,18 @@
-"""Where in a user's input something stands."""
+"""A user's value: where it stands, how a message quotes it, and its number."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
+from numbers import Real
 from os import PathLike
+from typing import Any
 
 from ..errors import CardclashError, note
 
 FilePath = str | PathLike[str]
 LONGEST_QUOTATION = 60
+NUMBER = re.compile(r"[+-]?(?:\d{1,18}(?:[.,]\d{0,18})?|[.,]\d{1,18})(?:[eE][+-]?\d{1,2})?")
+THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 @dataclass(frozen=True)
@@ -65,3 +71,39 @@ def quoted(value: object) -> str:
     """
     text = repr(value)
     return text if len(text) <= LONGEST_QUOTATION else f"{text[:LONGEST_QUOTATION]}..."
+
+
+def parse_whole(value: object, what: str, place: Place, low: int, high: int) -> int:
+    """Read a whole number, which a spreadsheet may have saved as `25.0`, `25,00` or `'25`.
+
+    Args:
+        value: A number, or its text.
+        what: What the number is called in a message.
+        place: Where it stands.
+        low: The least value allowed.
+        high: The greatest value allowed.
+
+    Returns:
+        The number.
+
+    Example:
+        >>> from cardclash.envs.userfiles import Place, parse_whole
+        >>> parse_whole("25,0", "level", Place("team.csv", 2), 1, 100)
+        25
+    """
+    number: Any = value
+    if isinstance(value, str):
+        text = unicodedata.normalize("NFKC", value).strip().removeprefix("'")
+        text = text.replace("−", "-").replace("–", "-")
+        if THOUSANDS_OR_DECIMALS.fullmatch(text):
+            raise place.error(
+                f"{what} {quoted(value)} could mean thousands or decimals; "
+                "write it without the separator"
+            )
+        number = float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
+    is_number = isinstance(number, Real) and not isinstance(number, bool)
+    if not is_number or not low <= number <= high or number % 1:
+        raise place.error(
+            f"{what} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
+        )
+    return int(number)

@@ -84,8 +84,9 @@ def split_remark(line: str, has_meaning: Callable[[str], bool]) -> tuple[str, st
         rest = line[mark.end() :].strip(' )]"')
         part = MARK.split(rest, maxsplit=1)[0].strip(' )]"')
         is_prose = len(re.findall(r"[^\W\d]{2,}", part)) >= (1 if mark["aside"] else 2)
-        is_a_name = re.match(FORM, part, re.IGNORECASE) or resembles_a_pokemon(part)
-        if is_prose and not is_a_name and not has_meaning(part):
+        if not is_prose or re.match(FORM, part, re.IGNORECASE) or has_meaning(part):
+            continue
+        if not resembles_a_pokemon(part):
             lists_another = mentions_a_species(rest) and re.search(r"\d", rest)
             return (line, "") if lists_another else (line[: mark.start()].strip(), rest)
     return line, ""

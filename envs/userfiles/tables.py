@@ -1,102 +1,57 @@
-"""Tables as spreadsheets save them."""
+"""Tables and lists as people and spreadsheets save them, and CSV that is safe to open."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
+from ..storage import check_format
 from .names import fold
-from .numbers import parse_number, parse_whole
 from .place import FilePath, Place, quoted
-from .spreadsheets import from_text_cell
-from .text import check_format_line
-from .workbooks import read_sheets
 
-#: Each column's name, with the other headers that mean the same.
+#: Each column's name, with the other headings that mean the same.
 Columns = Mapping[str, Sequence[str]]
 
-# In a tie the rarer one wins: a semicolon file may well have a comma in every row.
-SEPARATORS = "\t;|,"
+FORMAT = 1
+MAX_LINES, MAX_TITLE_ROWS, MAX_ROWS = 100_000, 50, 5_000
+MAX_COLUMNS = 16_384  # As many as a spreadsheet has.
+LONGEST_HEADER = 2_000
+COUNT_HEADINGS = ("count", "quantity", "qty", "copies", "amount")
+
+SEPARATORS = ",;\t|"
 CELL = re.compile(f"[^{SEPARATORS}]+")
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?=\n|$)', re.IGNORECASE)
-# A lone `#` heads a column of numbers, and `#25` is one of them. Fences come with pasted text.
-# A spreadsheet's `#REF!` is a wrong value, which must not hide its row.
-COMMENT = re.compile(r"#(?!\d|$|N/A\b|[A-Z/0]+[!?](?:\W|$))|//|```")
+FORMAT_LINE = re.compile(r"\W*format(?:[ _]?version)?\W+(\d{1,9})(?:[.,]0+)?\W*", re.IGNORECASE)
+# A `#` before a digit is a card's number, as in `Charmander #46`.
+COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//)")
+# A lone `#` heads a column, and `#REF!` is a wrong value, which must not hide its row.
+COMMENT_CELL = re.compile(r"#(?!\d|$|N/A\b|[A-Z/0]+[!?](?:\W|$))|//")
 TOTAL = re.compile(
     r"[\W\d]*(?:(?:grand |sub)?totals?|sum|average)"
     r"(?:[\W\d]|cards?|count|levels?|pok[eé]mon|mobs|abilities|items)*",
     re.IGNORECASE,
 )
-LONGEST_HEADER = 2_000
-COUNT_HEADINGS = ("count", "quantity", "qty", "copies", "amount")
-MAX_TITLE_ROWS = 50
-MAX_ROWS = 5_000
-MAX_COLUMNS = 16_384  # As many as a spreadsheet has.
+# Guarding text that already looks guarded lets the reader take exactly one apostrophe off.
+FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@])")
 
 
 @dataclass(frozen=True)
 class Row:
-    """One row of a table. `row["level"]` is a cell's text, or empty if there is no such column.
-
-    Attributes:
-        place: Where the row stands.
-        cells: Its cells by the names of their columns.
-        others: The heading and the cell of each column that the reader does not know.
-
-    Example:
-        >>> from cardclash.envs.userfiles import Place, Row
-        >>> row = Row(Place("team.csv", 2), {"name": "Onix", "level": "12"})
-        >>> row["name"], row.whole("level", 1, 100)
-        ('Onix', 12)
-    """
+    """A row of a table, or an object of a document. A column that it lacks reads as empty."""
 
     place: Place
-    cells: Mapping[str, str]
-    others: tuple[tuple[str, str], ...] = ()
+    cells: Mapping[str, Any]
+    #: The heading and the cell of each column that the reader does not know.
+    others: Sequence[tuple[str, Any]]
 
-    def __getitem__(self, column: str) -> str:
+    def __getitem__(self, column: str) -> Any:
         return self.cells.get(column, "")
 
-    def whole(self, column: str, low: int, high: int, default: int | None = None) -> int:
-        """Read a cell as a whole number.
-
-        Args:
-            column: The column's name.
-            low: The least value allowed.
-            high: The greatest value allowed.
-            default: What an empty cell means. Without it, an empty cell is an error.
-
-        Returns:
-            The number.
-        """
-        if not self[column] and default is not None:
-            return default
-        return parse_whole(self[column], column, self.place, low, high)
-
-    def number(self, column: str, low: float, high: float, default: float | None = None) -> float:
-        """Read a cell as a number that may have decimals.
-
-        Args:
-            column: The column's name.
-            low: The least value allowed.
-            high: The greatest value allowed.
-            default: What an empty cell means. Without it, an empty cell is an error.
-
-        Returns:
-            The number.
-        """
-        if not self[column] and default is not None:
-            return default
-        return parse_number(self[column], column, self.place, low, high)
-
     def refuse_copies(self, what: str) -> None:
-        """Raise an error if the row gives a count, in a table where each row is a single thing.
-
-        Args:
-            what: The word for that thing.
-        """
+        """Raise an error if the row gives a count, in a table where each row is one `what`."""
         for heading, cell in self.others:
             if fold(heading) in COUNT_HEADINGS and not re.fullmatch(r"('?1([.,]0+)?)?", cell):
                 raise self.place.error(
@@ -105,259 +60,208 @@ class Row:
                 )
 
 
-def _header_sample(text: str, columns: Columns) -> str:
-    """The header's known headings with what follows each, or else the line with the most cells.
+class Sheet:
+    """What a text file or one sheet of a workbook says, without blank rows, rules and fences.
 
-    Titles, short rows, decimal commas and remarks would all mislead the sniffer.
+    A list is read from its `lines`, and a table from its `rows` of cells, which leave out comments.
     """
-    filled = (line[:LONGEST_HEADER] for line in io.StringIO(text) if line.strip(" \n\t;|,"))
-    lines = list(islice((line for line in filled if not _is_comment(line)), MAX_TITLE_ROWS))
-    meanings, sample, most = _meanings(columns), "", 1
-    for line in lines:
-        known = [cell for cell in CELL.finditer(line) if _key(cell[0]) in meanings]
-        if len(known) > most:
-            sample = "".join(line[cell.start() : cell.end() + 1] for cell in known)
-            most = len(known)
-    return sample or max(lines, key=lambda line: len(CELL.findall(line)), default="")
 
-
-def _is_comment(line: str) -> bool:
-    first = CELL.match(line)
-    return first is not None and COMMENT.match(first[0].strip(' "\n')) is not None
-
-
-def _separator(sample: str) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
-    try:
-        return sniffer.sniff(sample, SEPARATORS).delimiter
-    except csv.Error:
-        return ","  # There is only one column.
-
-
-def csv_rows(
-    text: str, file: FilePath, columns: Columns | None = None
-) -> Iterator[tuple[Place, list[str]]]:
-    """Split a table's text at its commas, semicolons, tabs or bars.
-
-    Args:
-        text: The table. A first line such as `sep=:` names another separator.
-        file: What to call the file in a message.
-        columns: The columns to expect, which tell the header from a title.
-
-    Returns:
-        The place and the trimmed cells of each row that is neither blank nor a comment, without
-        the empty cells at its end.
-
-    Example:
-        >>> from cardclash.envs.userfiles import csv_rows
-        >>> [cells for _, cells in csv_rows("Onix; 12;;", "team.csv")]
-        [['Onix', '12']]
-    """
-    if declared := SEPARATOR_LINE.match(text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _separator(_header_sample(text, columns or {}))
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for raw in reader:
-            first, line = line, reader.line_num + 1
-            if line > first + 1 and _ends_inside_quotes(text, raw):
-                raise Place(file, first).error("a quotation mark here is never closed")
+    def __init__(
+        self, file: FilePath, rows: Iterable[tuple[int, list[str]]], name: str = ""
+    ) -> None:
+        self.file, self.name = file, name
+        self.lines: list[tuple[Place, str]] = []
+        self.rows: list[tuple[Place, list[str]]] = []
+        for number, raw in rows:
+            place, line = Place(file, number), "\t".join(raw).strip()
             if len(raw) > MAX_COLUMNS:
-                raise Place(file, first).error(f"a row has at most {MAX_COLUMNS:,} cells")
-            cells = [from_text_cell(cell.strip()) for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and cells != ["#"] and not COMMENT.match(raw[0].strip()):
-                yield Place(file, first), cells
+                raise place.error(f"a row has at most {MAX_COLUMNS:,} cells")
+            if version := FORMAT_LINE.fullmatch(without_comment(line)):
+                check_format(f"{place}: the file", int(version[1]), FORMAT)
+            elif re.search(r"\w", line) and not line.startswith("```"):
+                self.lines.append((place, line))
+                cells = [_unguarded(cell.strip()) for cell in raw]
+                while not cells[-1]:
+                    cells.pop()
+                if not COMMENT_CELL.match(cells[0]):
+                    self.rows.append((place, cells))
+
+    def header(self, columns: Columns) -> tuple[Place, list[str]]:
+        """Of the first rows, the one that names the most columns."""
+        rows = [(Place(self.file), []), *self.rows[:MAX_TITLE_ROWS]]
+        return max(rows, key=lambda row: len(set(find_columns(row[1], columns)) - {None}))
+
+    def named(self, columns: Columns) -> set[str]:
+        """The columns that the header names. With fewer than two, the sheet is a list."""
+        return set(filter(None, find_columns(self.header(columns)[1], columns)))
+
+    def table(
+        self,
+        columns: Columns,
+        required: Collection[str],
+        max_rows: int = MAX_ROWS,
+        is_entry: Callable[[list[str]], bool] | None = None,
+    ) -> list[Row]:
+        """The rows under the header. `is_entry` tells a misplaced row above it from a title."""
+        top, headings = self.header(columns)
+        names = find_columns(headings, columns)
+        _check_header(top, headings, names, columns, required)
+        start = self.rows.index((top, headings))
+        for place, cells in self.rows[:start]:
+            if _fills_the_columns(cells, names, required) or (is_entry and is_entry(cells)):
+                raise place.error(
+                    "this row stands above the header; move it below, or begin it with # if it is "
+                    "a title"
+                )
+        table: list[Row] = []
+        for place, cells in self.rows[start + 1 :]:
+            if len(cells) > len(names):
+                raise place.error(
+                    f"this row has {len(cells)} cells and the header {len(names)}; "
+                    "put quotation marks around a cell that contains the separator"
+                )
+            row = _row(place, names, headings, cells)
+            # Exports that were pasted together have one header each.
+            is_header = find_columns(row.cells.values(), columns) == list(row.cells)
+            if (is_header and len(row.cells) > 1) or TOTAL.fullmatch(" ".join(cells)):
+                continue
+            if len(table) == max_rows:
+                raise place.error(f"the table has more than the limit of {max_rows:,} rows")
+            table.append(row)
+        return table
+
+
+def text_sheet(text: str, file: FilePath, columns: Columns) -> Sheet:
+    """A table is cut into cells. In a list, which has no header, each line is one cell."""
+    # A spreadsheet may end in any number of empty rows.
+    count = text.rstrip(f" \n{SEPARATORS}").count("\n") + 1
+    if count > MAX_LINES:
+        raise Place(file).error(f"a list or a table has at most {MAX_LINES:,} lines")
+    lines = text.split("\n", count)[:count]
+    if declared := SEPARATOR_LINE.match(text):
+        return Sheet(file, _csv_rows(["", *lines[1:]], declared[1], file))
+    if not (header := _header_text(lines, columns)):
+        return Sheet(file, enumerate(([line] for line in lines), 1))
+
+    import clevercsv  # Slow to import, and most commands read no table.
+
+    dialect = clevercsv.Detector().detect(header, SEPARATORS)
+    if dialect is None or not dialect.delimiter:
+        raise Place(file).error("the separator is in doubt; name it in a first line such as sep=;")
+    return Sheet(file, _csv_rows(lines, dialect.delimiter, file))
+
+
+def _header_text(lines: list[str], columns: Columns) -> str:
+    """The header from its first known heading to its last, or nothing if no line has two."""
+    meanings, best = _meanings(columns), list[re.Match[str]]()
+    filled = (line[:LONGEST_HEADER].replace('"', "") for line in lines if re.search(r"\w", line))
+    rows = (
+        line for line in filled if not COMMENT_CELL.match(re.split(r"[,;\t|]", line)[0].strip())
+    )
+    for line in islice(rows, MAX_TITLE_ROWS):
+        known = [cell for cell in CELL.finditer(line) if _key(cell[0]) in meanings]
+        best = max(best, known, key=len)
+    return best[0].string[best[0].start() : best[-1].end()] if len(best) > 1 else ""
+
+
+def _csv_rows(lines: list[str], separator: str, file: FilePath) -> Iterator[tuple[int, list[str]]]:
+    # An open quotation mark swallows the rest, and so also the empty line that is added here.
+    text = io.StringIO("\n".join(lines) + "\n\n")
+    reader, first = csv.reader(text, delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            if cells and reader.line_num > len(lines):
+                raise Place(file, first).error("a quotation mark here is never closed")
+            yield first, cells
+            first = reader.line_num + 1
     except csv.Error as problem:
-        raise Place(file, line).error(f"this row cannot be read ({problem})") from None
+        raise Place(file, first).error(f"this row cannot be read ({problem})") from None
 
 
-def _ends_inside_quotes(text: str, cells: Sequence[str]) -> bool:
-    """An open quotation mark swallows the rest of the file, which `csv` lets pass."""
-    return "\n" in cells[-1] and text.endswith(f'"{cells[-1]}')
+def without_comment(line: str) -> str:
+    return COMMENT.split(line, maxsplit=1)[0].strip()
 
 
 def _key(heading: str) -> str:
     """A heading such as `#` has no letters, and yet is not blank."""
-    return fold(heading) or heading.strip(' "\n')
+    return fold(heading) or heading.strip()
 
 
 def _meanings(columns: Columns) -> dict[str, str]:
     return {_key(alias): name for name in columns for alias in (name, *columns[name])}
 
 
-def find_header(
-    cells: Sequence[str], columns: Columns, required: Collection[str]
-) -> list[str | None] | None:
-    """Read a row as a header.
-
-    Args:
-        cells: The row.
-        columns: Each column's name, with the other headings that mean the same.
-        required: The columns that a header must have.
-
-    Returns:
-        The column that each cell names, with None for an unknown one. The whole result is None if
-        the row names no column or lacks a required one.
-
-    Example:
-        >>> from cardclash.envs.userfiles import find_header
-        >>> find_header(["Lv.", "Notes"], {"level": ["lv"]}, ["level"])
-        ['level', None]
-    """
+def find_columns(headings: Iterable[object], columns: Columns) -> list[str | None]:
+    """The column that each heading names, or None for an unknown one."""
     meanings = _meanings(columns)
-    header = [meanings.get(_key(cell)) for cell in cells]
-    return header if any(header) and set(required) <= set(header) else None
+    return [meanings.get(_key(str(heading))) for heading in headings]
 
 
-def parse_table(
-    text: str,
-    file: FilePath,
-    columns: Columns,
-    required: Collection[str],
-    *,
-    max_rows: int = MAX_ROWS,
-    newest_format: int = 1,
-    is_entry: Callable[[list[str]], bool] | None = None,
-) -> list[Row]:
-    """Read the rows under a table's header. Above it may stand titles and a line like `format,1`.
-
-    Args:
-        text: The table.
-        file: What to call the file in a message.
-        columns: Each column's name, with the other headings that mean the same. Any other column
-            gets a note.
-        required: The columns that the header must have.
-        max_rows: The most rows allowed.
-        newest_format: The highest format version that the caller can read.
-        is_entry: Says whether the cells of a row above the header are an entry, which is an
-            error, and not a title. A row that fills three columns or more, among them the
-            required ones and one with a number, always counts as an entry.
-
-    Returns:
-        The rows, in order.
-
-    Example:
-        >>> from cardclash.envs.userfiles import parse_table
-        >>> columns = {"name": [], "level": ["lv"]}
-        >>> [row] = parse_table("My team\\nName;Lv\\nOnix;12", "team.csv", columns, ["name"])
-        >>> row.cells
-        {'name': 'Onix', 'level': '12'}
-    """
-    rows = csv_rows(text, file, columns)
-    headings, header, titles = _skip_to_header(rows, file, columns, required, newest_format)
-    for place, cells in titles:
-        if _fills_the_columns(cells, header, required) or (is_entry and is_entry(cells)):
-            raise place.error(
-                "this row stands above the header; move it below, or begin it with # if it is "
-                "a title"
-            )
-    table: list[Row] = []
-    for place, cells in rows:
-        if len(cells) > len(header):
-            raise place.error(
-                f"this row has {len(cells)} cells and the header {len(header)}; "
-                "put quotation marks around a cell that contains the separator"
-            )
-        labelled = list(zip(header, headings, cells, strict=False))
-        row = Row(
-            place,
-            {name: cell for name, _, cell in labelled if name},
-            tuple((heading, cell) for name, heading, cell in labelled if not name),
-        )
-        if _repeats_header(row, columns) or TOTAL.fullmatch(" ".join(cells)):
-            continue
-        if len(table) == max_rows:
-            raise place.error(f"the table has more than the limit of {max_rows:,} rows")
-        table.append(row)
-    return table
+def mapping_row(fields: Mapping[Any, Any], columns: Columns, place: Place) -> Row:
+    """An object as a row, whose keys are the headings."""
+    return _row(place, find_columns(fields, columns), map(str, fields), fields.values())
 
 
-def _skip_to_header(
-    rows: Iterator[tuple[Place, list[str]]],
-    file: FilePath,
-    columns: Columns,
-    required: Collection[str],
-    newest_format: int,
-) -> tuple[list[str], list[str | None], list[tuple[Place, list[str]]]]:
-    """The headings as written, the columns that they name, and the rows above them."""
-    nearest, missing = Place(file), list(required)
-    titles: list[tuple[Place, list[str]]] = []
-    for place, cells in islice(rows, MAX_TITLE_ROWS):
-        if check_format_line(" ".join(cells), place, newest_format):
-            continue
-        header = find_header(cells, columns, ()) or []
-        lacking = [name for name in required if name not in header]
-        if header and not lacking:
-            _check_header(place, cells, header, columns)
-            return cells, header, titles
-        titles.append((place, cells))
-        if len(lacking) < len(missing):
-            nearest, missing = place, lacking
-    if nearest.line is None:
-        raise nearest.error(f"no header row with the columns {', '.join(required or columns)}")
-    raise nearest.error(f"the header has no column {', '.join(missing)}")
-
-
-def _fills_the_columns(
-    cells: Sequence[str], header: Sequence[str | None], required: Collection[str]
-) -> bool:
-    filled = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
-    has_number = any(cell.isdigit() and len(cell) <= 3 for cell in filled.values())
-    return len(filled) >= 3 and has_number and set(required) <= filled.keys()
+def _row(
+    place: Place, names: list[str | None], headings: Iterable[str], cells: Iterable[Any]
+) -> Row:
+    labelled = list(zip(names, headings, cells, strict=False))
+    known = {name: cell for name, _, cell in labelled if name}
+    return Row(place, known, [(heading, cell) for name, heading, cell in labelled if not name])
 
 
 def _check_header(
-    place: Place, cells: Sequence[str], header: Sequence[str | None], columns: Columns
+    place: Place,
+    headings: list[str],
+    names: list[str | None],
+    columns: Columns,
+    required: Collection[str],
 ) -> None:
+    if not headings:
+        raise place.error(f"no header row with the columns {', '.join(required)}")
+    if missing := [name for name in required if name not in names]:
+        raise place.error(f"the header has no column {', '.join(missing)}")
     for name in columns:
-        if header.count(name) > 1:
+        if names.count(name) > 1:
             raise place.error(f"the header has more than one column for {name}")
-    ignored = [quoted(cell) for cell, name in zip(cells, header, strict=True) if cell and not name]
+    ignored = [
+        quoted(cell) for cell, name in zip(headings, names, strict=True) if cell and not name
+    ]
     if ignored:
         place.note(f"ignored {', '.join(ignored)}; the columns are {', '.join(columns)}")
 
 
-def _repeats_header(row: Row, columns: Columns) -> bool:
-    """Exports that were pasted together have one header each."""
-    return len(row.cells) > 1 and all(
-        fold(cell) in map(fold, (name, *columns[name])) for name, cell in row.cells.items()
-    )
+def _fills_the_columns(
+    cells: list[str], names: list[str | None], required: Collection[str]
+) -> bool:
+    filled = {name: cell for name, cell in zip(names, cells, strict=False) if name and cell}
+    has_number = any(cell.isdigit() and len(cell) <= 3 for cell in filled.values())
+    return len(filled) >= 3 and has_number and set(required) <= filled.keys()
 
 
-def read_table(
-    path: FilePath,
-    columns: Columns,
-    required: Collection[str],
-    *,
-    max_rows: int = MAX_ROWS,
-    newest_format: int = 1,
-) -> list[Row]:
-    """Read a table from a CSV file, or from all the sheets of an `.xlsx` workbook.
+def _guarded(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """Turn rows into CSV in which text stays text.
 
     Args:
-        path: The file.
-        columns: Each column's name, with the other headings that mean the same.
-        required: The columns that the header must have.
-        max_rows: The most rows allowed in the file, or in each sheet.
-        newest_format: The highest format version that the caller can read.
+        rows: The cells of each row. Text that begins like a formula gets an apostrophe before it,
+            and numbers, negative ones too, are written as they are.
 
     Returns:
-        The rows, as from `parse_table`.
+        The CSV.
 
     Example:
-        >>> from cardclash.envs.userfiles import read_table, write_csv
-        >>> write_csv("team.csv", [["Name", "Lv"], ["Onix", 12]])
-        >>> read_table("team.csv", {"name": [], "level": ["lv"]}, ["name"])[0]["level"]
-        '12'
+        >>> from cardclash.envs.userfiles import csv_text
+        >>> print(csv_text([["@home", -1]]).strip())
+        '@home,-1
     """
-    rows: list[Row] = []
-    for _, file, text in read_sheets(path):
-        rows += parse_table(
-            text, file, columns, required, max_rows=max_rows, newest_format=newest_format
-        )
-    return rows
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_guarded, row) for row in rows)
+    return text.getvalue()

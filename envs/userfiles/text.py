@@ -1,13 +1,14 @@
-"""From a file to its text and its lines, whatever program saved it."""
+"""From an option to its files, and from a file to its text, whatever program saved it."""
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
-from ..storage import check_format
+from ..errors import CardclashError
 from .place import FilePath, Place, quoted
 
 MAX_BYTES = 20_000_000
@@ -20,16 +21,12 @@ ENCODINGS = (
     *("utf-32", "utf-32-le", "utf-32-be"),
     "cp1252",
 )
-END_OF_FILE = "\x1a"  # DOS tools end a file with Ctrl-Z.
+END_OF_FILE = b"\x1a"  # DOS tools end a file with Ctrl-Z.
 SAVE_AS_TEXT = "save it as CSV or plain text"
 CONTROL_CHARACTER = re.compile("[\x00-\x08\x0e-\x1f]")
 LINE_END = re.compile("\r*\n|[\r\x85\u2028\u2029]")
 # The last is a byte order mark that some program has taken for letters.
 INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060]|^ï»¿")
-# A `#` before a digit is a card's number, as in `Charmander #46`.
-COMMENT = re.compile(r"(?:^|\s)(?:#(?!\d)|//)")
-FORMAT_LINE = re.compile(r"\W*format(?:[ _]?version)?\W+(\d{1,9})(?:[.,]0+)?\W*", re.IGNORECASE)
-
 
 #: Inside `without_files`, what stands in for the disk.
 _uploads: ContextVar[Mapping[str, bytes] | None] = ContextVar("uploads", default=None)
@@ -48,11 +45,10 @@ def without_files(uploads: Mapping[str, bytes] | None = None) -> Iterator[None]:
         A context manager.
 
     Example:
-        >>> from cardclash.envs.userfiles import is_file, without_files, write_csv
-        >>> write_csv("team.csv", [["Onix", 12]])
-        >>> with without_files():
-        ...     is_file("team.csv")
-        False
+        >>> from cardclash.envs.userfiles import read_text, without_files
+        >>> with without_files({"team.txt": b"Onix, 12"}):
+        ...     read_text("team.txt")
+        'Onix, 12'
     """
     before = _uploads.set(uploads or {})
     try:
@@ -62,23 +58,51 @@ def without_files(uploads: Mapping[str, bytes] | None = None) -> Iterator[None]:
 
 
 def is_file(name: str) -> bool:
-    """Say whether some text is the name of a file.
-
-    Args:
-        name: Any text. A leading `~` stands for the home folder.
-
-    Returns:
-        Whether such a file exists. Inside `without_files` only its uploads do.
-
-    Example:
-        >>> from cardclash.envs.userfiles import is_file
-        >>> is_file("Brushfire")
-        False
-    """
+    """Inside `without_files`, only its uploads are."""
     if (uploads := _uploads.get()) is not None:
         return name in uploads
     # `Path` raises for a name that is too long or has an unknown home folder.
     return os.path.isfile(os.path.expanduser(name))  # noqa: PTH111, PTH113
+
+
+def split_sources(value: Any) -> list[Any]:
+    """A list, one source, or names joined by commas, which an existing file's name may hold."""
+    if not isinstance(value, str):
+        is_list = isinstance(value, Iterable) and not isinstance(value, Mapping | bytes)
+        return list(value) if is_list else [value]
+    parts, names = value.split(","), []
+    while parts:
+        files = (
+            n for n in range(min(len(parts), 8), 1, -1) if is_file(",".join(parts[:n]).strip())
+        )
+        taken = next(files, 1)
+        names.append(",".join(parts[:taken]).strip())
+        del parts[:taken]
+    return [name for name in names if name]
+
+
+def two_sources(value: Any, option: str) -> tuple[Any, Any]:
+    """Split an option that names one source for each of two seats, and refuse any other number.
+
+    Args:
+        value: The option's value, as for `split_sources`.
+        option: The option's name, for the error.
+
+    Returns:
+        The sources of `player_0` and `player_1`.
+
+    Example:
+        >>> from cardclash.envs.userfiles import two_sources
+        >>> two_sources("Brushfire,mine.txt", "decks")
+        ('Brushfire', 'mine.txt')
+    """
+    sources = split_sources(value)
+    if len(sources) != 2:
+        raise CardclashError(
+            f"option {option} takes two, one for each player, as in {option}=a.txt,b.txt; "
+            f"got {len(sources)}"
+        )
+    return sources[0], sources[1]
 
 
 def read_text(path: FilePath) -> str:
@@ -109,24 +133,19 @@ def read_bytes(place: Place) -> bytes:
         if os.fspath(place.file) not in uploads:
             raise place.error("a file cannot be named here; give its cards themselves")
         return uploads[os.fspath(place.file)]
-    too_large = place.error(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB")
     try:
         path = Path(place.file).expanduser()
         if path.is_dir():
-            raise IsADirectoryError
-        if path.stat().st_size > MAX_BYTES:
-            raise too_large
+            raise place.error("this is a folder, not a file")
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)  # A pipe does not know its size.
+            content = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         raise place.error("no such file") from None
-    except IsADirectoryError:
-        raise place.error("this is a folder, not a file") from None
     except (OSError, RuntimeError) as problem:
         cause = getattr(problem, "strerror", problem)
         raise place.error(f"the file cannot be read ({cause})") from None
     if len(content) > MAX_BYTES:
-        raise too_large
+        raise place.error(f"the file is larger than the limit of {MAX_BYTES // 10**6} MB")
     return content
 
 
@@ -134,8 +153,9 @@ def decode(content: bytes, place: Place) -> str:
     """A file's content as `read_text` returns it."""
     import chardet  # Slow to import, and most commands read no file.
 
+    content = content.rstrip(END_OF_FILE)
     found = chardet.detect(
-        content.rstrip(END_OF_FILE.encode()),
+        content,
         include_encodings=ENCODINGS,
         no_match_encoding="utf-8",
         max_bytes=MAX_BYTES,
@@ -144,7 +164,7 @@ def decode(content: bytes, place: Place) -> str:
     if found["encoding"] is None:
         raise place.error(f"this is not a text file ({found['mime_type']}); {SAVE_AS_TEXT}")
     try:
-        text = content.decode(found["encoding"]).rstrip(END_OF_FILE)
+        text = content.decode(found["encoding"])
     except UnicodeDecodeError:
         raise place.error("this is not text in a known encoding; save it as UTF-8") from None
     if CONTROL_CHARACTER.search(text):
@@ -153,58 +173,9 @@ def decode(content: bytes, place: Place) -> str:
         raise place.error(f"this is rich text; {SAVE_AS_TEXT}")
     text = LINE_END.sub("\n", INVISIBLE.sub("", text))
     if found["encoding"] == "cp1252" and not text.isascii():
-        _note_assumed_encoding(text, place.file)
+        word = next(word for word in re.split(r"[\n \t,;]", text) if not word.isascii())
+        Place(place.file, text.count("\n", 0, text.index(word)) + 1).note(
+            f"the file is not Unicode, so Windows-1252 was assumed, which gives {quoted(word)}; "
+            "if that is wrong, save the file as UTF-8"
+        )
     return text
-
-
-def _note_assumed_encoding(text: str, file: FilePath) -> None:
-    """Shows the first word that depends on the assumption, so that the user can judge it."""
-    lines = enumerate(text.split("\n"), 1)
-    number, line = next((number, line) for number, line in lines if not line.isascii())
-    word = next(word for word in re.split(r"[ \t,;]", line) if not word.isascii())
-    Place(file, number).note(
-        f"the file is not Unicode, so Windows-1252 was assumed, which gives {quoted(word)}; "
-        "if that is wrong, save the file as UTF-8"
-    )
-
-
-def numbered_lines(text: str, file: FilePath) -> Iterator[tuple[Place, str]]:
-    """Go through the lines that say something.
-
-    Args:
-        text: A file's text.
-        file: What to call the file in a message.
-
-    Returns:
-        Each line's place and its text, trimmed and without a `#` or `//` comment.
-
-    Example:
-        >>> from cardclash.envs.userfiles import numbered_lines
-        >>> [(place.line, line) for place, line in numbered_lines("\\n4 Abra # new", "deck.txt")]
-        [(2, '4 Abra')]
-    """
-    for number, line in enumerate(text.split("\n"), 1):
-        if line and (content := COMMENT.split(line, maxsplit=1)[0].strip()):
-            yield Place(file, number), content
-
-
-def check_format_line(line: str, place: Place, newest: int = 1) -> bool:
-    """Recognise a line such as `format: 1`, and refuse a version that is too new.
-
-    Args:
-        line: One line of a file.
-        place: Where it stands.
-        newest: The highest version that the caller can read.
-
-    Returns:
-        Whether the line states a format version.
-
-    Example:
-        >>> from cardclash.envs.userfiles import Place, check_format_line
-        >>> check_format_line("format: 1", Place("deck.txt", 1))
-        True
-    """
-    found = FORMAT_LINE.fullmatch(line)
-    if found:
-        check_format(f"{place}: the file", int(found[1]), newest)
-    return found is not None

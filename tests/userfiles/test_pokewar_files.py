@@ -9,7 +9,7 @@ from support import ROOT
 from cardclash.envs.errors import CardclashError, CardclashNote
 from cardclash.envs.pokewar.effects import attack_effects
 from cardclash.envs.pokewar.files.catalog import Catalog, built_in_cards, theme_decks
-from cardclash.envs.pokewar.files.tcg_data import import_card
+from cardclash.envs.pokewar.files.further_cards import import_card
 from cardclash.envs.registry import set_up
 from cardclash.envs.userfiles import Place, fold
 from cardclash.testing import CHECKS

@@ -10,7 +10,10 @@ from hypothesis import strategies as st
 
 from cardclash.envs import userfiles
 from cardclash.envs.errors import CardclashError, CardclashNote
-from cardclash.envs.userfiles import NameIndex, Place, fold
+from cardclash.envs.userfiles import NameIndex, Place, fold, parse_whole
+from cardclash.envs.userfiles.formats import parse_text
+from cardclash.envs.userfiles.tables import text_sheet, without_comment
+from cardclash.envs.userfiles.text import MAX_BYTES
 
 COLUMNS = {"name": ["Pokémon"], "level": ["lv"], "held item": []}
 CLEAN = "name,level\nFarfetch’d,25\nFlabébé,7\n"
@@ -18,8 +21,8 @@ HERE = Place("team.csv", 3)
 
 
 def levels(text, **limits):
-    rows = userfiles.parse_table(text, "team.csv", COLUMNS, ["name", "level"], **limits)
-    return [(row["name"], row.whole("level", 1, 100)) for row in rows]
+    rows = text_sheet(text, "team.csv", COLUMNS).table(COLUMNS, ["name", "level"], **limits)
+    return [(row["name"], parse_whole(row["level"], "level", row.place, 1, 100)) for row in rows]
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
@@ -71,7 +74,7 @@ def test_files_that_are_not_text_are_refused(tmp_path, content, cause):
 
 def test_missing_files_folders_and_huge_files_are_refused(tmp_path):
     with (tmp_path / "huge").open("wb") as huge:
-        huge.truncate(userfiles.MAX_BYTES + 1)
+        huge.truncate(MAX_BYTES + 1)
     for name, cause in [
         ("none", "no such"),
         (".", "folder"),
@@ -84,8 +87,8 @@ def test_missing_files_folders_and_huge_files_are_refused(tmp_path):
 
 def test_lines_keep_their_numbers_and_lose_their_comments():
     text = "# deck\n\n 4 Charmander #46 # the best\n// none\n2 Abra // why\n"
-    lines = [(place.line, line) for place, line in userfiles.numbered_lines(text, "deck.txt")]
-    assert lines == [(3, "4 Charmander #46"), (5, "2 Abra")]
+    lines = [(place.line, without_comment(line)) for place, line in text_sheet(text, "", {}).lines]
+    assert [each for each in lines if each[1]] == [(3, "4 Charmander #46"), (5, "2 Abra")]
 
 
 @pytest.mark.parametrize(
@@ -95,6 +98,8 @@ def test_lines_keep_their_numbers_and_lose_their_comments():
         "A, b, c, d\nE, f\nname|level|x, y\nFarfetch’d|25\nFlabébé|7\n",
         "x; y,name,level\na; b,Farfetch’d,25\nc; d,Flabébé,7\n",
         "name,x; y,level\nFarfetch’d,a,25\nFlabébé,b,7\n",
+        '"name"; "level"; "Who (me, you, Bo)"\nFarfetch’d; 25,0\nFlabébé; 7,0\n',
+        "| name | level |\n| --- | --- |\n| Farfetch’d | 25 |\n| Flabébé | 7 |\n",
         "sep=:\nname:level\nFarfetch’d:25\nFlabébé:7",
         "LV.\t Pokemon \n'25\tFarfetch’d\n7.00\tFlabébé\n",
         'My team; the best\n,,\nformat,1\n\nName, Level,,\n"Farfetch’d", "25",,\n# x\nFlabébé,7\n',
@@ -109,7 +114,7 @@ def test_untidy_tables_read_like_the_clean_one(text):
     ("text", "message"),
     [
         ("Abra,5\n", "team.csv: no header row with the columns name, level"),
-        ("Title\nname,lvel\nAbra,5\n", "line 2: the header has no column level"),
+        ("Title\nname,lvel,held item\nAbra,5\n", "line 2: the header has no column level"),
         ("name,level,lv\n", "line 1: the header has more than one column for level"),
         ("name,level\n\nAbra,5,6\n", "line 3: this row has 3 cells and the header 2"),
         ('name,level\n"Abra,5\nMew,6\n', "line 2: a quotation mark here is never closed"),
@@ -117,7 +122,9 @@ def test_untidy_tables_read_like_the_clean_one(text):
         ("name,level\nAbra,1.000\n", "line 2: level '1.000' could mean thousands or decimals"),
         ("name,level\nAbra\n", "line 2: level must be a whole number from 1 to 100, not ''"),
         ("Abra,5,x\nname,level,held item\n", "line 1: this row stands above the header"),
-        pytest.param("a," * 20_000, "line 1: a row has at most 16,384 cells", id="wide"),
+        pytest.param(
+            "name,level" + ",a" * 20_000, "line 1: a row has at most 16,384 cells", id="wide"
+        ),
         ("format,2\nname,level\n", "line 1: the file has format version 2"),
         ("name,level\n" + "Abra,5\n" * 4, "line 5: the table has more than the limit of 3 rows"),
     ],
@@ -134,13 +141,13 @@ def test_an_unknown_column_gets_a_note():
 
 @pytest.mark.parametrize("value", [True, None, "nan", "inf", float("nan"), "1_0", "2 5", 10**400])
 def test_only_numbers_are_numbers(value):
-    with pytest.raises(CardclashError, match="line 3: level must be a number"):
-        userfiles.parse_number(value, "level", HERE, 0, 100)
+    with pytest.raises(CardclashError, match="line 3: level must be a whole number"):
+        parse_whole(value, "level", HERE, 0, 100)
 
 
 def test_decimals_take_a_point_or_a_comma():
-    read = [userfiles.parse_number(text, "odds", HERE, -1, 1) for text in ("0,125", ".5", "−1")]
-    assert read == [0.125, 0.5, -1]
+    read = [parse_whole(text, "mana", HERE, -9, 9) for text in ("2,00", ".5e1", "−1")]
+    assert read == [2, 5, -1]
 
 
 @pytest.mark.parametrize(
@@ -166,21 +173,21 @@ def test_an_index_finds_names_and_suggests_the_nearest():
 
 
 @pytest.mark.parametrize(
-    ("parse", "text", "message"),
+    ("suffix", "text", "message"),
     [
-        (userfiles.parse_json, '{\n"a": }', "f, line 2: this is not valid JSON"),
-        (userfiles.parse_json, '{"a": 1, "a": 2}', "f: an object has the key 'a' more than once"),
-        (userfiles.parse_json, "[" * 200_000, "f: the JSON is nested too deeply"),
-        (userfiles.parse_toml, "a = 1\nb = \nc = 2", "f, line 2: this is not valid TOML"),
-        (userfiles.parse_toml, "a = 1\nb\xa0= 2", r"line 2: .* no-break space \(U\+00A0\)"),
-        (userfiles.parse_toml, "a = “b”", "left double quotation mark"),
-        (userfiles.parse_json, '{"a":\u202f1}', "narrow no-break space"),
+        (".json", '{\n"a": }', "f, line 2: this is not valid JSON"),
+        (".json", '{"a": 1, "a": 2}', "f: an object has the key 'a' more than once"),
+        (".json", "[" * 200_000, "f: the JSON is nested too deeply"),
+        (".toml", "a = 1\nb = \nc = 2", "f, line 2: this is not valid TOML"),
+        (".toml", "a = 1\nb\xa0= 2", r"line 2: .* no-break space \(U\+00A0\)"),
+        (".toml", "a = “b”", "left double quotation mark"),
+        (".json", '{"a":\u202f1}', "narrow no-break space"),
     ],
     ids=["json", "repeated key", "deep", "toml", "space", "quotes", "space in json"],
 )
-def test_a_wrong_document_is_refused(parse, text, message):
+def test_a_wrong_document_is_refused(suffix, text, message):
     with pytest.raises(CardclashError, match=message):
-        parse(text, "f")
+        parse_text(text, "f", {}, suffix)
 
 
 def test_an_option_splits_at_commas_that_are_not_in_a_file_name(tmp_path):
@@ -192,14 +199,13 @@ def test_an_option_splits_at_commas_that_are_not_in_a_file_name(tmp_path):
         userfiles.two_sources(odd, "decks")
 
 
-def test_written_text_is_never_a_formula(tmp_path):
-    userfiles.write_csv(tmp_path / "out.csv", [["=1+1", "@x", " -y", "é", -0.5]])
-    with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
-        assert list(csv.reader(file)) == [["'=1+1", "'@x", "' -y", "é", "-0.5"]]
+def test_written_text_is_never_a_formula():
+    text = userfiles.csv_text([["=1+1", "@x", " -y", "é", -0.5]])
+    assert list(csv.reader([text])) == [["'=1+1", "'@x", "' -y", "é", "-0.5"]]
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.text("'=+-@a, \"", min_size=1).filter(lambda text: text == text.strip()))
 def test_written_text_reads_back_unchanged(text):
-    [(_, cells)] = userfiles.csv_rows(userfiles.csv_text([["name", text]]), "out.csv")
-    assert cells == ["name", text]
+    sheet = text_sheet(userfiles.csv_text([["name", "level"], ["Mew", text]]), "", COLUMNS)
+    assert sheet.rows[1][1] == ["Mew", text]

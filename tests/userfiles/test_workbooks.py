@@ -100,6 +100,23 @@ def test_a_formula_counts_as_its_saved_result(saved):
     assert team(edited(path, b"</f>", b"</f><v>9</v>")) == [("Mew", 9)]
 
 
+def test_a_formula_whose_result_is_empty_text_is_an_empty_cell(saved):
+    path = edited(saved(Red=[["Mew", 9, '=""']]), b'<c r="C1">', b'<c r="C1" t="str">')
+    assert team(path) == [("Mew", 9)]
+
+
+def test_a_file_name_tells_the_format_and_the_content_tells_it_otherwise(saved, tmp_path):
+    assert team(saved("team", Red=[["Mew", 9]])) == team(saved("TEAM.XLSX", Red=[["Mew", 9]]))
+    with pytest.raises(CardclashError, match="not a text file"):
+        team(saved("team.csv", Red=[["Mew", 9]]))
+    for name in ("team.txt", "team.json"):
+        (tmp_path / name).write_text('["Mew 9"]')
+        assert team(tmp_path / name) == [("Mew", 9)]
+    (tmp_path / "team.json").write_text("Mew 9")
+    with pytest.raises(CardclashError, match="not valid JSON"):
+        team(tmp_path / "team.json")
+
+
 def test_rows_beyond_the_declared_size_are_read(saved):
     path = edited(saved(Red=[["Mew", 9], ["Onix", 12]]), b'ref="A1:B2"', b'ref="A1:A1"')
     assert team(path) == [("Mew", 9), ("Onix", 12)]
@@ -118,18 +135,18 @@ def test_rows_beyond_the_declared_size_are_read(saved):
 def test_a_huge_or_damaged_workbook_is_refused(saved, added, message):
     path = edited(saved(Red=[["Mew", 9]]), b"</sheetData>", added + b"</sheetData>")
     with pytest.raises(CardclashError, match=message):
-        userfiles.read_sheets(path)
+        team(path)
 
 
 def test_what_is_no_usable_workbook_is_refused(saved, tmp_path):
     with zipfile.ZipFile(tmp_path / "other.xlsx", "w") as archive:
         archive.writestr("content.xml", "")
     for path, message in [
-        (tmp_path / "other.xlsx", "another kind of zip archive"),
+        (tmp_path / "other.xlsx", "another kind of file"),
         (saved("empty.xlsx", Empty=[]), "the workbook is empty"),
         (saved(**{f"S{n}": [] for n in range(21)}), "limit of 20 sheets"),
     ]:
         with pytest.raises(CardclashError, match=message):
-            userfiles.read_sheets(path)
+            team(path)
     with userfiles.without_files(), pytest.raises(CardclashError, match="cannot be named here"):
-        userfiles.read_sheets(saved(Red=[["Mew", 9]]))
+        team(saved(Red=[["Mew", 9]]))

@@ -16,14 +16,14 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
 
-from ...userfiles import FilePath, Place, check_format_line, fold, parse_whole, quoted
+from ...userfiles import Place, fold, parse_whole, quoted
 from ...userfiles.pokemon_names import (
     is_a_pokemon,
     is_species,
     is_species_or_form,
     mentions_a_species,
 )
-from ...userfiles.text import COMMENT
+from ...userfiles.tables import Sheet, without_comment
 
 DEFAULT_LEVEL = 100  # Showdown leaves this level out.
 MAX_LINES, LONGEST_LINE = 5_000, 200
@@ -61,26 +61,33 @@ JSON_DETAILS = {
 
 
 @dataclass
-class Member:
-    """One block of a paste. Its species is not yet checked."""
+class Written:
+    """A team's member as any form of team gives it. Nothing in it is checked yet."""
 
     place: Place
-    species: str
-    level: int = DEFAULT_LEVEL
-    types: str = ""
+    species: Any
+    level: Any = DEFAULT_LEVEL
+    types: Any = ""
 
 
-def unpacked(line: str, place: Place) -> list[Member]:
-    """The members of a packed team, or none if the line is something else."""
-    members = []
-    for packed in PACKED_TITLE.sub("", line.strip()).removesuffix("]").split("]"):
-        if not (found := PACKED.fullmatch(packed)):
-            return []
-        # Packing takes the hyphen out of `Raichu-Alola`.
-        species = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", found["species"] or found["nickname"])
-        level = parse_whole(found["level"] or DEFAULT_LEVEL, "level", place, 1, DEFAULT_LEVEL)
-        members.append(Member(place, SAME_TYPES.sub("", species), level))
-    return members
+def read_packed(sheet: Sheet) -> list[Written]:
+    """The members of a packed team, or none if the sheet holds another form."""
+    lines = [(place, line) for place, line in sheet.lines if without_comment(line)]
+    for place, line in lines[:1]:
+        parts = PACKED_TITLE.sub("", line).removesuffix("]").split("]")
+        if len(packed := list(filter(None, map(PACKED.fullmatch, parts)))) == len(parts):
+            if lines[1:]:
+                raise lines[1][0].error("a packed team is one line; keep one team in each file")
+            return [
+                Written(place, _unpacked(each), each["level"] or DEFAULT_LEVEL) for each in packed
+            ]
+    return []
+
+
+def _unpacked(packed: re.Match[str]) -> str:
+    """Packing takes the hyphen out of `Raichu-Alola`."""
+    species = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", packed["species"] or packed["nickname"])
+    return SAME_TYPES.sub("", species)
 
 
 def without_details(entry: Mapping[Any, Any]) -> Mapping[Any, Any]:
@@ -92,9 +99,9 @@ def without_details(entry: Mapping[Any, Any]) -> Mapping[Any, Any]:
     return {"name": species, "level": DEFAULT_LEVEL} | rest
 
 
-def is_paste(text: str) -> bool:
+def is_paste(sheet: Sheet) -> bool:
     """Whether some Pokémon is written as only Showdown writes one."""
-    lines = [line for _, line in islice(_lines(text, ""), MAX_LINES)]
+    lines = [line for _, line in islice(_lines(sheet), MAX_LINES)]
     after_header = False
     for line, following in pairwise([*lines, ""]):
         first = FIRST_LINE.fullmatch(line)
@@ -107,19 +114,17 @@ def is_paste(text: str) -> bool:
     return False
 
 
-def read_paste(text: str, file: FilePath, is_title: Callable[[str], bool]) -> list[Member]:
+def read_paste(sheet: Sheet, is_title: Callable[[str], bool]) -> list[Written]:
     """The members of the one team in a paste. `is_title` judges the lines above the first."""
-    lines = list(islice(_lines(text, file), MAX_LINES + 1))
+    lines = list(islice(_lines(sheet), MAX_LINES + 1))
     if len(lines) > MAX_LINES:
-        raise Place(file).error(f"a paste has at most {MAX_LINES:,} lines; keep one team in it")
-    members: list[Member] = []
+        raise lines[-1][0].error(f"a paste has at most {MAX_LINES:,} lines; keep one team in it")
+    members: list[Written] = []
     given: set[str] = set()
     next_team = None
-    for (place, line), (_, following) in pairwise([*lines, (Place(file), "")]):
+    for (place, line), (_, following) in pairwise([*lines, (Place(sheet.file), "")]):
         if TEAM_HEADER.fullmatch(line):
             next_team = (place, line) if members else None
-        elif check_format_line(line, place):
-            continue
         elif _is_detail(line):
             if not members:
                 raise place.error(f"{quoted(line)} stands above the first Pokémon")
@@ -134,19 +139,19 @@ def read_paste(text: str, file: FilePath, is_title: Callable[[str], bool]) -> li
             place.note(f"skipped {quoted(line)} as a title")
         else:
             first = FIRST_LINE.fullmatch(line)
-            members.append(Member(place, _species(first) if first else line))
+            members.append(Written(place, _species(first) if first else line))
             given.clear()
     return members
 
 
-def _lines(text: str, file: FilePath) -> Iterator[tuple[Place, str]]:
-    """Like `numbered_lines`, but a nickname may hold a `#`."""
-    for number, written in enumerate(text.split("\n"), 1):
+def _lines(sheet: Sheet) -> Iterator[tuple[Place, str]]:
+    """A nickname may hold a `#`, which elsewhere begins a comment."""
+    for place, written in sheet.lines:
         line = written[:LONGEST_LINE].strip().rstrip(",;\t")
         if line.startswith(("# ", "// ")) or not _has_nickname(line):
-            line = COMMENT.split(line, maxsplit=1)[0].strip()
-        if re.search(r"\w", line) and not line.startswith("```"):
-            yield Place(file, number), line
+            line = without_comment(line)
+        if re.search(r"\w", line):
+            yield place, line
 
 
 def _has_level(name: str) -> bool:
@@ -174,7 +179,7 @@ def _is_detail(line: str) -> bool:
     return bool(FIELD.fullmatch(line) or OTHER_DETAIL.fullmatch(line))
 
 
-def _read_detail(line: str, place: Place, member: Member, given: set[str]) -> None:
+def _read_detail(line: str, place: Place, member: Written, given: set[str]) -> None:
     field = FIELD.fullmatch(line)
     name = field["name"].lower() if field else ""
     if field is None or name not in ("level", "types", "ability"):

@@ -1,29 +1,15 @@
 """Users' teams, from Python lists, tables, typed text and Pokémon Showdown."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
-from itertools import islice
 from os import PathLike
 from typing import Any
 
-from ...userfiles import (
-    FilePath,
-    NameIndex,
-    Place,
-    check_format_line,
-    csv_rows,
-    find_header,
-    fold,
-    numbered_lines,
-    parse_json,
-    parse_table,
-    parse_whole,
-    quoted,
-    read_one_sheet,
-)
+from ...userfiles import NameIndex, Place, fold, parse_whole, quoted
+from ...userfiles.formats import Document, read_one_part
 from ...userfiles.pokemon_names import (
     is_a_listed_pokemon,
     is_a_pokemon,
@@ -31,13 +17,12 @@ from ...userfiles.pokemon_names import (
     resembles_a_pokemon,
     split_remark,
 )
-from ...userfiles.tables import MAX_TITLE_ROWS, TOTAL
+from ...userfiles.tables import MAX_TITLE_ROWS, TOTAL, Row, Sheet, mapping_row, without_comment
 from ..species import Species, all_species, type_names
-from . import showdown
+from .showdown import Written, is_paste, read_packed, read_paste, without_details
 
 TEAM_SIZE, MAX_LEVEL = 6, 100
 LONGEST_NAME, LONGEST_LINE = 40, 200
-MAX_LINES = 100_000
 
 COLUMNS = {
     "name": ("species", "pokemon", "pokemon name", "species name"),
@@ -80,107 +65,76 @@ class Pokemon:
 
 
 Team = tuple[Pokemon, ...]
-Entries = Iterator[tuple[Place, Pokemon]]
 
 
 def read_team(source: Any, label: str) -> Team:
     """`source` is a file, or a list in which each entry is a line of text, a tuple or a dict."""
     if isinstance(source, str | PathLike):
-        sheet = read_one_sheet(source, "team", _species_index())
-        label, entries = str(source), _from_text(sheet.text, sheet.file)
-    elif isinstance(source, Iterable) and not isinstance(source, Mapping | bytes):
-        entries = _from_list(source, label)
-    else:
-        raise Place(label).error(f"a team is a file or a list of Pokémon, not {quoted(source)}")
-    team = list(islice(entries, TEAM_SIZE + 1))
+        label, part = str(source), read_one_part(source, COLUMNS, _species_index(), "team")
+        source = part.value if isinstance(part, Document) else part
+    written = _from_sheet(source) if isinstance(source, Sheet) else _from_list(source, label)
+    team: list[Pokemon] = []
+    for member in written:
+        team.append(_checked(member))
+        if len(team) > TEAM_SIZE:
+            raise member.place.error(
+                f"a team has at most {TEAM_SIZE} Pokémon, and this is one more"
+            )
     if not team:
         raise Place(label).error("the team has no Pokémon; list one to six, like 'Pikachu, 25'")
-    if len(team) > TEAM_SIZE:
-        raise team[-1][0].error(f"a team has at most {TEAM_SIZE} Pokémon, and this is one more")
-    return tuple(pokemon for _, pokemon in team)
+    return tuple(team)
 
 
-def _from_list(entries: Iterable[Any], label: str) -> Entries:
+def _from_list(entries: Any, label: str) -> Iterator[Written]:
+    if not isinstance(entries, Iterable) or isinstance(entries, Mapping | bytes):
+        raise Place(label).error(f"a team is a file or a list of Pokémon, not {quoted(entries)}")
     for number, entry in enumerate(entries, 1):
         place = Place(f"{label}, entry {number}")
         match entry:
             case str():
-                yield place, _from_line(_undecorated(entry), place)
-            case Pokemon(name, level, types):
-                yield place, _pokemon(name, level, types, place)
-            case [name, level, *types]:
-                yield place, _pokemon(name, level, types, place)
+                yield _from_line(_undecorated(entry), place)
+            case Pokemon(name, level, types) | [name, level, *types]:
+                yield Written(place, name, level, types)
             case Mapping():
-                yield place, _from_mapping(showdown.without_details(entry), place)
+                row = mapping_row(fields := without_details(entry), COLUMNS, place)
+                if len(row.cells) < len(fields) or not row.cells.keys() >= set(REQUIRED):
+                    keys = quoted(list(entry))
+                    raise place.error(f"the keys are name, level and maybe types, not {keys}")
+                yield _from_row(row)
             case _:
                 raise place.error(f"expected something like ('Pikachu', 25), not {quoted(entry)}")
 
 
-def _from_mapping(entry: Mapping[Any, Any], place: Place) -> Pokemon:
-    header = find_header([str(key) for key in entry], COLUMNS, REQUIRED)
-    if header is None or None in header or len(set(header)) < len(header):
-        raise place.error(f"the keys are name, level and maybe types, not {quoted(list(entry))}")
-    fields = dict(zip(header, entry.values(), strict=True))
-    types = [fields.get("types"), fields.get("type 2")]
-    return _pokemon(fields["name"], fields["level"], types, place)
+def _from_sheet(sheet: Sheet) -> Iterable[Written]:
+    if len(sheet.named(COLUMNS)) > 1:
+        return map(_from_row, sheet.table(COLUMNS, REQUIRED, is_entry=is_a_listed_pokemon))
+    if packed := read_packed(sheet):
+        return packed
+    return read_paste(sheet, _is_title) if is_paste(sheet) else _from_lines(sheet)
 
 
-def _from_text(text: str, file: FilePath) -> Entries:
-    if re.match(r'\s*\[\s*[{"]', text):
-        return _from_list(parse_json(text, file), str(file))
-    packed = (showdown.unpacked(line, place) for place, line in numbered_lines(text, file))
-    if any(packed):
-        return _from_packed(numbered_lines(text, file))
-    text = text.rstrip(" \n\t,;|")  # A spreadsheet may end in any number of empty rows.
-    if text.count("\n") >= MAX_LINES:
-        raise Place(file).error(f"a team's file has at most {MAX_LINES:,} lines")
-    first_rows = islice(csv_rows(text.replace('"', ""), file, COLUMNS), MAX_TITLE_ROWS)
-    headers = (find_header(cells, COLUMNS, ()) or [] for _, cells in first_rows)
-    if any(len(set(header) - {None}) > 1 for header in headers):
-        return _from_table(text, file)
-    if showdown.is_paste(text):
-        return _from_members(showdown.read_paste(text, file, _is_title))
-    return _from_lines(text, file)
+def _from_row(row: Row) -> Written:
+    row.refuse_copies("Pokémon")
+    return Written(row.place, row["name"], row["level"], [row["types"], row["type 2"]])
 
 
-def _from_table(text: str, file: FilePath) -> Entries:
-    for row in parse_table(text, file, COLUMNS, REQUIRED, is_entry=is_a_listed_pokemon):
-        row.refuse_copies("Pokémon")
-        types = [row["types"], row["type 2"]]
-        yield row.place, _pokemon(row["name"], row["level"], types, row.place)
-
-
-def _from_packed(lines: Iterable[tuple[Place, str]]) -> Entries:
-    (place, line), *others = lines
-    if others:
-        raise others[0][0].error("a packed team is one line; keep one team in each file")
-    return _from_members(showdown.unpacked(line, place))
-
-
-def _from_members(members: Iterable[showdown.Member]) -> Entries:
-    for member in members:
-        yield member.place, _pokemon(member.species, member.level, [member.types], member.place)
-
-
-def _from_lines(text: str, file: FilePath) -> Entries:
+def _from_lines(sheet: Sheet) -> Iterator[Written]:
     first_cells: list[str] = []
     titles_allowed = MAX_TITLE_ROWS
-    for place, written in numbered_lines(text, file):
-        line = _undecorated(written)
-        if not WORD.search(line) or line.startswith("sep=") or check_format_line(line, place):
-            continue
-        if TOTAL.fullmatch(line):
+    for place, written in sheet.lines:
+        line = _undecorated(without_comment(written))
+        if not WORD.search(line) or TOTAL.fullmatch(line):
             continue
         if titles_allowed and _is_title(line):
             titles_allowed -= 1
             place.note(f"skipped {quoted(line)} as a title")
         else:
             titles_allowed = 0
-            yield place, _from_line(line, place)
+            yield _from_line(line, place)
             level_first = LEVEL_IN_FIRST_CELL.fullmatch(line)
             first_cells.append(level_first["level"] if level_first else "")
     if len(first_cells) > 1 and first_cells == [str(n + 1) for n in range(len(first_cells))]:
-        raise Place(file).error(
+        raise Place(sheet.file).error(
             "the first column may be levels or may only number the rows; "
             "if they are levels, put the header 'level,name' above them"
         )
@@ -225,7 +179,7 @@ def _is_level_or_type(part: str) -> bool:
     return bool(is_type or re.match(LEVEL_WORD + LEVEL, part, re.IGNORECASE))
 
 
-def _from_line(line: str, place: Place) -> Pokemon:
+def _from_line(line: str, place: Place) -> Written:
     if len(line) <= LONGEST_LINE:
         bare, remark = split_remark(line, _is_level_or_type)
         if remark and _split_entry(bare):
@@ -236,7 +190,7 @@ def _from_line(line: str, place: Place) -> Pokemon:
         raise place.error(
             f"expected a Pokémon and its level, like 'Pikachu, 25', not {quoted(line)}"
         )
-    return _pokemon(entry["name"], entry["level"], [entry["types"]], place)
+    return Written(place, entry["name"], entry["level"], entry["types"])
 
 
 @cache
@@ -244,13 +198,14 @@ def _species_index() -> NameIndex[Species]:
     return NameIndex("species", ((species.name, species) for species in all_species()))
 
 
-def _pokemon(name: Any, level: Any, written_types: Sequence[Any], place: Place) -> Pokemon:
+def _checked(member: Written) -> Pokemon:
     """A name that is not among the 151 needs its types."""
+    name, place = member.species, member.place
     tidy = " ".join(name.split()) if isinstance(name, str) else ""
     if not 0 < len(tidy) <= LONGEST_NAME or UNPRINTABLE.search(tidy):
         raise place.error(f"a name is text of 1 to {LONGEST_NAME} characters, not {quoted(name)}")
-    level = parse_whole(level, "level", place, 1, MAX_LEVEL)
-    types = _types(written_types, place)
+    level = parse_whole(member.level, "level", place, 1, MAX_LEVEL)
+    types = _types(member.types, place)
     if tidy not in _species_index():
         if types:
             return Pokemon(tidy, level, types)
@@ -267,15 +222,15 @@ def _pokemon(name: Any, level: Any, written_types: Sequence[Any], place: Place) 
     return Pokemon(species.name, level, species.types)
 
 
-def _types(written: Sequence[Any], place: Place) -> tuple[str, ...]:
+def _words(written: Any) -> list[str]:
+    if isinstance(written, list | tuple):
+        return [word for part in written for word in _words(part)]
+    return [] if fold(str(written)) in NO_TYPE else WORD.findall(str(written))
+
+
+def _types(written: Any, place: Place) -> tuple[str, ...]:
     index = NameIndex("type", ((name, name) for name in type_names()))
-    parts = (
-        part for item in written for part in (item if isinstance(item, list | tuple) else [item])
-    )
-    words = (
-        word for part in parts if fold(str(part)) not in NO_TYPE for word in WORD.findall(str(part))
-    )
-    types = tuple(dict.fromkeys(index.find(word, place) for word in words))
+    types = tuple(dict.fromkeys(index.find(word, place) for word in _words(written)))
     if len(types) > 2:
         raise place.error(f"a Pokémon has one or two types, not {'/'.join(types)}")
     return types

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...userfiles import FilePath, Place, Row, fold, parse_table, parse_whole
+from ...userfiles import Place, fold, parse_whole
+from ...userfiles.tables import Row, Sheet
 from ..cards import MAX_ATTACKS, MAX_CARDS, MAX_RETREAT, Card, make_card
 from ..effects import MAX_POINTS
 
@@ -68,17 +69,16 @@ def _card(row: Row) -> Card:
         "id": _text(row, "id").casefold() or fold(row["name"]),
         "name": _text(row, "name"),
         "evolves_from": _text(row, "evolves_from"),
-        "hp": row.whole("hp", 1, MAX_POINTS),
+        "hp": parse_whole(row["hp"], "hp", row.place, 1, MAX_POINTS),
         "types": _types(row, "type"),
         "weaknesses": _types(row, "weakness"),
         "resistances": _types(row, "resistance"),
-        "retreat": row.whole("retreat", 0, MAX_RETREAT) if _text(row, "retreat") else 0,
+        "retreat": parse_whole(_text(row, "retreat") or 0, "retreat", row.place, 0, MAX_RETREAT),
         "power": {"name": power, "effect": effect} if power else None,
         "attacks": list(_attacks(row)),
     }
     return make_card(fields, row.place)
 
 
-def parse_card_table(text: str, file: FilePath) -> list[tuple[Place, Card]]:
-    rows = parse_table(text, file, COLUMNS, REQUIRED, max_rows=MAX_CARDS)
-    return [(row.place, _card(row)) for row in rows]
+def table_cards(sheet: Sheet) -> list[tuple[Place, Card]]:
+    return [(row.place, _card(row)) for row in sheet.table(COLUMNS, REQUIRED, MAX_CARDS)]

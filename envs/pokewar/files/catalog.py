@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
@@ -17,8 +17,9 @@ from ...userfiles.pokemon_names import (
     refuse_absent_pokemon,
     resembles_a_pokemon,
 )
+from ...userfiles.tables import Sheet
 from ..cards import Card, Deck
-from .card_tables import parse_card_table
+from .card_tables import table_cards
 from .sets import (
     BUILT_IN_SETS,
     FINISH,
@@ -35,6 +36,7 @@ CARD_ID = re.compile(r"[a-z][a-z0-9]*-[a-z]*\d+[a-z]?")
 ENERGY = re.compile(r"\benergy\b|^sve[ -]\d+$")
 # After a name and with no number, these are more likely part of the name, or a card's number.
 NO_SET_ON_ITS_OWN = ("ex", "151")
+LONGEST_PRINTING = 10  # In words, as `HeartGold & SoulSilver no. 46 / 123`.
 BRACKETS = re.compile(r"[()\[\],]")
 
 
@@ -45,7 +47,8 @@ def packaged(name: str) -> str:
 @cache
 def built_in_cards() -> dict[str, Card]:
     """The Pokémon of Base Set, Jungle and Fossil, by id."""
-    return {card.id: card for _, card in parse_card_table(packaged("cards.csv"), "cards.csv")}
+    sheet = Sheet("cards.csv", enumerate(csv.reader(packaged("cards.csv").splitlines()), 1))
+    return {card.id: card for _, card in table_cards(sheet)}
 
 
 @cache
@@ -90,14 +93,16 @@ class Catalog:
         """A further card takes the place of the built-in one with its id."""
         built_in = {key: Print(key, card.name, card) for key, card in built_in_cards().items()}
         self.prints = built_in | {each.id: each for each in further}
-        self.names = NameIndex("card", ((each.name, each) for each in self.prints.values()))
+        in_sets = {(each.set_id, each.name): each.card for each in reversed(built_in.values())}
         for row in csv.DictReader(packaged("other_prints.csv").splitlines()):
-            if row["id"] not in self.prints:
-                set_id = row["id"].partition("-")[0]
-                first = (each for each in self.names.matches(row["name"]) if each.is_in_set(set_id))
-                other = Print(row["id"], row["name"], next((each.card for each in first), None))
-                self.prints[other.id] = other
-                self.names.add(other.name, other)
+            same = in_sets.get((row["id"].partition("-")[0], row["name"]))
+            card = self.prints[same.id].card if same else None
+            self.prints.setdefault(row["id"], Print(row["id"], row["name"], card))
+        self.names = NameIndex("card", ((each.name, each) for each in self.prints.values()))
+        self._pokemon_names = {fold(each.name) for each in self.prints.values() if each.card}
+        self._sets: dict[str, list[Print]] = {}
+        for each in self.prints.values():
+            self._sets.setdefault(each.set_id, []).append(each)
 
     def find(self, text: str, place: Place, may_be_unknown: bool = False) -> Print:
         """A card by id or by name, with its set and number if given.
@@ -121,9 +126,7 @@ class Catalog:
         if name not in self.names:
             advice = "no such card is loaded; add its set's file or a card table with option cards"
             refuse_absent_pokemon(name, (), place, advice)
-        nearest = self.names.nearest(text) or self.names.nearest(text.partition(" ")[0])
-        hint = f"; the nearest are {', '.join(nearest)}" if nearest else ""
-        raise place.error(f"unknown card {quoted(text)}{hint}")
+        return self.names.find(text, place)
 
     def is_trainer_or_energy(self, name: str) -> bool:
         """Whether every card of this name, in whatever set, is one that the game leaves out."""
@@ -152,17 +155,6 @@ class Catalog:
         close = get_close_matches(fold(name), self._pokemon_names, n=1, cutoff=0.85)
         return bool(close) or resembles_a_pokemon(name) or resembles_a_pokemon(plain)
 
-    @cached_property
-    def _pokemon_names(self) -> set[str]:
-        return {fold(each.name) for each in self.prints.values() if each.card}
-
-    @cached_property
-    def _sets(self) -> dict[str, list[Print]]:
-        sets: dict[str, list[Print]] = {}
-        for each in self.prints.values():
-            sets.setdefault(each.set_id, []).append(each)
-        return sets
-
     def _is_absent(self, set_name: str) -> bool:
         """Whether the set is a real one and none of its cards are loaded."""
         return bool(ids := set_ids(set_name)) and self._sets.keys().isdisjoint(ids)
@@ -178,7 +170,7 @@ class Catalog:
     def _by_id(self, text: str) -> Print | None:
         """An id, or a set and number. The card's name may stand beside it, and be shortened."""
         words = text.split()
-        cuts = [(words[:cut], words[cut:]) for cut in range(len(words))]
+        cuts = [(words[:cut], words[cut:]) for cut in range(len(words))[-LONGEST_PRINTING:]]
         for name, key in [*cuts, (words[1:], words[:1])]:
             found = self._numbered(" ".join(key))
             if found and _is_short_for(name, found.name):
@@ -208,8 +200,6 @@ class Catalog:
 
     def _printing(self, matches: list[Print], text: str, place: Place) -> Print | None:
         """The one of `matches` that `text` picks, or None if it is no set and number."""
-        if with_id := [each for each in matches if each.id.casefold() == text]:
-            return with_id[0]
         # An Unown's number is a letter.
         printing = read_printing(text) or Printing(*text.rpartition(" ")[::2])
         set_name = printing.set_name

@@ -6,21 +6,18 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...errors import CardclashError
-from ...userfiles import (
-    FilePath,
-    Place,
-    Row,
-    check_format_line,
-    csv_rows,
-    find_header,
-    fold,
-    numbered_lines,
-    parse_json,
-    parse_table,
-    quoted,
-)
+from ...userfiles import Place, fold, quoted
+from ...userfiles.formats import Document
 from ...userfiles.pokemon_names import is_a_listed_pokemon, split_remark
-from ...userfiles.tables import COUNT_HEADINGS
+from ...userfiles.tables import (
+    COUNT_HEADINGS,
+    Row,
+    Sheet,
+    find_columns,
+    mapping_row,
+    text_sheet,
+    without_comment,
+)
 from ..cards import MAX_DECK
 from .sets import FINISH, read_printing, set_ids
 
@@ -109,14 +106,19 @@ def without_remark(entry: Entry) -> Entry | None:
 def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[Entry]:
     entries: list[Entry] = []
     heading, first_counted = None, None
-    for number, (place, line) in enumerate(lines):
+    # Exports write `##Trainer Cards - 12`, which would pass for a comment.
+    spoken = (
+        (place, line if len(line) < 50 and HEADING.fullmatch(line) else without_comment(line))
+        for place, line in lines
+    )
+    for number, (place, line) in enumerate(each for each in spoken if each[1]):
         if number == MAX_LINES or len(line) > LONGEST_LINE:
             raise place.error(
                 f"a deck list has at most {MAX_LINES:,} lines of {LONGEST_LINE} characters"
             )
         if found := HEADING.fullmatch(line):
             heading = found
-        elif not check_format_line(line, place) and not DECORATION.fullmatch(line):
+        elif not DECORATION.fullmatch(line):
             line = BULLET.sub("", line)
             card, count = _split_count(line)
             if count and first_counted is None:
@@ -126,14 +128,6 @@ def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[Entry]:
     for above in range(min(uncounted, TITLE_LINES)):
         entries[above] = entries[above]._replace(may_be_title=True)
     return entries
-
-
-def _with_hash_headings(text: str) -> str:
-    """Exports write `##Trainer Cards - 12`, which would pass for a comment."""
-    lines = text.split("\n")
-    return "\n".join(
-        line.lstrip("#/ ") if len(line) < 50 and HEADING.fullmatch(line) else line for line in lines
-    )
 
 
 def _set_and_number(row: Row) -> str:
@@ -160,7 +154,7 @@ def _hash_is_the_count(cells: list[str], header: list[str | None]) -> bool:
 
 
 def _check_no_count_is_missed(rows: list[Row]) -> None:
-    """In a table without a known count, no other column may look like one."""
+    """Where no count is known, no other column may look like one."""
     for column in range(max((len(row.others) for row in rows), default=0)):
         filled = [row for row in rows if column < len(row.others)]
         cells = [row.others[column][1] for row in filled]
@@ -175,75 +169,55 @@ def _unknown_count(place: Place, heading: object) -> CardclashError:
     )
 
 
-def _table_rows(text: str, file: FilePath, cells: list[str]) -> tuple[list[Row], bool]:
-    """The rows under the header `cells`, and whether they have counts."""
-    header = find_header(cells, COLUMNS, ()) or []
-    by_hash = _hash_is_the_count(cells, header)
+def _table_entries(sheet: Sheet, naming: set[str]) -> list[Entry]:
+    _, headings = sheet.header(COLUMNS)
+    by_hash = _hash_is_the_count(headings, find_columns(headings, COLUMNS))
     columns = COLUMNS | {"count": ("#",)} if by_hash else COLUMNS
-    naming = [key for key in ("name", "id") if key in header]
-    rows = parse_table(
-        text, file, columns, naming, max_rows=MAX_LINES, is_entry=is_a_listed_pokemon
-    )
+    rows = sheet.table(columns, naming, MAX_LINES, is_a_listed_pokemon)
     rows = [row for row in rows if fold(row["name"]) != "total"]
     if by_hash and any(_counts_up([row["count"] for row in rows], start) for start in (0, 1)):
         raise _unknown_count(rows[0].place, "#")  # They may only number the rows.
-    has_counts = by_hash or "count" in header
-    if not has_counts:
+    if not (has_counts := "count" in sheet.named(columns)):
         _check_no_count_is_missed(rows)
-    return rows, has_counts
+    return [
+        Entry(
+            row.place,
+            f"{row['name']} {row['id'] or _set_and_number(row)}".strip()[:LONGEST_LINE],
+            row["count"].strip("xX× ") if has_counts else 1,
+            HEADING.fullmatch(row["kind"]),
+        )
+        for row in rows
+    ]
 
 
-def _table_entries(text: str, file: FilePath) -> list[Entry] | None:
-    """None unless a header row names two columns or more."""
-    first_lines = "\n".join(text.split("\n", 50)[:50])
-    for _, cells in islice(csv_rows(first_lines.replace('"', ""), file, COLUMNS), 2 * TITLE_LINES):
-        named = set(find_header(cells, COLUMNS, ()) or ()) - {None}
-        if len(named) > 1 and named & {"name", "id"}:
-            rows, has_counts = _table_rows(text, file, cells)
-            return [
-                Entry(
-                    row.place,
-                    f"{row['name']} {row['id'] or _set_and_number(row)}".strip()[:LONGEST_LINE],
-                    row["count"].strip("xX× ") if has_counts else 1,
-                    HEADING.fullmatch(row["kind"]),
-                )
-                for row in rows
-            ]
-    return None
-
-
-def text_entries(text: str, file: FilePath) -> list[Entry]:
+def part_entries(part: Document | Sheet, label: str) -> list[Entry]:
     """The entries of JSON, of a table with a header, or of typed or exported lines."""
-    if re.match(r'\s*(?:\{|\[\s*[{"])', text):
-        return list(given_entries(parse_json(text, file), str(file)))
-    if text.count("\n") > 100 * MAX_LINES:
-        raise Place(file).error(f"a deck list has at most {MAX_LINES:,} lines")
-    if (table := _table_entries(text, file)) is not None:
-        return table
-    return _typed_entries(numbered_lines(_with_hash_headings(text), file))
+    if isinstance(part, Document):
+        return list(given_entries(part.value, label))
+    named = part.named(COLUMNS)
+    if len(named) > 1 and (naming := named & {"name", "id"}):
+        return _table_entries(part, naming)
+    return _typed_entries(part.lines)
 
 
 def _mapping_entry(item: Mapping[Any, Any], place: Place) -> Entry | None:
     """None if the object has neither an id nor a name."""
-    columns = find_header(list(map(str, item)), COLUMNS, ()) or [None] * len(item)
-    fields = dict(zip(columns, item.values(), strict=True))
-    card_id, name = (
-        value[:LONGEST_LINE] if isinstance(value := fields.get(key), str) else ""
-        for key in ("id", "name")
+    # A whole card of pokemon-tcg-data has a `set` of its own shape, and numbers that are no counts.
+    row = mapping_row(item, COLUMNS, place)
+    card_id, name, set_name, kind = (
+        row[key][:LONGEST_LINE] if isinstance(row[key], str) else ""
+        for key in ("id", "name", "set", "kind")
     )
     if not card_id and not name:
         return None
-    # A whole card of pokemon-tcg-data has many numbers, and none of them is a count.
-    if "count" not in fields and "hp" not in item:
-        for column, key in zip(columns, item, strict=True):
-            if column is None and _may_be_counts([item[key]]):
-                raise _unknown_count(place, key)
-    kind = HEADING.fullmatch(str(fields.get("kind"))[:LONGEST_LINE])
+    if "count" not in row.cells and "hp" not in item:
+        _check_no_count_is_missed([row])
+    count, heading = row.cells.get("count", 1), HEADING.fullmatch(kind)
     if card_id:
-        return Entry(place, card_id, fields.get("count", 1), kind, name=name)
-    if isinstance(fields.get("set"), str) and set_ids(fields["set"]):
-        name = f"{name} {fields['set']} {fields.get('number') or ''}"[:LONGEST_LINE]
-    return Entry(place, name.strip(), fields.get("count", 1), kind)
+        return Entry(place, card_id, count, heading, name=name)
+    if set_ids(set_name):
+        name = f"{name} {set_name} {row['number'] or ''}"[:LONGEST_LINE]
+    return Entry(place, name.strip(), count, heading)
 
 
 def given_entries(source: Any, label: str) -> Iterator[Entry]:
@@ -262,8 +236,7 @@ def given_entries(source: Any, label: str) -> Iterator[Entry]:
     if len(items) > MAX_LINES:
         raise Place(label).error(f"a deck list has at most {MAX_LINES:,} lines")
     if all(isinstance(item, str) for item in items):
-        lines = _with_hash_headings("\n".join(items))
-        yield from _typed_entries(numbered_lines(lines, label))
+        yield from part_entries(text_sheet("\n".join(items), label, COLUMNS), label)
         return
     for number, item in enumerate(items, 1):
         place = Place(f"{label}, entry {number}")

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import CardclashError
-from ...userfiles import NameIndex, Place, fold, is_file, parse_whole, quoted, read_one_sheet
+from ...userfiles import NameIndex, Place, fold, parse_whole, quoted
+from ...userfiles.formats import parse_text, read_one_part
 from ...userfiles.pokemon_names import TITLE_WORD
+from ...userfiles.text import is_file
 from ...validation import validate
 from ..cards import MAX_DECK, Deck
 from .catalog import CARD_ID, Catalog, Print, theme_decks
-from .deck_entries import Entry, given_entries, text_entries, without_remark
+from .deck_entries import COLUMNS, Entry, given_entries, part_entries, without_remark
 from .sets import set_ids, split_printing
 
 BARE_NUMBER_LAST = re.compile(r"(?P<card>.+?)[\s(-]+(?P<number>\d+)\)?")
@@ -99,7 +101,8 @@ def read_deck(source: Any, label: str, catalog: Catalog) -> Deck:
         entries = [Entry(Place(label), card, count) for card, count in source.counts]
         return _collect(entries, source.name, Place(label), catalog, by_id=True)
     if isinstance(source, str) and "\n" in source:
-        return _collect(text_entries(source, label), label, Place(label), catalog)
+        entries = part_entries(parse_text(source, label, COLUMNS), label)
+        return _collect(entries, label, Place(label), catalog)
     if not isinstance(source, str | os.PathLike):
         return _collect(list(given_entries(source, label)), label, Place(label), catalog)
     themes = NameIndex("theme deck", ((deck.name, deck) for deck in theme_decks()))
@@ -111,6 +114,5 @@ def read_deck(source: Any, label: str, catalog: Catalog) -> Deck:
                 f"{quoted(source)} is neither a file nor a theme deck; those are: "
                 + ", ".join(deck.name for deck in theme_decks())
             )
-    sheet = read_one_sheet(source, "deck", catalog.names)
-    entries = text_entries(sheet.text, sheet.file)
+    entries = part_entries(read_one_part(source, COLUMNS, catalog.names, "deck"), str(source))
     return _collect(entries, Path(source).stem, Place(source), catalog)

@@ -1,17 +1,64 @@
-"""JSON and TOML, with errors that name the line."""
+"""A file's format, by its name, and JSON and TOML with errors that name the line."""
 
 import json
 import re
 import tomllib
 import unicodedata
 from collections import Counter
-from typing import Any
+from collections.abc import Container
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ..errors import CardclashError
 from .place import FilePath, Place, quoted
-from .text import read_text
+from .tables import Columns, Sheet, text_sheet
+from .text import decode, read_bytes, read_text
+from .workbooks import read_workbook
 
+SUFFIXES = (".xlsx", ".json", ".toml", ".csv", ".tsv")
+JSON_BEGINS = re.compile(r'\s*(?:\{|\[\s*[{"\]])')
 TOML_POSITION = re.compile(r" \(at line (\d+), column (\d+)\)$")
+
+
+class Document(NamedTuple):
+    """What a JSON or TOML file holds."""
+
+    value: Any
+    text: str
+
+
+def read_parts(
+    path: FilePath, columns: Columns, names: Container[str] = ()
+) -> list[Document | Sheet]:
+    """A workbook's sheets that may hold cards, such as `names`, or any other file as one part."""
+    place, suffix = Place(path), Path(path).suffix.lower()
+    content = read_bytes(place)
+    if suffix == ".xlsx" or (suffix not in SUFFIXES and content.startswith(b"PK\x03\x04")):
+        return [*read_workbook(content, place, names)]
+    return [parse_text(decode(content, place), path, columns, suffix)]
+
+
+def read_one_part(
+    path: FilePath, columns: Columns, names: Container[str], what: str
+) -> Document | Sheet:
+    """The same for a file that holds one thing, such as a deck."""
+    parts = read_parts(path, columns, names)
+    if len(parts) > 1:
+        listed = ", ".join(quoted(part.name) for part in parts if isinstance(part, Sheet))
+        raise Place(path).error(
+            f"the sheets {listed} could each hold a {what}; keep one in each workbook"
+        )
+    return parts[0]
+
+
+def parse_text(text: str, file: FilePath, columns: Columns, suffix: str = "") -> Document | Sheet:
+    """The text tells its format only where no suffix does, as in a string or a `.txt` file."""
+    is_unnamed = suffix not in SUFFIXES
+    if suffix == ".json" or (is_unnamed and JSON_BEGINS.match(text)):
+        return Document(parse_json(text, file), text)
+    if suffix == ".toml" or (is_unnamed and "=" in text and "\n[[" in f"\n{text}"):
+        return Document(_parse_toml(text, file), text)
+    return text_sheet(text, file, columns)
 
 
 def _invalid(form: str, cause: str, found: str, place: Place) -> CardclashError:
@@ -57,21 +104,7 @@ def parse_json(text: str, file: FilePath) -> Any:
         raise Place(file).error("the JSON is nested too deeply or has too long a number") from None
 
 
-def parse_toml(text: str, file: FilePath) -> dict[str, Any]:
-    """Parse TOML. A mistake is a one-line error that names its line.
-
-    Args:
-        text: The TOML.
-        file: What to call the file in a message.
-
-    Returns:
-        The document's top table.
-
-    Example:
-        >>> from cardclash.envs.userfiles import parse_toml
-        >>> parse_toml("format = 1", "cards.toml")
-        {'format': 1}
-    """
+def _parse_toml(text: str, file: FilePath) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as problem:
@@ -84,25 +117,6 @@ def parse_toml(text: str, file: FilePath) -> dict[str, Any]:
         raise _invalid("TOML", cause, found, Place(file, line)) from None
     except (RecursionError, ValueError):
         raise Place(file).error("the TOML is nested too deeply or has too long a number") from None
-
-
-def read_json(path: FilePath) -> Any:
-    """Read a JSON file, in any encoding that `read_text` takes.
-
-    Args:
-        path: The file.
-
-    Returns:
-        Whatever value the file holds.
-
-    Example:
-        >>> from pathlib import Path
-        >>> from cardclash.envs.userfiles import read_json
-        >>> _ = Path("deck.json").write_text('{"Abra": 4}')
-        >>> read_json("deck.json")
-        {'Abra': 4}
-    """
-    return parse_json(read_text(path), path)
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
@@ -121,4 +135,4 @@ def read_toml(path: FilePath) -> dict[str, Any]:
         >>> read_toml("cards.toml")
         {'format': 1}
     """
-    return parse_toml(read_text(path), path)
+    return _parse_toml(read_text(path), path)
