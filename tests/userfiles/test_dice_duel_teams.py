@@ -144,6 +144,11 @@ def test_forms_and_later_species_in_a_paste(saved):
     )
 
 
+def test_forms_in_a_packed_team(saved):
+    packed = "A|pikachuoriginal|||surf|||||||]B|LaprasGmax|||surf|||||||"
+    assert [each.name for each in read_team(saved(packed), "")] == ["Pikachu", "Lapras"]
+
+
 def test_a_bullet_in_a_paste_is_a_pokemon_and_not_a_move(saved):
     assert [each.name for each in read_team(saved("Mew @ Orb\n- Onix"), "")] == ["Mew", "Onix"]
 
@@ -181,9 +186,9 @@ def test_given_types_make_another_species_or_form(saved):
         ("name,level\nLucario,30", "line 2: 'Lucario' is a real Pokémon"),
         ("Bo|RotomWash|||surf||||||50|", "line 1: 'Rotom-Wash' is a real Pokémon"),
         ('[{"species": "Lucario", "moves": []}]', "entry 1: 'Lucario' is a real Pokémon"),
-        ('[{"species": "Mew", "moves": [], "levle": 5}]', "entry 1: the keys are"),
+        ('[{"species": "Mew", "moves": [], "stage": 5}]', "entry 1: the keys are"),
         ("Mew||||surf|||||||\nAbra||||surf|||||||", "line 2: a packed team is one line"),
-        ("Mew @ Orb\nLevle: 5", "line 2: unknown species 'Levle: 5'"),
+        ("Mew @ Orb\nNiveau: 5", "line 2: unknown species 'Niveau: 5'"),
         ("Mew @ Orb\nType: Null", "line 2: 'Type: Null' is a real Pokémon"),
         ("Vulpix 9 (Alolan form)", "line 1: unknown type 'Alolan'"),
         ("Vulpix 9 - Fier", "line 1: unknown type 'Fier'"),

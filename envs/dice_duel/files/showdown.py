@@ -43,16 +43,18 @@ FIELD = re.compile(
 OTHER_DETAIL = re.compile(
     r"\w+ nature(?: \(.*\))?|\[[^\]]*\](?:\s*@.*)?|@.*|shiny|gigantamax", re.IGNORECASE
 )
-# Other programs add fields. One with a number may be a misspelt level, and so is refused.
-UNKNOWN_FIELD = re.compile(r"[^\W\d][\w .-]*:\s*[^\W\d][^@]*")
+# Other programs add fields. One that may be a misspelt level or types is refused.
+UNKNOWN_FIELD = re.compile(r"(?![Tt]yp)[^\W\d][\w .-]*:\s*[^\W\d][^@]*")
 MOVE = re.compile(r"[-–~•]\s*(?P<move>.*)")
 # These forms have the types of their species.
-SAME_TYPES = re.compile(r"-?gmax$|(?:(?<=^pikachu)|(?<=^eevee))[-a-z].*", re.IGNORECASE)
+SAME_TYPES = re.compile(r"-gmax$|(?<=^pikachu)-.*|(?<=^eevee)-.*", re.IGNORECASE)
 # A packed Pokémon has twelve fields. A number among the first two shows a spreadsheet's row.
 PACKED = re.compile(
     r"(?!\d+\|)(?P<nickname>[^|\]]*)\|(?P<species>[^|\]\d][^|\]]*)?\|(?:[^|\]]*\|){8}"
     r"(?P<level>\d*)\|[^|\]]*"
 )
+# Packing takes the hyphen out of `Raichu-Alola`, and may take the capitals too.
+LOST_HYPHEN = re.compile(r"(?<=[a-z])(?=[A-Z]|gmax$)|(?:(?<=^pikachu)|(?<=^eevee))(?=.)")
 PACKED_TITLE = re.compile(r"^[^|\]]*\][^|]*\|")  # The team builder's `gen9ou]Rain|`.
 JSON_DETAILS = {
     *("item", "ability", "moves", "nature", "gender", "evs", "ivs", "shiny", "happiness"),
@@ -73,21 +75,18 @@ class Written:
 def read_packed(sheet: Sheet) -> list[Written]:
     """The members of a packed team, or none if the sheet holds another form."""
     lines = [(place, line) for place, line in sheet.lines if without_comment(line)]
+    members = []
     for place, line in lines[:1]:
-        parts = PACKED_TITLE.sub("", line).removesuffix("]").split("]")
-        if len(packed := list(filter(None, map(PACKED.fullmatch, parts)))) == len(parts):
-            if lines[1:]:
-                raise lines[1][0].error("a packed team is one line; keep one team in each file")
-            return [
-                Written(place, _unpacked(each), each["level"] or DEFAULT_LEVEL) for each in packed
-            ]
-    return []
-
-
-def _unpacked(packed: re.Match[str]) -> str:
-    """Packing takes the hyphen out of `Raichu-Alola`."""
-    species = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", packed["species"] or packed["nickname"])
-    return SAME_TYPES.sub("", species)
+        for part in PACKED_TITLE.sub("", line).removesuffix("]").split("]"):
+            if not (found := PACKED.fullmatch(part)):
+                return []
+            species = SAME_TYPES.sub(
+                "", LOST_HYPHEN.sub("-", found["species"] or found["nickname"])
+            )
+            members.append(Written(place, species, found["level"] or DEFAULT_LEVEL))
+    if lines[1:]:
+        raise lines[1][0].error("a packed team is one line; keep one team in each file")
+    return members
 
 
 def without_details(entry: Mapping[Any, Any]) -> Mapping[Any, Any]:
