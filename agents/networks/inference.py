@@ -135,15 +135,14 @@ class CardReader(Forward):
         """Itself, unless the file that it was read from is damaged."""
         _require_finite(self.tensors.values(), source)
         try:
-            outputs = self._trial()
+            # The plan checks the sizes, so it comes before any array of a size from the file.
+            actions = len(self.plan(policy=True, value=True).heads) - 1
+            ones = np.ones((1, self.inputs), np.float32), np.ones((1, actions), np.int8)
+            outputs = self.logits_and_values(*ones)
         except (KeyError, IndexError, ValueError, TypeError, OverflowError) as error:
             raise misfit(source) from error
         _require_finite(outputs, source)
         return self
-
-    def _trial(self) -> tuple[Floats, ...]:
-        """Every output, for an observation of ones. The plan comes first: it checks the sizes."""
-        raise NotImplementedError
 
     def _numbered(self, pattern: str) -> list[NDArray[Any]]:
         names = takewhile(self.tensors.__contains__, map(pattern.format, count()))
@@ -179,8 +178,8 @@ class CardReader(Forward):
     def _layer(self, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
         return self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
 
-    def _plan_summary(self, plan: Plan) -> Vector:
-        """The trunk's output, from the context and from the sum of each pile's cards."""
+    def plan(self, policy: bool, value: bool) -> Plan:
+        plan = Plan(self.inputs)
         parts = plan.observed(self.tensors["context"][None])
         for kind, piles in enumerate(self.piles):
             reader = plan.layer(*self._layer(f"readers.{kind}"))
@@ -188,12 +187,16 @@ class CardReader(Forward):
         summary = plan.joined(parts)
         for index in range(len(self.hidden)):
             summary = plan.relu(plan.apply(plan.layer(*self._layer(f"trunk.{index}")), summary))
-        return summary
+        if policy:
+            self._plan_scores(plan, summary)
+        if value:
+            (last,) = plan.output_layers(*self._layer("value"))
+            with plan.head():
+                plan.output(last, summary)
+        return plan
 
-    def _plan_value(self, plan: Plan, summary: Vector) -> None:
-        (last,) = plan.output_layers(*self._layer("value"))
-        with plan.head():
-            plan.output(last, summary)
+    def _plan_scores(self, plan: Plan, summary: Vector) -> None:
+        """The actions' heads, which a value network lacks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,20 +232,6 @@ class CardNetwork(CardReader):
     def _wires(self, wiring: Wiring) -> dict[str, NDArray[Any]]:
         pairs = {"pairs": np.asarray(wiring.pairs)} if "pairs" in self.tensors else {}
         return super()._wires(wiring) | {"named": wiring.named} | pairs
-
-    def _trial(self) -> tuple[Floats, ...]:
-        plan = self.plan(policy=True, value=True)
-        ones = np.ones((1, plan.inputs), np.float32), np.ones((1, self.sizes[-1]), np.int8)
-        return self.logits_and_values(*ones)
-
-    def plan(self, policy: bool, value: bool) -> Plan:
-        plan = Plan(self.inputs)
-        summary = self._plan_summary(plan)
-        if policy:
-            self._plan_scores(plan, summary)
-        if value:
-            self._plan_value(plan, summary)
-        return plan
 
     def _plan_scores(self, plan: Plan, summary: Vector) -> None:
         """A head for each action, which reads the summary and the cards that the action names."""
@@ -290,12 +279,3 @@ class ValueNetwork(CardReader):
         """What the seats that see these observations can expect, in a game with that range."""
         leads = np.tanh(self.values(observations) / 2)
         return cast(Floats, (best + worst + (best - worst) * leads) / 2)
-
-    def _trial(self) -> tuple[Floats, ...]:
-        inputs = self.plan(policy=False, value=True).inputs
-        return (self.values(np.ones((1, inputs), np.float32)),)
-
-    def plan(self, policy: bool, value: bool) -> Plan:
-        plan = Plan(self.inputs)
-        self._plan_value(plan, self._plan_summary(plan))
-        return plan

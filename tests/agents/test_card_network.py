@@ -1,5 +1,7 @@
 """The network that shares weights across cards."""
 
+import shutil
+
 import numpy as np
 import pytest
 import torch
@@ -16,11 +18,16 @@ SMALL = {"network": "cards", "hidden": [8], "card_width": 8, "num_envs": 32, "sc
 SMALL |= {"imitation_steps": 320, "play_outs": 0}
 
 
-@pytest.mark.parametrize("game", ["warriors", "dice_duel_tactical", "pokewar_tactical", "podmobs"])
-def test_numpy_and_torch_agree(tmp_path, game):
-    cardclash.train(game, tmp_path, 1, settings=SMALL)
-    policy = MaskablePPO.load(tmp_path / "model.zip").policy
-    agents = [cardclash.load_agent(path, game) for path in (tmp_path, tmp_path / "model.zip")]
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    cardclash.train("dice_duel", folder, 1, settings=SMALL)
+    return folder
+
+
+def test_a_runs_checkpoint_and_zip_play_as_its_model_does(trained):
+    game, policy = "dice_duel", MaskablePPO.load(trained / "model.zip").policy
+    agents = [cardclash.load_agent(path, game) for path in (trained, trained / "model.zip")]
     batch = cardclash.make_batch(game, 8, seed=0)
     batch.reset()
     for _ in range(40):
@@ -31,8 +38,8 @@ def test_numpy_and_torch_agree(tmp_path, game):
         batch.step(batch.sample_actions())
 
 
-def test_a_dice_duel_network_resumes_inits_and_refuses_damage(tmp_path):
-    first = cardclash.train("dice_duel", tmp_path / "a", 1, settings=SMALL)
+def test_a_dice_duel_network_resumes_inits_and_refuses_damage(trained, tmp_path):
+    first = cardclash.train("dice_duel", shutil.copytree(trained, tmp_path / "a"), resume=True)
     assert (
         cardclash.train("dice_duel", tmp_path / "a", first.steps + 1, resume=True).steps
         > first.steps

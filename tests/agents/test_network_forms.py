@@ -28,6 +28,7 @@ def session_of(model):
         ("combat", {"network": "mlp", "hidden": []}),
         ("warriors", {"network": "cards"}),
         ("dice_duel_tactical", {"network": "cards", "pair_width": 6}),
+        ("pokewar_tactical", {"network": "cards"}),
         ("podmobs", {"network": "cards"}),
     ],
 )
@@ -74,7 +75,7 @@ def test_the_value_output_is_given_only_on_request(tmp_path):
         as_onnx(agent, setup, value=True)
 
 
-def test_playing_imports_only_the_inferences():
+def test_playing_imports_only_the_inference_form():
     program = (
         "import sys, cardclash; cardclash.load_agent('champion', 'combat'); print(*sys.modules)"
     )

@@ -71,9 +71,9 @@ _KERNELS = {np.float32: Kernel(_run), np.float64: Kernel(_run)}
 class Program:
     """A finished plan. Threads may share it, since each call makes its own cells."""
 
-    def __init__(self, plan: Plan, precision: Any, actions: int) -> None:
-        self._precision, self._inputs, self._actions = precision, plan.inputs, actions
-        self._heads = len(plan.heads)
+    def __init__(self, plan: Plan, precision: Any, value: bool) -> None:
+        self._precision, self._inputs = precision, plan.inputs
+        self._heads, self._actions = len(plan.heads), len(plan.heads) - value
         number_bytes = np.dtype(precision).itemsize
         # A step reads a whole tile, also from the last cell. The odd cache line on top of that
         # keeps the rows from competing for the same places in the cache.
@@ -83,7 +83,7 @@ class Program:
             self._block = 1
         table = np.fromiter(chain.from_iterable(plan.steps), np.int64)
         # A policy has nothing to work out where there is no choice.
-        least_legal = 2 if actions == self._heads else 0
+        least_legal = 0 if value else 2
         batch = np.empty((0, 0), precision)
         self._run = _KERNELS[precision].bind(
             table.reshape(-1, len(Step._fields)),
@@ -154,8 +154,7 @@ class Forward:
         programs, key = self._programs, (policy, value, observations.dtype.type is np.float64)
         if key not in programs:
             precision = np.float64 if key[-1] else np.float32
-            actions = self.sizes[-1] if policy else 0
-            programs[key] = Program(self.plan(policy, value), precision, actions)
+            programs[key] = Program(self.plan(policy, value), precision, value)
         return programs[key]
 
     @cached_property
