@@ -13,6 +13,7 @@ import cardclash
 from cardclash.envs.engine.games import Games
 from cardclash.envs.engine.seeds import spread_seeds
 from cardclash.envs.engine.setup import Setup
+from cardclash.envs.engine.view import View
 from cardclash.envs.podmobs import actions
 from cardclash.envs.podmobs.state import LAST_ROUND, Phase
 from cardclash.envs.registry import set_up
@@ -49,7 +50,7 @@ def play(
             movers[games.states["phase"][rows] < random_until] = "random"
             for spec in sorted(set(movers)):
                 own = rows[movers == spec]
-                chosen = agents[spec].act(games.view(own, games.player[own]))
+                chosen = agents[spec].act(View.of(games, own))
                 moves[own, games.states["steps"][own]] = chosen
                 games.advance(own, chosen)
     games.settle(games.rows)

@@ -4,6 +4,7 @@ import numpy as np
 
 import cardclash
 from cardclash.envs.engine.games import Games
+from cardclash.envs.engine.view import View
 from cardclash.testing.support import random_positions
 
 
@@ -18,7 +19,7 @@ def assert_search_ignores_secrets(setup, spec="search@60"):
         assert not np.array_equal(other[field], true[field])
     choices = []
     for world in (games, Games.holding(setup, other)):
-        view = world.view(world.rows, world.player)
+        view = View.of(world)
         choices.append(cardclash.load_agent(spec, setup, seed=0).act(view))
         assert view.masks[world.rows, choices[-1]].all()
     assert np.array_equal(*choices)

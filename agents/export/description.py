@@ -71,8 +71,8 @@ def _vectors(agent: NetworkAgent, setup: Setup) -> list[dict[str, Any]]:
     games, chooser, found = Games(setup, GAMES), RandomAgent(0), []
     games.start(games.rows, games.rows)
     while len(rows := np.flatnonzero(games.states["status"] == 0)):
-        views, waiting = games.view(rows, games.player[rows]), rows[:2]
-        found += [views, games.view(waiting, (games.player[waiting] + 1) % setup.players)]
+        views, waiting = View.of(games, rows), rows[:2]
+        found += [views, View.of(games, waiting, (games.player[waiting] + 1) % setup.players)]
         games.advance(rows, chooser.choose(views))
     places = [(views, place) for views in found for place in range(len(views))]
     used = np.concatenate([np.hstack([views.observations, views.masks]) for views in found]) != 0

@@ -22,7 +22,7 @@ from ...envs.contract.records import RecordCells
 from ...envs.engine.actions import sample_legal
 from ...envs.engine.compile.jit import Kernel
 from ...envs.engine.compile.moves import NO_ACTION, Moves, only_action, seed_state
-from ...envs.engine.history import History
+from ...envs.engine.games import History
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError, whole_number

@@ -151,7 +151,7 @@ def _views_at(setup: Setup, choices: Choices, stage: Stage) -> View:
     if _solvable_options(setup).lead == "alternate":
         states["rounds"] += (sum(hits) + leader) % 2
     games = Games.holding(setup, states)
-    return games.view(games.rows, games.player)
+    return View.of(games)
 
 
 def best_response_wins(setup: Setup, agent: Any, seat: int) -> float:

@@ -273,11 +273,11 @@ def describe(setup: Setup) -> dict[str, Any]:
     """Each deal's value is exact. Where deals vary, their mean comes from a sample."""
     games = Games(setup, SAMPLED_DEALS)
     games.start(games.rows[:16], spread_seeds(0, 16))
-    first = games.view(games.rows[:16], games.player[:16])
+    first = View.of(games, games.rows[:16], games.player[:16])
     if (first.observations == first.observations[0]).all():
         return {"player_0 wins": float(np.nanmax(action_values(first.single(0))))}
     games.start(games.rows, spread_seeds(0, SAMPLED_DEALS))
-    values = np.nanmax(action_values(games.view(games.rows, games.player)), axis=1)
+    values = np.nanmax(action_values(View.of(games)), axis=1)
     return {
         "player_0 wins": float(values.mean()),
         "95% margin of that mean": float(1.96 * values.std(ddof=1) / np.sqrt(SAMPLED_DEALS)),

@@ -22,7 +22,7 @@ RETURNED = [
     "cardclash.envs.adapters.single.SingleAgentEnv",
     "cardclash.envs.adapters.vector.GymnasiumVectorEnv",
     "cardclash.envs.adapters.sb3.SB3VecEnv",
-    "cardclash.envs.engine.words.InWords",
+    "cardclash.envs.engine.rendering.InWords",
     "cardclash.training.rollout.buffer.Transitions",
     "cardclash.agents.search.lookahead.LookaheadAgent",
     "cardclash.arena.result.Result",

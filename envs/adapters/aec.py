@@ -9,13 +9,11 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ..contract import Event, seat_name
-from ..engine.described import Described, not_reset
-from ..engine.information_state import Recollection
+from ..engine.information_state import InformationStates, Tracker
 from ..engine.one_game import OneGame
 from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
 from ..engine.seeds import checked_seed, next_seed
-from ..engine.setup import Setup
-from ..engine.tracker import Witness
+from ..engine.setup import Described, Setup, not_reset
 from ..engine.view import View
 from ..errors import IllegalActionError
 
@@ -66,7 +64,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         self._playing = dict.fromkeys(self.possible_agents, False)
         self._game: OneGame | None = None
         self._played: list[int] = []
-        self._witness: Witness | None = None
+        self._tracker: Tracker | None = None
 
     @property
     def _dealt(self) -> OneGame:
@@ -98,7 +96,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         for agent in agents:
             self.infos[agent] = {}
         self.agent_selection = agents[self._game.mover]
-        self._played, self._witness = [], None
+        self._played, self._tracker = [], None
         #: The seats that have been paid, and have yet to take their last turn.
         self._leaving: list[str] = []
         if self.render_mode == "human":
@@ -209,7 +207,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         """
         view = self._dealt.view(self._seat(seat))
         if history:
-            view.histories = [self._recollection().known_to(view.seat)]
+            view.histories = [self._information().known_to(view.seat)]
         return view
 
     def information_state(self, seat: int | str | None = None) -> str:
@@ -224,15 +222,15 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             A line for each event that it saw, for each of its turns and for each of its moves.
         """
-        return self._recollection().texts[self._seat(seat)]
+        return self._information().texts[self._seat(seat)]
 
-    def _recollection(self) -> Recollection:
+    def _information(self) -> InformationStates:
         """Worked out only when asked for, so that other games pay nothing for it."""
-        if self._witness is None:
-            self._witness = Witness(self.setup, self._dealt.seed)
-        for action in self._played[self._witness.moves :]:
-            self._witness.follow(action)
-        return self._witness.recollection
+        if self._tracker is None:
+            self._tracker = Tracker(self.setup, self._dealt.seed)
+        for action in self._played[self._tracker.moves :]:
+            self._tracker.follow(action)
+        return self._tracker.information
 
     def state(self) -> NDArray[np.float32]:
         """See all hands, for a critic.

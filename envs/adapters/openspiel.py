@@ -150,7 +150,7 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         return [(number, len(branch) / ways) for number, branch in enumerate(branches)]
 
     def _apply_action(self, action: int) -> None:
-        is_early = len(self.node.recollection.texts[0]) < LONGEST_CACHED_TEXT
+        is_early = len(self.node.information.texts[0]) < LONGEST_CACHED_TEXT
         self.node = (_cached_child if is_early else _child)(self.node, action)
 
     def _action_to_string(self, player: int, action: int) -> str:
@@ -196,7 +196,7 @@ class Observer:
     def string_from(self, state: OpenSpielState, player: int) -> str:
         node = state.node
         if self._with_recall:
-            return node.recollection.texts[player]
+            return node.information.texts[player]
         return position(node.games(), 0, player) if node.is_dealt else "Dealing"
 
 

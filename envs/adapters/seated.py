@@ -7,14 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.actions import as_actions, find_illegal
-from ..engine.described import not_reset
-from ..engine.games import Numbers
-from ..engine.memory import check_room
+from ..engine.games import Numbers, check_memory
+from ..engine.information_state import TrackedGames, games_for
 from ..engine.rendering import seat_number
-from ..engine.seeds import checked_seed, next_seeds, spread_seeds
-from ..engine.selection import NO_SEED
-from ..engine.setup import Setup
-from ..engine.tracker import WitnessedGames, games_for
+from ..engine.seeds import NO_SEED, checked_seed, next_seeds, spread_seeds
+from ..engine.setup import Setup, not_reset
 from ..engine.view import View
 from ..errors import CardclashError, note, unknown
 from ..protocol import as_agent
@@ -58,7 +55,7 @@ class SeatedGames:
             raise unknown("on_illegal", on_illegal, ON_ILLEGAL)
         self.setup, self.on_illegal = setup, on_illegal
         opponent = as_agent(opponent)
-        self.games = games_for([opponent], setup, check_room(setup, count), recording)
+        self.games = games_for([opponent], setup, check_memory(setup, count), recording)
         self.seats = np.zeros(count, np.int64)
         self.masks = self.games.buffers(count)[1]
         self.started = self._has_warned = False
@@ -70,7 +67,7 @@ class SeatedGames:
     def set_opponent(self, opponent: Any) -> None:
         """Seat another opponent, which takes over the games in progress."""
         opponent, games = as_agent(opponent), self.games
-        if opponent.needs_history and not isinstance(games, WitnessedGames):
+        if opponent.needs_history and not isinstance(games, TrackedGames):
             raise CardclashError(
                 "this opponent needs each game's history, which this env does not keep: "
                 "make a new env with it"
@@ -212,7 +209,7 @@ class SeatedGames:
 
     def view(self, batched: bool = True) -> View:
         self.require_reset()
-        return self.games.view(self.games.rows, self.seats, batched)
+        return View.of(self.games, self.games.rows, self.seats, batched)
 
     def state(self) -> NDArray[np.float32]:
         self.require_reset()

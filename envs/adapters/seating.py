@@ -76,7 +76,7 @@ class Seating:
         places = (movers - first_seats) % games.setup.players % len(self.agents)
         for place, agent in enumerate(self.agents):
             if len(own := np.flatnonzero(places == place)):
-                views = games.view(rows[own], movers[own])
+                views = View.of(games, rows[own], movers[own])
                 views.rows += first_row
                 actions[own], illegal = ask(agent, views, " by the opponent")
                 for error in illegal.values():

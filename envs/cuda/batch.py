@@ -12,10 +12,9 @@ from ..engine.actions import as_actions, sampling_key
 from ..engine.batch import BaseBatch, Outcomes, Turn
 from ..engine.compile.jit import stand_in
 from ..engine.compile.moves import Results
-from ..engine.games import Games, Numbers
-from ..engine.history import History
-from ..engine.memory import check_room
+from ..engine.games import Games, History, Numbers, check_memory
 from ..engine.setup import Setup
+from ..engine.view import View
 from ..numba_internals import rounding_as_the_cpu
 from .device import simulating
 from .kernels import KEEP_GAME, Hidden, Now, cuda, cuda_kernels
@@ -23,7 +22,7 @@ from .kernels import KEEP_GAME, Hidden, Now, cuda, cuda_kernels
 THREADS_PER_BLOCK = 128
 
 
-class CudaBatch(BaseBatch):
+class CudaBatch(BaseBatch[View]):
     """Steps run on torch's current stream and never wait for the GPU.
 
     So an illegal action cannot raise: it loses the game, and sets `turn.illegal`.
@@ -33,7 +32,7 @@ class CudaBatch(BaseBatch):
         self, setup: Setup, num_envs: int, seed: int | None, auto_reset: bool, device: torch.device
     ) -> None:
         free = None if simulating() else torch.cuda.mem_get_info(device)[0]
-        super().__init__(setup, check_room(setup, num_envs, free), seed, auto_reset)
+        super().__init__(setup, check_memory(setup, num_envs, free), View.of, seed, auto_reset)
         self.device, count = device, self.num_envs
         # Stored feature by feature, and shown game by game.
         self._turn = Turn(
@@ -157,7 +156,7 @@ class CudaBatch(BaseBatch):
     def state(self) -> torch.Tensor:
         return torch.from_numpy(super().state()).to(self.device)
 
-    def clone(self, rows: Any = None) -> BaseBatch:
+    def clone(self, rows: Any = None) -> BaseBatch[View]:
         return super().clone(_on_host(rows))
 
     def outcomes(self, actions: Any, **how: Any) -> Outcomes:

@@ -2,9 +2,10 @@
 
 import copy
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +15,11 @@ from ..runtime.threads import in_parallel
 from .actions import as_actions, find_illegal, sample_legal
 from .chance import list_outcomes
 from .compile.kernels import Stepped
-from .compile.worker_pool import Crew
-from .described import Described, not_reset
-from .games import Games, Numbers
-from .memory import check_room
+from .compile.worker_pool import WorkerPool
+from .games import Games, Numbers, check_memory
 from .rendering import seat_number
-from .seeds import checked_seed, next_seeds, spread_seeds
-from .selection import NO_SEED, chosen_rows, chosen_seeds
-from .setup import Setup
-from .view import View
+from .seeds import NO_SEED, checked_seed, chosen_rows, chosen_seeds, next_seeds, spread_seeds
+from .setup import Described, Setup, not_reset
 
 #: Fewer games than this do not repay waking a thread.
 SMALLEST_SLICE = 1024
@@ -30,6 +27,9 @@ SMALLEST_SLICE = 1024
 LARGEST_SLICE = 8192
 SAMPLER_SEEDS = 1
 MAX_LIMIT = 10_000
+#: Always `View`. Views make batches of imagined worlds, so a batch is told how to make views.
+Seen = TypeVar("Seen")
+Viewer = Callable[[Games, Numbers, Numbers], Seen]
 
 
 @dataclass(frozen=True)
@@ -87,13 +87,13 @@ class Outcomes:
         [1.0, 1.0, 1.0, 1.0]
     """
 
-    games: "Batch"
+    games: "Batch[Any]"
     source: NDArray[np.int64]
     chance: NDArray[np.float64]
     exact: NDArray[np.bool_]
 
 
-class BaseBatch(Described, ABC):
+class BaseBatch(Described, ABC, Generic[Seen]):
     """Many games in arrays, on the CPU or the GPU. `make_batch` returns one.
 
     Attributes:
@@ -107,7 +107,10 @@ class BaseBatch(Described, ABC):
         >>> turn = batch.step(batch.sample_actions())
     """
 
-    def __init__(self, setup: Setup, num_envs: int, seed: int | None, auto_reset: bool) -> None:
+    def __init__(
+        self, setup: Setup, num_envs: int, viewer: Viewer[Seen], seed: int | None, auto_reset: bool
+    ) -> None:
+        self._viewer = viewer
         self.setup, self.num_envs, self.auto_reset = setup, num_envs, auto_reset
         self._first_seed, self._started = checked_seed(seed), False
 
@@ -147,7 +150,7 @@ class BaseBatch(Described, ABC):
         """The games in the CPU's memory, to be read only."""
 
     @abstractmethod
-    def _holding(self, games: Games) -> "BaseBatch":
+    def _holding(self, games: Games) -> "BaseBatch[Seen]":
         """A batch like this one that goes on with these games."""
 
     def _require_reset(self) -> None:
@@ -180,7 +183,7 @@ class BaseBatch(Described, ABC):
         self._started = True
         return self.turn
 
-    def view(self, seat: int | str | None = None) -> View:
+    def view(self, seat: int | str | None = None) -> Seen:
         """See every game from one side, as an agent is shown it.
 
         Args:
@@ -192,8 +195,10 @@ class BaseBatch(Described, ABC):
         self._require_reset()
         games = self._host_games()
         if seat is None:
-            return games.view(games.rows, games.movers())
-        return games.view(games.rows, np.full(self.num_envs, seat_number(self.setup, seat)))
+            return self._viewer(games, games.rows, games.movers())
+        return self._viewer(
+            games, games.rows, np.full(self.num_envs, seat_number(self.setup, seat))
+        )
 
     def state(self) -> Any:
         """See all hands, for a critic.
@@ -214,7 +219,7 @@ class BaseBatch(Described, ABC):
         games = self._host_games()
         return games.states.take(games.rows)
 
-    def clone(self, rows: Any = None) -> "BaseBatch":
+    def clone(self, rows: Any = None) -> "BaseBatch[Seen]":
         """Copy games into a new batch, with their hidden cards and their future dice.
 
         Args:
@@ -226,7 +231,7 @@ class BaseBatch(Described, ABC):
         self._require_reset()
         chosen = chosen_rows(rows, self.num_envs, "`rows`", repeats=True)
         if len(chosen):
-            check_room(self.setup, len(chosen))
+            check_memory(self.setup, len(chosen))
         twin = self._holding(self._host_games().take(chosen))
         twin._first_seed, twin._sampler = self._first_seed, copy.deepcopy(self._sampler)
         return twin
@@ -257,7 +262,8 @@ class BaseBatch(Described, ABC):
         after = Games(self.setup, len(found.states), states=found.states)
         after.paid[:] = games.paid[found.source]
         after.settle(after.rows)
-        return Outcomes(Batch.holding(after, seed), found.source, found.chance, found.exact)
+        batch = Batch.holding(after, self._viewer, seed)
+        return Outcomes(batch, found.source, found.chance, found.exact)
 
     def _host_masks(self, games: Games) -> NDArray[np.int8]:
         return games.observe(games.rows, games.movers())[1]
@@ -270,32 +276,36 @@ class BaseBatch(Described, ABC):
         return numbers
 
 
-class Batch(BaseBatch):
+class Batch(BaseBatch[Seen]):
     """The batch on the CPU. If any action of a step is illegal, it raises and changes nothing."""
 
-    def __init__(self, games: Games, seed: int | None, auto_reset: bool) -> None:
+    def __init__(
+        self, games: Games, viewer: Viewer[Seen], seed: int | None, auto_reset: bool
+    ) -> None:
         count = len(games.rows)
-        super().__init__(games.setup, count, seed, auto_reset)
+        super().__init__(games.setup, count, viewer, seed, auto_reset)
         self._games = games
         self._observations, self._shown_masks = games.buffers(count)
         # The rules trust a legal action, so it is checked against masks that no user holds.
         self._masks = np.empty_like(self._shown_masks)
         self._illegal, self._unseen = np.zeros(count, np.bool_), False
         self._actions, self._restarting = np.empty(count, np.int64), auto_reset
-        self._crew: Crew | None = None
+        self._pool: WorkerPool | None = None
 
     @classmethod
-    def holding(cls, games: Games, seed: int | None, auto_reset: bool = False) -> "Batch":
+    def holding(
+        cls, games: Games, viewer: Viewer[Seen], seed: int | None, auto_reset: bool = False
+    ) -> "Batch[Seen]":
         """A batch that goes on with these games."""
-        batch = cls(games, seed, auto_reset)
+        batch = cls(games, viewer, seed, auto_reset)
         batch._started = batch._unseen = True
         return batch
 
     def __getstate__(self) -> dict[str, Any]:
-        """The crew is tied to this batch's arrays, so a copy makes its own."""
-        return vars(self) | {"_crew": None}
+        """The pool is tied to this batch's arrays, so a copy makes its own."""
+        return vars(self) | {"_pool": None}
 
-    def _new_crew(self) -> Crew:
+    def _new_pool(self) -> WorkerPool:
         games, setup = self._games, self.setup
         arrays = Stepped(
             states=games.states,
@@ -312,7 +322,7 @@ class Batch(BaseBatch):
             player=games.player,
             seeds=games.seeds,
         )
-        return Crew(setup.kernels.step, arrays, self.num_envs, alone=not setup.compiled)
+        return WorkerPool(setup.kernels.step, arrays, self.num_envs, alone=not setup.compiled)
 
     @property
     def turn(self) -> Turn:
@@ -330,8 +340,8 @@ class Batch(BaseBatch):
         self._look()
         return self._masks
 
-    def _holding(self, games: Games) -> "Batch":
-        return Batch.holding(games, self._first_seed, self.auto_reset)
+    def _holding(self, games: Games) -> "Batch[Seen]":
+        return Batch.holding(games, self._viewer, self._first_seed, self.auto_reset)
 
     def _look(self) -> None:
         """Observations are a game's largest cost, so copies get theirs only when asked."""
@@ -360,12 +370,12 @@ class Batch(BaseBatch):
         self._look()
         finished = None if self.auto_reset else self._games.states["status"] != 0
         self._actions[:] = self._legal(actions, self._masks, finished)
-        # If the step fails, its crew is left with work that nobody will finish.
-        crew, self._crew = self._crew, None
-        if crew is None or self._restarting != self.auto_reset:
-            crew, self._restarting = self._new_crew(), self.auto_reset
-        crew.step()
-        self._crew = crew
+        # If the step fails, its pool is left with work that nobody will finish.
+        pool, self._pool = self._pool, None
+        if pool is None or self._restarting != self.auto_reset:
+            pool, self._restarting = self._new_pool(), self.auto_reset
+        pool.step()
+        self._pool = pool
         self._illegal.fill(False)
         return self.turn
 

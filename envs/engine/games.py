@@ -1,19 +1,79 @@
 """Any number of games in progress. Every adapter is a thin layer over this."""
 
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from numpy.typing import NDArray
 
+from ..contract import Event, Log
 from ..contract.chance import scramble
-from ..contract.events import MAX_EVENTS_PER_MOVE, Log
+from ..contract.events import MAX_EVENTS_PER_MOVE
+from ..errors import CardclashError, whole_number
 from .compile.kernels import RESUME
 from .compile.moves import Results
-from .history import History
 from .setup import Setup
-from .view import View
 
 Numbers = NDArray[np.int64]
+BOOKKEEPING_BYTES = 64
+#: Asking the system takes longer than making a batch of this many bytes.
+SURELY_FREE = 2**25
+CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+class History:
+    """Rules write to a fixed buffer, which `collect` empties into a list before it can fill."""
+
+    def __init__(self, recording: bool) -> None:
+        self.recording = recording
+        self.logs = np.zeros(1, Log.dtype)
+        self.logs["recording"] = recording
+        self._count = self.logs["count"].data
+        self._chunks: list[bytes] = []
+
+    def __getstate__(self) -> dict[str, Any]:
+        self.collect()
+        return {"recording": self.recording, "chunks": list(self._chunks)}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        History.__init__(self, saved["recording"])
+        self._chunks = saved["chunks"]
+
+    def clear(self) -> None:
+        self._count[0] = 0
+        self._chunks = []
+
+    def collect(self, above: int = 0) -> bool:
+        """Empty the buffer if it holds more than `above` events, and say whether it did."""
+        count = self._count[0]
+        if count > above:
+            buffer = self.logs["events"][0]
+            if count > len(buffer):
+                raise RuntimeError(f"{count} events overflowed a log that holds {len(buffer)}")
+            self._chunks.append(buffer[:count].tobytes())
+            self._count[0] = 0
+        return bool(count > above)
+
+    @property
+    def total(self) -> int:
+        """As `count(None)`, but quick enough for every move."""
+        return int(self._count[0]) + sum(map(len, self._chunks)) // Event.dtype.itemsize
+
+    def _seen(self, seat: int | None, among: int | None = None) -> NDArray[np.void]:
+        self.collect()
+        self._chunks = [b"".join(self._chunks)]
+        events = np.frombuffer(self._chunks[0], Event.dtype)[:among]
+        return events if seat is None else events.compress(events["audience"] >> seat & 1)
+
+    def count(self, seat: int | None, among: int | None = None) -> int:
+        """How many `seat` saw, of all events or of the first `among`."""
+        return len(self._seen(seat, among))
+
+    def events(self, seat: int | None, start: int = 0, stop: int | None = None) -> list[Event]:
+        """Those that `seat` may see, or all of them for None. The rest is as in a slice."""
+        return [Event(event) for event in self._seen(seat)[start:stop]]
 
 
 class Games:
@@ -174,7 +234,35 @@ class Games:
         self.setup.kernels.redact.run(states, self.setup.tables, seats)
         return states
 
-    def view(self, rows: Numbers, seats: Numbers, batched: bool = True) -> View:
-        """Copies, so that nothing an agent does can reach the games."""
-        seen = (*self.observe(rows, seats), self.redacted(rows, seats))
-        return View(self.setup, rows.copy(), seats.copy(), *seen, batched)
+    def histories(self, rows: Numbers, seats: Numbers) -> list[Any] | None:
+        """What these seats have seen, in games that keep track of it."""
+        return None
+
+
+def bytes_per_game(setup: Setup) -> int:
+    outputs = 4 * setup.layout.size + 2 * len(setup.action_names) + 5 * setup.players
+    return setup.game.state.dtype.itemsize + outputs + BOOKKEEPING_BYTES
+
+
+def available_memory() -> int:
+    limits = [psutil.virtual_memory().available]
+    for path in CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_text()))
+    return int(min(limits))
+
+
+def check_memory(setup: Setup, num_envs: int, available: int | None = None) -> int:
+    """Return `num_envs` as an int if that many games fit."""
+    num_envs = whole_number("num_envs", num_envs, 1)
+    needed = num_envs * bytes_per_game(setup)
+    if needed < SURELY_FREE and available is None:
+        return num_envs
+    available = available_memory() if available is None else available
+    if needed > available:
+        raise CardclashError(
+            f"{num_envs:,} games of {setup.game.name} need {needed / 2**30:,.1f} GiB, but "
+            f"{available / 2**30:,.1f} GiB is free: num_envs can be at most "
+            f"{available // bytes_per_game(setup):,}"
+        )
+    return num_envs

@@ -1,4 +1,4 @@
-"""From a view to its position, and from a position or a posted state to its view."""
+"""From a state to its position, and from a position or a posted state to a game."""
 
 from functools import lru_cache
 from typing import Any
@@ -13,10 +13,9 @@ from ..storage import check_format
 from ..validation import validate
 from .games import Games
 from .setup import Setup
-from .view import View
 
 POSITION_FORMAT = 1
-#: `View.to_json` rounds.
+#: For the rounding of float32.
 SLACK = 1e-3
 
 
@@ -26,10 +25,9 @@ def position_format(setup: Setup) -> type[Position]:
     return setup.game.position
 
 
-def position_of(views: View, place: int) -> dict[str, Any]:
-    setup = views.setup
-    state = setup.game.state(views.states[place])
-    common = {"seat": int(views.seats[place]), "ending": ending_of(state, setup.players)}
+def position_of(setup: Setup, redacted: np.void, seat: int) -> dict[str, Any]:
+    state = setup.game.state(redacted)
+    common = {"seat": seat, "ending": ending_of(state, setup.players)}
     written = position_format(setup).of(
         state, setup.table, setup.options, format_version=POSITION_FORMAT, **common
     )
@@ -59,11 +57,11 @@ def _uncompiled(setup: Setup) -> Setup:
     return Setup(setup.game, setup.options, compiled=False)
 
 
-def checked_view(setup: Setup, seat: int, states: NDArray[np.void], what: str) -> View:
-    """Compiled rules check no index, so uncompiled ones go over the state first.
+def checked_game(setup: Setup, seat: int, states: NDArray[np.void], what: str) -> Games:
+    """A whole game that agrees with what `seat` knows, once uncompiled rules have gone over it.
 
-    A state that no position gave may still be impossible. Ask for its view where a crash or a hang
-    is no loss.
+    Compiled rules check no index. A state that no position gave may still be impossible, so ask
+    this only where a crash or a hang is no loss.
     """
     careful, seats = _uncompiled(setup), np.array([seat], np.int64)
     try:
@@ -71,23 +69,20 @@ def checked_view(setup: Setup, seat: int, states: NDArray[np.void], what: str) -
         world = games.redacted(games.rows, seats)
         careful.kernels.redeal.run(world, careful.tables, seats, games.seeds)
         faults = list(setup.game.audit(setup.game.state(world[0]), setup.table))
-        Games.holding(careful, world).view(games.rows, seats)
+        Games.holding(careful, world).observe(games.rows, seats)
     except Exception:
         faults = [f"its counts disagree or are out of range; compare it with a real view's {what}"]
     if faults:
         raise CardclashError(f"this {what} cannot arise: {faults[0]}")
-    seen = Games.holding(setup, world).view(games.rows, seats, batched=False)
-    if seat == world["player"][0] and not (world["status"][0] or seen.masks.any()):
+    games, layout = Games.holding(setup, world), setup.layout
+    (observation,), masks = games.observe(games.rows, seats)
+    if seat == world["player"][0] and not (world["status"][0] or masks.any()):
         raise CardclashError(f"this {what} cannot arise: no move is legal")
-    check_bounds(setup, seen.observations[0], f"this {what} cannot arise: its observation's")
-    return seen
-
-
-def check_bounds(setup: Setup, observation: NDArray[Any], about: str) -> None:
-    layout = setup.layout
     sound = (layout.low - SLACK <= observation) & (observation <= layout.high + SLACK)
-    for name, where in layout.slices.items():
-        if not sound[where].all():
-            feature = layout.features[name]
-            limits = f"{np.min(feature.low):g} to {np.max(feature.high):g}"
-            raise CardclashError(f"{about} {name} is out of its range, at most {limits}")
+    for name, feature in layout.features.items():
+        if not sound[layout.slices[name]].all():
+            raise CardclashError(
+                f"this {what} cannot arise: its observation's {name} is out of its range, at most "
+                f"{np.min(feature.low):g} to {np.max(feature.high):g}"
+            )
+    return games

@@ -1,16 +1,16 @@
 """Text, scenes and pictures, from one seat's side of the table."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..adapters.naming import in_names, with_seats
 from ..contract import Event, GameState, seat_name
 from ..contract.scene import EVENTS_IN_SIGHT, SEAT_NAMES, Move, Scene, Side, Sight
-from ..contract.state import Status, has_lost
+from ..contract.state import Status, has_lost, seat_pattern
 from ..errors import joined, unknown
 from .games import Games
 from .setup import Setup
@@ -18,6 +18,9 @@ from .setup import Setup
 RENDER_MODES = ["ansi", "human", "rgb_array"]
 RENDER_FPS = 2
 RECENT_EVENTS = 8
+#: Pieces of text, and between them the numbers of seats.
+Sentence = list[str | int]
+MARK = "\0{}\0"
 
 
 def seat_number(setup: Setup, seat: Any, *others: str) -> int:
@@ -131,3 +134,80 @@ class Renderer:
             return text
         print(text, end="\n\n")
         return None
+
+
+@dataclass(frozen=True)
+class InWords:
+    """What `view.in_words()` gives. Printing it shows all its parts, with the moves numbered.
+
+    Attributes:
+        title: The game's name.
+        you: The seat, as the other parts call it.
+        rules: The rules as the options make them, by paragraph.
+        history: A line for each thing that the seat has seen happen, or None if the view has no
+            history.
+        position: The position, as the seat sees it.
+        question: What the seat has to decide. It is empty unless the seat is to move.
+        moves: The words for each legal move, by the action's name.
+
+    Example:
+        >>> env = cardclash.make("combat", hits_to_lose=1)
+        >>> env.reset(seed=0)
+        >>> env.view(history=True).in_words().rules[0][:30]
+        'The first to take a hit loses.'
+    """
+
+    title: str
+    you: str
+    rules: list[str]
+    history: list[str] | None
+    position: str
+    question: str
+    moves: dict[str, str]
+
+    def __str__(self) -> str:
+        moves = [f"{number}. {words}" for number, words in enumerate(self.moves.values(), 1)]
+        parts = {
+            "Rules": self.rules,
+            "So far": self.history,
+            "Position": [self.position],
+            "Your move": [self.question, *moves] if moves else None,
+        }
+        told = ("\n".join([f"## {title}", *lines]) for title, lines in parts.items() if lines)
+        return "\n\n".join([f"You are {self.you} in a game of {self.title}.", *told])
+
+
+def in_words(games: Games, seat: int, legal: list[int], history: list[str] | None) -> InWords:
+    setup, scene = games.setup, scene_of(games, 0, seat, legal)
+    return InWords(
+        title=setup.game.title,
+        you=seat_name(seat),
+        rules=setup.rules,
+        history=history,
+        position=position(games, 0, seat),
+        question=scene.prompt if scene.moves else "",
+        moves={setup.action_names[move.action]: move.label for move in scene.moves},
+    )
+
+
+def with_seats(setup: Setup, say: Callable[[], Iterable[str]]) -> list[Sentence]:
+    """The lines of `say()`. A card that is called `player_1` stays a card."""
+    before = seat_pattern.set(MARK)
+    try:
+        lines = list(say())
+    finally:
+        seat_pattern.reset(before)
+    digit = f"([0-{setup.players - 1}])"
+    seats = rf"\bplayer_{digit}\b"
+    # A game may also spell its seats out, which is safe to go by unless a user's text does too.
+    if not re.search(seats, str(setup.options_json)):
+        lines = [re.sub(seats, MARK.format(r"\1"), line) for line in lines]
+    marked = re.compile(MARK.format(digit))
+    return [
+        [int(piece) if n % 2 else piece for n, piece in enumerate(marked.split(line)) if piece]
+        for line in lines
+    ]
+
+
+def in_names(sentence: Sentence, names: Sequence[str]) -> str:
+    return "".join(names[piece] if isinstance(piece, int) else piece for piece in sentence)

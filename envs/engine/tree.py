@@ -12,7 +12,7 @@ from ..contract.chance import MAX_SCRIPT, scripted
 from ..errors import CardclashError
 from .compile.chance_kernels import DEAL
 from .games import Games
-from .information_state import Recollection
+from .information_state import InformationStates
 from .setup import Setup
 from .view import View
 
@@ -43,13 +43,13 @@ class Node:
     setup: Setup
     #: An array of one state, which is blank until the deal is complete.
     states: NDArray[np.void]
-    recollection: Recollection
+    information: InformationStates
     draw: Draw | None = None
 
     @classmethod
     def root(cls, setup: Setup) -> "Node":
         blank = np.zeros(1, setup.game.state.dtype)
-        return cls(setup, blank, Recollection.blank(setup))._try(DEAL, ())
+        return cls(setup, blank, InformationStates.blank(setup))._try(DEAL, ())
 
     @classmethod
     def imagined(cls, view: View, seed: int) -> "Node":
@@ -58,7 +58,7 @@ class Node:
         return node if node.state.player == view.seat else node._with_turn_noted()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.setup, self.states.tobytes(), self.recollection, self.draw)
+        return _unpickled, (self.setup, self.states.tobytes(), self.information, self.draw)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Node":
         return self
@@ -104,14 +104,14 @@ class Node:
 
     def view(self, seat: int) -> View:
         games = self.games()
-        view = games.view(games.rows, games.rows + seat, batched=False)
-        view.histories = [self.recollection.known_to(seat)]
+        view = View.of(games, games.rows, games.rows + seat, batched=False)
+        view.histories = [self.information.known_to(seat)]
         return view
 
     def after_action(self, action: int) -> "Node":
         self.setup.legal_action(action, self._movers_sight[1])
-        recollection = self.recollection.after_move(self.state.player, action)
-        return replace(self, recollection=recollection)._try(action, ())
+        information = self.information.after_move(self.state.player, action)
+        return replace(self, information=information)._try(action, ())
 
     def after_branch(self, branch: int) -> "Node":
         assert self.draw
@@ -137,16 +137,18 @@ class Node:
             return replace(self, draw=Draw(action, results, range(bound)))
         states = trial.view(np.uint8)[: kind.dtype.itemsize].copy().view(kind.dtype)
         events = map(Event, logs["events"][0, : logs["count"].item()])
-        return Node(setup, states, self.recollection.after_events(events))._with_turn_noted()
+        return Node(setup, states, self.information.after_events(events))._with_turn_noted()
 
     def _with_turn_noted(self) -> "Node":
         if self.is_terminal:
             return self
-        noted = self.recollection.before_move(self.state.player, *self._movers_sight)
-        node = replace(self, recollection=noted)
+        noted = self.information.before_move(self.state.player, *self._movers_sight)
+        node = replace(self, information=noted)
         vars(node)["_movers_sight"] = self._movers_sight
         return node
 
 
-def _unpickled(setup: Setup, state: bytes, recollection: Recollection, draw: Draw | None) -> Node:
-    return Node(setup, np.frombuffer(state, setup.game.state.dtype).copy(), recollection, draw)
+def _unpickled(
+    setup: Setup, state: bytes, information: InformationStates, draw: Draw | None
+) -> Node:
+    return Node(setup, np.frombuffer(state, setup.game.state.dtype).copy(), information, draw)

@@ -2,19 +2,23 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import CardclashError, unknown
-from .information_state import Recollection
+from ..errors import CardclashError, unknown, whole_number
+from .batch import Batch
+from .compile.moves import EVERY_SEAT
+from .games import Games, Numbers, check_memory
+from .information_state import InformationStates
+from .positions import checked_game, position_of
+from .rendering import in_words
+from .seeds import checked_seed, spread_seeds
 from .setup import Setup
 
-if TYPE_CHECKING:
-    from .batch import Batch
-
 VIEW_FORMAT = 1
+WORLD_SEEDS = 2
 
 
 class View:
@@ -49,13 +53,36 @@ class View:
         masks: NDArray[np.int8],
         states: NDArray[np.void],
         batched: bool = True,
-        histories: Sequence[Recollection] | None = None,
+        histories: Sequence[InformationStates] | None = None,
     ) -> None:
         self.setup, self.rows, self.batched, self.histories = setup, rows, batched, histories
         self.seats, self.observations, self.masks = seats, observations, masks
         # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
         dtype = setup.game.state.dtype
         self.states = states if states.dtype is dtype else states.view(dtype)
+
+    @staticmethod
+    def of(
+        games: Games,
+        rows: Numbers | None = None,
+        seats: Numbers | None = None,
+        batched: bool = True,
+    ) -> "View":
+        """Copy out what some seats may know, so that nothing an agent does can reach the games.
+
+        Args:
+            games: The engine's whole games.
+            rows: Which of them. By default, all.
+            seats: Who looks at each. By default, its mover.
+            batched: False drops the leading axis, for one game.
+
+        Returns:
+            Their views.
+        """
+        rows = games.rows if rows is None else rows
+        seats = games.player[rows] if seats is None else seats.copy()
+        seen = (*games.observe(rows, seats), games.redacted(rows, seats))
+        return View(games.setup, rows.copy(), seats, *seen, batched, games.histories(rows, seats))
 
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = (self.rows, self.seats, self.observations, self.masks, self.states)
@@ -143,7 +170,7 @@ class View:
         ]
         return texts if self.batched else texts[0]
 
-    def recall(self) -> Sequence[Recollection]:
+    def recall(self) -> Sequence[InformationStates]:
         """Get what lies behind `information_state`.
 
         Returns:
@@ -156,7 +183,7 @@ class View:
             )
         return self.histories
 
-    def sample_worlds(self, count: int, seed: int | None = None) -> "Batch":
+    def sample_worlds(self, count: int, seed: int | None = None) -> "Batch[View]":
         """Imagine whole games that agree with this view: the hidden cards are dealt at random.
 
         Searchers call these determinizations. Each has dice of its own, and counts `max_steps`
@@ -169,9 +196,18 @@ class View:
         Returns:
             A batch that is ready to `step`, and does not restart its games.
         """
-        from ..adapters.worlds import sample_worlds  # Batches make views, so they come later.
 
-        return sample_worlds(self, count, seed)
+        setup, count, seed = self.setup, whole_number("count", count, 1), checked_seed(seed)
+        check_memory(setup, max(count * len(self), 1))
+        places: Numbers = np.arange(len(self)).repeat(count)
+        states, seats = self.states.take(places), self.seats.take(places).astype(np.int64)
+        seeds = spread_seeds(seed, len(places), WORLD_SEEDS)
+        setup.kernels.redeal.run(states, setup.tables, seats, seeds)
+        games = Games(setup, len(states), states=states)
+        # Whoever has left was paid in the true game.
+        games.paid[:] = np.where(states["status"], EVERY_SEAT, states["losers"])
+        games.settle(games.rows)
+        return Batch.holding(games, View.of, seed)
 
     def position(self) -> Any:
         """Write down what the seat knows, as a person would. `cardclash.view_of` reads it.
@@ -185,9 +221,8 @@ class View:
             >>> len(env.view().position()["hand"])
             5
         """
-        from .positions import position_of
-
-        found = [position_of(self, place) for place in range(len(self))]
+        seen = zip(self.states, self.seats.tolist(), strict=True)
+        found = [position_of(self.setup, state, seat) for state, seat in seen]
         return found if self.batched else found[0]
 
     def in_words(self) -> Any:
@@ -203,9 +238,11 @@ class View:
             >>> env.view().in_words().moves["strike"]
             'Play Strike'
         """
-        from .words import in_words
-
-        found = [in_words(self, place) for place in range(len(self))]
+        found = []
+        for place, seat in enumerate(self.seats.tolist()):
+            told = self.histories[place].told[seat].splitlines() if self.histories else None
+            games = Games.holding(self.setup, self.states[place : place + 1])
+            found.append(in_words(games, seat, np.flatnonzero(self.masks[place]).tolist(), told))
         return found if self.batched else found[0]
 
     def __getitem__(self, name: str) -> Any:
@@ -257,3 +294,9 @@ def as_plain(value: Any) -> Any:
 @cache
 def _holds_only_numbers(record: Any) -> bool:
     return all(record[name].kind != "V" for name in record.names)
+
+
+def checked_view(setup: Setup, seat: int, states: NDArray[np.void], what: str) -> View:
+    """The view of a state that came from outside. `what` is its name in errors."""
+    games = checked_game(setup, seat, states, what)
+    return View.of(games, games.rows, games.rows + seat, batched=False)

@@ -2,16 +2,17 @@
 
 from ... import checkpoints
 from ..contract import Game
-from . import actions, checks, design, observation, rules, training
+from . import actions, checks, design, rules, training
 from .cardfiles import read_cards, shipped_cards, write_cards
 from .cards import CardSet, MobCard, SupportCard
 from .display import guide, scene, staging, text
+from .observation import observe as observation
+from .observation.wiring import value_wiring, wiring
 from .options import PodmobsOptions
-from .position import PodmobsPosition
+from .position.writing import PodmobsPosition
 from .state import State
 from .table import build_table
 from .variation import vary
-from .wiring import value_wiring, wiring
 
 __all__ = ["PODMOBS", "CardSet", "MobCard", "SupportCard", "read_cards", "shipped_cards"]
 

@@ -14,7 +14,13 @@ from .cards import (
     Region,
     Target,
 )
-from .features import CARD_COLUMNS, OFFERED_MOB_COLUMNS, card_row, offered_mob_row, units
+from .observation.features import (
+    CARD_COLUMNS,
+    OFFERED_MOB_COLUMNS,
+    card_row,
+    offered_mob_row,
+    units,
+)
 from .options import PodmobsOptions
 from .state import SEATS
 

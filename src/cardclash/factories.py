@@ -12,11 +12,10 @@ from .envs.adapters.vector import GymnasiumVectorEnv
 from .envs.contract import Game
 from .envs.cuda.device import open_device
 from .envs.engine.batch import BaseBatch, Batch
-from .envs.engine.games import Games
-from .envs.engine.memory import check_room
-from .envs.engine.positions import checked_view, read_position
+from .envs.engine.games import Games, check_memory
+from .envs.engine.positions import read_position
 from .envs.engine.setup import Setup
-from .envs.engine.view import View
+from .envs.engine.view import View, checked_view
 from .envs.errors import require_extra, true_or_false, unknown, whole_number
 from .envs.registry import set_up
 
@@ -93,7 +92,7 @@ def make_batch(
     device: str = "cpu",
     auto_reset: bool = True,
     **options: Any,
-) -> BaseBatch:
+) -> BaseBatch[View]:
     """Make many games in arrays, in which you play every seat. This is the fastest path.
 
     Args:
@@ -115,7 +114,7 @@ def make_batch(
     """
     setup, auto_reset = set_up(game, **options), true_or_false("auto_reset", auto_reset)
     if str(device) == "cpu":
-        return Batch(Games(setup, check_room(setup, num_envs)), seed, auto_reset)
+        return Batch(Games(setup, check_memory(setup, num_envs)), View.of, seed, auto_reset)
     if not re.fullmatch(r"cuda(:\d+)?", str(device)):
         raise unknown("device", device, ["cpu", "cuda", "cuda:N"])
     gpu = open_device(str(device))

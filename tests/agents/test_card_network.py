@@ -11,7 +11,7 @@ import cardclash
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.networks import CardNetwork
 from cardclash.envs.contract.wiring import BLANK
-from cardclash.envs.podmobs.features import MobColumn
+from cardclash.envs.podmobs.observation.features import MobColumn
 from cardclash.envs.registry import set_up
 
 SMALL = {"network": "cards", "hidden": [8], "card_width": 8, "num_envs": 32, "score_games": 2}

@@ -9,6 +9,7 @@ from cardclash.agents.solvers.dice_duel import action_values, duel_value, first_
 from cardclash.envs.dice_duel.state import Action
 from cardclash.envs.engine.games import Games
 from cardclash.envs.engine.setup import Setup
+from cardclash.envs.engine.view import View
 from cardclash.envs.errors import CardclashError
 from cardclash.envs.registry import set_up
 from cardclash.testing import Scenario
@@ -81,7 +82,7 @@ def test_every_position_agrees_with_brute_force(sizes, duels, give_up):
     setup = set_up("dice_duel", teams=teams, duels=duels, give_up=give_up)
     states, expected = brute_force(setup)
     games = Games.holding(setup, states)
-    values = action_values(games.view(games.rows, games.player))
+    values = action_values(View.of(games))
     np.testing.assert_allclose(values, expected, atol=1e-9, rtol=0)
 
 
@@ -92,7 +93,7 @@ def test_in_a_series_of_five_each_value_follows_from_the_next_positions(give_up)
 
     def solved(states):
         games = Games.holding(setup, states)
-        return action_values(games.view(games.rows, games.player))
+        return action_values(View.of(games))
 
     values = solved(states)
     rows, actions = np.nonzero(~np.isnan(values))
@@ -120,7 +121,7 @@ def test_the_heuristic_is_perfect_in_a_single_duel():
     setup = set_up("dice_duel")
     heuristic = cardclash.load_agent("heuristic", setup)
     for games in random_positions(setup, 200):
-        view = games.view(games.rows, games.player)
+        view = View.of(games)
         values = np.nan_to_num(action_values(view))
         assert values[games.rows, heuristic.act(view)] == pytest.approx(values.max(axis=1))
 

@@ -6,6 +6,7 @@ from support import ROOT
 
 import cardclash
 from cardclash.agents.heuristics import find_heuristic
+from cardclash.envs.engine.view import View
 from cardclash.envs.registry import set_up
 from cardclash.testing import CHECKS, check_playthrough
 from cardclash.testing.support import random_positions
@@ -33,7 +34,7 @@ def test_heuristic_is_legal_and_ignores_hidden_cards(game, spec):
     assert find_heuristic(setup.game)
     heuristic = cardclash.load_agent(spec, setup)
     for games in random_positions(setup, 32):
-        view = games.view(games.rows, games.player)
+        view = View.of(games)
         actions, moving = heuristic.act(view), view.masks.any(axis=1)
         assert view.masks[games.rows, actions][moving].all()
         view.states = games.states.copy()

@@ -12,6 +12,7 @@ from support import ROOT
 import cardclash
 from cardclash.agents.export.description import columns_of, formulas_of
 from cardclash.envs.engine.games import Games
+from cardclash.envs.engine.view import View
 from cardclash.envs.registry import set_up
 from cardclash.testing.leak_checks import check_round_trips
 from cardclash.testing.support import random_positions
@@ -40,7 +41,7 @@ def some_views(setup, count):
     )
     ends, first = np.flatnonzero(true["status"])[:4], np.flatnonzero(true["steps"] < 30)
     rows = np.r_[ends, luck.choice(first, count // 3), luck.choice(len(true), count - count // 3)]
-    return Games.holding(setup, true).view(rows, luck.integers(setup.players, size=len(rows)))
+    return View.of(Games.holding(setup, true), rows, luck.integers(setup.players, size=len(rows)))
 
 
 class Dotted(dict):

@@ -13,7 +13,12 @@ from cardclash.envs.engine.actions import sample_legal
 from cardclash.envs.engine.games import Games
 from cardclash.envs.podmobs import read_cards, shipped_cards
 from cardclash.envs.podmobs.cards import MAX_ABILITIES, MOB_NUMBERS, SUPPORT_NUMBERS
-from cardclash.envs.podmobs.features import MOB_COLUMNS, SUPPORT_COLUMNS, MobColumn, SupportColumn
+from cardclash.envs.podmobs.observation.features import (
+    MOB_COLUMNS,
+    SUPPORT_COLUMNS,
+    MobColumn,
+    SupportColumn,
+)
 from cardclash.envs.podmobs.state import LAST_ROUND, Happening, Phase, Pile
 from cardclash.envs.podmobs.table import MAX_MARGIN, mean_damage
 from cardclash.envs.podmobs.variation import vary

@@ -10,6 +10,7 @@ from cardclash.agents.heuristics.pokewar import HEURISTIC, prepare
 from cardclash.agents.heuristics.pokewar_master import chance_of_playing
 from cardclash.envs.contract import is_over
 from cardclash.envs.engine.games import Games
+from cardclash.envs.engine.view import View
 from cardclash.envs.registry import find_game
 from cardclash.testing import Scenario
 
@@ -31,7 +32,7 @@ def heuristics_choices(view):
     """How often `player_1` lays each kind, in the worlds that `player_0` can imagine."""
     games = Games.holding(view.setup, view.sample_worlds(WORLDS, 0).records())
     games.advance(games.rows, np.zeros(WORLDS, np.int64))
-    views = games.view(games.rows, games.player)
+    views = View.of(games)
     slots = cardclash.load_agent("heuristic", view.setup).act(views)
     return np.bincount(games.states["hand"][games.rows, 1, slots], minlength=7) / WORLDS
 

@@ -8,7 +8,7 @@ import pytest
 from test_server import Seat, connect, deal
 
 import cardclash
-from cardclash.envs.adapters.naming import in_names
+from cardclash.envs.engine.rendering import in_names
 from cardclash.envs.podmobs.state import Phase, Pile
 from cardclash.envs.registry import set_up
 from cardclash.play import Replay

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import cardclash
+from cardclash.envs.engine.view import View
 from cardclash.envs.errors import CardclashError, CardclashNote
 from cardclash.envs.podmobs import PODMOBS, read_cards, shipped_cards
 from cardclash.envs.podmobs.cards import MOB_NUMBERS, SUPPORT_NUMBERS
@@ -143,5 +144,5 @@ def test_the_largest_set_with_extreme_numbers_keeps_the_rules():
         CHECKS[check](setup)
     heuristic = cardclash.load_agent("heuristic", setup)
     for games in random_positions(setup, 32):
-        view = games.view(games.rows, games.player)
+        view = View.of(games)
         assert view.masks[games.rows, heuristic.act(view)][view.masks.any(axis=1)].all()

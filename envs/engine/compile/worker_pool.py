@@ -135,7 +135,7 @@ def sharing(step_rows: Callable[..., None]) -> Callable[..., None]:
     return step
 
 
-class Crew:
+class WorkerPool:
     """The threads that step one batch, with a kernel that `sharing` made."""
 
     def __init__(self, kernel: Kernel, batch: Any, games: int, alone: bool) -> None:

@@ -16,6 +16,7 @@ from ..envs.engine.chance import list_outcomes, words_of
 from ..envs.engine.games import Games, Numbers
 from ..envs.engine.seeds import next_seeds
 from ..envs.engine.setup import Setup
+from ..envs.engine.view import View
 from ..envs.runtime.threads import stop_if_abandoned
 from .judges import Judge
 from .stats.intervals import Floats
@@ -140,7 +141,7 @@ class Hindsight:
         places = places[games.observe(places, games.player[places])[1].sum(axis=1) > 1]
         rated = np.zeros((0, len(self.setup.action_names)))
         if len(places):
-            rated = judge.move_shares(games.view(places, games.player[places]), self._luck)
+            rated = judge.move_shares(View.of(games, places), self._luck)
         best, each = np.nan_to_num(rated, nan=-np.inf).argmax(axis=1), np.arange(len(places))
         losses = rated[each, best] - rated[each, moves.actions[places]]
         return Decisions(places, best, losses, self._phases(moves)[places])

@@ -81,7 +81,7 @@ class Audit:
         games, generator = Games(self._setup, count), np.random.default_rng(luck)
         games.start(games.rows, spread_seeds(luck, count))
         while len(rows := games.rows[games.states["status"] == 0]):
-            views = games.view(rows, games.player[rows])
+            views = View.of(games, rows)
             actions = sample_legal(views.masks, generator)
             own = games.player[rows] == rows % self._setup.players
             if own.any():

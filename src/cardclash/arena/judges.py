@@ -63,7 +63,7 @@ class ExactJudge(Judge):
         rows = np.flatnonzero(~games.out.all(axis=1))
         if len(rows):
             movers = games.player[rows]
-            best = np.nanmax(self.action_values(games.view(rows, movers)), axis=1)
+            best = np.nanmax(self.action_values(View.of(games, rows, movers)), axis=1)
             shares[rows] = (1 - best[:, None]) / (games.setup.players - 1)
             shares[rows, movers] = best
         return shares

@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from ..agents import Agent
 from ..envs.adapters.seating import Seating
 from ..envs.engine.games import Numbers
+from ..envs.engine.information_state import games_for
 from ..envs.engine.seeds import derived_seed, next_seeds
 from ..envs.engine.setup import Setup
-from ..envs.engine.tracker import games_for
 from ..envs.protocol import is_users
 from ..envs.runtime.clock import Clock
 from ..envs.runtime.threads import single_threaded_blas, stop_if_abandoned

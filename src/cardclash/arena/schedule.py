@@ -1,8 +1,10 @@
-"""The order in which blocks are played."""
+"""The order in which blocks are played, and keeping their games when that is stopped."""
 
 import heapq
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 from ..envs.runtime.clock import waiting_for
 from ..envs.runtime.processes import Job, RunAll
@@ -38,3 +40,16 @@ def play_interleaved(
         if played is None:
             return
         yield under_way.popleft(), played
+
+
+@contextmanager
+def keeping_partial_result(so_far: Callable[[], Any]) -> Iterator[None]:
+    """Whatever stops the block still stops the program, but carries `so_far()` with it."""
+    try:
+        yield
+    except BaseException as stop:
+        result = so_far()
+        if result.games_played or isinstance(stop, KeyboardInterrupt):
+            vars(stop)["partial_result"] = result
+            stop.add_note(f"This exception's partial_result has {result.games_played:,} games.")
+        raise

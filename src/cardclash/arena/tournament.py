@@ -11,11 +11,10 @@ from ..envs.runtime.clock import Clock
 from ..envs.runtime.processes import RunAll, open_workers
 from .entries import Entry
 from .exploitability import Exploitability, exploitability_of
-from .interruption import keeping_partial_result
 from .judges import Judges
 from .match import Block, split_deals
 from .result import Asked, Result, summarise
-from .schedule import Progress, play_interleaved
+from .schedule import Progress, keeping_partial_result, play_interleaved
 from .stats.stakes import Stakes
 from .tally import Tally, pairs_of
 

@@ -6,10 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.adapters.naming import Sentence, with_seats
 from ..envs.contract.scene import EVENTS_IN_SIGHT, Scene
 from ..envs.engine.games import Games
-from ..envs.engine.rendering import scene_of
+from ..envs.engine.rendering import Sentence, scene_of, with_seats
 from .record import RecordedGame
 
 #: So far below `RECENT_MOVES` that hidden moves, which are kept too, cannot change what is staged.

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..envs.engine.positions import checked_view, read_position
+from ..envs.engine.positions import read_position
 from ..envs.engine.rendering import seat_number
 from ..envs.engine.setup import Setup
-from ..envs.engine.view import View, as_plain
+from ..envs.engine.view import View, as_plain, checked_view
 from ..envs.errors import CardclashError, joined, unknown
 
 

@@ -12,8 +12,8 @@ from ..arena.absences import Absences
 from ..envs.contract import seat_name
 from ..envs.contract.scene import Scene
 from ..envs.engine import rendering
+from ..envs.engine.information_state import games_for
 from ..envs.engine.setup import Setup
-from ..envs.engine.tracker import games_for
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError
 
@@ -179,7 +179,7 @@ class RecordedGame:
         Returns:
             What that seat may know.
         """
-        return self.games.view(self.games.rows, np.array([seat], np.int64), batched=False)
+        return View.of(self.games, self.games.rows, np.array([seat], np.int64), batched=False)
 
     def scene(self, seat: int | None) -> Scene:
         """Describe the position for drawing.

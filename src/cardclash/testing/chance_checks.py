@@ -11,6 +11,7 @@ from ..envs.engine.batch import Batch, Outcomes
 from ..envs.engine.chance import words_of
 from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
+from ..envs.engine.view import View
 from ..factories import make
 from .support import play_out, random_positions, require, same
 
@@ -43,8 +44,8 @@ def check_outcomes(setup: Setup) -> None:
             _compare_with_play(setup, states[row : row + 1], int(actions[row]), generator)
 
 
-def _batch_of(setup: Setup, states: NDArray[np.void]) -> Batch:
-    return Batch.holding(Games.holding(setup, states), seed=0)
+def _batch_of(setup: Setup, states: NDArray[np.void]) -> Batch[View]:
+    return Batch.holding(Games.holding(setup, states), View.of, seed=0)
 
 
 def _with_other_dice(states: NDArray[np.void], generator: np.random.Generator) -> Any:
@@ -67,13 +68,13 @@ def _compare_with_play(
     require(agree(found, real), failure)
 
 
-def _positions(batch: Batch) -> list[bytes]:
+def _positions(batch: Batch[View]) -> list[bytes]:
     states = batch.records()
     states["seed"] = states["generator"] = 0
     return [words.tobytes() for words in words_of(states)]
 
 
-def _frequencies_agree(found: Outcomes, real: Batch) -> bool:
+def _frequencies_agree(found: Outcomes, real: Batch[View]) -> bool:
     places = {position: place for place, position in enumerate(_positions(found.games))}
     played = [places.get(position, -1) for position in _positions(real)]
     if -1 in played:
@@ -83,7 +84,7 @@ def _frequencies_agree(found: Outcomes, real: Batch) -> bool:
     return bool(tails.min() > LEAST_LIKELIHOOD)
 
 
-def _means_agree(found: Outcomes, real: Batch) -> bool:
+def _means_agree(found: Outcomes, real: Batch[View]) -> bool:
     """Two samples hardly share a position, so compare all that the seats observe."""
     sampled, played = found.games.state().astype(float), real.state().astype(float)
     mean = found.chance @ sampled

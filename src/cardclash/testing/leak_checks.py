@@ -24,7 +24,7 @@ def check_no_leak(setup: Setup) -> None:
     for seat in range(setup.players):
         seats = np.full(len(true), seat)
         games = Games.holding(setup, true)
-        view = games.view(games.rows, seats)
+        view = View.of(games, games.rows, seats)
         redacted = view.states
         redealt, again = (view.sample_worlds(1, seed).records() for seed in range(2))
         for name in setup.game.hidden:
@@ -50,13 +50,13 @@ def check_positions(setup: Setup, count: int = POSITIONS) -> None:
     true = true[np.unique(true[["seed", "steps"]], return_index=True)[1]]
     games = Games.holding(setup, true)
     rows = generator.choice(len(true), count, replace=count > len(true))
-    check_round_trips(games.view(rows, generator.integers(setup.players, size=count)))
+    check_round_trips(View.of(games, rows, generator.integers(setup.players, size=count)))
 
 
 def check_round_trips(views: View) -> None:
     setup = views.setup
     worlds = Games.holding(setup, views.sample_worlds(1, 0).records())
-    redealt = worlds.view(worlds.rows, views.seats).position()
+    redealt = View.of(worlds, worlds.rows, views.seats).position()
     for place, position in enumerate(views.position()):
         require(position == redealt[place], f"a position leaks: a redeal changes {position}")
         again = view_of(setup, json.loads(json.dumps(position)))
@@ -81,7 +81,7 @@ def _is_deduced(name: str, true: Any, redacted: Any, redealt: Any) -> bool:
 
 def _check_same_to_seat(setup: Setup, true: Any, other: Any, seats: Any, change: str) -> None:
     rows = np.arange(len(true))
-    before, after = (Games.holding(setup, states).view(rows, seats) for states in (true, other))
+    before, after = (View.of(Games.holding(setup, states), rows, seats) for states in (true, other))
     for name, where in setup.layout.slices.items():
         unchanged = same(before.observations[:, where], after.observations[:, where])
         require(unchanged, f"the observation field {name} leaks: {change} changes it")

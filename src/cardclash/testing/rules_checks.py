@@ -10,6 +10,7 @@ from ..envs.engine.actions import sample_legal
 from ..envs.engine.games import Games
 from ..envs.engine.rendering import pixels, scene_of
 from ..envs.engine.setup import Setup
+from ..envs.engine.view import View
 from ..factories import make, make_batch
 from .support import play_out, random_positions, require, same
 
@@ -35,7 +36,7 @@ def check_plain_python(setup: Setup) -> None:
     for _ in range(2):
         plays.append(b"")
         for games in islice(random_positions(plain, PLAIN_GAMES), PLAIN_MOVES):
-            games.view(games.rows, games.player).sample_worlds(1, seed=0)
+            View.of(games).sample_worlds(1, seed=0)
             games.settle(games.rows)
             plays[-1] += games.states.tobytes()
     require(

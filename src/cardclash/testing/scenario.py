@@ -52,7 +52,7 @@ class Scenario:
             A `View`.
         """
         seats = np.array([self.state.player if seat is None else seat], np.int64)
-        return self._games.view(self._games.rows, seats, batched=False)
+        return View.of(self._games, self._games.rows, seats, batched=False)
 
     @property
     def legal(self) -> list[str]:

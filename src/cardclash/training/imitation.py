@@ -129,7 +129,7 @@ def _regrets(
 ) -> Tensor:
     """By row and action: how much of the chance of winning it gives up."""
     host, asked = games.on_host(), rows.cpu().numpy()
-    chances = action_values(host.view(asked, host.player[asked]))
+    chances = action_values(View.of(host, asked))
     regrets = np.nan_to_num(np.nanmax(chances, axis=1, keepdims=True) - chances)
     return torch.from_numpy(regrets).to(games.device)
 

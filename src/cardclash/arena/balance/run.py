@@ -16,10 +16,9 @@ from ...envs.registry import find_game, set_up
 from ...envs.runtime.clock import Clock, checked_move_time
 from ...envs.runtime.processes import open_workers
 from ..entries import load_entries
-from ..interruption import keeping_partial_result
 from ..match import Block
 from ..reports import balance_html, balance_text
-from ..schedule import Progress
+from ..schedule import Progress, keeping_partial_result
 from ..stats.stakes import Stakes
 from ..tournament import DEFAULT_GAMES, MAX_GAMES
 from .study import Study

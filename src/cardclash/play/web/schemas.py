@@ -13,9 +13,9 @@ from pydantic import (
     WrapValidator,
 )
 
-from ...envs.adapters.naming import Sentence
 from ...envs.contract.scene import Scene
 from ...envs.contract.state import MAX_PLAYERS
+from ...envs.engine.rendering import Sentence
 from ...envs.engine.seeds import SEED_MASK
 from ..beats import Beat
 from ..record import Ending

@@ -10,7 +10,7 @@ from anyio import CapacityLimiter
 from fastapi import Depends, Request
 
 from ...agents import Agent
-from ...envs.adapters.naming import with_seats
+from ...envs.engine.rendering import with_seats
 from ...envs.engine.setup import Setup
 from ...envs.protocol import is_users
 from ...envs.runtime.clock import Clock, in_background

@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 from ...envs.contract import Game
-from ...envs.engine.memory import check_room
+from ...envs.engine.games import check_memory
 from ...envs.engine.seeds import checked_seed, derived_seed
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, require_extra, true_or_false, unknown, whole_number
@@ -80,7 +80,7 @@ class Collector:
             raise unknown("kind of arrays", arrays, ARRAYS)
         full_state, self._count = (
             true_or_false("full_state", full_state),
-            check_room(setup, num_envs),
+            check_memory(setup, num_envs),
         )
         self.observation_size, self.action_count = setup.layout.size, len(setup.action_names)
         self.state_size = self.observation_size * (setup.players if full_state else 1)

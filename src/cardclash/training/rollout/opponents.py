@@ -19,6 +19,7 @@ from ...agents.networks.mlp import torch_form as mlp
 from ...agents.stochastic import RandomAgent
 from ...envs.engine.actions import as_actions, find_illegal
 from ...envs.engine.seeds import derived_seed
+from ...envs.engine.view import View
 from ..masked import sample
 from .tensor_games import HostGames, TensorGames
 
@@ -41,7 +42,7 @@ class Opponent(ABC):
     Attributes:
         name: What the learner's results against it are recorded under.
         sees_forced_moves: Whether it must be asked even when only one action is legal.
-        needs_history: Whether its games must be `WitnessedGames`.
+        needs_history: Whether its games must be `TrackedGames`.
         thread_safe: Whether several collectors may ask it at once, and in any order.
     """
 
@@ -120,7 +121,7 @@ class ViewOpponent(Opponent):
             own = np.flatnonzero(places % len(self._agents) == place)
             if not len(own):
                 continue
-            views = host.view(asked[own], movers[own])
+            views = View.of(host, asked[own], movers[own])
             views.rows += sitting.first_row
             masks = views.masks.copy()
             actions[own] = chosen = as_actions(setup, agent.choose(views), len(own))

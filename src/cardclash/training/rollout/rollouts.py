@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ...agents.networks import ValueNetwork
-from ...envs.engine.memory import check_room
+from ...envs.engine.games import check_memory
 from ...envs.engine.seeds import derived_seed
 from ...envs.engine.setup import Setup
 from ..cores import each_of, pieces
@@ -60,8 +60,8 @@ class Rollouts:
     ) -> None:
         opponents = list(opponents)
         self._setup, self._luck = setup, np.random.default_rng(seed)
-        self._witnessed = any(each.needs_history for each in opponents)
-        self.gpu = None if self._witnessed else gpu
+        self._tracked = any(each.needs_history for each in opponents)
+        self.gpu = None if self._tracked else gpu
         shareable = not (self.gpu or shaping) and all(each.thread_safe for each in opponents)
         self._threads = settings.cores if shareable else 1
         self._rollout: Experience | None = None
@@ -79,7 +79,7 @@ class Rollouts:
             place = settings.rollout * first
             return _Group(collector, slice(first, stop), slice(place, place + size))
 
-        count = check_room(setup, settings.num_envs)
+        count = check_memory(setup, settings.num_envs)
         edges = np.linspace(count * (1 - settings.varied_share), count, VARIED_SETS + 1)
         self.sets: list[_CardSet] = []
         for varied, (first, stop) in enumerate(pairwise([0, *edges.round().astype(int).tolist()])):
@@ -104,7 +104,7 @@ class Rollouts:
         return Setup(game, game.vary(self._setup.options, self._luck))
 
     def _games(self, setup: Setup, count: int) -> TensorGames:
-        return tensor_games(setup, count, self.gpu, self._witnessed)
+        return tensor_games(setup, count, self.gpu, self._tracked)
 
     def collect(self, policy: Policy, lineup: Lineup) -> Experience:
         """`rollout` decisions for each game. The next call writes over these tensors."""

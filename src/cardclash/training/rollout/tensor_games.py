@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from ...envs.engine.games import Games
+from ...envs.engine.information_state import TrackedGames
 from ...envs.engine.setup import Setup
-from ...envs.engine.tracker import WitnessedGames
 
 
 class TensorGames(Protocol):
@@ -69,12 +69,10 @@ class HostGames:
         return self._games
 
 
-def tensor_games(
-    setup: Setup, count: int, gpu: torch.device | None, witnessed: bool
-) -> TensorGames:
+def tensor_games(setup: Setup, count: int, gpu: torch.device | None, tracked: bool) -> TensorGames:
     """Games that keep their histories stay on the CPU."""
-    if gpu and not witnessed:
+    if gpu and not tracked:
         from ...envs.cuda.games import CudaGames
 
         return CudaGames(setup, count, gpu)
-    return HostGames((WitnessedGames if witnessed else Games)(setup, count))
+    return HostGames((TrackedGames if tracked else Games)(setup, count))

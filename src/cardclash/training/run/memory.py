@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
-from ...envs.engine.memory import available_memory, bytes_per_game
+from ...envs.engine.games import available_memory, bytes_per_game
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ..settings import Settings

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..contract import rule
+from ...contract import rule
+from ..mobs import attack_of, defence_of, stamina
+from ..state import FIELD, TEAM, State
+from ..table import MAX_MARGIN, Table
 from .features import DAMAGE, ENDURANCE, OFFERED_MOB_COLUMNS, MobColumn
-from .mobs import attack_of, defence_of, stamina
-from .state import FIELD, TEAM, State
-from .table import MAX_MARGIN, Table
 
 OFFERED_MOB_WIDTH, DAMAGE_UNIT = len(OFFERED_MOB_COLUMNS), DAMAGE.unit
 MAX_ENDURANCE, ENDURANCE_UNIT = ENDURANCE.high, ENDURANCE.unit

@@ -3,23 +3,11 @@
 from functools import cache
 from typing import Any
 
-from ..contract import Feature, Observation, rule
-from .cards import MAX_EXTRA_AP, MAX_HEALTH, MAX_ITEMS, MAX_MOBS
-from .features import (
-    CARD_COLUMNS,
-    ENDURANCE,
-    MAX_HIT,
-    MOB_COLUMNS,
-    OFFERED_MOB_COLUMNS,
-    SUPPORT_COLUMNS,
-    Columns,
-    MobColumn,
-    SupportColumn,
-)
-from .matchups import observe_attacks, observe_offered_trades
-from .mobs import attack_of, defence_of, health_left
-from .options import PodmobsOptions
-from .state import (
+from ...contract import Feature, Observation, rule
+from ..cards import MAX_EXTRA_AP, MAX_HEALTH, MAX_ITEMS, MAX_MOBS
+from ..mobs import attack_of, defence_of, health_left
+from ..options import PodmobsOptions
+from ..state import (
     ABILITIES,
     AP_PER_TURN,
     FIELD,
@@ -32,8 +20,20 @@ from .state import (
     Pile,
     State,
 )
-from .support import deal_abilities, draw_shuffled
-from .table import Table
+from ..support import deal_abilities, draw_shuffled
+from ..table import Table
+from .features import (
+    CARD_COLUMNS,
+    ENDURANCE,
+    MAX_HIT,
+    MOB_COLUMNS,
+    OFFERED_MOB_COLUMNS,
+    SUPPORT_COLUMNS,
+    Columns,
+    MobColumn,
+    SupportColumn,
+)
+from .matchups import observe_attacks, observe_offered_trades
 
 CARD_WIDTH, OFFERED_MOB_WIDTH = len(CARD_COLUMNS), len(OFFERED_MOB_COLUMNS)
 OFFER_SIZE = max(MAX_MOBS * OFFERED_MOB_WIDTH, MAX_ITEMS * CARD_WIDTH)

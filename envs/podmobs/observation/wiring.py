@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..contract.wiring import BLANK, Positions, Where, Wiring, one_hot, other_fields
-from .actions import NAMES
-from .cards import MAX_ITEMS, MAX_MOBS
+from ...contract.wiring import BLANK, Positions, Where, Wiring, one_hot, other_fields
+from ..actions import NAMES
+from ..cards import MAX_ITEMS, MAX_MOBS
+from ..state import FIELD, SEATS
 from .features import CARD_COLUMNS, MOB_COLUMNS, OFFERED_MOB_COLUMNS, SUPPORT_COLUMNS, MobColumn
-from .state import FIELD, SEATS
 
 PAIR_FIELDS = ("matchup", "damage_dealt", "damage_taken")
 SIDE_FIELDS = (

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
-from .cards import MAX_HEALTH, MAX_STAT, MAX_TURNS, SUPPORT_NUMBERS, MobCard, Region, SupportCard
-from .state import ABILITIES
+from ..cards import MAX_HEALTH, MAX_STAT, MAX_TURNS, SUPPORT_NUMBERS, MobCard, Region, SupportCard
+from ..state import ABILITIES
 
 
 class Column(NamedTuple):

@@ -1,16 +1,14 @@
 """From a written position of Podmobs to its state, refusing by name what cannot be."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..contract.position import number_of, require
-from .cards import MAX_ABILITIES, MAX_STAT, Target
-from .mobs import can_cast, fielded, health_left
-from .options import PodmobsOptions
-from .state import ABILITIES, FIELD, ITEMS, NO_CARD, NOBODY, SUPPORT, TEAM, Phase, Pile, State
-from .table import NEUTRAL, Table
-
-if TYPE_CHECKING:
-    from .position import Hit, Mob, Player, PodmobsPosition, Support, Turn
+from ...contract.position import number_of, require
+from ..cards import MAX_ABILITIES, MAX_STAT, Target
+from ..mobs import can_cast, fielded, health_left
+from ..options import PodmobsOptions
+from ..state import ABILITIES, FIELD, ITEMS, NO_CARD, NOBODY, SUPPORT, TEAM, Phase, Pile, State
+from ..table import NEUTRAL, Table
+from .format import Hit, Mob, Player, Support, Turn, Written
 
 PILES = {
     "unknown": Pile.UNKNOWN,
@@ -25,7 +23,7 @@ LUCKY_PHASES = {2: Phase.LUCKY_DAMAGE, 5: Phase.LUCKY_HEALTH, 6: Phase.LUCKY_MAN
 
 class Reading:
     def __init__(
-        self, position: "PodmobsPosition", state: State, table: Table, options: PodmobsOptions
+        self, position: Written, state: State, table: Table, options: PodmobsOptions
     ) -> None:
         self.position, self.state, self.table = position, state, table
         self.cards, self.count = options.card_set, options.players
@@ -52,7 +50,7 @@ class Reading:
         self._named.add(cards[number].name)
         return number
 
-    def _team(self, owner: int, player: "Player") -> None:
+    def _team(self, owner: int, player: Player) -> None:
         in_battle = self.position.turn is not None
         first_reserve = FIELD if in_battle else len(player.field)
         room = f"it has only {TEAM - first_reserve} places"
@@ -66,7 +64,7 @@ class Reading:
                         mob, self.state.mobs[owner, first + at], field, in_battle and key == "field"
                     )
 
-    def _mob(self, mob: "Mob", stored: Any, field: str, is_fighting: bool) -> None:
+    def _mob(self, mob: Mob, stored: Any, field: str, is_fighting: bool) -> None:
         stored.card = number = self._card(mob.name, self.cards.mobs, "mob", field)
         self.state.drafted |= 1 << number
         for key in ("health", "mana"):
@@ -124,7 +122,7 @@ class Reading:
                 state.phase, state.picks, state.player, is_due = phase, picks, order[picks], False
         require(not is_due, "turn", "all have fielded their mobs, so it cannot be null")
 
-    def _hand(self, owner: int, player: "Player") -> None:
+    def _hand(self, owner: int, player: Player) -> None:
         state, field, is_own = self.state, f"players[{owner}]", owner == self.position.seat
         has_deck = self.position.turn is not None or len(player.field) == FIELD
         dealt = ABILITIES * (self.position.turn is not None or state.phase != Phase.DRAFTING)
@@ -171,7 +169,7 @@ class Reading:
                 not came_early, f"{field}.abilities", "none comes back before the deck is used up"
             )
 
-    def _support(self, card: "Support", owner: int, slot: int, field: str, has_deck: bool) -> None:
+    def _support(self, card: Support, owner: int, slot: int, field: str, has_deck: bool) -> None:
         state, pile, is_ability = self.state, PILES[card.where], slot < ABILITIES
         cards = self.cards.abilities if is_ability else self.cards.items
         number = self._card(card.name, cards, "ability" if is_ability else "item", field)
@@ -207,7 +205,7 @@ class Reading:
             require(is_free, f"{field}.where", "only one card is in play, and on its owner's turn")
             state.slot = slot
 
-    def _turn(self, turn: "Turn") -> None:
+    def _turn(self, turn: Turn) -> None:
         state, is_over = self.state, self.position.ending is not None
         require(turn.seat < self.count, "turn.seat", f"this game has {self.count} seats")
         state.rounds, state.ap, state.may_draw_lucky = turn.round, turn.ap, turn.may_draw_lucky
@@ -238,7 +236,7 @@ class Reading:
             "no ability is in play",
         )
 
-    def _hit(self, hit: "Hit") -> None:
+    def _hit(self, hit: Hit) -> None:
         state = self.state
         require(
             hit.seat < self.count and hit.seat != state.active, "turn.hit.seat", "it is no opponent"
@@ -251,7 +249,7 @@ class Reading:
         state.phase, state.player, state.damage = Phase.DEFENDING, hit.seat, hit.damage
         state.actor, state.struck = hit.attacker, hit.target
 
-    def _card_in_play(self, turn: "Turn") -> None:
+    def _card_in_play(self, turn: Turn) -> None:
         state = self.state
         card = self.table.support[state.support[turn.seat, state.slot]]
         if state.slot < ABILITIES and turn.caster is None:

@@ -1,0 +1,1 @@
+"""What a Podmobs player sees, and how a network reads it."""

@@ -1,0 +1,1 @@
+"""A position of Podmobs, written down: its format, writing it and reading it."""
