@@ -237,7 +237,8 @@ class _Sitting:
 
     def _take_forfeits(self) -> list[int]:
         """Returns the games in which an agent has just failed."""
-        games, played, failed = self.games, self.played, []
+        games, played = self.games, self.played
+        failed: list[int] = []
         for offset, referee in enumerate(self.referees):
             failures, referee.failures, side = referee.failures, {}, min(offset, 1)
             for row, error in failures.items():

@@ -9,9 +9,8 @@ import typer
 from .. import evaluation
 from ..agents import load_agent
 from ..arena.entries import MAX_AGENTS, load_entries, with_folders_opened
-from ..arena.reports.text import printable
 from ..arena.result import Result
-from ..envs.errors import CardclashError, whole_number
+from ..envs.errors import CardclashError, printable, whole_number
 from ..envs.registry import set_up
 from ..envs.storage import write_file
 from ..play.samples import save_samples

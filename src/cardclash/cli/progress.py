@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from ..arena.reports.text import printable
+from ..envs.errors import printable
 from ..training.run.folder import Run, Save
 
 
