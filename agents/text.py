@@ -12,8 +12,8 @@ import numpy as np
 
 from ..envs.engine.actions import sample_legal
 from ..envs.engine.games import Numbers
+from ..envs.engine.rendering import InWords
 from ..envs.engine.view import View
-from ..envs.engine.words import InWords
 from ..envs.errors import CardclashError, ServiceError, note, printable, whole_number
 from .replies import read_reply, text_of
 from .stochastic import SeededAgent

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.described import Described
 from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer
-from ..engine.setup import Setup
+from ..engine.setup import Described, Setup
 from ..engine.view import View
 from ..errors import CardclashError
 from ..protocol import Agent

@@ -8,8 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from ..engine.seeds import checked_seed
-from ..engine.selection import NO_SEED, chosen_rows, chosen_seeds
+from ..engine.seeds import NO_SEED, checked_seed, chosen_rows, chosen_seeds
 from ..engine.setup import Setup
 from ..errors import CardclashError, unknown, whole_number
 from .seated_env import METADATA, Observed, SeatedEnv, cannot_set

@@ -111,7 +111,7 @@ class Gathering(Collector):
         return logits, columns | {"states": states, "games": self._numbers[rows]}
 
     def _logits_of_agent(self, agent: Any, rows: Tensor, seats: Tensor) -> Any:
-        views = self.games.on_host().view(rows.cpu().numpy(), seats.cpu().numpy())
+        views = View.of(self.games.on_host(), rows.cpu().numpy(), seats.cpu().numpy())
         if hasattr(agent, "probabilities"):
             chances = agent.probabilities(views)
         else:
