@@ -13,6 +13,7 @@ from ...agents.sb3.models import is_sb3_model
 from ...envs.cuda.device import open_device
 from ...envs.engine.actions import as_actions, find_illegal
 from ...envs.engine.setup import Setup
+from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ...envs.protocol import UserAgent
 from .buffer import COLUMNS, Rollout
