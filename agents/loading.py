@@ -83,7 +83,3 @@ def pinned(name: str, setup: Setup) -> str:
 
 def network_file(spec: str, setup: Setup) -> Path | None:
     return AgentSpec.parse(spec).weights(setup)
-
-
-def weights_at(spec: str) -> Path | None:
-    return AgentSpec.parse(spec).weights()

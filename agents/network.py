@@ -11,11 +11,10 @@ from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
 from ..envs.protocol import require_view
 from .checkpoint import Checkpoint
-from .networks import CardNetwork, Floats, Network, OwnNetwork, ValueNetwork, value_wiring
-from .sb3.archive import needs_its_library, read_sb3_zip
+from .networks import CardNetwork, Network, OwnNetwork, ValueNetwork, value_wiring
+from .sb3.archive import is_rescaled, is_sb3_zip, needs_its_library, read_sb3_zip
 from .stochastic import StochasticAgent, Weights, masked_softmax, normalised
 
-ROUNDING = 1e-3
 soften = masked_softmax
 
 
@@ -85,15 +84,6 @@ def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
         raise needs_its_library(source, reason)
 
 
-def is_rescaled(inputs: Floats, setup: Setup) -> bool:
-    """Whether these numbers cannot be the game's observations, laid out by rows or by columns."""
-    low, high = setup.layout.low - ROUNDING, setup.layout.high + ROUNDING
-    if inputs.size % len(low):
-        return True
-    layouts = (inputs.reshape(-1, len(low), order=order) for order in ("C", "F"))
-    return not any(((low <= rows) & (rows <= high)).all() for rows in layouts)
-
-
 def read_checkpoint(path: Path, setup: Setup) -> Checkpoint:
     """A checkpoint with its networks fitted to this game, if they can play it."""
     checkpoint = Checkpoint.read(path)
@@ -133,7 +123,7 @@ def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | Non
     """The policy in a checkpoint or a zip, and the value network if there is one."""
     if path.suffix == ".py":
         raise CardclashError(f"say which function or class of {path} plays: {path}:name")
-    if path.suffix.lower() != ".zip":
+    if not is_sb3_zip(path):
         checkpoint = read_checkpoint(path, setup)
         return checkpoint.network, checkpoint.value_network
     network = read_sb3_zip(path)

@@ -80,9 +80,10 @@ class AgentSpec:
 
     @property
     def path(self) -> Path | None:
-        """The file or folder of this name, if there is one."""
-        path = os.path.expanduser(self.name)  # noqa: PTH111 - Path raises on unknown users.
-        return Path(path) if os.path.exists(path) else None  # noqa: PTH110 - And on long names.
+        """The file or folder of this name, if any. As in SB3, `.zip` may be left out."""
+        # Path's own methods raise on unknown users and on long names.
+        path = os.path.expanduser(self.name)  # noqa: PTH111
+        return next(map(Path, filter(os.path.exists, (path, f"{path}.zip"))), None)
 
     @property
     def runs_code(self) -> bool:

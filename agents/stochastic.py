@@ -77,15 +77,6 @@ class SeededAgent(Agent):
     def seed(self, seed: int | None) -> None:
         self.rng = np.random.default_rng(checked_seed(seed))
 
-    @property
-    def generator(self) -> np.random.Generator:
-        """Its `rng`."""
-        return self.rng
-
-    @generator.setter
-    def generator(self, rng: np.random.Generator) -> None:
-        self.rng = rng
-
 
 class StochasticAgent(SeededAgent):
     @abstractmethod

@@ -46,12 +46,6 @@ class MLP(Forward):
 
     kind: ClassVar[str] = "mlp"
 
-    @classmethod
-    def checked(cls, layers: Any, activation: str, source: Path, critic: Any = ()) -> "MLP":
-        return cls(layers, activation, cls(critic, activation) if critic else None).validated(
-            source
-        )
-
     def validated(self, source: Path) -> "MLP":
         """Itself in float32, unless the file that it was read from is damaged."""
         if self.activation not in ACTIVATIONS:
@@ -126,10 +120,6 @@ class CardReader(Forward):
 
     #: The weights and the wiring, under the names that torch gives them.
     tensors: Mapping[str, NDArray[Any]]
-
-    @classmethod
-    def checked(cls, tensors: Any, source: Path) -> Self:
-        return cls(tensors).validated(source)
 
     def validated(self, source: Path) -> Self:
         """Itself, unless the file that it was read from is damaged."""

@@ -1,1 +1,0 @@
-from .onnx_form import Graph as Graph
