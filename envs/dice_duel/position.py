@@ -7,6 +7,8 @@ from pydantic import Field
 
 from ..contract import Part, Position
 from ..contract.position import Name, number_of, require
+from ..userfiles import Place
+from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .files.teams import MAX_LEVEL, TEAM_SIZE
 from .odds import FULL_HP
 from .options import MAX_DUELS, DiceDuelOptions
@@ -97,6 +99,8 @@ class DiceDuelPosition(Position):
         state.called[seat] = NOT_CALLED
         for place, member in enumerate(team):
             field = f"teams[{seat}][{place}]"
+            advice = "it is not loaded; give it in the option teams, with its types"
+            refuse_absent_pokemon(member.name, names, Place(f"position.{field}.name"), advice)
             species = number_of(member.name, names, "Pokémon", f"{field}.name")
             if options.teams:
                 given, own = options.teams[seat][place], seat * table.team_size[0] + place

@@ -13,6 +13,7 @@ from ..contract import Edit, Trial
 from ..errors import CardclashError, unknown
 from ..storage import write_new_files
 from ..userfiles import NameIndex, Place
+from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .cards import TYPES, Attack, Card, Deck, make_card
 from .files.catalog import built_in_cards, packaged, theme_decks
 from .options import PokeWarOptions
@@ -80,6 +81,9 @@ def _type_trials(options: PokeWarOptions) -> Iterator[Trial]:
 def edit_card(options: PokeWarOptions, name: str, number: str, value: int) -> Edit:
     cards = options.in_play.cards
     index = NameIndex("card in play", ((key, c) for c in cards for key in (c.name, c.id, title(c))))
+    if name not in index:
+        advice = "no deck in play has it; add it with the options decks and cards"
+        refuse_absent_pokemon(name, (), Place("sweep"), advice)
     card = index.find(name, Place("sweep"))
     if len(namesakes := index.matches(name)) > 1 and len(set(namesakes)) > 1:
         ids = ", ".join(each.id for each in namesakes)

@@ -8,6 +8,8 @@ from pydantic import Field
 
 from ..contract import Part, Position
 from ..contract.position import Name, number_of, require
+from ..userfiles import Place
+from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .cards import MAX_DECK, Card
 from .display.text import kinds_of
 from .options import MAX_HAND, PokeWarOptions
@@ -167,6 +169,10 @@ class _Side:
 
     def _kinds(self, names: list[str], field: str) -> list[int]:
         known = [*names_of(self.cards), *(card.id for card in self.cards)]
+        held = known + [card.name for card in self.cards]
+        advice = "this deck has none; set the options decks and cards"
+        for name in names:
+            refuse_absent_pokemon(name, held, Place(f"position.{field}"), advice)
         return [
             number_of(name, known, "card of this deck", field) % len(self.cards) for name in names
         ]
