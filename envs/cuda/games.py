@@ -12,7 +12,7 @@ from .kernels import KEEP_GAME
 
 
 class CudaGames(CudaBatch):
-    """The batch as `training.tensor_games.TensorGames`. Only `on_host` copies games to the CPU."""
+    """The batch with the interface of training's `HostGames`. Only `on_host` copies to the CPU."""
 
     def __init__(self, setup: Setup, count: int, device: torch.device) -> None:
         super().__init__(setup, count, 0, False, device)

@@ -46,7 +46,7 @@ __all__ = [
 # The engine takes a second to import, so each name is imported when it is first used.
 _MODULE_OF = {
     "Agent": ".agents",
-    "Collector": ".training.rollout.collecting",
+    "Collector": ".training.rollout.collector",
     "Game": ".envs.contract",
     "League": ".agents.league",
     "Rollout": ".training.rollout.buffer",
@@ -85,7 +85,7 @@ if TYPE_CHECKING:
     from .openspiel import from_openspiel, to_openspiel
     from .play.review import review
     from .training.rollout.buffer import Rollout
-    from .training.rollout.collecting import Collector
+    from .training.rollout.collector import Collector
     from .training.train import train
 else:
 

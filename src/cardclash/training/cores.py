@@ -7,15 +7,13 @@ put together in the order of the pieces, so the number of threads changes only t
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from ..envs.runtime.threads import in_parallel
+from ..envs.runtime.threads import thread_map
 
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 #: Fewer games or samples than this do not repay a thread's share of Python's time.
 SMALLEST_PIECE = 256
 
@@ -39,19 +37,15 @@ def pieces(count: int, largest: int) -> list[slice]:
     return [slice(*ends) for ends in pairwise(count * part // parts for part in range(parts + 1))]
 
 
-def each_of(work: Callable[[Piece], Result], items: Sequence[Piece], threads: int) -> list[Result]:
-    """`work` of every item, in order, done by at most this many threads."""
-    results: dict[int, Result] = {}
-    waiting = iter(range(len(items)))
+def torch_map(work: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    """`thread_map` for work in torch, whose number of threads each thread sets for itself."""
 
-    def take_items(_: slice) -> None:
-        if torch.get_num_threads() != 1:  # Each thread has a setting of its own.
+    def in_one_thread(item: Any) -> Any:
+        if torch.get_num_threads() != 1:
             torch.set_num_threads(1)
-        for place in waiting:
-            results[place] = work(items[place])
+        return work(item)
 
-    in_parallel(take_items, min(threads, len(items)), smallest=1, largest=1)
-    return [results[place] for place in range(len(items))]
+    return thread_map(in_one_thread, items, threads)
 
 
 def in_shards(
@@ -64,8 +58,8 @@ def in_shards(
     """`function(*inputs)`, a shard of the rows at a time. Its gradients are worked out likewise."""
     shards = pieces(len(inputs[0]), largest)
     if len(shards) == 1 or parameters[0].device.type != "cpu":
-        return function(*(each[:] for each in inputs))
-    outputs = each_of(lambda rows: function(*(each[rows] for each in inputs)), shards, threads)
+        return function(*inputs)
+    outputs = torch_map(lambda rows: function(*(each[rows] for each in inputs)), shards, threads)
     joined: Sequence[Tensor] = _Joined.apply(  # type: ignore[no-untyped-call]
         list(zip(shards, outputs, strict=True)), threads, *parameters
     )
@@ -81,10 +75,11 @@ class _Joined(torch.autograd.Function):
         return tuple(map(torch.cat, zip(*(outputs for _, outputs in shards), strict=True)))
 
     @staticmethod
-    def backward(context: Any, *slopes: Tensor) -> Any:
-        def gradients(shard: tuple[slice, Sequence[Tensor]]) -> Any:
+    def backward(context: Any, *gradients: Tensor) -> Any:
+        def of_shard(shard: tuple[slice, Sequence[Tensor]]) -> Any:
             rows, outputs = shard
-            return torch.autograd.grad(outputs, context.parameters, [each[rows] for each in slopes])
+            own = [each[rows] for each in gradients]
+            return torch.autograd.grad(outputs, context.parameters, own)
 
-        by_shard = each_of(gradients, context.shards, context.threads)
+        by_shard = torch_map(of_shard, context.shards, context.threads)
         return None, None, *(sum(rest, first) for first, *rest in zip(*by_shard, strict=True))

@@ -2,10 +2,10 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -15,21 +15,29 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ..agents.networks import CardNetwork, Network, OwnNetwork
-from ..agents.networks.cards import torch_form as cards
-from ..agents.networks.mlp import torch_form as mlp
+from ..agents.networks import Network, OwnNetwork, ValueNetwork, torch_form, value_wiring
 from ..envs.cuda.device import open_device, simulating
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, MissingExtraError, note, unknown
 from ..envs.storage import replacing, write_file
-from .rollout.collector import Experience, Policy
-from .run.own_code import OwnCode
+from .rollout.parallel import Policy
+from .run.request import OwnCode
 from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
-from .value_learner import ValueLearner
 
 STATE_FORMAT = 1
 FUSED_ADAM = {"optimizer_kwargs": {"eps": 1e-5, "fused": True}}
+
+
+def _devices(device: str) -> tuple[torch.device | str, str]:
+    """Where the networks learn, and where the games are played."""
+    if not device.startswith("cuda"):
+        return device, "cpu"
+    try:
+        return open_device(device), device
+    except MissingExtraError:
+        note("without the 'cuda' extra only the network is on the GPU, and the games on the CPU")
+        return device, "cpu"
 
 
 def check_device(device: str) -> None:
@@ -39,17 +47,6 @@ def check_device(device: str) -> None:
         torch.zeros(1, device="cpu" if simulating() else device)
     except (AssertionError, RuntimeError) as error:
         raise CardclashError(f"torch cannot use {device} on this machine; use cpu") from error
-
-
-def _gpu_for_games(device: str) -> torch.device | None:
-    if not device.startswith("cuda"):
-        return None
-    try:
-        gpu: torch.device = open_device(device)
-    except MissingExtraError:
-        note("without the 'cuda' extra only the network is on the GPU, and the games on the CPU")
-        return None
-    return gpu
 
 
 def check_policy(kind: Any) -> None:
@@ -62,13 +59,11 @@ def check_policy(kind: Any) -> None:
 
 def _policy(setup: Setup, settings: Settings, own: OwnCode) -> tuple[Any, dict[str, Any]]:
     shape: dict[str, Any] = {"net_arch": list(settings.hidden)}
+    if own.policy:  # A class of the user's may not take our arguments.
+        return own.policy, dict(own.policy_kwargs or {})
     if settings.network == "mlp":
-        shape["activation_fn"] = mlp.ACTIVATIONS[settings.activation]
-        if own.has_policy:  # A class of the user's may not take these two.
-            return own.policy or "MlpPolicy", ({} if own.policy else shape) | dict(
-                own.policy_kwargs or {}
-            )
-        return "MlpPolicy", shape | FUSED_ADAM
+        shape["activation_fn"] = torch_form.ACTIVATIONS[settings.activation]
+        return "MlpPolicy", shape | dict(own.policy_kwargs or FUSED_ADAM)
     assert setup.game.wiring
     wiring = setup.game.wiring(setup.layout.positions())
     widths = {"card_width": settings.card_width, "pair_width": settings.pair_width}
@@ -77,7 +72,7 @@ def _policy(setup: Setup, settings: Settings, own: OwnCode) -> tuple[Any, dict[s
 
 def _values_times(factor: float, weights: Mapping[str, Any]) -> Mapping[str, Any]:
     """The critic learns payoffs over the largest stake, but is stored in the game's units."""
-    heads = (f"{cards.PREFIX}value.", f"{mlp.CRITIC[1]}.")
+    heads = (f"{torch_form.PREFIX}value.", f"{torch_form.CRITIC[1]}.")
     return {key: each * factor if key.startswith(heads) else each for key, each in weights.items()}
 
 
@@ -91,15 +86,13 @@ def numpy_actor(network: Network) -> Policy:
 
 
 class Learner:
-    """The policy that is being trained, with MaskablePPO around it."""
+    """The policy, with MaskablePPO around it, and the value network if the run has one."""
 
     def __init__(
         self, setup: Setup, settings: Settings, seed: int, device: str, own: OwnCode | None = None
     ) -> None:
-        self.settings, self._stake, own = settings, setup.largest_stake, own or OwnCode()
-        self._sizes = [setup.layout.size, len(setup.action_names)]
-        #: Where its games can be played, if not on the CPU.
-        self.gpu = _gpu_for_games(device)
+        self.setup, self.settings, own = setup, settings, own or OwnCode()
+        network_device, self.games_device = _devices(device)
         policy, shape = _policy(setup, settings, own)
         self.model = LeanPPO(
             policy,
@@ -107,6 +100,8 @@ class Learner:
             settings.num_envs,
             settings.cores,
             own.has_policy,
+            learning_rate=settings.learning_rate,
+            ent_coef=settings.entropy,
             n_steps=settings.rollout,
             batch_size=min(settings.batch_size, settings.rollout * settings.num_envs),
             n_epochs=settings.epochs,
@@ -119,11 +114,24 @@ class Learner:
             normalize_advantage=not settings.lookahead,
             policy_kwargs=shape,
             seed=seed % 2**32,
-            device=self.gpu or device,
+            device=network_device,
         )
-        self.values = (
-            ValueLearner(setup, settings, self.model.device) if settings.lookahead else None
-        )
+        #: The warm start's own, so that PPO's begins without its momentum.
+        self.warm_optimizer = torch.optim.Adam(self.model.policy.parameters(), fused=True)
+        self.value_module: torch_form.ValueModule | None = None
+        if settings.lookahead:
+            self._add_value_network(self.model.device)
+
+    def _add_value_network(self, device: torch.device) -> None:
+        shape = value_wiring(self.setup), self.setup.layout.size, self.settings.value_hidden
+        self.value_module = torch_form.ValueModule(*shape).to(device)
+        self.value_optimizer = torch.optim.Adam(self.value_module.parameters(), fused=True)
+
+    def with_value_network(self) -> Self:
+        """A twin with a new value network on the CPU, which this one's state knows nothing of."""
+        twin = copy.copy(self)
+        twin._add_value_network(torch.device("cpu"))
+        return twin
 
     @property
     def steps(self) -> int:
@@ -136,28 +144,24 @@ class Learner:
             return self.model.assess
         return numpy_actor(self._as_numpy(self.model.policy.state_dict()))
 
-    def improve(self, rollout: Experience) -> None:
-        """Learn from one rollout, with the learning rate and the entropy bonus that are due."""
-        self.model.update(rollout, *self.settings.schedule(self.steps))
-
-    def count(self, rollout: Experience) -> None:
-        """Count the steps of a rollout that PPO did not learn from."""
-        self.model.num_timesteps += len(rollout.actions)
+    def check_finite(self, saved_steps: int) -> None:
+        if not torch.nn.utils.parameters_to_vector(self.model.policy.parameters()).isfinite().all():
+            raise CardclashError(
+                f"training diverged; the save at step {saved_steps:,} is intact, so --resume with "
+                "a lower learning_rate"
+            )
 
     def _as_numpy(self, weights: Mapping[str, Any]) -> Network:
-        if self.model.has_own_policy:
-            tensors = {name: each.cpu().numpy().copy() for name, each in weights.items()}
-            return self.playable(OwnNetwork(tensors, self._sizes))
-        if isinstance(self.model.policy, CardPolicy):
-            return cards.to_numpy(weights)
-        return mlp.to_numpy(weights, self.settings.activation)
+        if not self.model.has_own_policy:
+            return torch_form.to_numpy(weights, self.settings.activation)
+        tensors = {name: each.cpu().numpy().copy() for name, each in weights.items()}
+        sizes = [self.setup.layout.size, len(self.setup.action_names)]
+        return self.playable(OwnNetwork(tensors, sizes))
 
     def _as_weights(self, network: Network) -> Mapping[str, Any]:
-        if isinstance(network, CardNetwork):
-            return cards.from_numpy(network)
         if isinstance(network, OwnNetwork):
             return {name: torch.tensor(each) for name, each in network.tensors.items()}
-        return mlp.from_numpy(network, self.model.policy.state_dict())
+        return torch_form.from_numpy(network, self.model.policy.state_dict())
 
     def playable(self, network: Network) -> Network:
         """A network from one of this run's files. The user's own gets its code back."""
@@ -170,11 +174,18 @@ class Learner:
 
     def network(self) -> Network:
         """A NumPy copy of the policy as it is now, whose values are in the game's own units."""
-        return self._as_numpy(_values_times(self._stake, self.model.policy.state_dict()))
+        weights = self.model.policy.state_dict()
+        return self._as_numpy(_values_times(self.setup.largest_stake, weights))
 
-    def adopt(self, network: Network) -> None:
-        """Make the policy this network, which must have its shape."""
-        self.model.policy.load_state_dict(_values_times(1 / self._stake, self._as_weights(network)))
+    def value_network(self) -> ValueNetwork | None:
+        return self.value_module.to_numpy() if self.value_module else None
+
+    def adopt(self, network: Network, value_network: ValueNetwork | None = None) -> None:
+        """Take the weights of these networks, which must have the shapes of its own."""
+        weights = _values_times(1 / self.setup.largest_stake, self._as_weights(network))
+        self.model.policy.load_state_dict(weights)
+        if value_network and self.value_module:
+            self.value_module.adopt(value_network)
 
     def write_zip(self, path: Path, network: Network) -> None:
         """Save the model with this network in place of its present weights."""
@@ -185,33 +196,35 @@ class Learner:
             self.model.save(file)
         policy.load_state_dict(present)
 
-    def _parts(self, optimizer: Optimizer) -> list[tuple[str, nn.Module, str, Optimizer]]:
+    def _parts(self, warm_start: bool) -> Iterator[tuple[str, nn.Module, str, Optimizer]]:
         """Each network and its optimiser, after their names in a state file."""
-        parts: list[Any] = [("policy", self.model.policy, "optimizer", optimizer)]
-        if self.values:
-            parts.append(("value", self.values.module, "value_optimizer", self.values.optimizer))
-        return parts
+        policy = self.model.policy
+        yield "policy", policy, "optimizer", self.warm_optimizer if warm_start else policy.optimizer
+        if self.value_module:
+            yield "value", self.value_module, "value_optimizer", self.value_optimizer
 
-    def write_state(self, path: Path, optimizer: Optimizer) -> None:
+    def write_state(self, path: Path, warm_start: bool) -> None:
         """Save the weights, with the moments of PPO's optimiser or of the warm start's."""
         tensors: dict[str, Tensor] = {}
-        for network_name, network, its_name, its_optimizer in self._parts(optimizer):
+        for network_name, network, optimizer_name, optimizer in self._parts(warm_start):
             tensors |= network.state_dict(prefix=f"{network_name}.")
-            for index, moments in its_optimizer.state_dict()["state"].items():
-                tensors |= {f"{its_name}.{index}.{name}": each for name, each in moments.items()}
+            for index, moments in optimizer.state_dict()["state"].items():
+                tensors |= {
+                    f"{optimizer_name}.{index}.{name}": each for name, each in moments.items()
+                }
         tensors = {name: tensor.cpu().contiguous().clone() for name, tensor in tensors.items()}
         write_file(path, save(tensors, {"format_version": str(STATE_FORMAT)}))
 
-    def read_state(self, path: Path, optimizer: Optimizer, steps: int) -> None:
+    def read_state(self, path: Path, steps: int, warm_start: bool) -> None:
         """Undo `write_state`, and count on from `steps`."""
         try:
             stored = defaultdict[str, dict[str, Tensor]](dict)
             for key, tensor in load_file(path).items():
                 part, name = key.split(".", 1)
                 stored[part][name] = tensor
-            for network_name, network, its_name, its_optimizer in self._parts(optimizer):
+            for network_name, network, optimizer_name, optimizer in self._parts(warm_start):
                 network.load_state_dict(stored[network_name])
-                _load_moments(its_optimizer, stored[its_name])
+                _load_moments(optimizer, stored[optimizer_name])
         except (SafetensorError, RuntimeError, ValueError, IndexError) as error:
             raise CardclashError(f"{path} is damaged, so the run cannot be resumed") from error
         self.model.num_timesteps = steps

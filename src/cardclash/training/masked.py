@@ -1,4 +1,4 @@
-"""The softmax over the legal actions, without the overhead of torch's distribution objects."""
+"""The masked softmax in torch, without the overhead of its distribution objects."""
 
 import math
 from typing import Any
@@ -13,9 +13,9 @@ ILLEGAL_LOGIT = -1e8
 NEGLIGIBLE_LOG = -30.0
 
 
-def _log_chances(logits: Tensor, legal: Tensor) -> Tensor:
-    """By action and then by game, as torch is several times faster along the long axis."""
-    return torch.where(legal, logits, ILLEGAL_LOGIT).T.contiguous().log_softmax(dim=0)
+def log_softmax(logits: Tensor, legal: Tensor) -> Tensor:
+    """It is laid out by action, as torch is several times faster along the long axis."""
+    return torch.where(legal, logits, ILLEGAL_LOGIT).T.contiguous().log_softmax(dim=0).T
 
 
 def _sample(logits: Any, legal: Any, uniforms: Any, actions: Any, log_chances: Any) -> None:
@@ -41,28 +41,30 @@ def _sample(logits: Any, legal: Any, uniforms: Any, actions: Any, log_chances: A
 _SAMPLE = Kernel(_sample)
 
 
-def sample(logits: Tensor, legal: Tensor, generator: torch.Generator) -> tuple[Tensor, Tensor]:
+def sample(logits: Tensor, legal: Tensor, rng: torch.Generator) -> tuple[Tensor, Tensor]:
     """A legal action for each game, and the log of its chance."""
     if logits.device.type != "cpu":
-        return sample_in_torch(logits, legal, generator)
-    uniforms = torch.rand(len(logits), generator=generator)
+        return sample_in_torch(logits, legal, rng)
+    uniforms = torch.rand(len(logits), generator=rng)
     found = torch.zeros(len(logits), dtype=torch.int64), torch.empty(len(logits))
     _SAMPLE.run(*(each.contiguous().numpy() for each in (logits, legal, uniforms, *found)))
     return found
 
 
-def sample_in_torch(logits: Tensor, legal: Tensor, luck: torch.Generator) -> tuple[Tensor, Tensor]:
+def sample_in_torch(logits: Tensor, legal: Tensor, rng: torch.Generator) -> tuple[Tensor, Tensor]:
     """As `sample`, on any device. It works on illegal actions too, which on a CPU is slow."""
-    log_chances = _log_chances(logits, legal)
+    log_chances = log_softmax(logits, legal).T
     reached = log_chances.exp().cumsum(dim=0)
-    drawn = 1 - torch.rand(len(logits), generator=luck, device=logits.device)
+    drawn = 1 - torch.rand(len(logits), generator=rng, device=logits.device)
     actions = (reached < drawn * reached[-1]).sum(dim=0)
     return actions, log_chances.gather(0, actions[None])[0]
 
 
-def rate(logits: Tensor, legal: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+def log_chances_and_entropy(
+    logits: Tensor, legal: Tensor, actions: Tensor
+) -> tuple[Tensor, Tensor]:
     """By game, the log of the chance of its action, or of each of a row, and the entropy."""
-    log_chances = _log_chances(logits, legal)
+    log_chances = log_softmax(logits, legal).T
     bounded = log_chances.clamp(min=NEGLIGIBLE_LOG)
     taken = log_chances.gather(0, actions.view(len(logits), -1).T).T.reshape(actions.shape)
     return taken, -(bounded.exp() * bounded).sum(dim=0)
@@ -70,4 +72,4 @@ def rate(logits: Tensor, legal: Tensor, actions: Tensor) -> tuple[Tensor, Tensor
 
 def cross_entropy(logits: Tensor, legal: Tensor, wanted: Tensor) -> Tensor:
     """By game, how far the policy is from the wanted chances, which are 0 for illegal actions."""
-    return -(wanted.T * _log_chances(logits, legal)).sum(dim=0)
+    return -(wanted.T * log_softmax(logits, legal).T).sum(dim=0)

@@ -14,38 +14,27 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.utils import ConstantSchedule, update_learning_rate
 from torch import Tensor
 
+from ..agents import load_agent
 from ..agents.networks import own
-from ..agents.networks.cards.torch_form import CardModule
+from ..agents.networks.torch_form import CardModule
+from ..envs.adapters.sb3 import SB3VecEnv
 from ..envs.contract.wiring import Wiring
 from ..envs.engine.setup import Setup
 from .cores import in_shards
-from .masked import rate
-from .rollout.collector import Experience
+from .masked import log_chances_and_entropy
+from .rollout.buffer import Rollout
 
 #: The samples in a shard of a gradient step, such that its layers' outputs stay in the cache.
 CARD_SHARD, MLP_SHARD = 512, 1024
 
 
-class _Rows:
-    """Some rows of a table. They are copied out by the shard that uses them, on its own core."""
-
-    def __init__(self, table: Tensor, rows: Tensor) -> None:
-        self._table, self._rows = table, rows
-
-    def __len__(self) -> int:
-        return len(self._rows)
-
-    def __getitem__(self, shard: slice) -> Tensor:
-        return self._table.index_select(0, self._rows[shard])
-
-
 class _Buffer:
     """A rollout, with as much of a `MaskableRolloutBuffer` as `MaskablePPO.train` uses."""
 
-    def __init__(self, rollout: Experience, device: torch.device, shuffler: torch.Generator):
+    def __init__(self, rollout: Rollout, device: torch.device, shuffler: torch.Generator):
         self.values, self.returns = rollout.values.cpu().numpy(), rollout.returns.cpu().numpy()
         self._shuffler = shuffler
         samples = MaskableRolloutBufferSamples(
@@ -60,13 +49,10 @@ class _Buffer:
         self._columns = [column.to(device) for column in samples]
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
-        observations, *others = self._columns
-        order = torch.randperm(len(self.values), generator=self._shuffler).to(observations.device)
-        for rows in torch.split(order, batch_size):
-            seen: Any = _Rows(observations, rows)  # The library only passes it on to `evaluate`.
-            yield MaskableRolloutBufferSamples(
-                seen, *(each.index_select(0, rows) for each in others)
-            )
+        order = torch.randperm(len(self.values), generator=self._shuffler)
+        for rows in order.to(self._columns[0].device).split(batch_size):
+            columns = (each.index_select(0, rows) for each in self._columns)
+            yield MaskableRolloutBufferSamples(*columns)
 
 
 class LeanPPO(MaskablePPO):
@@ -98,10 +84,6 @@ class LeanPPO(MaskablePPO):
         spaces = self.observation_space, self.action_space
         return self.policy_class(*spaces, ConstantSchedule(0), **self.policy_kwargs)
 
-    def listener(self, given: Any) -> BaseCallback:
-        """A callback, a list of them or a function, as one callback that knows this model."""
-        return self._init_callback(given)
-
     def assess(self, observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
         """The logits and the values. Several threads may ask at once."""
         policy = self.policy
@@ -125,7 +107,7 @@ class LeanPPO(MaskablePPO):
 
         def of_shard(seen: Tensor, taken: Tensor, legal: Tensor) -> Sequence[Tensor]:
             logits, values = self.assess(seen, legal)
-            return values, *rate(logits, legal, taken)
+            return values, *log_chances_and_entropy(logits, legal, taken)
 
         return self.in_shards(of_shard, (obs, actions, action_masks))
 
@@ -133,21 +115,56 @@ class LeanPPO(MaskablePPO):
         self, function: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor]
     ) -> Sequence[Tensor]:
         """A function of the policy's weights and of these rows, with the work shared out."""
-        if (
-            self.has_own_policy
-        ):  # It may keep state between its methods, or use a batch's statistics.
-            return function(*(each[:] for each in inputs))
+        if self.has_own_policy:  # It may keep state, or use a batch's statistics.
+            return function(*inputs)
         largest = CARD_SHARD if isinstance(self.policy, CardPolicy) else MLP_SHARD
         weights = self.policy.optimizer.param_groups[0]["params"]
         return in_shards(function, inputs, weights, largest, self._cores)
 
-    def update(self, rollout: Experience, learning_rate: float, entropy: float) -> None:
-        """Learn from one rollout."""
+    def set_rates(self, learning_rate: float, entropy: float, total_steps: int) -> None:
+        """Those of the coming update, wherever `train` and callbacks look for them."""
         self.learning_rate, self.lr_schedule = learning_rate, ConstantSchedule(learning_rate)
-        self.ent_coef = entropy
+        self.ent_coef, self._total_timesteps = entropy, total_steps
+        self._update_current_progress_remaining(self.num_timesteps, total_steps)
+        update_learning_rate(self.policy.optimizer, learning_rate)
+
+    def take(self, rollout: Rollout) -> None:
+        """Make it the one that `train` learns from."""
         self.rollout_buffer = _Buffer(rollout, self.device, self._shuffler)  # type: ignore[assignment]
-        self.train()
-        self.num_timesteps += len(rollout.actions)
+
+
+class Callbacks:
+    """Called as `learn` would. A rollout is played all at once, so its steps are told after it."""
+
+    def __init__(self, given: Any, model: LeanPPO, setup: Setup) -> None:
+        if given is not None:  # Callbacks look at the model's env, though nothing is played in it.
+            model.env = SB3VecEnv(setup, model.n_envs, load_agent("random", setup))
+        self._given, self._model = given, model
+        self._callback: BaseCallback | None = None
+        #: Whether one has asked for the run to end.
+        self.stopped = False
+
+    def before_rollout(self) -> None:
+        model = self._model
+        if self._callback is None:
+            self._callback = model._init_callback(self._given)
+            known = {"self": model, "total_timesteps": model._total_timesteps}
+            self._callback.on_training_start(known, {})
+        self._callback.on_rollout_start()
+
+    def after_rollout(self, rollout: Rollout) -> None:
+        model, callback, before = self._model, self._callback, self._model.num_timesteps
+        assert callback
+        callback.update_locals({"rollout": rollout})
+        for _ in range(model.n_steps):
+            model.num_timesteps += model.n_envs
+            self.stopped = self.stopped or not callback.on_step()
+        callback.on_rollout_end()
+        model.num_timesteps = before
+
+    def finish(self) -> None:
+        if self._callback:
+            self._callback.on_training_end()
 
 
 class CardPolicy(MaskableActorCriticPolicy):

@@ -13,15 +13,15 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ...agents.network import soften
 from ...agents.networks import Floats, ValueNetwork
 from ...agents.search.lookahead import Lookahead, Values, in_mid_move
-from ...agents.stochastic import draw
+from ...agents.stochastic import masked_softmax
+from ...agents.stochastic import sample as sample_weights
 from ...envs.engine.actions import sample_legal
 from ...envs.engine.games import Games, Numbers
 from ...envs.engine.seeds import derived_seed
 from ...envs.engine.setup import Setup
-from ..masked import sample
+from ..masked import log_softmax, sample
 from ..settings import Settings
 
 LOOKING_AHEAD = 2
@@ -35,14 +35,7 @@ LONG_SHOTS = 0.1
 Flags = NDArray[np.bool_]
 
 
-class Positions(NamedTuple):
-    """Observations from every seat, whoever was to move, and the values that they should have."""
-
-    observations: Floats
-    targets: Floats
-
-
-class _Step(NamedTuple):
+class _Ply(NamedTuple):
     """One action in every game. A move that has several parts takes as many steps."""
 
     #: By game: whether this was its first action, and whether it ended a move.
@@ -52,7 +45,7 @@ class _Step(NamedTuple):
     errors: Values
 
 
-class _Choices(NamedTuple):
+class _Ratings(NamedTuple):
     """By decision: the action chosen, what the seat could expect, and what it can learn from."""
 
     actions: Numbers
@@ -70,26 +63,17 @@ class _Seen(NamedTuple):
     values: Values
 
 
-class Foresight:
+class LookaheadAdvantages:
     """Follows one collector's games. For each action it needs `rate`, `before` and `after`.
 
-    Args:
-        setup: The game.
-        settings: The run's.
-        count: How many games there are.
-        seed: Decides the exploring moves, and the dice of moves with too many outcomes to list.
-        leading: The value network picks the moves, and the policy only suggests some.
-
-    Attributes:
-        positions: Those that came up in the last rollout.
+    A rollout's `actions`, `log_chances` and `advantages` then have a column for each move that it
+    rated, the one played first.
     """
 
-    def __init__(
-        self, setup: Setup, settings: Settings, count: int, seed: int, leading: bool = False
-    ) -> None:
-        self._setup, self._settings, self._leading = setup, settings, leading
+    def __init__(self, setup: Setup, settings: Settings, count: int, seed: int) -> None:
+        self._setup, self._settings = setup, settings
         self._gain = USUAL_GAIN * setup.largest_stake
-        self._generator = np.random.default_rng(derived_seed(seed, LOOKING_AHEAD))
+        self._rng = np.random.default_rng(derived_seed(seed, LOOKING_AHEAD))
         self._first, self._ended = np.ones(count, np.bool_), np.ones(count, np.bool_)
         #: By game, for the move under way: who began it, and what they could expect of it.
         self._movers, self._expected = np.zeros(count, np.int64), np.full(count, np.nan)
@@ -97,7 +81,7 @@ class Foresight:
         self._earlier, self._values = np.zeros((2, count, setup.players))
         self._playing = np.ones((count, setup.players), np.bool_)
         #: Those of this rollout and of the one before, whose last decisions were still open.
-        self._steps: list[_Step] = []
+        self._steps: list[_Ply] = []
         self._forgotten = self._handed_out = 0
         self._seen: list[_Seen] = []
 
@@ -105,8 +89,9 @@ class Foresight:
     def _now(self) -> int:
         return self._forgotten + len(self._steps)
 
-    def judge_by(self, network: ValueNetwork) -> None:
-        self._lookahead = Lookahead(network, self._generator)
+    def use(self, network: ValueNetwork, leading: bool = False) -> None:
+        """Before each rollout. If it is `leading`, it picks the moves that the policy suggests."""
+        self._lookahead, self._leading = Lookahead(network, self._rng), leading
 
     def begin(self, games: Games, rows: Tensor) -> None:
         """Hear of new games."""
@@ -121,14 +106,14 @@ class Foresight:
         rows: Tensor,
         logits: Tensor,
         decisions: dict[str, Tensor],
-        generator: torch.Generator,
+        rng: torch.Generator,
     ) -> tuple[Tensor, dict[str, Tensor]]:
         """Returns the actions to play, of which a few explore, and columns for the decisions."""
         deciding, masks = rows.cpu().numpy(), decisions["masks"].cpu().numpy()
         if self._leading:
             chosen, expected, columns = self._lead(games, deciding, logits, decisions)
         else:
-            chosen, expected, columns = self._follow(games, deciding, logits, decisions, generator)
+            chosen, expected, columns = self._follow(games, deciding, logits, decisions, rng)
         begins = self._ended[deciding]
         self._expected[deciding[begins]] = expected[begins]
         played = self._exploring(games, deciding, chosen, masks)
@@ -141,25 +126,23 @@ class Foresight:
 
     def _lead(
         self, games: Games, rows: Numbers, logits: Tensor, decisions: dict[str, Tensor]
-    ) -> _Choices:
+    ) -> _Ratings:
         """Rate the likely actions and a few others, and draw one of the best.
 
         `masks` become the rated actions, and `advantages` their chances in that draw.
         """
         legal = decisions["masks"]
-        likely = torch.where(legal, logits, -torch.inf).softmax(dim=1).cpu().numpy()
-        wanted = (
-            self._generator.random(likely.shape) < likely * self._settings.lookahead + LONG_SHOTS
-        )
+        likely = log_softmax(logits, legal).exp().cpu().numpy()
+        wanted = self._rng.random(likely.shape) < likely * self._settings.lookahead + LONG_SHOTS
         wanted &= legal.cpu().numpy()
         np.put_along_axis(wanted, decisions["actions"].cpu().numpy()[:, None], True, axis=1)
         values = np.nan_to_num(self._lookahead.rate(games, rows, wanted, games.player[rows]))
         scaled = (values / (TEMPERATURE * self._setup.largest_stake)).astype(np.float32)
-        chances = soften(scaled, wanted.view(np.int8))
+        chances = masked_softmax(scaled, wanted)
         chances /= chances.sum(axis=1, keepdims=True)
         columns = {"masks": legal.new_tensor(wanted), "advantages": logits.new_tensor(chances)}
-        chosen = draw(chances, self._generator.random(len(rows)))
-        return _Choices(chosen, (chances * values).sum(axis=1), columns)
+        chosen = sample_weights(chances, self._rng.random(len(rows)))[0]
+        return _Ratings(chosen, (chances * values).sum(axis=1), columns)
 
     def _follow(
         self,
@@ -167,12 +150,12 @@ class Foresight:
         rows: Numbers,
         logits: Tensor,
         decisions: dict[str, Tensor],
-        generator: torch.Generator,
-    ) -> _Choices:
+        rng: torch.Generator,
+    ) -> _Ratings:
         """Draw more actions from the policy beside the one that it plays, and rate them all."""
         draws = [(decisions["actions"], decisions["log_chances"])]
         others = range(self._settings.lookahead - 1)
-        draws += [sample(logits, decisions["masks"], generator) for _ in others]
+        draws += [sample(logits, decisions["masks"], rng) for _ in others]
         actions, log_chances = (torch.stack(each, dim=1) for each in zip(*draws, strict=True))
         drawn, wanted = actions.cpu().numpy(), np.zeros(logits.shape, np.bool_)
         np.put_along_axis(wanted, drawn, True, axis=1)
@@ -181,15 +164,15 @@ class Foresight:
         expected = values.mean(axis=1)
         gains = logits.new_tensor((values - expected[:, None]) / self._gain)
         columns = {"actions": actions, "log_chances": log_chances, "advantages": gains}
-        return _Choices(drawn[:, 0], expected, columns)
+        return _Ratings(drawn[:, 0], expected, columns)
 
     def _exploring(self, games: Games, rows: Numbers, actions: Numbers, masks: Flags) -> Numbers:
         """A value network learns only where games go, yet must also judge the moves passed over."""
         chances = np.full(len(rows), self._settings.random_moves)
         if drafting := games.setup.game.drafting:
             chances[drafting(games.states)[rows]] = self._settings.random_picks
-        anything = sample_legal(masks.view(np.int8), self._generator)
-        return np.where(self._generator.random(len(rows)) < chances, anything, actions)
+        anything = sample_legal(masks.view(np.int8), self._rng)
+        return np.where(self._rng.random(len(rows)) < chances, anything, actions)
 
     def before(self, games: Games, actions: Tensor) -> None:
         """Note the action that is about to be taken in every game."""
@@ -205,7 +188,7 @@ class Foresight:
         self._values = np.where(games.rewards != 0, games.rewards, self._values * ~games.out)
         self._values[~self._playing] = 0
         ended = ~in_mid_move(games) | games.out.any(axis=1, where=self._playing)
-        step = _Step(self._first, ended, np.zeros_like(self._values))
+        step = _Ply(self._first, ended, np.zeros_like(self._values))
         self._steps.append(step)
         rows, players = np.flatnonzero(ended), self._setup.players
         counted = self._playing[rows]
@@ -232,42 +215,37 @@ class Foresight:
         self._seen.append(_Seen(steps, rows, seats, observations, self._values[rows, seats]))
 
     def estimate(self, decisions: dict[str, Tensor]) -> dict[str, Tensor]:
-        """End a rollout. Returns the decisions with their full advantages and their returns."""
-        settings, decisions = self._settings, dict(decisions)
-        steps = _Step(*map(np.stack, zip(*self._steps, strict=True)))
+        """End a rollout. Returns the decisions' full advantages and their returns."""
+        settings = self._settings
+        steps = _Ply(*map(np.stack, zip(*self._steps, strict=True)))
         errors_from, errors_after = _sums(steps, settings.value_lambda)
-        at, rows = decisions.pop("steps").cpu().numpy(), decisions.pop("rows").cpu().numpy()
+        at, rows = decisions["steps"].cpu().numpy(), decisions["rows"].cpu().numpy()
         where = (at - self._forgotten).clip(0), rows, decisions["seats"].cpu().numpy()
         like, known = decisions["values"].new_tensor, at >= self._forgotten
-        advantages, followed = decisions["advantages"].clone(), decisions.pop("followed")
+        advantages = decisions["advantages"].clone()
         if not self._leading:
             # Only the action that was played has a future, so it counts for all that were drawn.
             future = _sums(steps, settings.gae_lambda)[1][where] * known * settings.lookahead
-            advantages[:, 0] += like(future / self._gain) * followed
+            advantages[:, 0] += like(future / self._gain) * decisions["followed"]
         returns = decisions["returns"] + like(errors_after[where] * known)
         self._hand_over(errors_from)
-        stake = self._setup.largest_stake
-        return decisions | {
-            "advantages": advantages,
-            "returns": returns / stake,
-        }
+        return {"advantages": advantages, "returns": returns / self._setup.largest_stake}
 
     def _hand_over(self, errors_from: Values) -> None:
         """Those positions that no action has followed yet wait for the next rollout."""
         done = [each for each in self._seen if (each.steps < self._now).any()]
         self._seen = [each for each in self._seen if (each.steps == self._now).any()]
-        seen = _Seen(*map(np.concatenate, zip(*done, strict=True))) if done else None
-        if seen:
+        if done:
+            seen = _Seen(*map(np.concatenate, zip(*done, strict=True)))
             errors = errors_from[seen.steps - self._forgotten, seen.rows, seen.seats]
-            self.positions = Positions(seen.observations, (seen.values + errors).astype(np.float32))
+            #: Every seat's observations in the last rollout, and the values that they should have.
+            self.positions = seen.observations, (seen.values + errors).astype(np.float32)
             del self._steps[: self._handed_out - self._forgotten]
-            self._forgotten, self._handed_out = (
-                self._handed_out,
-                self._handed_out + len(self._steps),
-            )
+            self._forgotten = self._handed_out
+            self._handed_out += len(self._steps)
 
 
-def _sums(steps: _Step, fading: float) -> tuple[Values, Values]:
+def _sums(steps: _Ply, fading: float) -> tuple[Values, Values]:
     """By step, game and seat: the game's errors from its move on, and those after its move.
 
     They fade with each move.

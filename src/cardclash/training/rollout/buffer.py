@@ -1,4 +1,4 @@
-"""Experience as users get it: rollouts, and the transitions that rewards are shaped from."""
+"""Rollouts, and the buffer in which decisions wait until it is known what they led to."""
 
 import json
 import zipfile
@@ -14,6 +14,8 @@ from ...envs.errors import CardclashError
 from ...envs.storage import check_format, replacing
 
 DATASET_FORMAT = 1
+#: In place of the number of a decision, and of an opponent.
+NOTHING = -1
 #: What NumPy and zipfile raise for a file that is not what it should be.
 DAMAGE = (ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
@@ -52,7 +54,8 @@ class Rollout:
     """The decisions that a `Collector` gathered. Every array has a row for each.
 
     A seat's decisions are in the order made, but those of all games and seats are mixed. Forced
-    moves are no decisions. The arrays are NumPy's or torch's, as the collector was asked.
+    moves are no decisions. The arrays are NumPy's or torch's, as the collector was asked. A
+    column that was not collected is None.
 
     Attributes:
         game: The game's id.
@@ -75,6 +78,7 @@ class Rollout:
         seats: The seat that decided.
         games: Which game it was, counted from 0 in the order begun.
         seeds: The seed that dealt that game.
+        labels: A teacher's advice, which only the trainer's warm start collects.
 
     Example:
         >>> cardclash.Collector("combat", 8, seed=0).collect_games("heuristic", 10).save("ten.npz")
@@ -84,29 +88,30 @@ class Rollout:
 
     game: str
     options: dict[str, Any]
-    observations: Any
-    masks: Any
-    states: Any
-    actions: Any
-    log_chances: Any
-    rewards: Any
-    next_observations: Any
-    next_masks: Any
-    terminated: Any
-    truncated: Any
-    values: Any
-    advantages: Any
-    returns: Any
-    seats: Any
-    games: Any
-    seeds: Any
+    observations: Any = None
+    masks: Any = None
+    states: Any = None
+    actions: Any = None
+    log_chances: Any = None
+    rewards: Any = None
+    next_observations: Any = None
+    next_masks: Any = None
+    terminated: Any = None
+    truncated: Any = None
+    values: Any = None
+    advantages: Any = None
+    returns: Any = None
+    seats: Any = None
+    games: Any = None
+    seeds: Any = None
+    labels: Any = None
 
     def __len__(self) -> int:
         return len(self.actions)
 
     def __getitem__(self, rows: Any) -> Self:
         """Some of the decisions, such as a minibatch."""
-        return replace(self, **{name: getattr(self, name)[rows] for name in COLUMNS})
+        return replace(self, **{name: each[rows] for name, each in columns_of(self).items()})
 
     def __repr__(self) -> str:
         return f"Rollout({self.game}, {len(self):,} decisions)"
@@ -117,9 +122,9 @@ class Rollout:
         Args:
             path: The `.npz` file. Missing folders are made.
         """
-        arrays = {name: getattr(self, name) for name in COLUMNS}
         arrays = {
-            name: each.cpu() if hasattr(each, "cpu") else each for name, each in arrays.items()
+            name: each.cpu() if hasattr(each, "cpu") else each
+            for name, each in columns_of(self).items()
         }
         about: dict[str, Any] = {
             "format_version": DATASET_FORMAT,
@@ -143,7 +148,10 @@ class Rollout:
             with np.load(Path(path).expanduser()) as stored:
                 check_format(path, stored["format_version"].item(), DATASET_FORMAT)
                 about = stored["game"].item(), json.loads(stored["options"].item())
-                return cls(*about, **{name: stored[name] for name in COLUMNS})
+                columns = {name: stored[name] for name in COLUMNS if name in stored}
+                if {len(each) for each in columns.values()} != {len(columns["actions"])}:
+                    raise ValueError("its columns differ in length")
+                return cls(*about, **columns)
         except CardclashError:
             raise
         except OSError as error:
@@ -153,3 +161,95 @@ class Rollout:
 
 
 COLUMNS = [each.name for each in fields(Rollout)][2:]
+
+
+def columns_of(rollout: Rollout) -> dict[str, Any]:
+    return {name: each for name in COLUMNS if (each := getattr(rollout, name)) is not None}
+
+
+class RolloutBuffer:
+    """The decisions that a collector has not handed out yet, oldest first, in torch."""
+
+    #: What a decision has until it is closed. `following` is the same seat's next decision, and
+    #: `final_values` is what was left of a game that was cut short.
+    OPEN = (
+        ("open", True),
+        ("following", NOTHING),
+        ("rewards", 0.0),
+        ("truncated", False),
+        ("final_values", 0.0),
+    )
+
+    def __init__(self, device: Any) -> None:
+        import torch  # Reading a dataset does not need it.
+
+        self._count = self.closed_count = 0
+        self._held = {name: torch.tensor([value], device=device) for name, value in self.OPEN}
+
+    def __getitem__(self, name: str) -> Any:
+        return self._held[name][: self._count]
+
+    def columns(self) -> dict[str, Any]:
+        return {name: self[name] for name in self._held}
+
+    def reserve(self, room: int) -> None:
+        for column in self._held.values():
+            column.resize_(max(room, len(column)), *column.shape[1:])
+
+    def add(self, columns: Mapping[str, Any]) -> int:
+        """Note open decisions, and return the first one's number."""
+        new = slice(self._count, self._count + len(columns["actions"]))
+        if new.stop > len(self._held["open"]):
+            self.reserve(2 * new.stop)
+        for name, column in columns.items():
+            if name not in self._held:
+                self._held[name] = column.new_empty(len(self._held["open"]), *column.shape[1:])
+        for name, column in (*columns.items(), *self.OPEN):
+            self._held[name][new] = column
+        self._count = new.stop
+        return int(new.start)
+
+    def close(self, numbers: Any, **outcomes: Any) -> None:
+        """Note what these decisions led to."""
+        for name, outcome in (*outcomes.items(), ("open", False)):
+            self._held[name][numbers] = outcome
+        self.closed_count += len(numbers)
+
+    def closed(self) -> Any:
+        return (~self["open"]).nonzero()[:, 0]
+
+    def transitions(self) -> dict[str, Any]:
+        """By decision: what its seat saw next, or whether its game was over."""
+        following, goes_on = self["following"], self["following"] != NOTHING
+        return {
+            "next_observations": self["observations"][following] * goes_on[:, None],
+            "next_masks": self["masks"][following] * goes_on[:, None],
+            "terminated": ~goes_on & ~self["truncated"],
+        }
+
+    def estimate(self, rewards: Any, gamma: float, gae_lambda: float) -> dict[str, Any]:
+        """GAE. An open decision's advantage is 0, so those before it end with its value."""
+        values, following = self["values"], self["following"]
+        goes_on = following != NOTHING
+        later = values[following].where(goes_on, self["final_values"])
+        sums = (rewards + gamma * later - values).masked_fill(self["open"], 0)
+        weights = gamma * gae_lambda * goes_on
+        # Each pass doubles how many of the seat's later errors are in a sum.
+        while weights.any():
+            sums = sums + weights * sums[following]
+            weights, following = weights * weights[following], following[following]
+        return {"advantages": sums, "returns": sums + values}
+
+    def drop(self, numbers: Any, links: Any) -> Any:
+        """Forget these closed decisions. Returns `links`, which name others, renumbered."""
+        stays = self["open"].new_ones(self._count).index_fill_(0, numbers, False)
+        kept, new_numbers = stays.nonzero()[:, 0], stays.cumsum(0) - 1
+
+        def renumbered(old: Any) -> Any:
+            return new_numbers[old].masked_fill(old == NOTHING, NOTHING)
+
+        for column in self._held.values():
+            column[: len(kept)] = column.index_select(0, kept)
+        self._count, self.closed_count = len(kept), self.closed_count - len(numbers)
+        self["following"].copy_(renumbered(self["following"]))
+        return renumbered(links)

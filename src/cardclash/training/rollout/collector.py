@@ -1,232 +1,289 @@
-"""Experience by seat, from games in which a policy plays one seat or all of them.
+"""Rollouts by seat, from games in which a policy plays one seat or all of them.
 
 A seat's decision is *open* until that seat decides again or leaves the game. Only then is it known
 what the decision led to, however many moves of others and forced moves lie between. So a rollout
 holds closed decisions, and the open ones wait for the next rollout.
 """
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable
+from importlib.util import find_spec
+from numbers import Real
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from ...agents import Agent, load_agent
+from ...agents.sb3.models import is_sb3_model
+from ...envs.adapters.seating import ask
+from ...envs.contract import Game
 from ...envs.engine.compile.moves import EVERY_SEAT
-from ...envs.engine.seeds import SEED_MASK, SEED_STEP, derived_seed, spread_seeds
-from ...envs.errors import CardclashError
-from ..masked import sample
-from .advantages import Foresight
-from .buffer import Transitions
-from .decisions import NOTHING, Decisions
-from .opponents import Opponent, Sitting
-from .tensor_games import TensorGames
+from ...envs.engine.games import check_memory
+from ...envs.engine.seeds import SEED_MASK, SEED_STEP, checked_seed, derived_seed, spread_seeds
+from ...envs.engine.setup import Setup
+from ...envs.engine.view import View
+from ...envs.errors import CardclashError, require_extra, true_or_false, unknown, whole_number
+from ...envs.protocol import UserAgent
+from ...envs.registry import set_up
+from .buffer import COLUMNS, NOTHING, Rollout, RolloutBuffer, Transitions
 
-#: From observations and masks to the logits, and to the critic's value for each observation.
-Policy = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
-#: The chance that a new game meets each opponent. `None` is the policy itself, in every seat.
-Lineup = Mapping[Opponent | None, float]
-#: From the games, the rows in which the policy is deciding and their masks, to numbers by row.
-Annotate = Callable[[TensorGames, Tensor, Tensor, Sitting, torch.Generator], Tensor]
-#: From decisions, with what they led to, to the rewards that are learned from.
-Shaping = Callable[[Transitions], Any]
+if TYPE_CHECKING or find_spec("torch"):  # Without it, `Collector(...)` names the extra to install.
+    import torch
+    from torch import Tensor
 
+    from ..masked import sample
+    from .advantages import LookaheadAdvantages
+    from .opponents import GameGroup, Opponent, Opponents
+    from .tensor_games import tensor_games
+
+ARRAYS = ("numpy", "torch")
+MOST_DECISIONS = 10**8
 DEALING, CHOOSING = range(2)
 #: How many games in a row, in each place of the batch, may end without a decision.
 MAX_EMPTY_GAMES = 100
 
 
-class Experience(NamedTuple):
-    """Closed decisions. Every field has a row for each, and a seat's are in the order made.
-
-    Attributes:
-        observations: What the seat saw.
-        masks: Its legal actions, of which there are at least two.
-        actions: The one that it took.
-        log_chances: The log of that action's chance.
-        values: The critic's value at the time.
-        rewards: What the seat was paid before its next decision, over the game's largest stake.
-        seats: The seat that decided.
-        seeds: The seed that dealt its game.
-        notes: What `annotate` gave for it.
-        advantages: The generalised advantage estimate, along that seat's decisions.
-        returns: The critic's target, which is the value plus the advantage.
-    """
-
-    observations: Tensor
-    masks: Tensor
-    actions: Tensor
-    log_chances: Tensor
-    values: Tensor
-    rewards: Tensor
-    seats: Tensor
-    seeds: Tensor
-    notes: Tensor
-    advantages: Tensor
-    returns: Tensor
-
-
 class Collector:
-    """Plays a batch of games without end, and hands out the policy's decisions in rollouts.
+    """Plays many games, and gives each seat's decisions with their returns and advantages.
 
-    Each game draws an opponent and the policy's seat as it begins. It gives way to the next game
-    as soon as the policy has no seat left in it.
+    In a game of turns, a reward belongs to a decision that was made some moves ago, and the next
+    observation is usually an opponent's. The collector follows each seat through its own decisions,
+    so that your algorithm can treat them as one player's. It needs the `train` extra.
+
+    A *policy* is a function from observations and masks to logits by action, or to a pair of those
+    and values. The collector applies the masks and draws the moves. An agent without memory, or its
+    spec, is a policy too.
 
     Args:
-        games: Where the games are played. Every tensor is on their device.
-        size: The decisions in one rollout.
-        seed: Decides the deals, the opponents and the moves.
+        game: A game's id, a `Game`, or an env's `setup`.
+        num_envs: The number of games that are played at once.
+        opponent: Who plays the other seats, as for `make_single`. Without one the policy plays them
+            all. In a `League` it plays them all in the latest snapshot's share of the games.
+        seed: Decides the deals and the moves.
         gamma: The discount from one decision of a seat to its next.
-        gae_lambda: Bias against variance in the advantages.
-        first_row: What opponents count these games from, if they also serve other collectors.
-        annotate: Gives more numbers to keep with each decision.
-        foresight: Takes the luck out of the advantages and returns. `actions`, `log_chances` and
-            `advantages` then have a column for each move that it rated, the one played first.
-        shaping: Changes the rewards.
+        gae_lambda: Bias against variance in the advantages. At 1, the returns of finished games are
+            plain sums of rewards. It needs a critic to be less.
+        full_state: Whether the critic is given, and the rollout keeps, every seat's observation.
+        shape_rewards: A function from `Transitions` to the rewards to use in place of theirs.
+        arrays: `"numpy"` or `"torch"`: what the policy is given and the rollout holds.
+        device: `"cpu"`, or `"cuda"` to play on a GPU, with the `cuda` extra.
+        **options: The game's options.
 
     Attributes:
-        games: The games in progress.
-        moves: The moves asked for in each place of the batch since these games were put in.
-        results: By opponent's name: the policy's payoffs in games that ended in the last rollout.
+        setup: The game with its options.
+        observation_size: The numbers in an observation.
+        state_size: The numbers that the critic is given.
+        action_count: The number of action ids.
+
+    Example:
+        >>> import numpy as np
+        >>> collector = cardclash.Collector("combat", 64, seed=0, gae_lambda=0.9)
+        >>> def policy(observations, masks):
+        ...     return np.zeros(masks.shape), np.zeros(len(masks))
+        >>> collector.collect(policy, 500).advantages.shape
+        (500,)
     """
 
     def __init__(
         self,
-        games: TensorGames,
-        size: int,
-        seed: int,
+        game: str | Game | Setup,
+        num_envs: int = 1024,
+        opponent: Any = None,
+        seed: int | None = None,
+        *,
         gamma: float = 1.0,
         gae_lambda: float = 1.0,
-        first_row: int = 0,
-        annotate: Annotate | None = None,
-        foresight: Foresight | None = None,
-        shaping: Shaping | None = None,
+        full_state: bool = False,
+        shape_rewards: Callable[[Transitions], Any] | None = None,
+        arrays: str = "numpy",
+        device: str = "cpu",
+        **options: Any,
     ) -> None:
-        self.foresight, self._shaping = foresight, shaping
-        self.games, self._size, self._annotate = games, size, annotate
-        self._gamma, self._gae_lambda = gamma, gae_lambda
-        (count, players), device = games.out.shape, games.device
-        self._stake = games.setup.largest_stake
-        self._generator = torch.Generator(device).manual_seed(derived_seed(seed, CHOOSING))
+        self.setup = setup = set_up(game, **options)
+        for name, value in (("gamma", gamma), ("gae_lambda", gae_lambda)):
+            if not (isinstance(value, Real) and 0 <= value <= 1):
+                raise CardclashError(f"{name} must be from 0 to 1, not {value!r}")
+        if arrays not in ARRAYS:
+            raise unknown("kind of arrays", arrays, ARRAYS)
+        if not (shape_rewards is None or callable(shape_rewards)):
+            raise CardclashError("shape_rewards must be a function from transitions to rewards")
+        self._full_state = true_or_false("full_state", full_state)
+        self._gamma, self._gae_lambda, self._shape_rewards = gamma, gae_lambda, shape_rewards
+        self._opponent, self._arrays, self._device = opponent, arrays, str(device)
+        self.observation_size, self.action_count = setup.layout.size, len(setup.action_names)
+        self.state_size = self.observation_size * (setup.players if self._full_state else 1)
+        require_extra("train", "the collector", "torch")
+        self._seed, self._datasets = checked_seed(seed), 0
+        self._set_out(check_memory(setup, num_envs), self._seed)
+
+        # Only the trainer changes these: see `ParallelCollector`.
+        #: The columns that a rollout has, and one to write it over.
+        self.columns = COLUMNS
+        self.reused: Rollout | None = None
+        #: Takes the place of generalised advantage estimation.
+        self.lookahead: LookaheadAdvantages | None = None
+        #: Gives the `labels`, from the games, the rows that are deciding and their masks.
+        self.label: Callable[[GameGroup, Tensor, Tensor], Tensor] | None = None
+
+    def _set_out(self, count: int, seed: int) -> None:
+        """Make games that have not begun, and all that is known of them."""
+        self._opponents = Opponents.of(self._opponent, self.setup, count, seed)
+        games = tensor_games(self.setup, count, self._device, self._opponents.needs_history)
+        players, device = self.setup.players, games.device
+        self._rng = torch.Generator(device).manual_seed(derived_seed(seed, CHOOSING))
         self._rows = torch.arange(count, device=device)
         self._seats = torch.arange(players, device=device)
+        self.group = GameGroup(games, torch.zeros_like(self._rows), self._rng)
+        #: By game: its seed, its own number, and its opponent's or `NOTHING` in self-play.
         self._seeds = torch.from_numpy(spread_seeds(seed, count, DEALING)).to(device)
-        self._sitting = Sitting(first_row, torch.zeros_like(self._rows))
-        #: By game: the number of its opponent, or `NOTHING` in self-play.
+        self._numbers = torch.zeros_like(self._rows)
         self._met = torch.full_like(self._rows, NOTHING)
-        self._opponents: dict[int, Opponent] = {}
         #: By game and seat: whether the policy plays it, and its open decision or `NOTHING`.
         self._learning = torch.zeros_like(games.out)
         self._open = torch.full((count, players), NOTHING, device=device)
-        # Beside a rollout, every seat may have an open decision and one move may add more.
-        self._decisions = Decisions(size + count * (players + 1), device)
-        self._endings: list[tuple[Tensor, Tensor]] = []
-        self._begun, self._empty_games, self.moves = False, 0, 0
-        self.results: dict[str, Tensor] = {}
+        self._buffer = RolloutBuffer(device)
+        self._in_play: list[Opponent] = []
+        self._dealt = self._empty_games = self.moves = 0
 
-    @torch.no_grad()
-    def collect(self, policy: Policy, lineup: Lineup, out: Experience | None = None) -> Experience:
-        """Play on until a rollout's worth of decisions has closed.
+    def collect(self, policy: Any, decisions: int, critic: Any = None) -> Rollout:
+        """Play on until it is known what this many decisions led to.
+
+        The games go on in the next call, and every decision is given out once.
 
         Args:
             policy: Plays the learner's seats.
-            lineup: Whom new games meet. Games in progress keep their opponents.
-            out: Tensors to write the rollout to, in place of new ones.
+            decisions: The length of the rollout.
+            critic: A function from observations, or with `full_state` from states, to values. It
+                is not needed if the policy gives them.
 
         Returns:
-            The oldest closed decisions. Every decision is handed out exactly once.
+            The rollout.
         """
-        self.play_while(policy, lineup, lambda: self._decisions.closed < self._size)
-        chosen = self._closed()[: self._size]
-        rollout = {
-            name: torch.index_select(column, 0, chosen, out=getattr(out, name, None))
-            for name, column in self._estimated().items()
-        }
-        self._forget(chosen)
-        return Experience(**rollout)
+        count = whole_number("decisions", decisions, 1, MOST_DECISIONS)
+        # Beside a rollout, every seat may have an open decision and one move may add more.
+        self._buffer.reserve(count + len(self._rows) * (self.setup.players + 1))
+        self._play(policy, critic, lambda: self._buffer.closed_count < count)
+        return self._hand_out(self._buffer.closed()[:count])
 
-    def play_while(self, policy: Policy, lineup: Lineup, goes_on: Callable[[], bool]) -> None:
-        self._offer(lineup)
-        if not self._begun:
-            self._begin(self._rows)
-            self._begun = True
-        while goes_on():
-            self._move(policy)
-        self._sort_results()
-
-    @torch.no_grad()
-    def replace_games(self, games: TensorGames, policy: Policy) -> None:
-        """Cut every game short, and go on in another batch of as many games.
+    def collect_games(self, policy: Any, games: int, critic: Any = None) -> Rollout:
+        """Play this many new games to their ends, as for a dataset.
 
         Args:
-            games: The new batch, which may have other options.
-            policy: Its critic says how the old games would have ended.
-        """
-        self._cut_short(self._open != NOTHING, policy)
-        self.games, self._begun, self.moves = games, False, 0
+            policy: Plays the learner's seats.
+            games: How many games.
+            critic: As for `collect`.
 
-    def _offer(self, lineup: Lineup) -> None:
-        in_play = set(torch.unique(self._met).tolist())
-        numbers = {each: n for n, each in self._opponents.items() if n in in_play or each in lineup}
-        for opponent in lineup:
-            if opponent and opponent not in numbers:
-                numbers[opponent] = max(numbers.values(), default=NOTHING) + 1
-        self._opponents = {number: opponent for opponent, number in numbers.items()}
-        device = self.games.device
-        offered = [numbers[each] if each else NOTHING for each in lineup]
-        self._offered = torch.tensor(offered, device=device)
-        self._chances = torch.tensor([*lineup.values()], dtype=torch.float64, device=device)
-        asked = [bool(each and each.sees_forced_moves) for each in lineup]
-        self._asked_when_forced = torch.tensor(asked, device=device)
+        Returns:
+            All the learner's decisions in them.
+        """
+        games = whole_number("games", games, 1, MOST_DECISIONS)
+        self._datasets += 1
+        fresh = copy.copy(self)
+        fresh._set_out(min(len(self._rows), games), derived_seed(self._seed, self._datasets))
+        # The first that were begun, as the first to end would be shorter than most.
+        numbers, buffer = fresh._numbers, fresh._buffer
+        fresh._play(
+            policy, critic, lambda: bool((numbers < games).any() or not buffer.closed_count)
+        )
+        closed = buffer.closed()
+        return fresh._hand_out(closed[buffer["games"][closed] < games])
+
+    def _switch_to(self, setup: Setup, policy: Any) -> None:
+        """Cut every game short, at the value that `policy` gives it, and go on with other cards."""
+        self._policy = policy
+        self._cut_short(self._open != NOTHING)
+        needs_history = self._opponents.needs_history
+        self.group.games = tensor_games(setup, len(self._rows), self._device, needs_history)
+        self.moves = 0
+
+    def _play(self, policy: Any, critic: Any, goes_on: Callable[[], bool]) -> None:
+        if not (critic is None or callable(critic)):
+            raise CardclashError("a critic must be a function from observations to values")
+        is_agent = not callable(policy) or hasattr(policy, "act") or is_sb3_model(policy)
+        self._policy, self._critic = self._without_memory(policy) if is_agent else policy, critic
+        self._endings: list[tuple[Tensor, Tensor]] = []
+        with torch.no_grad(), self._opponents.rollout() as distribution:
+            self._offer(distribution)
+            if not self.moves:
+                self._begin(self._rows)
+            while goes_on():
+                self._move()
+            if self._endings:
+                met, payoffs = map(torch.cat, zip(*self._endings, strict=True))
+                self._opponents.report(
+                    {each: payoffs[met == each.number] for each in self._in_play}
+                )
+
+    def _without_memory(self, policy: Any) -> Agent:
+        agent = load_agent(policy, self.setup)
+        own = agent.agent if isinstance(agent, UserAgent) else agent
+        if agent.needs_history or getattr(type(own), "reset", Agent.reset) is not Agent.reset:
+            raise CardclashError(
+                "a collector's policy plays many seats and skips forced moves, so it cannot be an "
+                "agent that remembers; such an agent can be the opponent"
+            )
+        if own is not policy:
+            agent.seed(self.group.draw_seed())
+        return agent
+
+    def _offer(self, distribution: dict[Opponent | None, float]) -> None:
+        """Say whom new games meet. Games in progress keep their opponents."""
+        met, tensor = set(self._met.unique().tolist()), self._rows.new_tensor
+        kept = [each for each in self._in_play if each.number in met or each in distribution]
+        self._in_play = kept + [each for each in distribution if each and each not in kept]
+        self._offered = tensor([each.number if each else NOTHING for each in distribution])
+        self._chances = tensor([*distribution.values()], dtype=torch.float64)
+        asked = [bool(each and each.sees_forced_moves) for each in distribution]
+        self._asked_when_forced = tensor(asked, dtype=torch.bool)
 
     def _begin(self, rows: Tensor) -> None:
-        generator, players = self._generator, len(self._seats)
-        drawn = torch.multinomial(self._chances, len(rows), True, generator=generator)
-        seats = torch.randint(players, rows.shape, generator=generator, device=rows.device)
+        """Each new game draws an opponent and the policy's seat."""
+        group, rng = self.group, self._rng
+        drawn = torch.multinomial(self._chances, len(rows), True, generator=rng)
+        seats = torch.randint(self.setup.players, rows.shape, generator=rng, device=rows.device)
         met, seeds = self._offered[drawn], (self._seeds[rows] + SEED_STEP) & SEED_MASK
-        self._met[rows], self._seeds[rows], self._sitting.seats[rows] = met, seeds, seats
+        self._met[rows], self._seeds[rows], group.learner_seats[rows] = met, seeds, seats
+        self._numbers[rows] = self._dealt + self._rows[: len(rows)]
+        self._dealt += len(rows)
         self._learning[rows] = (met == NOTHING)[:, None] | (seats[:, None] == self._seats)
         automatic = torch.where(self._asked_when_forced[drawn], 1 << seats, EVERY_SEAT)
-        if self.foresight:  # It must see every roll, those of forced moves too.
+        if self.lookahead:  # It must see every roll, those of forced moves too.
             automatic.zero_()
-        self.games.start(rows, seeds, automatic)
-        if self.foresight:
-            self.foresight.begin(self.games.on_host(), rows)
-        for number, opponent in self._opponents.items():
+        group.games.start(rows, seeds, automatic)
+        if self.lookahead:
+            self.lookahead.begin(group.games.on_host(), rows)
+        for opponent in self._in_play:
             if opponent.sees_forced_moves:
-                opponent.begin(rows[met == number] + self._sitting.first_row)
+                opponent.begin(group, rows[met == opponent.number])
 
-    def _move(self, policy: Policy) -> None:
+    def _move(self) -> None:
         """One move in every game, by whoever's turn it is."""
-        games, actions = self.games, torch.empty_like(self._rows)
+        games, actions = self.group.games, torch.empty_like(self._rows)
         own = self._learning.gather(1, games.player[:, None])[:, 0]
         movers = self._met.masked_fill(own, NOTHING)
         if len(rows := own.nonzero()[:, 0]):
-            actions[rows] = self._decide(rows, policy)
-        for number, opponent in self._opponents.items():
-            if len(rows := (movers == number).nonzero()[:, 0]):
-                actions[rows] = opponent.choose(games, rows, self._sitting, self._generator)
-        if self.foresight:
-            self.foresight.before(games.on_host(), actions)
+            actions[rows] = self._decide(rows)
+        for opponent in self._in_play:
+            if len(rows := (movers == opponent.number).nonzero()[:, 0]):
+                actions[rows] = opponent.choose(self.group, rows)
+        if self.lookahead:
+            self.lookahead.before(games.on_host(), actions)
         games.play(actions)
-        if self.foresight:
-            self.foresight.after(games.on_host())
+        if self.lookahead:
+            self.lookahead.after(games.on_host())
         self.moves += 1
         if games.out.any():
-            self._settle(policy)
+            self._settle()
 
-    def _assess(
-        self, policy: Policy, rows: Tensor, seats: Tensor
-    ) -> tuple[Tensor, dict[str, Tensor]]:
-        """The logits, and what is kept of these seats' positions."""
-        observations, masks = self.games.observe(rows, seats)
-        logits, values = policy(observations, masks)
-        return logits, {"observations": observations, "masks": masks, "values": values}
-
-    def _decide(self, rows: Tensor, policy: Policy) -> Tensor:
-        games, decisions, seats = self.games, self._decisions, self.games.player[rows]
-        logits, columns = self._assess(policy, rows, seats)
-        actions, log_chances = sample(logits, columns["masks"], self._generator)
+    def _decide(self, rows: Tensor) -> Tensor:
+        """The policy's moves. Each opens a decision, and closes that seat's last one."""
+        games, seats = self.group.games, self.group.games.player[rows]
+        logits, columns = self._assess(rows, seats)
+        actions, log_chances = sample(logits, columns["masks"], self._rng)
+        _require_finite("the policy's logits", log_chances)
         columns |= {"actions": actions, "log_chances": log_chances, "seats": seats}
         # The games fold the forced moves that follow a move, which leaves a game's very first.
         free = columns["masks"].sum(dim=1) > 1
@@ -235,85 +292,142 @@ class Collector:
             columns = {name: each[free] for name, each in columns.items()}
         if not len(rows):
             return actions
-        if self.foresight:
-            host = games.on_host()
-            played, rated = self.foresight.rate(host, rows, logits, columns, self._generator)
+        if self.lookahead:
+            played, rated = self.lookahead.rate(games.on_host(), rows, logits, columns, self._rng)
             actions, columns = actions.index_put((free,), played), columns | rated
-        notes = logits.new_empty(len(rows), 0)
-        if self._annotate:
-            notes = self._annotate(games, rows, columns["masks"], self._sitting, self._generator)
-        numbers = decisions.add(**columns, seeds=self._seeds[rows], notes=notes)
+        if self.label:
+            columns["labels"] = self.label(self.group, rows, columns["masks"])
+        columns |= {"seeds": self._seeds[rows], "games": self._numbers[rows]}
+        numbers = self._buffer.add(columns) + self._rows[: len(rows)]
         earlier = self._open[rows, columns["seats"]]
         self._open[rows, columns["seats"]], self._empty_games = numbers, 0
         followed = (earlier != NOTHING).nonzero()[:, 0]
-        decisions.close(earlier[followed], decisions.following, numbers[followed])
+        self._buffer.close(earlier[followed], following=numbers[followed])
         return actions
 
-    def _settle(self, policy: Policy) -> None:
+    def _assess(self, rows: Tensor, seats: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        """The logits, and what is kept of these seats' positions."""
+        games, players = self.group.games, self.setup.players
+        observations, masks = games.observe(rows, seats)
+        columns, for_critic = {"observations": observations, "masks": masks}, observations
+        if self._full_state:
+            others = (games.observe(rows, (seats + n) % players)[0] for n in range(1, players))
+            columns["states"] = for_critic = torch.cat([observations, *others], dim=1)
+        if isinstance(self._policy, Agent):
+            answer = self._logits_of_agent(rows, seats)
+        else:
+            answer = self._policy(self._given(observations), self._given(masks))
+        logits, values = (
+            answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, None)
+        )
+        logits = self._checked("the policy's logits", logits, masks.shape)
+        self._has_values = not (values is None and self._critic is None)
+        if self._critic is not None:
+            values = self._critic(self._given(for_critic))
+        elif not self._has_values:
+            if self._gae_lambda < 1:
+                raise CardclashError("a gae_lambda below 1 needs values: give a critic")
+            values = torch.zeros(len(rows))
+        columns["values"] = self._checked("the values", values, rows.shape)
+        _require_finite("the values", columns["values"])
+        return logits, columns
+
+    def _logits_of_agent(self, rows: Tensor, seats: Tensor) -> Any:
+        views = View.of(self.group.games.on_host(), rows.cpu().numpy(), seats.cpu().numpy())
+        if hasattr(self._policy, "probabilities"):
+            chances = self._policy.probabilities(views)
+        else:
+            moving = views.masks.any(axis=1)  # A game that is cut short needs only its value.
+            chances = np.zeros(views.masks.shape)
+            if moving.any():
+                actions, illegal = ask(self._policy, views.select(moving), " by the policy")
+                for error in illegal.values():
+                    raise error
+                chances[moving, actions] = 1
+        return np.log(np.maximum(np.asarray(chances, np.float64), 1e-300))
+
+    def _given(self, tensor: Tensor) -> Any:
+        return tensor.cpu().numpy() if self._arrays == "numpy" else tensor
+
+    def _checked(self, what: str, answer: Any, shape: torch.Size) -> Tensor:
+        """What a user's function returned, as a tensor beside the games."""
+        try:
+            found = answer if torch.is_tensor(answer) else torch.tensor(np.array(answer, float))
+        except (TypeError, ValueError):
+            found = torch.tensor(math.nan)
+        found = found[:, 0] if found.shape == (*shape, 1) else found
+        if found.shape != shape:
+            given = tuple(found.shape) or f"be {type(answer).__name__}"
+            raise CardclashError(f"{what} must have the shape {tuple(shape)}, not {given}")
+        return found.to(self._rows.device, torch.float32)
+
+    def _settle(self) -> None:
         """Close the decisions of the seats that have left, and replace the games that are done."""
-        games, decisions = self.games, self._decisions
+        games = self.group.games
         if games.truncated.any():
             standing = games.losers[:, None] >> self._seats & 1 == 0
-            self._cut_short(games.truncated[:, None] & standing & (self._open != NOTHING), policy)
+            self._cut_short(games.truncated[:, None] & standing & (self._open != NOTHING))
         leaving = (games.out & (self._open != NOTHING)).nonzero(as_tuple=True)
-        paid = games.rewards[leaving] / self._stake
-        decisions.close(self._open[leaving], decisions.rewards, paid)
+        paid = games.rewards[leaving] / self.setup.largest_stake
+        self._buffer.close(self._open[leaving], rewards=paid)
         self._open[leaving] = NOTHING
+        # A game gives way to the next as soon as the policy has no seat left in it.
         done = (games.out | ~self._learning).all(dim=1).nonzero()[:, 0]
         if not len(done):
             return
         self._empty_games += len(done)
         if self._empty_games > MAX_EMPTY_GAMES * len(self._rows):
             raise CardclashError("the games end before the learner has a choice: raise max_steps")
-        self._endings.append((self._met[done], games.rewards[done, self._sitting.seats[done]]))
+        self._endings.append((self._met[done], games.rewards[done, self.group.learner_seats[done]]))
         self._begin(done)
 
-    def _cut_short(self, which: Tensor, policy: Policy) -> None:
+    def _cut_short(self, which: Tensor) -> None:
         """The critic's value stands for the whole payoff, so what the cut paid is not added."""
         rows, seats = (each.contiguous() for each in which.nonzero(as_tuple=True))
         if len(rows):
-            values = self._assess(policy, rows, seats)[1]["values"]
-            self._decisions.is_cut[self._open[rows, seats]] = True
-            self._decisions.close(self._open[rows, seats], self._decisions.left, values)
+            values = self._assess(rows, seats)[1]["values"]
+            self._buffer.close(self._open[rows, seats], truncated=True, final_values=values)
             self._open[rows, seats] = NOTHING
 
-    def _sort_results(self) -> None:
-        self.results = {}
-        if self._endings:
-            met, payoffs = map(torch.cat, zip(*self._endings, strict=True))
-            for number, opponent in self._opponents.items():
-                earlier = self.results.get(opponent.name, payoffs[:0])
-                self.results[opponent.name] = torch.cat([earlier, payoffs[met == number]])
-        self._endings = []
+    def _hand_out(self, chosen: Tensor) -> Rollout:
+        """These closed decisions with their advantages and returns. The buffer forgets them."""
+        columns = self._buffer.columns()
+        columns.setdefault("states", columns["observations"][:, :0])
+        if self._shape_rewards or "next_observations" in self.columns:
+            columns |= self._buffer.transitions()
+        if self._shape_rewards:
+            columns["rewards"] = self._shaped(self._shape_rewards, columns)
+        if self.lookahead:
+            columns |= self.lookahead.estimate(columns)
+        else:
+            columns |= self._buffer.estimate(columns["rewards"], self._gamma, self._gae_lambda)
+        if not self._has_values:  # Nothing stands in for the rest of a game.
+            seats = columns["games"] * self.setup.players + columns["seats"]
+            unfinished = torch.isin(seats, seats[columns["open"] | columns["truncated"]])
+            for name in ("returns", "advantages"):
+                columns[name] = columns[name].masked_fill(unfinished, torch.nan)
+        arrays = {}
+        for name in columns.keys() & self.columns:
+            out = getattr(self.reused, name, None)
+            arrays[name] = self._given(torch.index_select(columns[name], 0, chosen, out=out))
+        self._open = self._buffer.drop(chosen, self._open)
+        return Rollout(self.setup.game.id, self.setup.options_json, **arrays)
 
-    def _closed(self) -> Tensor:
-        return (~self._decisions.is_open[: self._decisions.count]).nonzero()[:, 0]
-
-    def _forget(self, numbers: Tensor) -> None:
-        self._open = self._decisions.drop(numbers)[self._open]
-
-    def _estimated(self) -> dict[str, Tensor]:
-        """Every decision's columns, with its reward, its advantage and its return."""
-        decisions = self._decisions
-        columns = {name: each[: decisions.count] for name, each in decisions.columns.items()}
-        columns["rewards"] = decisions.rewards[: decisions.count]
-        if self.foresight:
-            return self.foresight.estimate(columns)
-        if self._shaping:
-            columns["rewards"] = self._shaped(self._shaping, columns | decisions.transitions())
-        advantages = decisions.advantages(columns["rewards"], self._gamma, self._gae_lambda)
-        return columns | {"advantages": advantages, "returns": advantages + columns["values"]}
-
-    def _shaped(self, shaping: Shaping, columns: dict[str, Tensor]) -> Tensor:
-        closed, layout = self._closed(), self.games.setup.layout
+    def _shaped(self, shape_rewards: Any, columns: dict[str, Tensor]) -> Tensor:
+        closed, layout = self._buffer.closed(), self.setup.layout
         given = {name: each[closed].cpu().numpy() for name, each in columns.items()}
         before, after = (
             {name: layout.read(given[key], name) for name in layout.slices}
             for key in ("observations", "next_observations")
         )
         done = given["terminated"] | given["truncated"]
-        answer = shaping(Transitions(before, given["actions"], given["rewards"], after, done))
-        shaped = torch.as_tensor(np.asarray(answer, np.float32), device=closed.device)
-        if shaped.shape != closed.shape or not shaped.isfinite().all():
+        answer = shape_rewards(Transitions(before, given["actions"], given["rewards"], after, done))
+        shaped = self._checked("the rewards from shape_rewards", answer, closed.shape).detach()
+        if not shaped.isfinite().all():
             raise CardclashError("shape_rewards must return one finite number for each transition")
         return columns["rewards"].index_put((closed,), shaped)
+
+
+def _require_finite(what: str, numbers: Tensor) -> None:
+    if not math.isfinite(numbers.sum()):
+        raise CardclashError(f"{what} are not all finite, so training may have diverged")

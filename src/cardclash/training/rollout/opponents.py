@@ -1,166 +1,144 @@
-"""Agents as the collector meets them: they answer for some rows of `TensorGames`."""
+"""Agents as the collector meets them: they answer for some rows of its games."""
 
-import copy
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ...agents import Agent
+from ...agents import load_agent
 from ...agents.heuristics import HeuristicAgent
-from ...agents.mix import Mix
+from ...agents.mix import Mix, MixedAgent
 from ...agents.network import NetworkAgent
-from ...agents.networks import MLP, CardNetwork, Network, OwnNetwork
-from ...agents.networks.cards import torch_form as cards
-from ...agents.networks.mlp import torch_form as mlp
+from ...agents.networks import OwnNetwork, torch_form
 from ...agents.stochastic import RandomAgent
-from ...envs.engine.actions import as_actions, find_illegal
+from ...envs.adapters.seating import Seating
 from ...envs.engine.seeds import derived_seed
-from ...envs.engine.view import View
+from ...envs.engine.setup import Setup
 from ..masked import sample
-from .tensor_games import HostGames, TensorGames
+from .tensor_games import HostGames
 
 
-class Sitting(NamedTuple):
-    """Where the learner sits in a collector's games.
+@dataclass
+class GameGroup:
+    """One collector's games, as opponents and teachers get them."""
 
-    Attributes:
-        first_row: The number of its first game among those of all collectors.
-        seats: By game: the learner's seat.
-    """
+    games: HostGames
+    learner_seats: Tensor
+    rng: torch.Generator
+    #: The number of its first game among those of all collectors.
+    first_row: int = 0
 
-    first_row: int
-    seats: Tensor
+    def draw_seed(self) -> int:
+        return int(torch.randint(2**62, (), generator=self.rng, device=self.games.device))
 
 
-class Opponent(ABC):
+class Opponent:
     """Plays every seat of a game but the learner's.
 
-    Attributes:
-        name: What the learner's results against it are recorded under.
-        sees_forced_moves: Whether it must be asked even when only one action is legal.
-        needs_history: Whether its games must be `TrackedGames`.
-        thread_safe: Whether several collectors may ask it at once, and in any order.
+    A network or `random` plays wherever the games are. Any other agent is shown views on the CPU.
     """
 
-    name: str
-    sees_forced_moves = needs_history = False
-    thread_safe = True
-
-    def begin(self, rows: Tensor) -> None:  # noqa: B027
-        """Hear of new games. `rows` counts from the first game of all collectors."""
-
-    @abstractmethod
-    def choose(
-        self, games: TensorGames, rows: Tensor, sitting: Sitting, generator: torch.Generator
-    ) -> Tensor:
-        """A legal action for the mover in each of these games."""
-
-
-def _in_torch(network: Network, device: torch.device) -> Callable[[Tensor, Tensor], Tensor]:
-    if isinstance(network, CardNetwork):
-        return cards.actor(network, device)
-    assert isinstance(network, MLP)
-    return mlp.actor(network, device)
-
-
-class NetworkOpponent(Opponent):
-    """A network, or `random` if there is none. It plays wherever the games are."""
-
-    def __init__(self, name: str, agent: NetworkAgent | None) -> None:
-        self.name, self._agent = name, agent
+    def __init__(self, name: str, number: int, seating: Seating) -> None:
+        self.name, self.number, self._seating = name, number, seating
+        self._agent: Any = seating.agents[0]
         self._torch_form: Callable[[Tensor, Tensor], Tensor] | None = None
+        self.sees_forced_moves = seating.sees_forced_moves
+        self.needs_history: bool = self._agent.needs_history
+        # Not `isinstance`, as a subclass may choose in a way of its own.
+        kind = type(self._agent)
+        self._is_network = kind is NetworkAgent and not isinstance(self._agent.network, OwnNetwork)
+        #: Whether several collectors may ask it at once, and in any order.
+        self.thread_safe = self._is_network or kind in (RandomAgent, HeuristicAgent)
 
-    def choose(
-        self, games: TensorGames, rows: Tensor, sitting: Sitting, generator: torch.Generator
-    ) -> Tensor:
+    def begin(self, group: GameGroup, rows: Tensor) -> None:
+        """Hear of new games."""
+        self._seating.begin(rows.cpu().numpy() + group.first_row)
+
+    def choose(self, group: GameGroup, rows: Tensor) -> Tensor:
+        """A legal action for the mover in each of these games."""
+        games, agent = group.games, self._agent
+        if not (self._is_network or type(agent) is RandomAgent):
+            asked, first_seats = rows.cpu().numpy(), group.learner_seats[rows].cpu().numpy() + 1
+            actions = self._seating.choose(games.on_host(), asked, first_seats, group.first_row)
+            return torch.from_numpy(actions).to(games.device)
         observations, legal = games.observe(rows, games.player[rows])
-        if self._agent is None:
+        if not self._is_network:
             logits = observations.new_zeros(legal.shape)
         elif isinstance(games, HostGames):  # The NumPy form is the faster one on a CPU.
             masks = legal.numpy().view(np.int8)
-            logits = torch.from_numpy(self._agent.network(observations.numpy(), masks))
+            logits = torch.from_numpy(agent.network(observations.numpy(), masks))
         else:
-            network = self._agent.network
-            self._torch_form = self._torch_form or _in_torch(network, games.device)
+            self._torch_form = self._torch_form or torch_form.actor(agent.network, games.device)
             logits = self._torch_form(observations, legal)
-        if self._agent and self._agent.greedy:
+        if self._is_network and agent.greedy:
             return logits.masked_fill(~legal, -torch.inf).argmax(dim=1)
-        return sample(logits, legal, generator)[0]
-
-
-class ViewOpponent(Opponent):
-    """Any other agent. It is shown views in the CPU's memory, wherever the games are."""
-
-    def __init__(self, name: str, agent: Agent, players: int, games: int, seed: int) -> None:
-        self.name, self._games, self._agents = name, games, [agent]
-        self.sees_forced_moves = agent.sees_forced_moves
-        self.needs_history = agent.needs_history
-        self.thread_safe = type(agent) is HeuristicAgent
-        if self.sees_forced_moves:  # It gets a copy for each seat, or it would know two hands.
-            self._agents += [copy.deepcopy(agent) for _ in range(players - 2)]
-        for place, each in enumerate(self._agents):
-            each.seed(derived_seed(seed, place))
-
-    def begin(self, rows: Tensor) -> None:
-        beginning = np.zeros(self._games, np.bool_)
-        beginning[rows.cpu().numpy()] = True
-        for agent in self._agents:
-            agent.reset(beginning)
-
-    def choose(
-        self, games: TensorGames, rows: Tensor, sitting: Sitting, generator: torch.Generator
-    ) -> Tensor:
-        host, asked, setup = games.on_host(), rows.cpu().numpy(), games.setup
-        movers, actions = host.player[asked], np.zeros(len(asked), np.int64)
-        places = (movers - sitting.seats[rows].cpu().numpy() - 1) % setup.players
-        for place, agent in enumerate(self._agents):
-            own = np.flatnonzero(places % len(self._agents) == place)
-            if not len(own):
-                continue
-            views = View.of(host, asked[own], movers[own])
-            views.rows += sitting.first_row
-            masks = views.masks.copy()
-            actions[own] = chosen = as_actions(setup, agent.choose(views), len(own))
-            for wrong in find_illegal(masks, chosen):
-                raise setup.illegal(int(chosen[wrong]), masks[wrong], " by the opponent")
-        return torch.from_numpy(actions).to(games.device)
-
-
-def as_opponent(name: str, agent: Agent, players: int, games: int, seed: int) -> Opponent:
-    """`games` counts those of all collectors, and `seed` decides the agent's own luck."""
-    # Not `isinstance`, as a subclass may choose in a way of its own.
-    if type(agent) is NetworkAgent and not isinstance(agent.network, OwnNetwork):
-        return NetworkOpponent(name, agent)
-    if type(agent) is RandomAgent:
-        return NetworkOpponent(name, None)
-    return ViewOpponent(name, agent, players, games, seed)
+        return sample(logits, legal, group.rng)[0]
 
 
 class Opponents:
-    """A league or another mix, as a collector meets it."""
+    """A league or another mix, at `count` tables that several collectors may share.
 
-    def __init__(self, mix: Mix, players: int, games: int, seed: int) -> None:
-        self.mix, self._players, self._games, self._seed = mix, players, games, seed
-        self._met: dict[str, Opponent] = {}
-        self._made = 0
+    Without a mix, the learner plays itself.
+    """
 
-    def lineup(self) -> dict[Opponent | None, float]:
-        """Whom new games meet, and how often. None is the learner itself."""
-        chances = self.mix.lineup_with_mirror()
-        self._met = {name: self._opponent(name) for name in chances if name is not None}
-        return {self._met.get(name): chance for name, chance in chances.items()}
+    def __init__(self, mix: Mix | None, setup: Setup, count: int, seed: int) -> None:
+        self._mix, self._players, self._count, self._seed = mix, setup.players, count, seed
+        self._seated, self._in_rollout = 0, False
+        #: The chance that a new game meets each. None is the learner itself, in every seat.
+        self.distribution: dict[Opponent | None, float] = {}
+        #: By name: the learner's payoffs in the games that ended in the last rollout.
+        self.payoffs: dict[str, list[Tensor]] = {}
+        self.refresh()
 
-    def _opponent(self, name: str) -> Opponent:
-        if name in self._met:
-            return self._met[name]
-        self._made += 1
-        seed = derived_seed(self._seed, self._made)
-        return as_opponent(name, self.mix.agent(name), self._players, self._games, seed)
+    @classmethod
+    def of(cls, given: Any, setup: Setup, count: int, seed: int) -> "Opponents":
+        """From whatever a factory takes as `opponent`."""
+        if isinstance(given, Opponents):
+            return given
+        agent = None if given is None else load_agent(given, setup)
+        mixed = agent if agent is None or isinstance(agent, MixedAgent) else MixedAgent.of(agent)
+        return cls(mixed.mix if mixed else None, setup, count, seed)
 
-    def record(self, results: Mapping[str, Tensor]) -> None:
-        for name, payoffs in results.items():
-            self.mix.record(name, payoffs.cpu().numpy())
+    @property
+    def needs_history(self) -> bool:
+        return any(each.needs_history for each in self.distribution if each)
+
+    def refresh(self) -> None:
+        """Ask the mix anew whom games meet, and load any member that is new."""
+        chances = self._mix.opponent_distribution(mirror=True) if self._mix else {None: 1.0}
+        known = {each and each.name: each for each in self.distribution} | {None: None}
+        self.distribution = {
+            known[name] if name in known else self._seat(name): chance
+            for name, chance in chances.items()
+        }
+
+    def _seat(self, name: str) -> Opponent:
+        assert self._mix
+        self._seated += 1
+        seating = Seating.of_opponent(self._mix.agent(name), self._players, self._count)
+        seating.seed(derived_seed(self._seed, self._seated))
+        return Opponent(name, self._seated, seating)
+
+    @contextmanager
+    def rollout(self) -> Iterator[dict[Opponent | None, float]]:
+        """The mix hears results only after the outermost block, so threads cannot race for it."""
+        if self._in_rollout:
+            yield self.distribution
+            return
+        self.refresh()
+        self.payoffs, self._in_rollout = {}, True
+        try:
+            yield self.distribution
+        finally:
+            self._in_rollout = False
+        for name, payoffs in self.payoffs.items():
+            assert self._mix
+            self._mix.record(name, torch.cat(payoffs).cpu().numpy())
+
+    def report(self, payoffs: Mapping[Opponent, Tensor]) -> None:
+        for opponent, each in payoffs.items():
+            self.payoffs.setdefault(opponent.name, []).append(each)

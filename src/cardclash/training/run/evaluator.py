@@ -1,14 +1,12 @@
 """Held-out evaluation: which save of a run is the best."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import permutations
 
 import numpy as np
 
-from ...agents.checkpoint import Network
-from ...agents.network import NetworkAgent
+from ...agents import Agent
 from ...agents.solvers import find_solver
-from ...arena.entries import Entry
 from ...arena.tally import Tally
 from ...arena.tournament import play_pair
 from ...envs.engine.setup import Setup
@@ -19,19 +17,10 @@ SLOW_GAMES = 200
 FINALISTS, PLAY_OFF_FACTOR = 3, 5
 
 
-class Judge:
+class Evaluator:
     """Scores saves against the baselines."""
 
-    def __init__(
-        self,
-        setup: Setup,
-        run: Run,
-        baselines: list[Entry],
-        seed: int,
-        saved: Callable[[str], NetworkAgent],
-    ) -> None:
-        """`saved` gives the agent in one of the run's files."""
-        self._saved = saved
+    def __init__(self, setup: Setup, run: Run, baselines: Mapping[str, Agent], seed: int) -> None:
         self.setup, self.baselines, self.seed = setup, baselines, seed
         self.games = run.settings["score_games"]
         # Against fixed opponents the aim is to beat them, however exploitable that makes one.
@@ -39,33 +28,33 @@ class Judge:
         solver = find_solver(setup) if self._self_play else None
         self._exploitability = solver.exploitability if solver else None
 
-    def _tallies(self, network: Network, games: int, seed: int) -> dict[str, Tally]:
+    def _tallies(self, agent: Agent, games: int, seed: int) -> dict[str, Tally]:
         tallies = {}
-        for baseline in self.baselines:
-            count = min(games, SLOW_GAMES) if baseline.agent.slow else games
-            tally = play_pair(self.setup, NetworkAgent(network), baseline.agent, count, seed)
+        for name, baseline in self.baselines.items():
+            count = min(games, SLOW_GAMES) if baseline.slow else games
+            tally = play_pair(self.setup, agent, baseline, count, seed)
             if failed := tally.first_forfeits[1]:
-                raise CardclashError(f"the opponent {baseline.name} failed: {failed.error}")
-            tallies[baseline.name] = tally
+                raise CardclashError(f"the opponent {name} failed: {failed.error}")
+            tallies[name] = tally
         return tallies
 
-    def assess(self, network: Network, steps: int, file: str) -> Save:
+    def assess(self, agent: Agent, steps: int) -> Save:
         """On deals that training never sees, the same at every save."""
-        exact, tallies = self._exploitability, self._tallies(network, self.games, self.seed)
+        exact, tallies = self._exploitability, self._tallies(agent, self.games, self.seed)
         paid = {name: each for name, each in tallies.items() if each.stakes.amounts}
         return Save(
             steps=steps,
-            file=file,
+            file=f"pool/{steps:012d}.safetensors",
             scores={name: each.score.value for name, each in tallies.items()},
             ci95={name: each.score.share_interval() for name, each in tallies.items()},
             returns={name: each.stakes.as_return(each.share.value) for name, each in paid.items()},
             return_ci95={
                 name: each.stakes.return_interval(each.share) for name, each in paid.items()
             },
-            exploitability=exact(self.setup, NetworkAgent(network)) if exact else None,
+            exploitability=exact(self.setup, agent) if exact else None,
         )
 
-    def play_off(self, pool: list[Save]) -> Save:
+    def play_off(self, pool: list[Save], agent_in: Callable[[str], Agent]) -> Save:
         """The best of many noisy scores is mostly the luckiest, so the leaders and the last save
         play again, more games on new deals. The save from before PPO began is no candidate."""
         candidates = [save for save in pool if save.steps] or pool
@@ -75,10 +64,10 @@ class Judge:
             return leaders[0]
 
         finalists = leaders if pool[-1] in leaders else [*leaders, pool[-1]]
-        agents = [self._saved(save.file) for save in finalists]
+        agents = [agent_in(save.file) for save in finalists]
         games, seed = PLAY_OFF_FACTOR * self.games, self.seed + 1
         figures = [
-            [_figure(tally) for tally in self._tallies(agent.network, games, seed).values()]
+            [_figure(tally) for tally in self._tallies(agent, games, seed).values()]
             for agent in agents
         ]
         # What punishes weak baselines hardest is often not the strongest, so they meet too.

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, model_valida
 
 from ...agents.checkpoint import POLICY_FILE, Checkpoint, Name, parse_record
 from ...agents.sb3.models import MODEL_FILE as MODEL_FILE
-from ...agents.shipped import MANNER
+from ...agents.spec import AgentSpec
 from ...envs.errors import CardclashError
 from ...envs.storage import PARTIAL_SUFFIX, write_file
 from ..settings import Settings
@@ -23,8 +23,6 @@ RUN_FILE, LOCK_FILE = "run.json", ".lock"
 STATE_FILE = re.compile(r"state-(warm-)?\d{12,}\.safetensors")
 #: Every run records these. A newer setting may be missing, and its default is what the run did.
 ALWAYS_RECORDED = ("steps", "network", "hidden", "card_width", "activation")
-#: The saved weights and optimiser fit only these as they were.
-FIXED_SETTINGS = ("network", "hidden", "card_width", "pair_width", "activation", "value_hidden")
 #: What systems, file browsers and tools leave in a folder that its owner would call empty.
 CLUTTER = (
     *(".ds_store", "._*", ".localized", "icon\r", "__macosx", ".spotlight-v100", ".fseventsd"),
@@ -89,6 +87,7 @@ class Run(BaseModel):
         game: The name of the game.
         game_version: The game's version, which is 0 for `combat-v0`.
         options: The game's options, defaults included.
+        payoff_range: The least and the most that a seat can be paid. Older runs have None.
         seed: The seed that decides the whole run.
         settings: Every training setting, defaults included.
         opponents: The fixed opponents. It is empty in self-play.
@@ -118,6 +117,7 @@ class Run(BaseModel):
     game: Name
     game_version: NonNegativeInt
     options: dict[str, Any]
+    payoff_range: tuple[FiniteFloat, FiniteFloat] | None = None
     seed: NonNegativeInt
     settings: dict[str, Any]
     opponents: list[str]
@@ -163,8 +163,8 @@ class Run(BaseModel):
         Returns:
             A spec that newer releases cannot change, such as `champion-v0@greedy`.
         """
-        name = MANNER.sub("", spec)
-        return self.shipped.get(name, name) + spec.removeprefix(name)
+        name = without_modifier(spec)
+        return self.shipped.get(name, name) + str(AgentSpec.parse(spec)).removeprefix(name)
 
     def write(self, folder: Path) -> None:
         """Write `run.json`, and delete the states and half-written files that it replaces.
@@ -201,6 +201,11 @@ def read_record(folder: Path) -> Run:
     return parse_record(Run, (folder / RUN_FILE).read_bytes(), folder / RUN_FILE, RUN_FORMAT)
 
 
+def without_modifier(spec: str) -> str:
+    parsed = AgentSpec.parse(spec)
+    return parsed.name if parsed.modifier else str(parsed)
+
+
 def is_published(run: Run, folder: Path) -> bool:
     """Whether `policy.safetensors` is there and is the best save, with `model.zip` beside it."""
     try:
@@ -231,12 +236,9 @@ def check_unused(folder: Path) -> None:
 def locked(folder: Path) -> Iterator[None]:
     """The system drops the lock when its process dies, so a killed run can be resumed."""
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / LOCK_FILE, timeout=0)
     try:
-        lock.acquire()
+        lock = FileLock(folder / LOCK_FILE).acquire(timeout=0)
     except Timeout:
         raise CardclashError(f"another process is training in {folder}") from None
-    try:
+    with lock:
         yield
-    finally:
-        lock.release()

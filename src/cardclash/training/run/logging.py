@@ -1,14 +1,15 @@
-"""A run's losses and scores as a spreadsheet."""
+"""A run's losses and scores, for TensorBoard and as a spreadsheet."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from stable_baselines3.common.logger import KVWriter
+from stable_baselines3.common.logger import KVWriter, Logger, configure
 
 from ...envs.storage import write_file
 from ...envs.userfiles import csv_text
+from .folder import Run
 
 PROGRESS_FILE = "progress.csv"
 COLUMNS = (
@@ -27,20 +28,15 @@ COLUMNS = (
 class ProgressLog(KVWriter):
     """A row for each update and each save. Stable-Baselines3's own would start anew on resuming.
 
-    Rows from after `saved_steps` are dropped, as the run goes through those steps again.
+    Rows from after the last save are dropped, as the run goes through those steps again.
     """
 
-    def __init__(self, folder: Path, figures: Sequence[str], saved_steps: int | None) -> None:
-        self._path, self._columns = folder / PROGRESS_FILE, [*COLUMNS, *figures]
-        kept = []
-        if saved_steps is not None and self._path.is_file():
-            lines = self._path.read_text(encoding="utf-8", errors="replace").splitlines()
-            rows = csv.reader(lines)
-            kept = [
-                row for row in rows if row and row[0].isdecimal() and int(row[0]) <= saved_steps
-            ]
-        write_file(self._path, csv_text([self._columns]))
-        self._append(kept)
+    def __init__(self, path: Path, run: Run, figures: Sequence[str]) -> None:
+        self._path, self._columns = path, [*COLUMNS, *figures]
+        earlier = path.read_text("utf-8", "replace") if run.pool and path.is_file() else ""
+        rows = (row for row in csv.reader(earlier.splitlines()) if row and row[0].isdecimal())
+        write_file(path, csv_text([self._columns]))
+        self._append([row for row in rows if int(row[0]) <= run.steps])
 
     def _append(self, rows: Sequence[Sequence[Any]]) -> None:
         with self._path.open("a", encoding="utf-8", newline="") as file:
@@ -52,3 +48,11 @@ class ProgressLog(KVWriter):
 
     def close(self) -> None:
         pass
+
+
+def open_logger(folder: Path, run: Run, baselines: Iterable[str], pays_amounts: bool) -> Logger:
+    kinds = ("score", "return") if pays_amounts else ("score",)
+    figures = [f"{kind}/{name}" for kind in kinds for name in baselines]
+    logger = configure(str(folder / "tensorboard"), ["tensorboard"])
+    logger.output_formats.append(ProgressLog(folder / PROGRESS_FILE, run, figures))
+    return logger

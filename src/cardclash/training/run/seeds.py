@@ -7,22 +7,22 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...agents.spec import AgentSpec
 from ...envs.errors import CardclashError, require_extra, whole_number
 from ...envs.registry import set_up
 from ...envs.runtime.processes import Job, open_workers
 from ...envs.runtime.threads import thread_count
 from ...envs.storage import write_file
 from ..settings import settings_for
-from ..train import recorded_setup, require_training, train
+from ..train import require_training, train
 from .curves import CURVES_FILE, draw_curves, panels_by_name
 from .folder import LOCK_FILE, RUN_FILE, Run, check_unused
 from .memory import check_training_room
-from .own_code import refuse_stored_code
+from .request import recorded_setup
 
 MAX_SEEDS = 1000
 #: In the metadata of a picture that a later run of the same command may replace.
 CURVES_MARK = "Learning curves, by cardclash train --seeds"
+EXPERIMENT = {"game", "game_version", "options", "settings", "opponents", "init", "shipped"}
 Files = dict[str, bytes]
 
 
@@ -49,25 +49,20 @@ def train_seeds(
     # Files are read here, as the workers of a cluster may not have them.
     setup = set_up(game, **options)
     arguments |= {name: setup.options_json[name] for name in options}
-    one = repeat = partial(train, setup.game, resume=resume, **arguments)
-    settings = arguments["settings"]
-    if begun:  # Seeds that have not begun must repeat the same experiment.
+    one, settings = partial(train, setup.game, resume=resume, **arguments), arguments["settings"]
+    if begun:  # The others get its record without its progress, so they repeat the experiment.
         first = Run.read(folders[min(begun)])
-        setup = recorded_setup(first, setup.game, {})
-        if len(begun) < seeds:
-            named = [str(AgentSpec.parse(spec)) for spec in arguments["opponents"]]
-            refuse_stored_code(first, named, settings.get("teacher"), warm_start=True)
-        settings = first.settings | settings
-        repeated = first.options | arguments | {"settings": settings}
-        repeated["opponents"] = arguments["opponents"] or first.opponents
-        repeated["init"] = arguments["init"] or (first.init or {}).get("spec")
-        repeat = partial(train, setup.game, **repeated)
+        setup, settings = recorded_setup(first, setup.game, {}), first.settings | settings
+        for seed in folders.keys() - begun:
+            Run(seed=seed, **first.model_dump(include=EXPERIMENT, exclude_unset=True)).write(
+                folders[seed]
+            )
     workers = 1 if ray else min(seeds, thread_count())
     if workers > 1:  # Each would find room for itself, before any had taken it.
         check_training_room(setup, settings_for(setup.game, settings), workers)
 
     def job(seed: int) -> Job:
-        run, folder = partial(one if seed in begun else repeat, seed=seed), folders[seed]
+        run, folder = partial(one, seed=seed), folders[seed]
         return (
             partial(_train_away, run, seed, _pack(folder))
             if ray
