@@ -252,7 +252,7 @@ def test_a_damaged_run_record_is_refused_in_one_line_or_resumes(folder, original
 def test_a_record_cannot_name_files_outside_its_folder(folder):
     record = (folder / "run.json").read_text()
     (folder / "run.json").write_text(record.replace('"pool/', '"pool/../../'))
-    assert "damaged at 'pool.0.file'" in refusal(resume, folder, 193)
+    assert "damaged: its pool[0].file" in refusal(resume, folder, 193)
 
 
 def test_a_state_that_does_not_fit_is_refused(folder):

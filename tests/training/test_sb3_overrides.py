@@ -14,8 +14,6 @@ from cardclash.envs.adapters.sb3 import SB3VecEnv
 from cardclash.envs.registry import set_up
 from cardclash.training import card_policy, masked
 from cardclash.training.learner import Learner
-from cardclash.training.rollout.collector import Experience
-from cardclash.training.rollout.rollouts import Rollouts
 from cardclash.training.sb3_overrides import CardPolicy, LeanPPO
 from cardclash.training.settings import Settings
 
@@ -54,7 +52,9 @@ def test_the_lean_update_equals_the_library_s():
     theirs = MaskablePPO("MlpPolicy", env, 0.003, ent_coef=0.2, **shared).learn(1)
     ours, buffer = LeanPPO("MlpPolicy", setup, 256, 2, **shared), theirs.rollout_buffer
     before = ours.policy.parameters_to_vector().copy()
-    played = Experience(
+    played = cardclash.Rollout(
+        "combat-v0",
+        {},
         observations=torch.tensor(buffer.observations),
         masks=torch.tensor(buffer.action_masks).bool(),
         actions=torch.tensor(buffer.actions).long().flatten(),
@@ -62,11 +62,11 @@ def test_the_lean_update_equals_the_library_s():
         values=torch.tensor(buffer.values).flatten(),
         advantages=torch.tensor(buffer.advantages).flatten(),
         returns=torch.tensor(buffer.returns).flatten(),
-        **dict.fromkeys(("rewards", "seats", "seeds", "notes")),
     )
     ours.set_logger(Logger(None, []))
-    ours.update(played, 0.003, 0.2)
-    assert ours.num_timesteps == 2048
+    ours.set_rates(0.003, 0.2, 2048)
+    ours.take(played)
+    ours.train()
     lean, plain = (model.policy.parameters_to_vector() - before for model in (ours, theirs))
     assert np.abs(lean - plain).max() < 0.01 * np.abs(plain).max()
 
@@ -79,7 +79,7 @@ def test_the_masked_softmax_equals_the_library_s(sample):
     theirs, generator = MaskableCategorical(logits=logits, masks=masks), torch.Generator()
     actions, log_chances = sample(logits.detach(), masks, generator)
     assert torch.allclose(log_chances, theirs.log_prob(actions), atol=1e-5)
-    ours = sum(masked.rate(logits, masks, actions)).sum()
+    ours = sum(masked.log_chances_and_entropy(logits, masks, actions)).sum()
     losses = ours, (theirs.log_prob(actions) + theirs.entropy()).sum()
     assert torch.allclose(*losses, atol=1e-5)
     assert torch.allclose(*(torch.autograd.grad(loss, logits)[0] for loss in losses), atol=1e-5)
@@ -94,7 +94,9 @@ def test_the_library_trains_and_copies_a_warriors_card_policy():
     learner.model.set_logger(Logger(None, []))
     policy = learner.model.policy
     before = {name: each.clone() for name, each in policy.named_parameters()}
-    learner.improve(Rollouts(setup, settings, [], 0).collect(learner.actor(False), {None: 1.0}))
+    collector = cardclash.Collector(setup, 16, seed=0, arrays="torch")
+    learner.model.take(collector.collect(learner.actor(False), 128))
+    learner.model.train()
     assert all(name.startswith("cards.") for name in policy.state_dict())
     unchanged = {name for name, each in policy.named_parameters() if each.equal(before[name])}
     assert unchanged <= {"cards.scorer.2.bias"}  # A softmax ignores it.

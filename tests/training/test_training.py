@@ -14,15 +14,15 @@ import torch
 from leduc import LEDUC
 from safetensors.numpy import load_file
 from sb3_contrib import MaskablePPO
+from stable_baselines3.common.callbacks import BaseCallback
 from support import ROOT, run_command
 
 import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.arena.entries import load_entries
 from cardclash.envs.registry import find_game, set_up
 from cardclash.training.exploit import response_settings
-from cardclash.training.run.evaluator import Judge
+from cardclash.training.run.evaluator import Evaluator
 from cardclash.training.run.folder import Run, Save, locked
 from cardclash.training.settings import read_config, settings_for
 
@@ -127,6 +127,44 @@ def test_a_stopped_run_resumes_with_its_optimiser_pool_and_steps(tmp_path, how):
     assert updates(resumed) == done * resumed.steps / stopped.steps
 
 
+@pytest.mark.parametrize("more", [{}, {"lookahead": 2, "value_share": 0.5}])
+def test_a_callback_sees_the_settings_in_use(tmp_path, more):
+    told, used, fixed = [], [], set()
+
+    class Watch(BaseCallback):
+        def _on_training_start(self):
+            self.model.policy.optimizer.register_step_pre_hook(
+                lambda optimizer, *_: used.append(
+                    (optimizer.param_groups[0]["lr"], self.model.ent_coef)
+                )
+            )
+            self._on_step()
+            self.first = told.pop()
+
+        def _on_step(self):
+            ppo = self.model
+            assert ppo.lr_schedule(1) == ppo.policy.optimizer.param_groups[0]["lr"]
+            told.append((ppo.learning_rate, ppo.ent_coef))
+            estimates = ppo.gamma, ppo.gae_lambda, ppo.clip_range(1), ppo.vf_coef
+            fixed.add((*estimates, ppo.n_epochs, ppo.batch_size, ppo.n_steps, ppo.n_envs))
+            return True
+
+    settings = {"learning_rate": 0.01, "final_learning_rate": 0, "entropy": 0.4, "final_entropy": 0}
+    settings |= {"gamma": 0.9, "gae_lambda": 0.7, "clip_range": 0.3, "value_weight": 0.6}
+    settings |= {"epochs": 1, "batch_size": 64, "rollout": 1, "value_after": 0}
+    train(tmp_path, 256, settings | more, callback=(watch := Watch()))
+    assert told == used and told[0] == watch.first  # An update has one step of each kind.
+    assert (0.01, 0.4) in told and (0.005, 0.2) in told
+    assert fixed == {(0.9, 0.7, 0.3, 0.6, 1, 64, 1, 64)}
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_run_that_diverges_says_so_and_keeps_its_last_save(tmp_path):
+    with pytest.raises(CardclashError, match="diverged; the save at step 0 is intact"):
+        train(tmp_path, shape_rewards=lambda step: step.rewards + 3e38)
+    assert Run.read(tmp_path).steps == 0
+
+
 def test_a_broken_opponent_is_named_and_leaves_the_folder_usable(tmp_path):
     def broken(view):
         raise KeyError("oops")
@@ -204,8 +242,8 @@ def test_self_play_keeps_the_stronger_finalist_and_not_the_harder_on_baselines(o
     def saved(file):
         return cardclash.load_agent(f"champion-{Path(file).stem}", setup)
 
-    judge = Judge(setup, run, load_entries(["random"], setup), 0, saved)
-    assert Path(judge.play_off(pool).file).stem == kept
+    evaluator = Evaluator(setup, run, {"random": cardclash.load_agent("random", setup)}, 0)
+    assert Path(evaluator.play_off(pool, saved).file).stem == kept
 
 
 def test_exploit_finds_most_of_the_exact_exploitability_and_no_more(tmp_path):

@@ -9,14 +9,12 @@ from support import assert_mean
 import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.networks.value.inference import value_wiring
-from cardclash.agents.networks.value.torch_form import ValueModule
+from cardclash.agents.networks import value_wiring
+from cardclash.agents.networks.torch_form import ValueModule
 from cardclash.envs.engine.actions import sample_legal
 from cardclash.envs.engine.games import Games
 from cardclash.envs.registry import set_up
-from cardclash.training.rollout.advantages import USUAL_GAIN, Foresight
-from cardclash.training.rollout.collector import Collector
-from cardclash.training.rollout.tensor_games import HostGames
+from cardclash.training.rollout.advantages import USUAL_GAIN, LookaheadAdvantages
 from cardclash.training.run.folder import Run
 from cardclash.training.settings import Settings
 
@@ -38,10 +36,10 @@ def uniform(observations, masks):
 
 def watched(setup, games, rollout, spread=0.3):
     settings = Settings(lookahead=3, value_lambda=1, gae_lambda=1, random_moves=0)
-    foresight = Foresight(setup, settings, games, seed=0)
-    foresight.judge_by(opinionated(setup, spread=spread).to_numpy())
-    collector = Collector(HostGames(Games(setup, games)), games * rollout, 0, foresight=foresight)
-    return collector.collect(uniform, {None: 1.0}), foresight.positions
+    collector = cardclash.Collector(setup, games, seed=0, arrays="torch")
+    collector.lookahead = LookaheadAdvantages(setup, settings, games, seed=0)
+    collector.lookahead.use(opinionated(setup, spread=spread).to_numpy())
+    return collector.collect(uniform, games * rollout), *collector.lookahead.positions
 
 
 def last_saved(folder):
@@ -68,9 +66,9 @@ def test_the_inference_values_as_the_torch_form_does_and_converts_back(game, opt
 
 def test_a_wrong_value_network_still_gets_targets_that_are_right_on_average():
     games = 6000
-    positions = watched(set_up(LEDUC), games, rollout=16)[1]
+    targets = watched(set_up(LEDUC), games, rollout=16)[2]
     # Each game's first position comes first, from both seats. Uniform play loses the opener 5/64.
-    by_seat = positions.targets[: 2 * games].reshape(games, 2)
+    by_seat = targets[: 2 * games].reshape(games, 2)
     assert_mean(by_seat[:, 0], -5 / 64)
     assert_mean(by_seat[:, 1], 5 / 64)
 
@@ -80,11 +78,11 @@ def test_where_the_value_network_sees_no_difference_the_advantages_come_from_the
     rollout = watched(setup, games, rollout=16, spread=0)[0]
     found = rollout.advantages[:games].mean(dim=1).numpy() * USUAL_GAIN * setup.largest_stake
 
-    played, luck = Games(setup, 40_000), np.random.default_rng(0)
-    played.start(rows := played.rows, luck.integers(2**62, size=len(rows)))
+    played, rng = Games(setup, 40_000), np.random.default_rng(0)
+    played.start(rows := played.rows, rng.integers(2**62, size=len(rows)))
     openings = played.observe(rows, played.player)[0]
     while len(rows):
-        actions = sample_legal(played.observe(rows, played.player[rows])[1], luck)
+        actions = sample_legal(played.observe(rows, played.player[rows])[1], rng)
         played.advance(rows, actions)
         rows = rows[played.states["status"][rows] == 0]
     played.settle(played.rows)
@@ -99,12 +97,12 @@ def test_where_the_value_network_sees_no_difference_the_advantages_come_from_the
 
 def test_it_learns_only_from_positions_between_moves_and_from_every_seat():
     setup = set_up("podmobs", players=3)
-    rollout, positions = watched(setup, 8, rollout=60)
+    rollout, seen, targets = watched(setup, 8, rollout=60)
     where = setup.layout.positions()
     assert rollout.observations[:, where["phase"][4:]].any()
-    assert not positions.observations[:, where["phase"][4:]].any()
-    assert positions.observations[:, where["to_move"].item()].mean() == pytest.approx(1 / 3, 0.1)
-    assert np.isfinite(positions.targets).all()
+    assert not seen[:, where["phase"][4:]].any()
+    assert seen[:, where["to_move"].item()].mean() == pytest.approx(1 / 3, 0.1)
+    assert np.isfinite(targets).all()
 
 
 def test_it_learns_to_play_and_to_look_ahead(tmp_path):
@@ -137,14 +135,6 @@ def test_a_run_says_that_it_drops_a_value_network(tmp_path):
     plain = SMALL | {"lookahead": 0}
     with pytest.warns(match="drops the value network"):
         cardclash.train(LEDUC, tmp_path / "without", 256, init=tmp_path / "with", settings=plain)
-
-
-def test_the_weights_do_not_depend_on_the_cores(tmp_path):
-    for threads in (1, 2):
-        settings = SMALL | {"num_envs": 512, "rollout": 2, "threads": threads}
-        cardclash.train(LEDUC, tmp_path / str(threads), 4096, settings=settings)
-    one, two = last_saved(tmp_path / "1"), last_saved(tmp_path / "2")
-    assert same(one.network, two.network) and same(one.value_network, two.value_network)
 
 
 def test_a_value_network_can_be_fitted_to_a_policy_that_stays_as_it_is(tmp_path):

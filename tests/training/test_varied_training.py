@@ -9,9 +9,11 @@ import cardclash
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.heuristics import find_heuristic
 from cardclash.agents.heuristics.play_out import play_out
+from cardclash.agents.spec import AgentSpec
 from cardclash.envs.engine.games import Games
 from cardclash.envs.registry import set_up
-from cardclash.training.rollout import rollouts
+from cardclash.training.rollout import parallel
+from cardclash.training.rollout.opponents import Opponents
 from cardclash.training.settings import settings_for
 
 
@@ -27,21 +29,21 @@ def test_play_outs_are_the_heuristics_games_and_leave_the_originals_alone():
 
 
 def test_varied_podmobs_sets_are_replaced_and_their_games_cut_short(monkeypatch):
-    monkeypatch.setattr(rollouts, "SET_LIFETIME", 4)
+    monkeypatch.setattr(parallel, "SET_LIFETIME", 4)
     setup, sets, dealt = set_up("podmobs"), set(), []
     settings = settings_for(
         setup.game, {"lookahead": 0, "num_envs": 8, "rollout": 2, "varied_share": 0.5}
     )
-    games = rollouts.Rollouts(setup, settings, [], 0)
+    games = parallel.ParallelCollector(setup, settings, Opponents(None, setup, 8, 0), 0)
 
     def policy(observations, masks):
         return torch.zeros(masks.shape), torch.full(masks.shape[:1], 0.25)
 
     for _ in range(10):
-        rollout = games.collect(policy, {None: 1.0})
+        rollout = games.collect(policy)
         dealt.append(rollout.seeds.clone())
         assert (rollout.returns == 0.25).all(), "a cut game is worth what the critic says"
-        asked_for, *edited = (each.groups[0].collector.games.setup for each in games.sets)
+        asked_for, *edited = (each.group.games.setup for each in games.collectors)
         assert asked_for is setup
         sets |= {each.options.cards for each in edited}
     assert len(sets) > 4 and None not in sets
@@ -53,7 +55,7 @@ def test_a_podmobs_network_plays_any_table_and_shipped_ones_fit_theirs():
     for players in (2, 3, 4):
         result = cardclash.evaluate("podmobs", ["easy", "random"], 24, players=players)
         assert result.pairs[0]["score"] > 0.6
-        path = cardclash.agents.loading.network_file("champion", set_up("podmobs", players=players))
+        path = AgentSpec("champion").weights(set_up("podmobs", players=players))
         assert Checkpoint.read(path).options["players"] == players
 
 

@@ -1,12 +1,9 @@
 """The masked softmax in torch, without the overhead of its distribution objects."""
 
-import math
-from typing import Any
-
 import torch
 from torch import Tensor
 
-from ..envs.engine.compile.jit import Kernel
+from ..agents import stochastic
 
 ILLEGAL_LOGIT = -1e8
 #: Below this, `exp` and what follows would make subnormal floats, which are very slow.
@@ -18,37 +15,13 @@ def log_softmax(logits: Tensor, legal: Tensor) -> Tensor:
     return torch.where(legal, logits, ILLEGAL_LOGIT).T.contiguous().log_softmax(dim=0).T
 
 
-def _sample(logits: Any, legal: Any, uniforms: Any, actions: Any, log_chances: Any) -> None:
-    for row in range(len(logits)):
-        top, total = -math.inf, 0.0
-        for action in range(legal.shape[1]):
-            if legal[row, action]:
-                top = max(top, logits[row, action])
-        for action in range(legal.shape[1]):
-            if legal[row, action]:
-                total += math.exp(logits[row, action] - top)
-        left = uniforms[row] * total
-        for action in range(legal.shape[1]):
-            # If rounding leaves something over, the last legal action takes it.
-            if legal[row, action]:
-                actions[row] = action
-                left -= math.exp(logits[row, action] - top)
-                if left < 0:
-                    break
-        log_chances[row] = logits[row, actions[row]] - top - math.log(total)
-
-
-_SAMPLE = Kernel(_sample)
-
-
 def sample(logits: Tensor, legal: Tensor, rng: torch.Generator) -> tuple[Tensor, Tensor]:
     """A legal action for each game, and the log of its chance."""
     if logits.device.type != "cpu":
         return sample_in_torch(logits, legal, rng)
-    uniforms = torch.rand(len(logits), generator=rng)
-    found = torch.zeros(len(logits), dtype=torch.int64), torch.empty(len(logits))
-    _SAMPLE.run(*(each.contiguous().numpy() for each in (logits, legal, uniforms, *found)))
-    return found
+    weights = stochastic.masked_softmax(logits.numpy().copy(), legal.numpy())
+    actions, chances = stochastic.sample(weights, torch.rand(len(logits), generator=rng).numpy())
+    return torch.from_numpy(actions), torch.from_numpy(chances).log()
 
 
 def sample_in_torch(logits: Tensor, legal: Tensor, rng: torch.Generator) -> tuple[Tensor, Tensor]:

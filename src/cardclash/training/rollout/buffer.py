@@ -122,9 +122,11 @@ class Rollout:
         Args:
             path: The `.npz` file. Missing folders are made.
         """
+        columns = {name: getattr(self, name) for name in DATASET_COLUMNS}
+        if lacking := [name for name, each in columns.items() if each is None]:
+            raise CardclashError(f"this rollout has no {lacking[0]}, so it is no whole dataset")
         arrays = {
-            name: each.cpu() if hasattr(each, "cpu") else each
-            for name, each in columns_of(self).items()
+            name: each.cpu() if hasattr(each, "cpu") else each for name, each in columns.items()
         }
         about: dict[str, Any] = {
             "format_version": DATASET_FORMAT,
@@ -148,8 +150,8 @@ class Rollout:
             with np.load(Path(path).expanduser()) as stored:
                 check_format(path, stored["format_version"].item(), DATASET_FORMAT)
                 about = stored["game"].item(), json.loads(stored["options"].item())
-                columns = {name: stored[name] for name in COLUMNS if name in stored}
-                if {len(each) for each in columns.values()} != {len(columns["actions"])}:
+                columns = {name: stored[name] for name in DATASET_COLUMNS}
+                if len({len(each) for each in columns.values()}) > 1:
                     raise ValueError("its columns differ in length")
                 return cls(*about, **columns)
         except CardclashError:
@@ -161,6 +163,7 @@ class Rollout:
 
 
 COLUMNS = [each.name for each in fields(Rollout)][2:]
+DATASET_COLUMNS = [name for name in COLUMNS if name != "labels"]
 
 
 def columns_of(rollout: Rollout) -> dict[str, Any]:
