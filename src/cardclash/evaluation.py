@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from .agents.solvers import find_solver
-from .arena.entries import load_labelled, with_folders_opened
+from .agents.spec import AgentSpec
+from .arena.entries import MAX_AGENTS, load_labelled, with_folders_opened
 from .arena.judges import Judges, exact_judge, find_judge
 from .arena.result import Asked, Result
 from .arena.schedule import Progress
@@ -19,7 +20,7 @@ from .envs.registry import set_up
 from .envs.runtime.clock import checked_move_time
 from .training.exploit import add_lower_bound, response_settings
 
-FIRST_ROUND_GAMES, MAX_AGENTS, FINEST_PRECISION = 1_000, 64, 0.0001
+FIRST_ROUND_GAMES, FINEST_PRECISION = 1_000, 0.0001
 
 
 def evaluate(
@@ -51,7 +52,8 @@ def evaluate(
         game: A game's id, such as `"combat"`, or a `Game`.
         agents: Anything that `load_agent` takes: names such as `"champion"`, paths, functions or
             objects. A mapping gives them names of your choice. A run's `pool` folder, or a folder
-            of seeds, enters all that it holds. One agent alone gets just its exploitability.
+            of seeds, enters the agents that it holds, or an even spread of them if a tournament's
+            64 are too few. One agent alone gets just its exploitability.
         games: Games for each pair, rounded up to whole deals. By default 10,000, or a first round
             of 1,000 with `precision`.
         seed: Decides the deals and the agents' luck.
@@ -103,12 +105,12 @@ def evaluate(
     )
     settings = response_settings(setup, exploit)
     solver, judges = find_solver(setup) if exact else None, _judges(setup, asked, judge, exact)
-    field = with_folders_opened(agents)
+    field = with_folders_opened(agents, setup)
     if not 1 <= len(field) <= MAX_AGENTS:
         raise CardclashError(f"a tournament takes 1 to {MAX_AGENTS} agents, not {len(field)}")
     if len(field) == 1 and not (solver and solver.exploitability):
         if solver:
-            field.append((None, "optimal"))  # Regret shows only in games.
+            field.append((None, AgentSpec("optimal")))  # Regret shows only in games.
         elif settings is None:
             raise CardclashError(
                 "one agent alone gets only its exploitability, which is exact only in a solved "

@@ -243,7 +243,11 @@ def test_self_play_keeps_the_stronger_finalist_and_not_the_harder_on_baselines(o
         return cardclash.load_agent(f"champion-{Path(file).stem}", setup)
 
     evaluator = Evaluator(setup, run, {"random": cardclash.load_agent("random", setup)}, 0)
-    assert Path(evaluator.play_off(pool, saved).file).stem == kept
+    winner = evaluator.play_off(pool, saved)
+    assert Path(winner.file).stem == kept
+    low, high = winner.ci95["random"]  # It is scored anew, and not on the deals that chose it.
+    assert 0.5 < low < winner.scores["random"] < high
+    assert winner.scores != evaluator.assess(saved(winner.file), 0).scores
 
 
 def test_exploit_finds_most_of_the_exact_exploitability_and_no_more(tmp_path):

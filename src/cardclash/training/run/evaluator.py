@@ -15,6 +15,7 @@ from .folder import Run, Save
 
 SLOW_GAMES = 200
 FINALISTS, PLAY_OFF_FACTOR = 3, 5
+SAVE_DEALS, PLAY_OFF_DEALS, WINNER_DEALS = range(3)
 
 
 class Evaluator:
@@ -38,9 +39,9 @@ class Evaluator:
             tallies[name] = tally
         return tallies
 
-    def assess(self, agent: Agent, steps: int) -> Save:
+    def assess(self, agent: Agent, steps: int, deals: int = SAVE_DEALS) -> Save:
         """On deals that training never sees, the same at every save."""
-        exact, tallies = self._exploitability, self._tallies(agent, self.games, self.seed)
+        exact, tallies = self._exploitability, self._tallies(agent, self.games, self.seed + deals)
         paid = {name: each for name, each in tallies.items() if each.stakes.amounts}
         return Save(
             steps=steps,
@@ -65,7 +66,7 @@ class Evaluator:
 
         finalists = leaders if pool[-1] in leaders else [*leaders, pool[-1]]
         agents = [agent_in(save.file) for save in finalists]
-        games, seed = PLAY_OFF_FACTOR * self.games, self.seed + 1
+        games, seed = PLAY_OFF_FACTOR * self.games, self.seed + PLAY_OFF_DEALS
         figures = [
             [_figure(tally) for tally in self._tallies(agent, games, seed).values()]
             for agent in agents
@@ -74,7 +75,12 @@ class Evaluator:
         for own, other in permutations(range(len(agents)), 2) if self._self_play else ():
             tally = play_pair(self.setup, agents[own], agents[other], games, seed)
             figures[own].append(_figure(tally))
-        return finalists[int(np.mean(figures, axis=1).argmax())]
+        place = int(np.mean(figures, axis=1).argmax())
+        # The scores that got it here flatter it, so it keeps those from deals that chose nothing.
+        winner, fair = finalists[place], self.assess(agents[place], 0, WINNER_DEALS)
+        winner.scores, winner.returns = fair.scores, fair.returns
+        winner.ci95, winner.return_ci95 = fair.ci95, fair.return_ci95
+        return winner
 
 
 def _figure(tally: Tally) -> float:
