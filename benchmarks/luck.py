@@ -1,18 +1,13 @@
-"""What taking the luck out saves: `python benchmarks/luck.py [GAME...] [--save HARDWARE]`.
-
-`--coverage` instead counts how often the adjusted interval holds the true score.
-"""
+"""What taking the luck out saves: `python benchmarks/luck.py [GAME...] [--save HARDWARE]`."""
 
 import argparse
 import time
-from dataclasses import replace
 
 import numpy as np
 import results
 import tables
 
 import cardclash
-from cardclash.agents.networks import ValueNetwork
 from cardclash.arena.judges import find_judge
 from cardclash.arena.match import Block, Played, split_deals
 from cardclash.arena.stats.stakes import Stakes
@@ -69,77 +64,16 @@ def saving(game: str, opponent: str) -> dict:
     }
 
 
-class Trickster:
-    """It asks the judge, and throws some of the games that the judge thinks it is winning."""
-
-    batched = True
-
-    def __init__(self, setup) -> None:
-        self.champion, self.judge = (
-            cardclash.load_agent(each, setup) for each in ("champion", "champion+lookahead")
-        )
-
-    def seed(self, seed) -> None:
-        self.champion.seed(seed)
-        self.judge.seed(seed)
-
-    def act(self, views):
-        actions, ahead = self.champion.act(views), np.flatnonzero(self.judge.value(views) > 0.5)
-        actions[ahead] = np.nanargmin(self.judge.rate(views.select(ahead)), axis=1)
-        return actions
-
-
-def scrambled(judge):
-    noise = np.random.default_rng(0)
-    tensors = {
-        name: noise.normal(0, 0.3, each.shape).astype(np.float32)
-        if each.dtype == np.float32
-        else each
-        for name, each in judge.network.tensors.items()
-    }
-    return replace(judge, network=ValueNetwork(tensors))
-
-
-def coverage() -> list[dict]:
-    """The true score is the raw one of other deals, many times as many as any trial has."""
-    rows = []
-    for game, deals, what in [
-        ("podmobs", 6000, "as shipped"),
-        ("combat", 40_000, "as shipped"),
-        ("combat", 40_000, "a judge with random weights"),
-        ("combat", 40_000, "an agent that tries to fool the judge"),
-    ]:
-        setup = set_up(game)
-        agent = cardclash.load_agent(Trickster(setup) if "fool" in what else "champion", setup)
-        judge, opponent = find_judge(setup), cardclash.load_agent("heuristic", setup)
-        played = play(
-            setup, agent, opponent, range(deals), scrambled(judge) if "random" in what else judge
-        )[0]
-        others = play(setup, agent, opponent, range(deals, 3 * deals))[0]
-        truth = Stakes.of(setup).scores(others.payoffs.diagonal(axis1=1, axis2=2)).mean()
-        row = {"Id": f"`{game}`", "With": what}
-        for size in (20, 100):
-            trials = np.arange(deals).reshape(-1, size)
-            bounds = np.array(
-                [tally_of(setup, played, each).adjusted_score.share_interval() for each in trials]
-            )
-            held = ((bounds[:, 0] <= truth) & (truth <= bounds[:, 1])).sum()
-            row[f"Trials of {2 * size} games"] = f"{held / len(trials):.1%} of {len(trials):,}"
-        rows.append(row)
-    return rows
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ids", nargs="*", default=cardclash.games())
-    parser.add_argument("--coverage", action="store_true")
     results.add_save_flag(parser)
     arguments = parser.parse_args()
     pairs = [(game, "heuristic" if game != "dice_duel" else "medium") for game in arguments.ids]
     pairs += [("podmobs", "champion-v0")] * ("podmobs" in arguments.ids)
-    rows = coverage() if arguments.coverage else [saving(*each) for each in pairs]
+    rows = [saving(*each) for each in pairs]
     print(tables.figures(rows))
-    results.save_timings("coverage" if arguments.coverage else "luck", arguments.save, rows)
+    results.save_timings("luck", arguments.save, rows)
 
 
 if __name__ == "__main__":

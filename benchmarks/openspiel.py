@@ -14,9 +14,9 @@ import pyspiel
 import results
 import tables
 from open_spiel.python.algorithms import ismcts, mcts
+from scipy.stats import ttest_1samp
 
 import cardclash
-from cardclash.arena.stats.intervals import Mean
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "examples"))
 
@@ -39,11 +39,11 @@ def facts(game) -> dict[str, str]:
     }
 
 
-def against_random(play_game, games: int) -> tuple[Mean, float]:
+def against_random(play_game, games: int) -> tuple[np.ndarray, float]:
     """The searcher's returns, and its seconds for each move."""
     played = [play_game(number) for number in range(games)]
     returns, seconds, moves = zip(*played, strict=True)
-    return Mean.of(returns), sum(seconds) / sum(moves)
+    return np.array(returns), sum(seconds) / sum(moves)
 
 
 def their_search(exploration: float):
@@ -84,8 +84,9 @@ def our_search():
     return play_game
 
 
-def search_figures(returns: Mean, seconds: float) -> dict[str, str]:
-    chips = tables.estimate({"mean": returns.value, "ci95": returns.interval()}, "mean", 2)
+def search_figures(returns: np.ndarray, seconds: float) -> dict[str, str]:
+    bounds = ttest_1samp(returns, 0).confidence_interval()
+    chips = tables.estimate({"mean": returns.mean(), "ci95": bounds}, "mean", 2)
     return {
         f"Search with {SIMULATIONS:,} simulations: ms a move on one core": f"{seconds * 1000:.2f}",
         "Its chips a game against random play": chips,

@@ -110,7 +110,7 @@ def podmobs_match(match: Match, workers: int) -> dict:
         for played in run_all(blocks):
             tally.add(played)
     row = match._asdict() | dict(zip(("agent", "opponent"), specs, strict=True))
-    return row | {"score": tally.score.value, "ci95": tally.score.share_interval()}
+    return row | {"score": tally.score.value, "ci95": tally.score.interval()}
 
 
 def main() -> None:

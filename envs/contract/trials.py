@@ -15,6 +15,7 @@ class Trial:
     """Two sets of options that differ in one card alone. A study plays both on the same deals.
 
     What stands in for a card matters little, as its effect is compared with the mean of its kind.
+    But it must stay the same when `edit_card` changes the card, or a sweep would show nothing.
 
     Attributes:
         name: The card's name, as `components` gives it.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..contract import Edit, Trial
 from ..errors import unknown
 from ..userfiles import NameIndex, Place
-from .cardfiles import PLURALS
+from .cardfiles import PLURALS, shipped_cards
 from .cards import MOB_NUMBERS, SUPPORT_NUMBERS, CardSet
 from .checks import components
 from .options import PodmobsOptions
@@ -23,17 +23,25 @@ def _with_card(cards: CardSet, kind: str, place: int, card: Any) -> CardSet:
 
 
 def trials(options: PodmobsOptions) -> dict[str, list[Trial]]:
-    """Every card of a kind takes the last one's place in turn, so all meet the very same games."""
-    cards, found = options.card_set, {}
+    """Every card of a kind takes the last one's place in turn, so all meet the very same games.
+
+    The stand-in is a shipped card, which stays the same when the last one is swept.
+    """
+    found = {}
     for kind, plural in PLURALS.items():
-        listed, holders = getattr(cards, plural), partial(_holds_the_last, options, kind)
-        copies = (replace(card, name=listed[-1].name) for card in listed)
-        sets = (_with_card(cards, kind, len(listed) - 1, copy) for copy in copies)
+        holders = partial(_holds_the_last, options, kind)
+        without = _in_last_place(options, kind, getattr(shipped_cards(), plural)[-1])
         found[kind] = [
-            Trial(card.name, options.model_copy(update={"cards": changed}), options, holders)
-            for card, changed in zip(listed, sets, strict=True)
+            Trial(card.name, _in_last_place(options, kind, card), without, holders)
+            for card in getattr(options.card_set, plural)
         ]
     return found
+
+
+def _in_last_place(options: PodmobsOptions, kind: str, card: Any) -> PodmobsOptions:
+    listed = getattr(options.card_set, PLURALS[kind])
+    cards = _with_card(options.card_set, kind, len(listed) - 1, replace(card, name=listed[-1].name))
+    return options.model_copy(update={"cards": cards})
 
 
 def _holds_the_last(options: PodmobsOptions, kind: str, states: Any) -> NDArray[np.bool_]:

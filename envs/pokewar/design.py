@@ -18,9 +18,11 @@ from .cards import TYPES, Attack, Card, Deck, make_card
 from .files.catalog import built_in_cards, packaged, theme_decks
 from .options import PokeWarOptions
 
-#: A middling card, which takes the place of one that is being tried.
+#: A middling card, which takes the place of one that is being tried. It has every number that
+#: can be swept, or a sweep would change both sides of the trial.
 PLAIN = {
     "hp": 50,
+    "retreat": 1,
     "attacks": (Attack(name="Tackle", damage=20),),
     "types": TYPES[:1],
     "weaknesses": (),

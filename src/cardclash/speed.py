@@ -16,10 +16,18 @@ from .envs.engine.actions import sample_legal
 from .envs.engine.setup import Setup
 from .factories import make, make_batch, make_single, make_vector
 
-REPEATS = 5
+#: The fewest timings whose range holds the median of such timings at least 95% of the time.
+REPEATS = 6
 CPU_GAMES, GPU_GAMES, VECTOR_GAMES = 32_768, 1_048_576, 1024
 #: Long enough for the games of a batch to drift apart into all their phases.
 WARM_UP_STEPS, WARM_UP_SECONDS = 200, 2.0
+#: What each path counts.
+UNITS = {
+    "batch": "decisions",
+    "aec": "decisions",
+    "vector": "learner steps",
+    "single": "learner steps",
+}
 
 #: Does a little work and returns how many decisions that was.
 Work = Callable[[], int]
@@ -99,22 +107,26 @@ def single_work(setup: Setup) -> Work:
     return work
 
 
-def vector_work(setup: Setup) -> Work:
-    env = make_vector(setup, VECTOR_GAMES, autoreset_mode="SameStep")
-    generator = np.random.default_rng(0)
+def vector_work(setup: Setup, games: int) -> Work:
+    env = make_vector(setup, games, autoreset_mode="SameStep")
+    rng = np.random.default_rng(0)
     env.reset(seed=0)
 
     def work() -> int:
-        env.step(sample_legal(env.action_masks().view(np.int8), generator))
-        return VECTOR_GAMES
+        env.step(sample_legal(env.action_masks().view(np.int8), rng))
+        return games
 
     return work
 
 
-#: Each path's unit, and how to set it up from the game, the batch's size and its device.
-PATHS: dict[str, tuple[str, Callable[[Setup, int, str], Work]]] = {
-    "batch": ("decisions", batch_work),
-    "aec": ("decisions", lambda setup, *_: aec_work(make(setup))),
-    "vector": ("learner steps", lambda setup, *_: vector_work(setup)),
-    "single": ("learner steps", lambda setup, *_: single_work(setup)),
-}
+def prepare(setup: Setup, path: str, games: int | None, device: str) -> Work:
+    """`games` is the size of a batch or a vector, and only a batch has a `device`."""
+    if path == "batch":
+        return batch_work(setup, games or default_games(device), device)
+    if path == "vector":
+        return vector_work(setup, games or VECTOR_GAMES)
+    return aec_work(make(setup)) if path == "aec" else single_work(setup)
+
+
+def default_games(device: str) -> int:
+    return CPU_GAMES if device == "cpu" else GPU_GAMES

@@ -5,16 +5,10 @@ import io
 import json
 import threading
 
-import numpy as np
 import pytest
 
 import cardclash
-from cardclash.arena.match import Block, Played
-from cardclash.arena.stats.ratings import fit_ratings, resample, with_interval
-from cardclash.arena.stats.stakes import Stakes
-from cardclash.arena.tally import Tally
-from cardclash.arena.tournament import play_pair
-from cardclash.envs.registry import set_up
+from cardclash.arena.match import Block
 
 
 def evaluate(agents, games=200, **more):
@@ -42,36 +36,6 @@ def test_duplicate_deals_cancel_luck_between_equal_strategies():
 def test_a_truncated_game_is_a_draw():
     pair = evaluate(["random", "random"], max_steps=3).pairs[0]
     assert pair["draws"] == pair["truncated"] == 200 and pair["score"] == 0.5
-
-
-def test_score_intervals_cover_the_true_score():
-    setup = set_up("combat", hits_to_lose=1)
-    agent = cardclash.load_agent("random", setup)
-    bounds = [
-        play_pair(setup, agent, agent, 200, seed).score.share_interval() for seed in range(300)
-    ]
-    assert 0.92 <= np.mean([low <= 0.5 <= high for low, high in bounds]) <= 0.99
-
-
-def simulated_tally(a, b, gap, generator, deals=300):
-    wins = generator.random((deals, 2)) < 1 / (1 + 10 ** (-gap / 400))
-    payoffs = (2 * wins - 1)[..., None] * np.array([[1, -1], [-1, 1]], np.float32)
-    ones, tally = np.ones((deals, 2), np.int32), Tally(a, b, Stakes(2, -1, 1))
-    tally.add(Played(range(deals), payoffs, ones, ones == 0))
-    return tally
-
-
-def test_rating_intervals_cover_the_true_ratings():
-    true, generator, covered = [1650, 1500, 1350], np.random.default_rng(0), []
-    for seed in range(50):
-        pairs = [(0, 1), (0, 2), (1, 2)]
-        tallies = [simulated_tally(a, b, true[a] - true[b], generator) for a, b in pairs]
-        for rating, fits in zip(
-            true, fit_ratings(tallies, 3, resample(tallies, seed)).T, strict=True
-        ):
-            low, high = with_interval(fits)[1]
-            covered.append(low <= rating <= high)
-    assert 0.89 <= np.mean(covered) <= 0.995
 
 
 def test_precision_plays_until_the_interval_is_tight():

@@ -1,5 +1,6 @@
 """Balance studies that find what a card causes."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -60,6 +61,54 @@ def test_a_sweep_of_pokewar_rises_with_the_number():
     assert "Rattata (base1-61)'s damage_1" in str(study)
 
 
+def test_a_sweep_of_the_last_card_of_a_kind_rises_too():
+    last = shipped_cards().mobs[-1].name
+    study = cardclash.balance("podmobs", "heuristic", 2, sweep=f"{last}.attack=0,18", card_games=80)
+    weak, strong = (by_name(study, "mob", column)[last] for column in range(2))
+    assert weak["score"] < 0.5 < strong["score"] and strong["difference_ci95"][0] > 0
+
+
+@pytest.mark.parametrize(
+    ("game", "number", "values"), [("podmobs", "health", (5, 9)), ("pokewar", "retreat", (0, 3))]
+)
+def test_no_stand_in_changes_with_the_card_that_is_swept(game, number, values):
+    setup = cardclash.make(game).setup
+    kind, trials = next(iter(setup.game.trials(setup.options).items()))
+    stand_ins = []
+    for value in values:
+        edit = setup.game.edit_card(setup.options, trials[-1].name, number, value)
+        changed = cardclash.make(game, **edit.options).setup.options
+        stand_ins.append(setup.game.trials(changed)[kind][-1].without)
+    assert stand_ins[0] == stand_ins[1]
+
+
+def test_two_sweeps_try_every_combination(tmp_path):
+    (tmp_path / "a.txt").write_text("8 Rattata")
+    (tmp_path / "b.txt").write_text("4 Squirtle\n4 Seel")
+    words = [f"--option=decks={tmp_path}/{name}.txt" for name in "ab"]
+    words += ["--sweep=rattata.hp=10,90", "--sweep=seel.hp=20,30", f"--json={tmp_path}/out.json"]
+    code, out, errors = run_command("balance", "pokewar", "--agent=heuristic", "--games=50", *words)
+    assert code == 0 and "score with Rattata" in out and "score with Seel" in out, errors
+    settings = json.loads((tmp_path / "out.json").read_text())["settings"]
+    played = [{card["name"]: card["hp"] for card in each["options"]["cards"]} for each in settings]
+    assert played == [{"Rattata": a, "Seel": b} for a in (10, 90) for b in (20, 30)]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("balance combat --card-games 10", "no cards that are tried"),
+        ("games --option hand_size=3", "describing one game"),
+        ("games podmobs --option players=3 --write-cards cards", "without --write-cards"),
+        ("bench combat --path aec --num-envs 8", "--num-envs needs"),
+        ("bench combat --path single --device cuda", "--device needs"),
+    ],
+)
+def test_a_flag_that_would_do_nothing_is_refused(words, cause):
+    code, _, errors = run_command(*words.split())
+    assert code == 2 and cause in errors
+
+
 @pytest.mark.parametrize(
     ("game", "sweep", "cause"),
     [
@@ -68,6 +117,8 @@ def test_a_sweep_of_pokewar_rises_with_the_number():
         ("podmobs", "Riftfang.attack=19..21", "from 0 to 20"),
         ("podmobs", "Riftfang.attack=9..6", "a sweep is"),
         ("podmobs", "Riftfang.health=1..999999999", "at most 20"),
+        ("podmobs", ["Riftfang.attack=6", "riftfang.attack=7"], "swept twice"),
+        ("podmobs", ["Riftfang.attack=1..20", "Riftfang.health=1..20"], "400 combinations"),
         ("combat", "Strike.damage=1,2", "no cards whose numbers"),
     ],
 )

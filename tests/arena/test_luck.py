@@ -18,7 +18,7 @@ from cardclash.agents.solvers.dice_duel import action_values
 from cardclash.arena.aivat import Hindsight
 from cardclash.arena.judges import find_judge
 from cardclash.arena.match import Block
-from cardclash.arena.stats.adjusted import Adjusted
+from cardclash.arena.stats.intervals import AdjustedMean
 from cardclash.envs.pokewar import POKEWAR
 from cardclash.envs.registry import set_up
 from cardclash.play import Match
@@ -109,9 +109,9 @@ def test_adjusted_intervals_cover_the_truth(deals, chance):
     for _ in range(400):
         results = (generator.random((deals, 2)) < chance).mean(axis=1)
         luck = 0.8 * (results - chance) + generator.normal(0, 0.1, deals)
-        adjusted = Adjusted()
+        adjusted = AdjustedMean()
         adjusted.add(np.arange(deals), results, luck)
-        low, high = adjusted.share_interval()
+        low, high = adjusted.interval()
         covered.append(low <= chance <= high)
     assert np.mean(covered) > 0.93
 

@@ -10,7 +10,7 @@ from fastapi.testclient import TestClient
 
 import cardclash
 from cardclash.arena.match import Played
-from cardclash.arena.stats.ratings import fit_ratings, resample
+from cardclash.arena.stats.ratings import rate
 from cardclash.arena.stats.stakes import Stakes
 from cardclash.arena.tally import Tally
 from cardclash.envs.combat import COMBAT
@@ -41,8 +41,8 @@ def tally_of(returns):
 def test_ratings_go_by_the_return_and_wins_by_its_sign():
     tally = tally_of(np.tile([0.5, 0.5, 0.5, 0, -13], 100))
     assert tally.outcomes == {1.0: 600, 0.5: 200, 0.0: 200}
-    assert POKER.describe_return(tally.share)["mean_return"] == pytest.approx(-2.3)
-    often_wins, wins_more = fit_ratings([tally], 2, resample([tally], 0))[0]
+    assert POKER.describe(tally.score, tally.share)["mean_return"] == pytest.approx(-2.3)
+    often_wins, wins_more = rate([(0, 1)], [tally.rated_shares], 2, POKER.odds, 0)
     assert often_wins < wins_more
 
 

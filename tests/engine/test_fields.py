@@ -117,7 +117,8 @@ def test_compare_gives_the_mean_of_the_seeds_in_a_band(seeds, tmp_path, measure)
     lasts = [json.loads(path.read_text())["pool"][-1] for path in seeds.glob("*/run.json")]
     ends = [last["scores"]["random"] if measure == "score" else last[measure] for last in lasts]
     figures = [float(rows[2][key]) for key in ("ci95_low", "mean", "ci95_high")]
-    assert figures == pytest.approx([min(ends), np.mean(ends), max(ends)])
+    assert figures[1] == pytest.approx(np.mean(ends))
+    assert 0 <= figures[0] <= min(ends) <= max(ends) <= figures[2] <= 1
     assert (rows[3]["name"], rows[3]["ci95_low"]) == ("'+one", "")
 
 

@@ -1,6 +1,6 @@
 """A tournament's result."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from typing import Any
@@ -14,12 +14,14 @@ from .exploitability import Exploitability
 from .judges import Judges
 from .reports import tournament_csv, tournament_html, tournament_text
 from .stats.equilibrium import nash_weights, shortest_cycles
-from .stats.intervals import Floats, Grouped, Mean
-from .stats.ratings import fit_ratings, least_rating_margin, resample, with_interval
+from .stats.intervals import Floats, Grouped
+from .stats.ratings import rate
 from .stats.stakes import Stakes
-from .tally import Tally, describe_lengths, pairs_of
+from .tally import Lengths, Tally, pairs_of
 
 RESULT_FORMAT = 1
+#: An agent's pairs, each with the side that it took.
+Sides = list[tuple[Tally, int]]
 
 
 @dataclass(frozen=True)
@@ -158,26 +160,26 @@ def summarise(
     partial: bool,
 ) -> Result:
     """`tallies` are those of the pairs that have played."""
-    agents = [_agent(*each) for each in zip(entries, exploitabilities, strict=True)]
-    seats = []
+    stakes, agents = Stakes.of(setup), []
+    for index, (entry, exploitability) in enumerate(zip(entries, exploitabilities, strict=True)):
+        sides = [(tally, side) for tally in tallies for side in tally.sides_of(index)]
+        agents.append(_agent(entry, exploitability, sides))
+        if sides and judges.loss and judges.loss.exact:
+            agents[index] |= _regret(sides)
+        if asked.review:
+            agents[index]["loss"] = _losses(sides, stakes)
     if tallies:
-        weights = resample(tallies, asked.seed)
         # Pairs take turns, beginning with all of the first agent's, so those who have played are
         # the first few, and their games link them all.
-        rated = 1 + max(max(tally.a, tally.b) for tally in tallies)
-        for index, ratings in enumerate(fit_ratings(tallies, rated, weights).T):
-            rating, interval = with_interval(ratings, least_rating_margin(tallies, index))
-            agents[index] |= {"rating": rating, "ci95": interval}
-            agents[index] |= _conduct(
-                index, tallies, weights, bool(judges.loss and judges.loss.exact)
-            )
-            agents[index]["loss"] = _losses(index, tallies) if asked.review else None
-        if len(tallies) == len(pairs_of(len(entries), setup.players)):
-            for agent, weight in zip(
-                agents, nash_weights(_leads(tallies, len(agents))), strict=True
-            ):
-                agent["nash_weight"] = round(float(weight), 6)
-        seats = [_seat(seat, tallies, weights) for seat in range(setup.players)]
+        pairs = [(tally.a, tally.b) for tally in tallies]
+        shares = [tally.rated_shares for tally in tallies]
+        ratings = rate(pairs, shares, setup.players, stakes.odds, asked.seed)
+        for agent, (rating, interval) in zip(agents, ratings, strict=False):
+            agent |= {"rating": rating, "ci95": interval}
+    if tallies and len(tallies) == len(pairs_of(len(entries), setup.players)):
+        for agent, weight in zip(agents, nash_weights(_leads(tallies, len(agents))), strict=True):
+            agent["nash_weight"] = round(float(weight), 6)
+    lengths = sum((tally.lengths for tally in tallies), Lengths())
     return Result(
         game=setup.game.name,
         game_version=setup.game.version,
@@ -186,9 +188,9 @@ def summarise(
         **asdict(asked),
         agents=agents,
         pairs=[_pair(tally, entries) for tally in tallies],
-        seats=seats,
-        lengths=describe_lengths(sum((tally.lengths for tally in tallies), Counter())),
-        pays_amounts=Stakes.of(setup).amounts,
+        seats=[_seat(seat, tallies) for seat in range(setup.players) if tallies],
+        lengths=lengths.describe(setup.options.max_steps),
+        pays_amounts=stakes.amounts,
         partial=partial,
         luck_judge=judges.luck.describe() if judges.luck else None,
         loss_judge=judges.loss.describe() if judges.loss else None,
@@ -218,8 +220,8 @@ def _clear_wins(tallies: list[Tally]) -> list[tuple[int, int]]:
     return [win for win in wins if win[::-1] not in wins]
 
 
-def _agent(entry: Entry, exploitability: Exploitability) -> dict[str, Any]:
-    """As it stands before any game."""
+def _agent(entry: Entry, exploitability: Exploitability, sides: Sides) -> dict[str, Any]:
+    first = next(filter(None, (tally.first_forfeits[side] for tally, side in sides)), None)
     return {
         "name": entry.name,
         "spec": entry.spec,
@@ -234,68 +236,50 @@ def _agent(entry: Entry, exploitability: Exploitability) -> dict[str, Any]:
         "regret_note": None,
         "loss": None,
         "nash_weight": None,
-        "forfeits": 0,
-        "first_forfeit": None,
-    }
-
-
-def _conduct(index: int, tallies: list[Tally], weights: Floats, regret: bool) -> dict[str, Any]:
-    """An agent's forfeits and regret."""
-    sides = [(tally, side) for tally in tallies for side in tally.sides_of(index)]
-    first = next(filter(None, (tally.first_forfeits[side] for tally, side in sides)), None)
-    found: dict[str, Any] = {
         "forfeits": sum(tally.forfeits[side] for tally, side in sides),
         "first_forfeit": asdict(first) if first else None,
     }
+
+
+def _regret(sides: Sides) -> dict[str, Any]:
     # A forfeit ends a game before all its mistakes are made, which would flatter both sides.
-    sums = [
-        (sum(t.losses[side].values(), Grouped()).totals / t.players, t.deals)
-        for t, side in sides
-        if not any(t.forfeits)
-    ]
-    if regret and sums and not first:
-        mean, interval = _pooled(weights, sums)
-        found["regret"] = {"mean": mean, "ci95": interval}
-    elif regret:
-        found["regret_note"] = "forfeits cut its games short"
-    return found
+    losses = Grouped()
+    for tally, side in sides:
+        if not any(tally.forfeits):
+            totals = sum(tally.losses[side].values(), Grouped()).totals
+            losses += Grouped(totals, tally.deals * tally.players)
+    if not losses.count or any(tally.forfeits[side] for tally, side in sides):
+        return {"regret_note": "forfeits cut its games short"}
+    regret = losses.amount(scale=1)
+    return {"regret": {"mean": regret.value, "ci95": regret.interval()}}
 
 
-def _losses(index: int, tallies: list[Tally]) -> dict[str, Any] | None:
+def _losses(sides: Sides, stakes: Stakes) -> dict[str, Any] | None:
     """An agent's mean loss for a decision, in all and by phase."""
     phases = defaultdict[str, Grouped](Grouped)
-    for tally in tallies:
-        for side in tally.sides_of(index):
-            for phase, losses in tally.losses[side].items():
-                phases[phase] += losses
+    for tally, side in sides:
+        for phase, losses in tally.losses[side].items():
+            phases[phase] += losses
 
     def describe(losses: Grouped) -> dict[str, Any]:
-        mean = losses.estimate * tallies[0].stakes.unit
-        bounds = [max(bound, 0.0) for bound in mean.interval()]
-        return {"mean": mean.value, "ci95": bounds, "decisions": losses.count}
+        mean = losses.amount(scale=1).within(0, 1) * stakes.unit
+        return {"mean": mean.value, "ci95": mean.interval(), "decisions": losses.count}
 
     by_phase = {phase: describe(each) for phase, each in sorted(phases.items()) if each.count}
     return describe(sum(phases.values(), Grouped())) | {"by_phase": by_phase} if by_phase else None
 
 
-def _seat(seat: int, tallies: list[Tally], weights: Floats) -> dict[str, Any]:
-    score, interval = _pooled(weights, [(t.seat_scores[:, seat], t.deals) for t in tallies])
-    mean, bounds = _pooled(weights, [(t.seat_returns[:, seat], t.deals) for t in tallies])
-    returns = {"mean_return": mean, "return_ci95": bounds}
-    return {"seat": seat_name(seat), "score": score, "ci95": interval, **returns}
-
-
-def _pooled(weights: Floats, sums: list[tuple[Floats, Floats]]) -> tuple[float, list[float]]:
-    totals, counts = np.sum(sums, axis=0)
-    return with_interval(weights @ totals / (weights @ counts).clip(1))
+def _seat(seat: int, tallies: list[Tally]) -> dict[str, Any]:
+    scores = sum((Grouped(each.seat_scores[:, seat], each.deals) for each in tallies), Grouped())
+    shares = sum((Grouped(each.seat_shares[:, seat], each.deals) for each in tallies), Grouped())
+    deals = max(tally.score.count for tally in tallies)
+    figures = tallies[0].stakes.describe(scores.share(deals), shares.share(deals))
+    return {"seat": seat_name(seat), **figures}
 
 
 def _pair(tally: Tally, entries: list[Entry]) -> dict[str, Any]:
-    def from_seat(seat: int, score: Mean) -> dict[str, Any]:
-        figures = {"seat": seat_name(seat), "score": score.value, "ci95": score.share_interval()}
-        return figures | tally.stakes.describe_return(tally.share_by_seat[seat])
-
-    return {
+    describe = tally.stakes.describe
+    pair = {
         "a": entries[tally.a].name,
         "b": entries[tally.b].name,
         "games": tally.outcomes.total(),
@@ -304,24 +288,17 @@ def _pair(tally: Tally, entries: list[Entry]) -> dict[str, Any]:
         "losses": tally.outcomes[0.0],
         "truncated": tally.truncated,
         "forfeits": sum(tally.forfeits),
+        **describe(tally.score, tally.share),
+        # From the counts, as a sum of thirds is not exact.
         "score": (tally.outcomes[1.0] + tally.outcomes[0.5] / 2) / tally.outcomes.total(),
-        "ci95": tally.score.share_interval(),
-        **tally.stakes.describe_return(tally.share),
-        "by_seat": [from_seat(seat, score) for seat, score in enumerate(tally.by_seat)],
+        "by_seat": [
+            {"seat": seat_name(seat), **describe(tally.by_seat[seat], tally.share_by_seat[seat])}
+            for seat in range(tally.players)
+        ],
         "variance_ratio": tally.variance_ratio(tally.score, tally.share),
-        **_adjusted(tally),
     }
-
-
-def _adjusted(tally: Tally) -> dict[str, Any]:
-    score, share = tally.adjusted_score, tally.adjusted_share
-    if not (score and share):
-        return {}
-    returns = tally.stakes.describe_return(share)
-    return {
-        "adjusted_score": score.value,
-        "adjusted_ci95": score.share_interval(),
-        "adjusted_return": returns["mean_return"],
-        "adjusted_return_ci95": returns["return_ci95"],
-        "adjusted_variance_ratio": tally.variance_ratio(score.mean, share.mean),
-    }
+    if (score := tally.adjusted_score) and (share := tally.adjusted_share):
+        adjusted = describe(score, share)
+        adjusted["variance_ratio"] = tally.variance_ratio(score.mean, share.mean)
+        pair |= {f"adjusted_{key.removeprefix('mean_')}": each for key, each in adjusted.items()}
+    return pair

@@ -1,14 +1,14 @@
 """One pair's results, added up block by block."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
 
 from .match import Forfeit, Played
-from .stats.adjusted import Adjusted
-from .stats.intervals import GROUPS, Floats, Grouped, Mean
+from .stats.intervals import GROUPS, AdjustedMean, Estimate, Grouped, Mean
 from .stats.stakes import Measured, Stakes
 
 
@@ -17,23 +17,32 @@ def pairs_of(agents: int, players: int) -> list[tuple[int, int]]:
     return list((combinations if players == 2 else permutations)(range(agents), 2))
 
 
-def describe_lengths(lengths: Counter[int]) -> dict[str, Any]:
-    """Empty if no game was played."""
-    if not lengths:
-        return {}
-    values, counts = np.array(sorted(lengths.items())).T
-    low, median, high = values[
-        np.searchsorted(counts.cumsum(), counts.sum() * np.r_[0.05, 0.5, 0.95])
-    ]
-    mean = Mean(int(counts.sum()), float(values @ counts), float(values**2.0 @ counts))
-    return {
-        "mean": mean.value,
-        "ci95": mean.interval(),
-        "p05": int(low),
-        "median": int(median),
-        "p95": int(high),
-        "counts": [[int(value), int(count)] for value, count in zip(values, counts, strict=True)],
-    }
+@dataclass
+class Lengths:
+    """The decisions in each game."""
+
+    counts: Counter[int] = field(default_factory=Counter)
+    by_deal: Grouped = field(default_factory=Grouped)
+
+    def add(self, played: Played) -> None:
+        self.counts.update(played.lengths.ravel().tolist())
+        self.by_deal.add(played.deals, played.lengths.sum(axis=1), played.lengths.shape[1])
+
+    def __add__(self, other: "Lengths") -> "Lengths":
+        return Lengths(self.counts + other.counts, self.by_deal + other.by_deal)
+
+    def mean(self, max_steps: int) -> Estimate:
+        return self.by_deal.amount(scale=max(self.counts)).within(0, max_steps)
+
+    def describe(self, max_steps: int) -> dict[str, Any]:
+        """Empty if no game was played."""
+        if not self.counts:
+            return {}
+        mean, counts = self.mean(max_steps), sorted(map(list, self.counts.items()))
+        values, games = np.transpose(counts)
+        places = np.searchsorted(games.cumsum(), games.sum() * np.r_[0.05, 0.5, 0.95])
+        quantiles = dict(zip(("p05", "median", "p95"), values[places].tolist(), strict=True))
+        return {"mean": mean.value, "ci95": mean.interval(), **quantiles, "counts": counts}
 
 
 class Tally:
@@ -47,16 +56,16 @@ class Tally:
         self.by_seat = [Mean() for _ in range(players)]
         self.share_by_seat = [Mean() for _ in range(players)]
         self.outcomes: Counter[float] = Counter()
-        self.lengths: Counter[int] = Counter()
+        self.lengths = Lengths()
         self.truncated = 0
         self.forfeits = [0, 0]
         self.first_forfeits: list[Forfeit | None] = [None, None]
-        #: By group: deals; `a`'s share; each seat's score and return.
+        #: By group: deals; `a`'s share; each seat's score and share.
         self.deals, self.shares = np.zeros((2, GROUPS))
-        self.seat_scores, self.seat_returns = np.zeros((2, GROUPS, players))
+        self.seat_scores, self.seat_shares = np.zeros((2, GROUPS, players))
         #: `score` and `share` with the luck taken out, if it was judged.
-        self.adjusted_score: Adjusted | None = None
-        self.adjusted_share: Adjusted | None = None
+        self.adjusted_score: AdjustedMean | None = None
+        self.adjusted_share: AdjustedMean | None = None
         #: By side and phase: the losses of the decisions that were judged.
         self.losses = [defaultdict[str, Grouped](Grouped) for _ in range(2)]
 
@@ -72,7 +81,7 @@ class Tally:
             self.by_seat[seat].add(scores[:, seat])
             self.share_by_seat[seat].add(self.stakes.shares(own[:, seat]))
         self.outcomes.update(scores.ravel().tolist())
-        self.lengths.update(played.lengths.ravel().tolist())
+        self.lengths.add(played)
         self.truncated += int(played.truncated.sum())
         for side in range(2):
             self.forfeits[side] += played.forfeits[side]
@@ -84,19 +93,20 @@ class Tally:
         np.add.at(self.deals, groups, 1)
         np.add.at(self.shares, groups, shares)
         np.add.at(self.seat_scores, groups, self.stakes.scores(played.payoffs).mean(axis=1))
-        np.add.at(self.seat_returns, groups, played.payoffs.mean(axis=1, dtype=np.float64))
+        np.add.at(self.seat_shares, groups, self.stakes.shares(played.payoffs).mean(axis=1))
         for (side, phase), (losses, decisions) in played.losses.items():
             self.losses[side][phase].add(played.deals, losses, decisions)
         if played.luck is not None:
-            self.adjusted_score = self.adjusted_score or Adjusted()
-            self.adjusted_share = self.adjusted_share or Adjusted()
+            self.adjusted_score = self.adjusted_score or AdjustedMean()
+            self.adjusted_share = self.adjusted_share or AdjustedMean()
             self.adjusted_score.add(groups, scores.mean(axis=1), played.luck.mean(axis=1))
             self.adjusted_share.add(groups, shares, played.luck.mean(axis=1))
 
     @property
-    def rated_shares(self) -> Floats:
-        """By group: what the ratings go by."""
-        return self.adjusted_share.totals if self.adjusted_share else self.shares
+    def rated_shares(self) -> Grouped:
+        """What the ratings go by."""
+        totals = self.adjusted_share.totals if self.adjusted_share else self.shares
+        return Grouped(totals, self.deals)
 
     @property
     def best_share(self) -> Measured:
@@ -109,7 +119,7 @@ class Tally:
         if self.stakes.amounts:
             low, high = self.stakes.return_interval(self.best_share)
         else:
-            low, high = (self.adjusted_score or self.score).share_interval()
+            low, high = (self.adjusted_score or self.score).interval()
         return (high - low) / 2
 
     def variance_ratio(self, score: Mean, share: Mean) -> float | None:

@@ -25,9 +25,10 @@ def balance(
         typer.Option(metavar="NAME=VALUE", help="An option to change for a second column."),
     ] = None,
     sweep: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(
-            metavar="CARD.NUMBER=LOW..HIGH", help="Try one number of one card at each value."
+            metavar="CARD.NUMBER=LOW..HIGH",
+            help="Try one number of one card at each value. Repeated, it tries every combination.",
         ),
     ] = None,
     card_games: Annotated[

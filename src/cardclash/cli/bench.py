@@ -27,7 +27,10 @@ def bench(
         list[str] | None, typer.Option(help="batch, aec, vector or single. [default: batch, aec]")
     ] = None,
     num_envs: Annotated[
-        int | None, typer.Option(help="Games in the batch. [default: 32768; a million on cuda]")
+        int | None,
+        typer.Option(
+            min=1, help="Games in a batch or vector. [default: 32768, a million on cuda; 1024]"
+        ),
     ] = None,
     device: Annotated[str, typer.Option(help="Where the batch runs: cpu or cuda.")] = "cpu",
     seconds: Annotated[float, typer.Option(help="Time for each row.")] = 2.0,
@@ -38,26 +41,28 @@ def bench(
     if not 0 < seconds <= MAX_SECONDS:
         raise CardclashError(f"--seconds must be above 0 and at most {MAX_SECONDS}, not {seconds}")
     wanted = path or ["batch", "aec"]
-    for name in set(wanted) - speed.PATHS.keys():
-        raise unknown("path", name, speed.PATHS)
+    for name in set(wanted) - speed.UNITS.keys():
+        raise unknown("path", name, speed.UNITS)
+    if num_envs and not {"batch", "vector"} & set(wanted):
+        raise CardclashError("--num-envs needs --path batch or --path vector")
+    if device != "cpu" and "batch" not in wanted:
+        raise CardclashError("--device needs --path batch, as the others run on the cpu")
     outputs.check_outputs(json_file)
     setups = [
         registry.set_up(game, **arguments.game_options(game, option))
         for game in [each for typed in games or registry.games() for each in game_ids(typed)]
     ]
-    if num_envs is None:
-        num_envs = speed.CPU_GAMES if device == "cpu" else speed.GPU_GAMES
     rows: list[dict[str, Any]] = []
     jobs = [(setup, name) for setup in setups for name in wanted]
     try:
         with bar(transient=True) as progress:
             for setup, name in progress.track(jobs, description=""):
-                unit, prepare = speed.PATHS[name]
-                measured = speed.measure(prepare(setup, num_envs, device), seconds)
-                about = {"game": setup.game.name, "path": name, "unit": unit}
+                measured = speed.measure(speed.prepare(setup, name, num_envs, device), seconds)
+                about = {"game": setup.game.name, "path": name, "unit": speed.UNITS[name]}
                 rows.append({**about, "observation": setup.layout.size, **asdict(measured)})
     finally:  # The rows that were measured are worth keeping, whatever stopped the others.
         if rows:
+            num_envs = num_envs or speed.default_games(device)
             run = {"version": version("cardclash"), "device": device, "num_envs": num_envs}
             run |= {"partial": len(rows) < len(jobs), "rows": rows}
             notice = f"This result is partial: {len(rows)} of {len(jobs)} rows were measured.\n\n"
@@ -68,7 +73,7 @@ def bench(
 
 
 def _as_text(rows: list[dict[str, Any]]) -> str:
-    header = ["game", "path", "unit", "per second", "range of 5", "floats", "cores"]
+    header = ["game", "path", "unit", "per second", "range", "floats", "cores"]
     body = [
         [
             row["game"],

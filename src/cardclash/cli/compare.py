@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..agents.loading import split_label
+from ..agents.spec import AgentSpec
 from ..arena.entries import seed_folders
 from ..arena.reports.text import interval, table
 from ..envs.errors import CardclashError, note
@@ -35,8 +35,9 @@ def compare(
     outputs.check_outputs(png, pdf, csv)
     folders: dict[str, dict[Path, None]] = {}
     for given in configurations:
-        name, places = split_label(given)
-        folders.setdefault(name or places, {}).update(dict.fromkeys(_run_folders(places)))
+        spec = AgentSpec.parse(given)
+        found = dict.fromkeys(_run_folders(str(spec)))
+        folders.setdefault(spec.label or str(spec), {}).update(found)
     runs = {name: [_saved_run(folder) for folder in each] for name, each in folders.items()}
     if len(games := {run.game for each in runs.values() for run in each}) > 1:
         raise CardclashError(f"these runs are of different games: {', '.join(sorted(games))}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..agents.loading import built_in_agents
+from ..agents.spec import built_in_agents
 from ..arena.reports.text import table
 from ..describe import TABLES
 from ..envs import registry
@@ -24,6 +24,8 @@ def games(
     ] = None,
 ) -> None:
     """List the games, or one game's agents, options, actions and observation."""
+    if option and (write_cards or game is None):
+        raise CardclashError("--option is for describing one game, without --write-cards")
     if write_cards:
         _write_cards(game, write_cards)
     elif game is None:

@@ -1,55 +1,128 @@
-"""One column of a balance study, as the reports give it."""
+"""One column of a balance study: added up block by block, and then put as the reports give it."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict
 from statistics import NormalDist
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...envs.contract import seat_name
-from ..stats.intervals import Estimate, Mean
-from ..tally import describe_lengths
-from .tally import BalanceTally, Success
-from .trials import Effect
+from ...envs.engine.setup import Setup
+from ..match import Block, Forfeit, Played
+from ..stats.intervals import Estimate, Grouped, Mean
+from ..stats.stakes import Stakes
+from ..tally import Lengths
+from .trials import Success, Successes
 
 #: An outlier's score is surely further than this from the mean. With amounts it is a part of the
 #: range of payoffs.
 OUTLIER_MARGIN = 0.03
-Effects = Mapping[str, Mapping[str, Effect]]
 
 
-class Column:
+class Payoffs:
+    """What some seats were paid. A deal is one sample, however many of them it has."""
+
+    def __init__(self, stakes: Stakes) -> None:
+        self._stakes, self._scores, self._shares = stakes, Grouped(), Grouped()
+
+    def add(self, deals: range, payoffs: NDArray[Any], counted: NDArray[np.bool_]) -> None:
+        """`payoffs` and `counted` are by deal and seat."""
+        used = counted.any(axis=1)
+        numbers, payoffs, counted = deals.start + np.flatnonzero(used), payoffs[used], counted[used]
+        self._scores.add(numbers, self._stakes.scores(payoffs).mean(axis=1, where=counted))
+        self._shares.add(numbers, self._stakes.shares(payoffs).mean(axis=1, where=counted))
+
+    def __len__(self) -> int:
+        return self._scores.count
+
+    @property
+    def success(self) -> Success:
+        return Success(self._scores.share(), self._shares.share(), len(self))
+
+
+class BalanceTally:
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.stakes = setup, Stakes.of(setup)
+        self.seats = [Payoffs(self.stakes) for _ in range(setup.players)]
+        self.skill, self.draws, self.lengths = Payoffs(self.stakes), Grouped(), Lengths()
+        self.truncated = self.forfeits = 0
+        self.first_forfeit: Forfeit | None = None
+        self.components = defaultdict[str, dict[str, Payoffs]](dict)
+        #: By kind and name: in how many of the agent's own drafts somebody picked it.
+        self.picks = defaultdict[tuple[str, str], Mean](Mean)
+
+    def add(self, block: Block, played: Played) -> None:
+        self.forfeits += sum(played.forfeits)
+        self.first_forfeit = next(filter(None, [self.first_forfeit, *played.first_forfeits]), None)
+        if block.rotate:
+            own = played.payoffs.diagonal(axis1=1, axis2=2)
+            self.skill.add(played.deals, own, np.ones(own.shape, np.bool_))
+            return
+        game, payoffs = self.setup.game, played.payoffs[:, 0]
+        components = game.components(played.states, self.setup.options)
+        if not block.random_draft:
+            for seat, paid in enumerate(self.seats):
+                paid.add(played.deals, payoffs, np.indices(payoffs.shape)[1] == seat)
+            self.draws.add(played.deals, self.stakes.scores(payoffs).max(axis=1) < 1)
+            self.lengths.add(played)
+            self.truncated += int(played.truncated.sum())
+            for kind in game.drafted:
+                names, held = components[kind]
+                for column, name in enumerate(names):
+                    self.picks[kind, name].add(held[..., column].any(axis=1))
+        if block.random_draft or not game.drafting:
+            for kind, (names, held) in components.items():
+                for column in np.flatnonzero(held.any(axis=(0, 1))):
+                    paid = self.components[kind].setdefault(names[column], Payoffs(self.stakes))
+                    paid.add(played.deals, payoffs, held[..., column])
+
+
+class ColumnReport:
     """A setting's figures as the reports give them. One that has no games yet is empty or None.
 
     With a `first` column, each figure also says how far it is from that one's.
     """
 
-    def __init__(self, tally: BalanceTally, effects: Effects, first: "Column | None") -> None:
+    def __init__(self, tally: BalanceTally, tried: Successes, first: "ColumnReport | None") -> None:
         self._tally, self._stakes, self._first = tally, tally.stakes, first
         self._estimates: dict[Any, Estimate] = {}
-        held = {kind: self._held(kind) for kind in tally.components if kind not in effects}
-        tried = {kind: self._tried(kind, each) for kind, each in effects.items() if each}
-        lengths, draws, skill = describe_lengths(tally.lengths), None, None
-        if games := tally.draws.count:
-            lengths |= self._change("lengths", tally.lengths_by_deal.estimate)
-            draws = _rate(tally.draws) | self._change("draws", tally.draws_by_deal.estimate)
-        if tally.skill.score.count:
-            skill = self._success("skill", tally.skill)
+        max_steps, games = tally.setup.options.max_steps, tally.draws.count
+        seats = [paid.success for paid in tally.seats if paid]
+        lengths, draws = tally.lengths.describe(max_steps), None
+        if games:
+            lengths |= self._change("lengths", tally.lengths.mean(max_steps))
+            drawn = tally.draws.share()
+            draws = {"share": drawn.value, "ci95": drawn.interval(), **self._change("draws", drawn)}
+        even = Success.even(self._stakes).leading(self._stakes).value
+        components = {
+            kind: self._components(kind, "changed", cards, even)
+            for kind, cards in tried.items()
+            if cards
+        }
+        # Where draws are common, the seats' scores do not add up to one.
+        usual = np.mean([seat.leading(self._stakes).value for seat in seats] or [np.nan])
+        for kind, holders in tally.components.items():
+            if kind not in tried:
+                held = {name: paid.success for name, paid in holders.items()}
+                components[kind] = self._components(kind, "held", held, float(usual))
         self.report = {
             "options": tally.setup.options.model_dump(mode="json"),
             "players": tally.setup.players,
             "games": games,
             "seats": [
                 {"seat": seat_name(seat), **self._success(seat, success)}
-                for seat, success in enumerate(tally.seats)
-                if games
+                for seat, success in enumerate(seats)
             ],
             "draws": draws,
             "lengths": lengths,
             "truncated": tally.truncated,
             "forfeits": tally.forfeits,
             "first_forfeit": asdict(tally.first_forfeit) if tally.first_forfeit else None,
-            "skill": skill,
-            "components": tried | held,
+            "skill": self._success("skill", tally.skill.success) if tally.skill else None,
+            "components": components,
         }
 
     def _change(self, key: Any, estimate: Estimate) -> dict[str, Any]:
@@ -60,57 +133,22 @@ class Column:
         return {"difference": change.value, "difference_ci95": change.interval()}
 
     def _success(self, key: Any, success: Success) -> dict[str, Any]:
-        return success.describe() | self._change(key, success.by_deal.estimate * self._stakes.unit)
+        change = self._change(key, success.leading(self._stakes) * self._stakes.unit)
+        return self._stakes.describe(success.score, success.share) | change
 
-    def _held(self, kind: str) -> list[dict[str, Any]]:
-        """How the seats that had each component fared."""
-        components, seats = self._tally.components[kind], self._tally.seats
-        even = (
-            sum(seat.leading.value for seat in seats) / len(seats) if seats[0].score.count else None
-        )
-        rows = []
-        for name, success in sorted(components.items(), key=lambda item: -item[1].leading.value):
-            low, high = success.leading.share_interval(_bonferroni(len(components)))
-            outlier = None if even is None else _outlier(low - even, high - even)
-            figures = {"games": success.score.count, **self._success((kind, name), success)}
-            rows.append(self._row(kind, name, "held", figures, outlier))
+    def _components(
+        self, kind: str, method: str, found: Mapping[str, Success], even: float
+    ) -> list[dict[str, Any]]:
+        """The best first."""
+        leading = {name: success.leading(self._stakes) for name, success in found.items()}
+        # Among many cards some look odd by luck, so flags use a wider interval (Bonferroni's).
+        z, rows = NormalDist().inv_cdf(1 - 0.025 / len(found)), []
+        for name in sorted(found, key=lambda name: -leading[name].mean):
+            row = {"name": name, "method": method, "games": found[name].games}
+            row |= self._success((kind, name), found[name])
+            if picks := self._tally.picks.get((kind, name)):
+                row |= {"pick_rate": picks.value, "pick_ci95": picks.interval()}
+            low, high = np.subtract(leading[name].interval(z), even)
+            flag = "strong" if low > OUTLIER_MARGIN else "weak" if high < -OUTLIER_MARGIN else None
+            rows.append(row | {"outlier": flag})
         return rows
-
-    def _tried(self, kind: str, effects: Mapping[str, Effect]) -> list[dict[str, Any]]:
-        """How a seat fares with each card in place of an average one, in an otherwise even game."""
-        stakes, rows = self._stakes, []
-        even = 0.5 if stakes.amounts else 1 / stakes.players
-        leading = {
-            name: each.share if stakes.amounts else each.score for name, each in effects.items()
-        }
-        for name in sorted(effects, key=lambda name: -leading[name].value):
-            score, returns = effects[name].score, effects[name].share * (stakes.best - stakes.worst)
-            figures = {
-                "games": effects[name].games,
-                "score": even + score.value,
-                "ci95": [even + bound for bound in score.interval()],
-                "mean_return": returns.value,
-                "return_ci95": returns.interval(),
-                **self._change((kind, name), leading[name] * stakes.unit),
-            }
-            outlier = _outlier(*leading[name].interval(_bonferroni(len(effects))))
-            rows.append(self._row(kind, name, "changed", figures, outlier))
-        return rows
-
-    def _row(self, kind: str, name: str, method: str, figures: Any, outlier: Any) -> dict[str, Any]:
-        picks = self._tally.picks.get((kind, name))
-        picked = {"pick_rate": picks.value, "pick_ci95": picks.share_interval()} if picks else {}
-        return {"name": name, "method": method, **figures, **picked, "outlier": outlier}
-
-
-def _rate(flags: Mean) -> dict[str, Any]:
-    return {"share": flags.value, "ci95": flags.share_interval()}
-
-
-def _bonferroni(count: int) -> float:
-    """Among many cards some look odd by luck, so flags use a wider interval."""
-    return NormalDist().inv_cdf(1 - 0.025 / count)
-
-
-def _outlier(low: float, high: float) -> str | None:
-    return "strong" if low > OUTLIER_MARGIN else "weak" if high < -OUTLIER_MARGIN else None

@@ -1,13 +1,12 @@
 """How balanced a game is, for its designer."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any
 
-from ...agents.loading import built_in_agents
-from ...agents.solvers import find_solver
+from ...agents.spec import playable_agents
 from ...envs.contract import Game
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, true_or_false, whole_number
@@ -21,8 +20,7 @@ from ..reports import balance_html, balance_text
 from ..schedule import Progress, keeping_partial_result
 from ..stats.stakes import Stakes
 from ..tournament import DEFAULT_GAMES, MAX_GAMES
-from .study import Study
-from .sweeps import Sweep, read_sweep
+from .study import Study, swept_settings
 
 BALANCE_FORMAT = 1
 CARD_GAMES, SLOW_FACTOR, MOST_CARD_GAMES = 2000, 20, 100_000
@@ -50,7 +48,8 @@ class Balance:
         fresh_deals: Whether every game had a deal of its own.
         pays_amounts: Whether the game pays amounts, such as chips, and not just wins.
         partial: Whether the study was stopped early. A figure that had no games by then is empty.
-        sweep: In a sweep, the card's `kind` and `name`, its `number` and the `values`.
+        sweep: In a sweep, the card's `kind` and `name`, its `number`, and its `values`, one for
+            each column. `crossed_with` lists the same for any further sweeps.
 
     Example:
         >>> study = cardclash.balance("combat", "heuristic", 1000)
@@ -117,7 +116,7 @@ def balance(
     progress: Progress | None = None,
     move_time: float | None = None,
     fresh_deals: bool = False,
-    sweep: str | None = None,
+    sweep: str | Sequence[str] | None = None,
     card_games: int | None = None,
     **options: Any,
 ) -> Balance:
@@ -140,7 +139,7 @@ def balance(
             game. Without it there is no limit. Built-in agents are never timed.
         fresh_deals: Give every game a deal of its own, for an agent that remembers earlier games.
         sweep: One number of one card, and the values to try it at: `"Riftfang.attack=6..11"`. Each
-            value gets a column.
+            value gets a column. With a list of sweeps, each combination of values does.
         card_games: The deals on which each card is tried by changing it alone. By default as many
             as `games`, or a twentieth of that for a slow agent or one of yours, but 2,000 at most.
         **options: The game's options, for all columns.
@@ -163,13 +162,13 @@ def balance(
     move_time, fresh_deals = checked_move_time(move_time), true_or_false("fresh_deals", fresh_deals)
     if card_games is not None:
         card_games = whole_number("card_games", card_games, 0, MOST_CARD_GAMES)
-    given = set_up(game, **options)
-    swept = None if sweep is None else read_sweep(sweep, given)
-    setups = _settings(given, options, compare, swept)
+    if card_games and not game.trials:
+        raise CardclashError(f"{game.name} has no cards that are tried one by one, for card_games")
+    setups, sweeps = _settings(game, options, compare, sweep)
     if agent is None:
         shared = set.intersection(*(set(playable_agents(setup)) for setup in setups.values()))
         agent = next(name for name in PREFERRED_AGENTS if name in shared)
-    study = Study(swept)
+    study = Study(sweeps)
     for label, setup in setups.items():
         entry, baseline = load_entries([agent, "random"], setup)
         clock = Clock(entry.name, move_time)
@@ -202,7 +201,7 @@ def balance(
             fresh_deals=fresh_deals,
             pays_amounts=Stakes.of(setup).amounts,
             partial=partial,
-            sweep=swept.describe() if swept else None,
+            sweep=sweeps[0] | {"crossed_with": sweeps[1:]} if sweeps else None,
         )
 
     with keeping_partial_result(lambda: result(partial=True)):
@@ -212,26 +211,21 @@ def balance(
 
 
 def _settings(
-    given: Setup, options: dict[str, Any], compare: Mapping[str, Any] | None, sweep: Sweep | None
-) -> dict[str, Setup]:
-    """By the labels of their columns."""
-    if sweep and compare:
-        raise CardclashError("a study either sweeps or compares; use --option for the other change")
-    if sweep:
-        return {
-            f"{edit.name}.{sweep.number}={value}": set_up(given.game, **{**options, **edit.options})
-            for value, edit in sweep.edits.items()
-        }
+    game: Game, options: dict[str, Any], compare: Mapping[str, Any] | None, sweep: Any
+) -> tuple[dict[str, Setup], list[dict[str, Any]]]:
+    """By the labels of their columns, and the sweeps that they come from."""
+    given = set_up(game, **options)
+    if sweep not in (None, [], ()):
+        if compare:
+            raise CardclashError(
+                "a study either sweeps or compares; use --option for the other change"
+            )
+        return swept_settings(sweep if isinstance(sweep, list | tuple) else [sweep], given, options)
     setups = {"as given" if options else "default": given}
     if compare:
         label = " ".join(
             f"{name}={value}" if isinstance(value, int | str) else f"other {name}"
             for name, value in compare.items()
         )
-        setups[label] = set_up(given.game, **{**options, **compare})
-    return setups
-
-
-def playable_agents(setup: Setup) -> list[str]:
-    """The built-in agents that can play with these options."""
-    return [name for name in built_in_agents(setup.game) if name != "optimal" or find_solver(setup)]
+        setups[label] = set_up(game, **{**options, **compare})
+    return setups, []

@@ -2,26 +2,79 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from typing import Any
 
 from ...agents import Agent
-from ...envs.contract import Trial
+from ...envs.engine.setup import Setup
+from ...envs.errors import CardclashError
+from ...envs.registry import set_up
 from ...envs.runtime.clock import Clock
 from ...envs.runtime.processes import RunAll
 from ..match import Block, Played, split_deals
 from ..schedule import Progress, play_interleaved
-from .column import Column
-from .sweeps import Sweep
-from .tally import BalanceTally
-from .trials import Arm, Trials, against_the_mean
+from .column import BalanceTally, ColumnReport
+from .trials import Arm, Trials
+
+MOST_VALUES, MOST_COLUMNS = 20, 100
+WHOLE = r"\s*(-?\d{1,9})\s*"
+
+
+def _read_sweep(text: Any) -> tuple[str, str, Sequence[int]]:
+    """The card, the number and the values in `Riftfang.attack=6..11`."""
+    target, _, given = str(text).rpartition("=")
+    card, _, number = (part.strip() for part in target.rpartition("."))
+    values: Sequence[int] = ()
+    if span := re.fullmatch(rf"{WHOLE}\.\.{WHOLE}(?::\s*([1-9]\d{{0,8}})\s*)?", given):
+        values = range(int(span[1]), int(span[2]) + 1, int(span[3] or 1))
+    elif all(re.fullmatch(WHOLE, each) for each in given.split(",")):
+        values = list(dict.fromkeys(map(int, given.split(","))))
+    if not (card and number and values):
+        raise CardclashError(
+            "a sweep is CARD.NUMBER=LOW..HIGH, where the values may also be LOW..HIGH:STEP or a "
+            f"list such as 6,8,10; not {text!r}"
+        )
+    if len(values) > MOST_VALUES:
+        raise CardclashError(
+            f"a sweep takes at most {MOST_VALUES} values, not {len(values):,}: add a :STEP"
+        )
+    return card, number.lower(), values
+
+
+def swept_settings(
+    texts: Sequence[Any], given: Setup, options: dict[str, Any]
+) -> tuple[dict[str, Setup], list[dict[str, Any]]]:
+    """A column for each combination of values, by its label, and what each sweep changes."""
+    if (edit_card := given.game.edit_card) is None:
+        raise CardclashError(f"{given.game.name} has no cards whose numbers can be swept")
+    cards, numbers, values = zip(*map(_read_sweep, texts), strict=True)
+    if (count := math.prod(map(len, values))) > MOST_COLUMNS:
+        raise CardclashError(
+            f"these sweeps make {count:,} combinations; {MOST_COLUMNS} is the most"
+        )
+    columns, sweeps = list(product(*values)), dict[str, dict[str, Any]]()
+    for card, number, taken in zip(cards, numbers, zip(*columns, strict=True), strict=True):
+        edit = edit_card(given.options, card, number, taken[0])
+        if (name := f"{edit.name}.{number}") in sweeps:
+            raise CardclashError(f"{name} is swept twice; give all its values in one sweep")
+        sweeps[name] = {"kind": edit.kind, "name": edit.name, "number": number, "values": [*taken]}
+    setups = {}
+    for column in columns:
+        setup, changed = given, dict(options)
+        for card, number, value in zip(cards, numbers, column, strict=True):
+            changed |= edit_card(setup.options, card, number, value).options
+            setup = set_up(given.game, **changed)
+        setups[" ".join(map("{}={}".format, sweeps, column))] = setup
+    return setups, list(sweeps.values())
 
 
 class Study:
-    def __init__(self, sweep: Sweep | None) -> None:
-        self._swept = sweep.describe() if sweep else None
+    def __init__(self, sweeps: list[dict[str, Any]]) -> None:
+        self._swept = {(each["kind"], each["name"]) for each in sweeps}
         #: By the label of their column.
         self._tallies: dict[str, BalanceTally] = {}
         self._trials: dict[str, Trials] = {}
@@ -32,7 +85,14 @@ class Study:
         """Add a column."""
         setup, add = self_play.setup, partial(self._add, label)
         trials = setup.game.trials(setup.options) if setup.game.trials and card_games else {}
-        self._trials[label] = Trials(self_play, self._wanted(trials), card_games)
+        if self._swept and trials:
+            # The other cards of a kind are tried in the first column alone, for their average.
+            first = not self._trials
+            trials = {
+                kind: [each for each in trials[kind] if first or (kind, each.name) in self._swept]
+                for kind, _ in sorted(self._swept)
+            }
+        self._trials[label] = Trials(self_play, trials, card_games)
         self._tallies[label] = BalanceTally(setup)
         self._series.append((self_play, add))
         if setup.game.drafting and not self._swept:
@@ -43,13 +103,6 @@ class Study:
         self._series += [
             (arm.block, partial(self._add_trial, label, arm)) for arm in self._trials[label].arms
         ]
-
-    def _wanted(self, trials: Mapping[str, Sequence[Trial]]) -> Mapping[str, Sequence[Trial]]:
-        """A sweep tries the other cards of the kind just once, to learn their average."""
-        if not (self._swept and trials):
-            return trials
-        kind, name = self._swept["kind"], self._swept["name"]
-        return {kind: [each for each in trials[kind] if each.name == name or not self._trials]}
 
     def play(self, run_all: RunAll, remote: bool, progress: Progress | None) -> None:
         games, planned = 0, sum(len(whole.deals) * whole.rotations for whole, _ in self._series)
@@ -70,14 +123,10 @@ class Study:
         self._tallies[label].forfeits += sum(played.forfeits)
 
     def columns(self) -> list[dict[str, Any]]:
-        effects = {label: trials.effects() for label, trials in self._trials.items()}
         first, reports = None, []
-        for label, tally in self._tallies.items():
-            field = next(iter(effects.values())) if self._swept else effects[label]
-            own = {
-                kind: against_the_mean(each, field[kind]) for kind, each in effects[label].items()
-            }
-            column = Column(tally, own, first)
+        field = next(iter(self._trials.values())) if self._swept else None
+        for label, trials in self._trials.items():
+            column = ColumnReport(self._tallies[label], trials.successes(field or trials), first)
             first = first or column
             reports.append({"label": label, **column.report})
         return reports

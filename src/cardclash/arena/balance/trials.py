@@ -1,8 +1,8 @@
 """What each card causes: the same deals, played with it and with another in its place."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,39 +20,43 @@ RAREST = 30
 DEALS_AT_ONCE = 4096
 
 
-@dataclass
-class Arm:
-    """One side of a trial: games with one set of options, and what their holders were paid."""
-
-    block: Block
-    holders: Numbers
-    payoffs: Floats = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.payoffs = np.full(len(self.holders), np.nan)
-
-    def add(self, played: Played) -> None:
-        deals = np.array(played.deals)
-        self.payoffs[deals] = played.payoffs[deals - deals[0], 0, self.holders[deals]]
-
-    def mean(self, figures: Floats, count: int) -> Estimate:
-        assert self.block.chosen_deals is not None
-        grouped = Grouped()
-        grouped.add(self.block.chosen_deals[:count], figures[:count])
-        return grouped.estimate
-
-    @property
-    def played(self) -> int:
-        return int(np.isfinite(self.payoffs).sum())
-
-
-@dataclass(frozen=True)
-class Effect:
-    """What one copy of a card adds to its holder's score and share, and the deals that show it."""
+class Success(NamedTuple):
+    """The mean score of some seats, their mean return on a scale from 0 to 1, and its games."""
 
     score: Estimate
     share: Estimate
     games: int
+
+    @classmethod
+    def even(cls, stakes: Stakes) -> "Success":
+        share = 1 / (stakes.odds + 1)
+        return cls(Estimate.exactly(1 / stakes.players), Estimate.exactly(share), 0)
+
+    def leading(self, stakes: Stakes) -> Estimate:
+        """The one that the reports go by."""
+        return self.share if stakes.amounts else self.score
+
+
+#: By kind and name.
+Successes = dict[str, dict[str, Success]]
+
+
+class Arm:
+    """One side of a trial: games with one set of options, and what their holders were paid."""
+
+    def __init__(self, block: Block, deals: Numbers, holders: Numbers) -> None:
+        self.block = replace(block, deals=range(len(deals)), chosen_deals=deals)
+        self._deals, self._holders, self.payoffs = deals, holders, np.zeros(0)
+
+    def add(self, played: Played) -> None:
+        """An arm's blocks arrive in order."""
+        own = played.payoffs[np.arange(len(played.deals)), 0, self._holders[played.deals]]
+        self.payoffs = np.concatenate([self.payoffs, own])
+
+    def mean(self, figure: Callable[[Floats], Floats], games: int) -> Estimate:
+        grouped = Grouped()
+        grouped.add(self._deals[:games], figure(self.payoffs[:games]))
+        return grouped.share()
 
 
 class Trials:
@@ -87,9 +91,7 @@ class Trials:
         if key not in self._arms:
             setup = Setup(block.setup.game, options, block.setup.compiled)
             block = replace(block, setup=setup, seed=seed, random_draft=True, keep_states=False)
-            self._arms[key] = Arm(
-                replace(block, deals=range(len(deals)), chosen_deals=deals), holders
-            )
+            self._arms[key] = Arm(block, deals, holders)
         return self._arms[key]
 
     def _deals_with_one_holder(self, trial: Trial, seed: int) -> tuple[Numbers, Numbers]:
@@ -111,30 +113,36 @@ class Trials:
                 self._dealt[seed, first] = games.states
             yield self._dealt[seed, first]
 
-    def effects(self) -> dict[str, dict[str, Effect]]:
-        """By kind and name, against the stand-in. A card that has no games yet is left out."""
-        stakes = Stakes.of(self._self_play.setup)
-        found: dict[str, dict[str, Effect]] = {kind: {} for kind in self._trials}
-        for kind, trials in self._trials.items():
-            for trial, *arms in trials:
-                if games := min(arm.played for arm in arms):
-                    scores = [arm.mean(stakes.scores(arm.payoffs), games) for arm in arms]
-                    shares = [arm.mean(stakes.shares(arm.payoffs), games) for arm in arms]
-                    score, share = (
-                        (had - other) * (1 / trial.copies) for had, other in (scores, shares)
-                    )
-                    found[kind][trial.name] = Effect(score, share, games)
+    def successes(self, field: "Trials") -> Successes:
+        """How a seat fares in an even game with each card in place of the average one of `field`.
+
+        A card that has no games yet is left out.
+        """
+        even, found = Success.even(Stakes.of(self._self_play.setup)), Successes()
+        for kind in self._trials:
+            usual = field._effects(kind).values()
+            score = even.score - _average([each.score for each in usual])
+            share = even.share - _average([each.share for each in usual])
+            found[kind] = {
+                name: Success((score + own).within(0, 1), (share + paid).within(0, 1), games)
+                for name, (own, paid, games) in self._effects(kind).items()
+            }
+        return found
+
+    def _effects(self, kind: str) -> dict[str, Success]:
+        """What one copy of each card adds, over its stand-in."""
+        stakes, found = Stakes.of(self._self_play.setup), {}
+        for trial, had, other in self._trials[kind]:
+            if games := min(len(had.payoffs), len(other.payoffs)):
+                score, share = (
+                    (had.mean(figure, games) - other.mean(figure, games)) * (1 / trial.copies)
+                    for figure in (stakes.scores, stakes.shares)
+                )
+                found[trial.name] = Success(score, share, games)
         return found
 
 
-def against_the_mean(
-    effects: Mapping[str, Effect], field: Mapping[str, Effect]
-) -> dict[str, Effect]:
-    """Each of the `effects`, less the mean of those in the `field`."""
-    nothing, part = Estimate(0.0, np.zeros(1)), 1 / max(len(field), 1)
-    score = sum((each.score * part for each in field.values()), nothing)
-    share = sum((each.share * part for each in field.values()), nothing)
-    return {
-        name: Effect(each.score - score, each.share - share, each.games)
-        for name, each in effects.items()
-    }
+def _average(effects: list[Estimate]) -> Estimate:
+    """An unseen deal would move them this way and that, so it hardly moves their average."""
+    total = sum(effects, Estimate.exactly(0))
+    return replace(total, reach=np.zeros(2)) * (1 / max(len(effects), 1))

@@ -141,17 +141,26 @@ def _side_by_side(title: str, labels: list[str], rows: Rows) -> list[list[str]]:
 
 
 def _sweep(result: dict[str, Any]) -> list[list[str]]:
-    sweep, (figure, title) = result["sweep"], leading_figure(result)
-    header = [f"{sweep['name']}'s {sweep['number']}", f"{title} with it", "difference", "picked"]
-    rows = [[*header, f"player_0's {title}", "decisions per game"]]
-    for value, setting in zip(sweep["values"], result["settings"], strict=True):
-        cards = setting["components"].get(sweep["kind"], [])
-        card = Cell(next((each for each in cards if each["name"] == sweep["name"]), None), figure)
-        first_seat = Cell(next(iter(setting["seats"]), None), figure)
-        cells = card, card.difference, card.picked, first_seat, Cell(setting["lengths"], "mean", 1)
-        rows.append([str(value), *map(str, cells)])
-    columns = [column for column in zip(*rows, strict=True) if set(column[1:]) != {"-"}]
-    return [list(row) for row in zip(*columns, strict=True)]
+    """A row for each setting."""
+    sweeps = [result["sweep"], *result["sweep"].get("crossed_with", ())]
+    settings, (figure, title) = result["settings"], leading_figure(result)
+    columns = [[f"{each['name']}'s {each['number']}", *map(str, each["values"])] for each in sweeps]
+    cards = dict.fromkeys((each["kind"], each["name"]) for each in sweeps)
+    for kind, name in cards:
+        found = [
+            {row["name"]: row for row in each["components"].get(kind, ())} for each in settings
+        ]
+        cells = [Cell(rows.get(name), figure) for rows in found]
+        columns += [
+            [f"{title} with {name if len(cards) > 1 else 'it'}", *map(str, cells)],
+            ["difference", *(cell.difference for cell in cells)],
+            ["picked", *(cell.picked for cell in cells)],
+        ]
+    first_seats = [Cell(next(iter(each["seats"]), None), figure) for each in settings]
+    lengths = [Cell(each["lengths"], "mean", 1) for each in settings]
+    columns.append([f"player_0's {title}", *map(str, first_seats)])
+    columns.append(["decisions per game", *map(str, lengths)])
+    return [list(row) for row in zip(*(c for c in columns if set(c[1:]) != {"-"}), strict=True)]
 
 
 def _figures(result: dict[str, Any], setting: dict[str, Any]) -> dict[str, Cell | str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...agents.spec import AgentSpec
 from . import text
 from .verdict import meetings_of, verdict
 
@@ -107,11 +108,8 @@ def _histogram(counts: list[list[int]]) -> list[dict[str, int]]:
 
 def _pinned(agent: dict[str, Any]) -> str:
     """The spec with the version that played, so that a later release repeats the result."""
-    spec: str = agent["spec"]
-    version = agent.get("version")
-    if version and not spec.startswith(version):
-        return spec.replace(version.rpartition("-v")[0], version, 1)
-    return spec
+    spec, version = AgentSpec.parse(agent["spec"]), agent.get("version") or ""
+    return version + spec.suffix if version.startswith(f"{spec.name}-v") else str(spec)
 
 
 def _command(result: dict[str, Any]) -> str:

@@ -1,22 +1,16 @@
 """What a game's payoffs mean for scores and ratings."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...envs.engine.setup import Setup
-from .intervals import Z95, Floats
+from .intervals import Z95, AdjustedMean, Estimate, Floats, Mean
 
-
-class Measured(Protocol):
-    """A mean of shares."""
-
-    @property
-    def value(self) -> float: ...
-
-    def share_interval(self, z: float = ...) -> list[float]: ...
+#: A mean of samples from 0 to 1.
+Measured = Mean | AdjustedMean | Estimate
 
 
 @dataclass(frozen=True)
@@ -59,10 +53,13 @@ class Stakes:
 
     def return_interval(self, shares: Measured, z: float = Z95) -> list[float]:
         """With imagined samples at both extremes, as a few games may all have missed a big pot."""
-        return [self.as_return(bound) for bound in shares.share_interval(z)]
+        return [self.as_return(bound) for bound in shares.interval(z)]
 
-    def describe_return(self, shares: Measured) -> dict[str, Any]:
+    def describe(self, score: Measured, share: Measured) -> dict[str, Any]:
+        """The two measures of success, as the reports give them."""
         return {
-            "mean_return": round(self.as_return(shares.value), 12) + 0.0,  # Never -0.0 or 1e-17.
-            "return_ci95": [round(bound, 12) for bound in self.return_interval(shares)],
+            "score": score.value,
+            "ci95": score.interval(),
+            "mean_return": round(self.as_return(share.value), 12) + 0.0,  # Never -0.0 or 1e-17.
+            "return_ci95": [round(bound, 12) for bound in self.return_interval(share)],
         }

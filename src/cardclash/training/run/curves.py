@@ -1,20 +1,19 @@
-"""Learning curves: the mean over seeds, in a bootstrap band."""
+"""Learning curves: the mean over seeds, in its 95% band."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from ...arena.stats.intervals import Floats
+from ...arena.stats.intervals import Floats, band_of_seeds
 from ...envs.errors import CardclashError, require_extra, unknown
 from ...envs.storage import replacing
 from ...envs.userfiles import csv_text
 from .folder import Run, Save
 
 CURVES_FILE = "curves.png"
-COLUMNS, RESAMPLES, MOST_POINTS = 3, 2000, 200
+COLUMNS, MOST_POINTS = 3, 200
 AXES = {"steps": "Million steps", "time": "Minutes"}
 MEASURES = ("score", "exploitability")
 
@@ -40,10 +39,6 @@ def curve(runs: Sequence[Run], figure: str | None, by: str = "steps") -> Curve:
 
     It ends where the shortest run does, so that every point has all the seeds.
     """
-
-    def of(save: Save) -> Any:
-        return save.exploitability if figure is None else save.figures[figure]
-
     places = [[save.steps for save in run.pool] if by == "steps" else _times(run) for run in runs]
     x = np.unique(np.concatenate(places))
     x = x[(x >= max(each[0] for each in places)) & (x <= min(each[-1] for each in places))]
@@ -51,13 +46,31 @@ def curve(runs: Sequence[Run], figure: str | None, by: str = "steps") -> Curve:
         raise CardclashError("these seeds have no stretch of time in common: compare by steps")
     if len(x) > MOST_POINTS:
         x = np.linspace(x[0], x[-1], MOST_POINTS)
-    lines = np.array(
-        [np.interp(x, at, [*map(of, run.pool)]) for at, run in zip(places, runs, strict=True)]
+    points = [np.array([_point(save, figure) for save in run.pool]).T for run in runs]
+    lines, lows, highs = np.stack(
+        [[np.interp(x, at, row) for row in rows] for at, rows in zip(places, points, strict=True)],
+        axis=1,
     )
-    count = len(runs)
-    weights = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    low, high = np.quantile(weights @ lines / count, [0.025, 0.975], axis=0)
-    return Curve(count, x, lines.mean(axis=0), low, high)
+    mean = lines.mean(axis=0)
+    if len(runs) == 1:
+        return Curve(1, x, mean, mean, mean)
+    # Seeds that all won every game agree, but those games still leave some doubt.
+    doubt = np.array([lines - lows, highs - lines]).mean(axis=1) / np.sqrt(len(runs))
+    band, (worst, best) = band_of_seeds(lines, doubt), (0.0, 1.0)
+    if runs[0].pool[0].returns:
+        worst, best = getattr(runs[0], "payoff_range", None) or (-np.inf, np.inf)
+    if figure is None:  # Seeds' exploitabilities differ by factors, so this band is in logarithms.
+        band = mean * np.exp((band - mean) / mean.clip(1e-12))
+    low, high = band.clip(worst, best)
+    return Curve(len(runs), x, mean, low, high)
+
+
+def _point(save: Save, figure: str | None) -> list[float]:
+    """A save's figure and the ends of its interval, which are the same if it has none."""
+    if figure is None:
+        return [save.exploitability or 0.0] * 3
+    value = save.figures[figure]
+    return [value, *(save.return_ci95 if save.returns else save.ci95).get(figure, [value] * 2)]
 
 
 def _times(run: Run) -> list[float]:
@@ -141,7 +154,7 @@ def draw_curves(
         for label in axes.legend(lines, labels, fontsize=8).get_texts():
             label.set_parse_math(False)
     if any(each.seeds > 1 for curves in panels.values() for each in curves.values()):
-        figure.supxlabel("Means over seeds, in 95% bootstrap bands", fontsize=8)
+        figure.supxlabel("Means over seeds, in 95% bands", fontsize=8)
     with replacing(path) as temporary:
         figure.savefig(temporary, format=kind, dpi=100, metadata=metadata)
 

@@ -47,7 +47,7 @@ class Evaluator:
             steps=steps,
             file=f"pool/{steps:012d}.safetensors",
             scores={name: each.score.value for name, each in tallies.items()},
-            ci95={name: each.score.share_interval() for name, each in tallies.items()},
+            ci95={name: each.score.interval() for name, each in tallies.items()},
             returns={name: each.stakes.as_return(each.share.value) for name, each in paid.items()},
             return_ci95={
                 name: each.stakes.return_interval(each.share) for name, each in paid.items()
