@@ -16,8 +16,10 @@ REASONING_ENDS = re.compile(
     r"|<\|channel\|>final<\|message\|>|assistantfinal|\.\.\.done thinking\."
 )
 #: No word comes just before, so "their likely move: 2" and "if I play 2" are no answers.
-CLAUSE = r"(?<![\w'’-])(?<!\w )(?:(?:so|therefore|my|the|final|best|chosen|selected) ){0,4}"
+CLAUSE = r"(?<![\w'’-])(?<!\w )(?:(?:so|therefore|i think|my|the|final|best|chosen) ){0,4}"
 LABEL = r"(?:move|answer|choice|action|decision)(?: number)?"
+#: The kinds of answer, surest first: a last line of "Move: 2", "Answer: 2" anywhere, a last line of
+#: "2", and "I choose 2". Each ends where the move begins, or a filler such as "option".
 AS_ASKED = r"^\W{0,9}(?:final )?move:(?= *\d+\W*\Z)"
 LABELLED = rf"{CLAUSE}{LABEL}[\"' ]{{0,2}}[:=]|<{LABEL}>|\\boxed{{"
 CLOSING_NUMBER = r"^(?=\d+\Z)"
@@ -27,7 +29,7 @@ FILLER = rf"(?:i|ll|will|play|choose|pick|select|use|go|with|the|a|option|text|{
 #: Not a part of a word, a decimal or a negative number.
 NUMBER = r"(?<![\w.-])\d{1,4}(?!\w|\.\d)"
 #: What may follow a move: a mark or a reason, but no second thought.
-ENDING = r"(?!\W*or\b| *\?)(?= *(?:$|[^\w ]|(?:because|since|as|to|for)\b))"
+ENDING = r"(?!\W*(?:or|but)\b| *\?)(?= *(?:$|[^\w ]|(?:because|since|as|to|for)\b))"
 
 
 def text_of(reply: Any) -> str:
@@ -86,9 +88,9 @@ class _Reader:
         spelt = {_plain(each): name for name in reversed(names) for each in (name, moves[name])}
         self._names = spelt | {str(number): name for number, name in enumerate(names, 1)}
         # The longest first, so that "fight with a spell" is not "fight".
-        spellings = "|".join(sorted(filter(None, spelt), key=len, reverse=True))
-        self._words = rf"\b(?:{spellings})\b".replace(" ", r"\W+")
-        move = rf"((?>{NUMBER}|{self._words}(?:(?<=\d)\))?))"  # A label may end in "(3)".
+        spellings = sorted(filter(re.compile(r"\D").search, spelt), key=len, reverse=True)
+        self._words = rf"\b(?:{'|'.join(spellings) or '(?!)'})\b".replace(" ", r"\W+")
+        move = rf"((?>{self._words}(?:(?<=\d)\))?|{NUMBER}))"  # A label may end in "(3)".
         self._answer = re.compile(rf"\W*?(?:{FILLER}\b\W*?)*?{move}(?:[^\w\n]+?{move})?{ENDING}")
 
     def move_at(self, text: str) -> str | None:

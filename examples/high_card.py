@@ -20,6 +20,7 @@ from cardclash.envs.contract import (
     Game,
     GameState,
     GameTable,
+    Int,
     Log,
     Observation,
     Options,
@@ -48,6 +49,8 @@ class Happening(IntEnum):
 class State(GameState):
     card = Array(np.int8, 2)
     redrew = Bool()
+    #: The card that `player_0` has shuffled back, and so knows that `player_1` does not hold.
+    put_back = Int()
 
 
 class Seen(Observation):
@@ -81,6 +84,7 @@ def apply(state: State, table: GameTable, action: int, log: Log) -> None:
     seat = state.player
     emit(log, Happening.CHOOSES, seat, action)
     if action == Action.REDRAW:
+        state.put_back = state.card[0] if seat == 0 else BLANK
         draw(state, seat)
         whisper(log, Happening.DRAWS, seat, state.card[seat])
     if seat == 0:
@@ -97,11 +101,15 @@ def observe(state: State, table: GameTable, seat: int, out: Seen) -> None:
 @rule
 def redact(state: State, table: GameTable, seat: int) -> None:
     state.card[1 - seat] = BLANK
+    if seat == 1:
+        state.put_back = BLANK
 
 
 @rule
 def redeal(state: State, table: GameTable, seat: int) -> None:
     draw(state, 1 - seat)
+    while state.card[1 - seat] == state.put_back:
+        draw(state, 1 - seat)
 
 
 def build_table(options: Options) -> GameTable:

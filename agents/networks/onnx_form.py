@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
+from . import Network
 from .inference import MATCHER, MLP, CardNetwork
 
 
@@ -33,10 +34,11 @@ class Graph:
         return self("Add", self("MatMul", values, weight.T), bias)
 
 
-def logits(graph: Graph, network: MLP | CardNetwork, observation: str) -> str:
+def logits(graph: Graph, network: Network, observation: str) -> str:
     """Add the nodes that score every action, so that no shape depends on the mask."""
     if isinstance(network, CardNetwork):
         return _scores(graph, network, observation)
+    assert isinstance(network, MLP)
     output = observation
     for index, layer in enumerate(network.layers):
         if index:
@@ -45,11 +47,11 @@ def logits(graph: Graph, network: MLP | CardNetwork, observation: str) -> str:
     return output
 
 
-def values(graph: Graph, network: MLP | CardNetwork, observation: str) -> str:
+def values(graph: Graph, network: Network, observation: str) -> str:
     """Add the nodes of the critic, whose output has one column."""
     if isinstance(network, CardNetwork):
         return _layer(graph, network, "value", _summarise(graph, network, observation)[1])
-    assert network.critic
+    assert isinstance(network, MLP) and network.critic
     return logits(graph, network.critic, observation)
 
 

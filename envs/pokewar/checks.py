@@ -54,6 +54,13 @@ def audit(state: State, table: Table) -> Iterator[str]:
         for field in ("known", "won", "lost"):
             if getattr(state, field)[seat] != sum(getattr(tally, field) for tally in tallies):
                 yield f"the total of {field} cards is wrong"
+        unknown = held.total() - state.known[seat]
+        for later, place in enumerate(np.flatnonzero(state.retreated[seat])[::-1], 1):
+            if place >= unknown or later > state.deck_size[seat] + unknown - place - 1:
+                yield "a card that has retreated can be neither in the deck nor in the hand"
+        for kind, copies in Counter(state.retreated[seat].tolist()).items():
+            if kind and copies > tallies[kind - 1].unseen - tallies[kind - 1].known:
+                yield "a card that has retreated is not among the unseen"
         if held.total() > table.hand_size:
             yield "a hand is too large"
 

@@ -207,20 +207,32 @@ def redeal_own_deck(state: State, table: Table, seat: int) -> None:
 
 @rule
 def redeal_opponent(state: State, table: Table, seat: int) -> None:
-    """The hand is the cards known to be in it, and random unseen ones."""
+    """The hand is the cards known to be in it, and unseen ones drawn from the oldest on.
+
+    A card that has retreated joins the deck only after those that were drawn before it did.
+    """
     count = held = 0
     for kind in range(kind_count(state, table, seat)):
         tally = state.tally[seat, kind]
         for _ in range(tally.known):
             state.hand[seat, held] = kind
             held += 1
-        for _ in range(tally.unseen - tally.known):
+        copies = tally.unseen - tally.known
+        for place in range(MAX_HAND):
+            copies -= state.retreated[seat, place] == kind + 1
+        for _ in range(copies):
             state.deck[seat, count] = kind
             count += 1
     shuffle(state, state.deck[seat], count)
-    for place in range(state.deck_size[seat], count):
-        state.hand[seat, held], state.deck[seat, place] = state.deck[seat, place], 0
-        held += 1
+    unknown = state.held[seat] + is_face_down(state, seat) - held
+    held += unknown
+    for place in range(unknown):
+        count -= 1
+        state.hand[seat, held - 1 - place], state.deck[seat, count] = state.deck[seat, count], 0
+        if state.retreated[seat, place]:
+            state.deck[seat, count] = state.retreated[seat, place] - 1
+            count += 1
+            shuffle(state, state.deck[seat], count)
     shuffle(state, state.hand[seat], held)
     if is_face_down(state, seat):
         state.active[seat], state.hand[seat, held - 1] = state.hand[seat, held - 1], 0

@@ -1,6 +1,7 @@
 """Moving cards between a player's deck, hand, the table and the two piles."""
 
 from ..contract import Log, emit, open_stream, rule, shuffle, whisper
+from .options import MAX_HAND
 from .state import Happening, Phase, State
 from .stats import NONE
 from .table import Kind, Table
@@ -69,6 +70,8 @@ def reshuffle_decks(state: State, table: Table) -> None:
 def reshuffle_winners(state: State, table: Table, log: Log, seat: int) -> None:
     """With the deck empty, anyone who counts cards knows the hand."""
     state.known[seat], state.won[seat] = state.held[seat], 0
+    for place in range(MAX_HAND):
+        state.retreated[seat, place] = 0
     for kind in range(kind_count(state, table, seat)):
         tally = state.tally[seat, kind]
         tally.known = tally.unseen
@@ -100,6 +103,22 @@ def play_from_hand(state: State, seat: int, slot: int) -> None:
 
 
 @rule
+def note_retreat(state: State, seat: int, kind: int) -> None:
+    unknown = state.held[seat] - state.known[seat]
+    if unknown > 0:
+        state.retreated[seat, unknown - 1] = kind + 1
+
+
+@rule
+def forget_retreat(state: State, seat: int, kind: int) -> None:
+    """A copy of `kind` has come to light, and may be the one that retreated last."""
+    for place in range(MAX_HAND - 1, -1, -1):
+        if state.retreated[seat, place] == kind + 1:
+            state.retreated[seat, place] = 0
+            return
+
+
+@rule
 def turn_up(state: State, table: Table, log: Log, seat: int) -> None:
     kind = state.active[seat]
     tally = state.tally[seat, kind]
@@ -107,6 +126,11 @@ def turn_up(state: State, table: Table, log: Log, seat: int) -> None:
     tally.unseen -= 1
     tally.known -= was_known
     state.known[seat] -= was_known
+    if table.hand_size > 1 and not was_known:
+        forget_retreat(state, seat, kind)
+        # Nobody sees which slot it came from. Taking it for the oldest rules out nothing true.
+        for place in range(1, MAX_HAND):
+            state.retreated[seat, place - 1] = state.retreated[seat, place]
     emit(log, Happening.SHOWS, seat, line_of(state, table, seat, kind).card)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import Field
 
 from ..contract import Part, Position
@@ -48,6 +49,9 @@ class Player(Part):
     """Cards that both know to be in this hand or face down, as they missed a reshuffle."""
     retreats: int = Field(default=0, ge=0, le=MAX_RETREATS)
     """The retreats paid in this bout."""
+    retreated: list[Name | None] = Field(default=[], max_length=MAX_HAND - 1)
+    """Cards that went back into the deck, or null. The first is not the oldest unknown card of
+    the hand, the second neither of the two oldest, and so on."""
 
 
 class PokeWarPosition(Position):
@@ -84,6 +88,7 @@ class PokeWarPosition(Position):
 
         def player(owner: int) -> Player:
             evolved = state.unlocked[owner] & ~table.decks[state.deck_list[owner]].basics
+            retreated = np.trim_zeros(state.retreated[owner], "b")
             return Player(
                 deck=options.in_play.decks[state.deck_list[owner]].name,
                 table=None if state.active[owner] == NONE else names[owner][state.active[owner]],
@@ -93,6 +98,7 @@ class PokeWarPosition(Position):
                 unlocked=[name for kind, name in enumerate(names[owner]) if evolved >> kind & 1],
                 known=pile(owner, "known"),
                 retreats=state.retreats[owner],
+                retreated=[names[owner][kind - 1] if kind else None for kind in retreated],
             )
 
         return cls(
@@ -199,6 +205,10 @@ class _Side:
         require(unseen >= in_hand, field, "the deck has not so many cards left")
         require(state.known[owner] <= in_hand, f"{self.field}.known", "the hand is not so large")
         state.deck_size[owner] = unseen - in_hand
+        for place, name in enumerate(player.retreated):
+            if name is not None:
+                (kind,) = self._kinds([name], f"{self.field}.retreated")
+                state.retreated[owner, place] = kind + 1
 
     def _check_table(self, is_own: bool, has_card: bool) -> None:
         state, owner = self.state, self.owner

@@ -8,9 +8,11 @@ from .piles import (
     DEAL_STREAM,
     cards_left,
     fill_hand,
+    forget_retreat,
     kind_count,
     line_of,
     may_fight,
+    note_retreat,
     play_from_hand,
     put_on_deck,
     put_on_pile,
@@ -106,9 +108,11 @@ def settle_evolution(state: State, table: Table, log: Log, seat: int, pays: bool
         for _ in range(cost):
             paid = take_from_deck(state, seat)
             state.tally[seat, paid].unseen -= 1
+            forget_retreat(state, seat, paid)
             put_on_pile(state, table, seat, paid, True)
             emit(log, Happening.PAYS, seat, line_of(state, table, seat, paid).card)
         put_on_deck(state, seat, kind)
+        note_retreat(state, seat, kind)
         shuffle_deck(state, seat)
     else:
         emit(log, Happening.DISCARDS, seat, card)

@@ -139,6 +139,8 @@ class Tally(Record):
 
 
 class State(GameState):
+    later_fields = ("retreated",)
+
     phase = Int()
     quiet_bouts = Int()
     lost_this_bout = Bool()
@@ -156,6 +158,9 @@ class State(GameState):
     #: The kind that each player has on the table, or NONE.
     active = Array(np.int8, 2)
     hand = Array(np.int8, 2, MAX_HAND)
+    #: At place `n`, one more than the kind of a card that went back into the deck after the
+    #: `n + 1` oldest of the hand's unknown cards were drawn, and so is none of them.
+    retreated = Array(np.int8, 2, MAX_HAND)
     arena = Nested(Arena)
     #: The top card is the last.
     deck = Array(np.int8, 2, MAX_DECK)

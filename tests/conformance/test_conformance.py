@@ -1,14 +1,20 @@
 """Every registered game passes the conformance suite."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from support import ROOT
 
 import cardclash
 from cardclash.agents.heuristics import find_heuristic
+from cardclash.envs.contract import rule
 from cardclash.envs.engine.view import View
+from cardclash.envs.pokewar import POKEWAR_TACTICAL
+from cardclash.envs.pokewar.observation import redeal as redeal_pokewar
+from cardclash.envs.pokewar.options import MAX_HAND
 from cardclash.envs.registry import set_up
-from cardclash.testing import CHECKS, check_playthrough
+from cardclash.testing import CHECKS, ConformanceError, check_playthrough
 from cardclash.testing.support import random_positions
 
 GAMES = cardclash.games()
@@ -49,3 +55,17 @@ def test_heuristic_is_legal_and_ignores_hidden_cards(game, spec):
 )
 def test_hidden_cards_that_can_be_deduced_are_no_leak(game, options):
     CHECKS["no_leak"](set_up(game, **options))
+
+
+def test_a_redeal_that_forgets_a_retreat_is_found_out():
+    @rule
+    def forgetful(state, table, seat):
+        for place in range(MAX_HAND):
+            state.retreated[1 - seat, place] = 0
+        redeal_pokewar(state, table, seat)
+
+    game = replace(POKEWAR_TACTICAL, redeal=forgetful)
+    decks = [["Charmeleon", "Wartortle", "Kadabra", "Seel", "Machop", "Onix", "Doduo"]] * 2
+    CHECKS["redeal"](set_up(POKEWAR_TACTICAL, decks=decks))
+    with pytest.raises(ConformanceError, match=r"`redeal` forgets .* pay_retreat"):
+        CHECKS["redeal"](set_up(game, decks=decks))

@@ -5,8 +5,11 @@ import pytest
 from support import assert_mean, score
 
 import cardclash
+from cardclash.envs.engine.actions import sample_legal
+from cardclash.envs.engine.games import Games
+from cardclash.envs.engine.view import View
 from cardclash.envs.pokewar.observation import FIRST_TRAIT, Column, Where
-from cardclash.envs.pokewar.state import Phase
+from cardclash.envs.pokewar.state import Action, Phase
 from cardclash.envs.pokewar.table import Trait
 from cardclash.envs.registry import set_up
 from cardclash.testing import CHECKS, Scenario, random_play
@@ -237,3 +240,24 @@ def test_random_play_matches_the_known_statistics(game, wins, draws, decisions):
 @pytest.mark.parametrize(("game", "floor"), [("pokewar", 0.51), ("pokewar_tactical", 0.58)])
 def test_heuristic_reaches_its_floor(game, floor):
     assert score(game, "heuristic", "random", 2_000) >= floor
+
+
+@pytest.mark.parametrize("hand_size", [3, 5])
+def test_a_retreated_card_is_imagined_in_the_hand_as_often_as_it_is_there(hand_size):
+    setup, rng = set_up("pokewar", hand_size=hand_size), np.random.default_rng(0)
+    games, gaps = Games(setup, 2000), []
+    games.start(games.rows, games.rows)
+    while not games.states["status"].all():
+        actions = sample_legal(games.observe(games.rows, games.player)[1], rng)
+        rows = np.flatnonzero((actions == Action.PAY_RETREAT) & (games.states["status"] == 0))
+        seats = games.player[rows]
+        kinds = games.states["active"][rows, seats]
+        games.advance(games.rows, actions)
+        worlds = View.of(games, rows, 1 - seats).sample_worlds(1, rng.integers(2**31)).records()
+        copies = []
+        for states in (worlds, games.states[rows]):
+            hands, held = (states[name][np.arange(len(rows)), seats] for name in ("hand", "held"))
+            copies.append(((hands == kinds[:, None]) & (np.arange(5) < held[:, None])).sum(axis=1))
+        gaps.extend(copies[0] - copies[1])
+    assert len(gaps) > 3000
+    assert_mean(gaps, 0)

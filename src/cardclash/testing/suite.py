@@ -11,6 +11,7 @@ from ..envs.registry import set_up
 from ..factories import AnyGame
 from . import adapter_checks, chance_checks, leak_checks, library_checks, rules_checks
 from .playthrough import check_playthrough
+from .redeal_checks import check_redeal
 
 #: Every check by name. Each takes a `Setup` (any env's `.setup`) and raises `AssertionError`.
 CHECKS: dict[str, Callable[[Setup], None]] = {
@@ -26,6 +27,7 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
         rules_checks.check_scenes,
         rules_checks.check_staging,
         leak_checks.check_no_leak,
+        check_redeal,
         leak_checks.check_positions,
         chance_checks.check_outcomes,
         chance_checks.check_information_states,

@@ -50,7 +50,7 @@ class _Buffer:
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
         order = torch.randperm(len(self.values), generator=self._shuffler)
-        for rows in order.to(self._columns[0].device).split(batch_size):
+        for rows in torch.split(order.to(self._columns[0].device), batch_size):
             columns = (each.index_select(0, rows) for each in self._columns)
             yield MaskableRolloutBufferSamples(*columns)
 

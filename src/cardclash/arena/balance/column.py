@@ -66,16 +66,17 @@ class BalanceTally:
         if not block.random_draft:
             for seat, paid in enumerate(self.seats):
                 paid.add(played.deals, payoffs, np.indices(payoffs.shape)[1] == seat)
-            self.draws.add(played.deals, self.stakes.scores(payoffs).max(axis=1) < 1)
+            is_drawn = self.stakes.scores(payoffs).max(axis=1) < 1
+            self.draws.add(played.deals, np.asarray(is_drawn, float))
             self.lengths.add(played)
             self.truncated += int(played.truncated.sum())
             for kind in game.drafted:
                 names, held = components[kind]
-                for column, name in enumerate(names):
-                    self.picks[kind, name].add(held[..., column].any(axis=1))
+                for place, name in enumerate(names):
+                    self.picks[kind, name].add(np.asarray(held[..., place].any(axis=1), float))
         if block.random_draft or not game.drafting:
             for kind, (names, held) in components.items():
-                for column in np.flatnonzero(held.any(axis=(0, 1))):
+                for column in np.flatnonzero(held.any(axis=(0, 1))).tolist():
                     paid = self.components[kind].setdefault(names[column], Payoffs(self.stakes))
                     paid.add(played.deals, payoffs, held[..., column])
 

@@ -171,7 +171,7 @@ class Grouped:
         return int(self.counts.sum())
 
     def _mean_and_errors(self) -> tuple[float, Floats]:
-        mean, used = float(self.totals.sum() / self.count), np.count_nonzero(self.counts)
+        mean, used = float(self.totals.sum() / self.count), int((self.counts > 0).sum())
         errors = (self.totals - mean * self.counts) / self.count
         return mean, errors * np.sqrt(used / max(used - 1, 1))
 

@@ -231,7 +231,7 @@ class Collector:
 
     def _offer(self, distribution: dict[Opponent | None, float]) -> None:
         """Say whom new games meet. Games in progress keep their opponents."""
-        met, tensor = set(self._met.unique().tolist()), self._rows.new_tensor
+        met, tensor = set(torch.unique(self._met).tolist()), self._rows.new_tensor
         kept = [each for each in self._in_play if each.number in met or each in distribution]
         self._in_play = kept + [each for each in distribution if each and each not in kept]
         self._offered = tensor([each.number if each else NOTHING for each in distribution])

@@ -49,8 +49,8 @@ class Opponent:
         self.sees_forced_moves = seating.sees_forced_moves
         self.needs_history: bool = self._agent.needs_history
         # Not `isinstance`, as a subclass may choose in a way of its own.
-        kind = type(self._agent)
-        self._is_network = kind is NetworkAgent and not isinstance(self._agent.network, OwnNetwork)
+        kind, network = type(self._agent), getattr(self._agent, "network", None)
+        self._is_network = kind is NetworkAgent and not isinstance(network, OwnNetwork)
         #: Whether several collectors may ask it at once, and in any order.
         self.thread_safe = self._is_network or kind in (RandomAgent, HeuristicAgent)
 
@@ -112,7 +112,7 @@ class Opponents:
         chances = self._mix.opponent_distribution(mirror=True) if self._mix else {None: 1.0}
         known = {each and each.name: each for each in self.distribution} | {None: None}
         self.distribution = {
-            known[name] if name in known else self._seat(name): chance
+            known[name] if name is None or name in known else self._seat(name): chance
             for name, chance in chances.items()
         }
 
