@@ -38,6 +38,7 @@ nav:
   - Look-up:
       - glossary.md
       - formats.md
+      - changelog.md
       - contributing.md
 
 hooks:

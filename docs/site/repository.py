@@ -12,7 +12,11 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).parents[2]
-TOP_PAGES = {"README.md": "index.md", "CONTRIBUTING.md": "contributing.md"}
+TOP_PAGES = {
+    "README.md": "index.md",
+    "CONTRIBUTING.md": "contributing.md",
+    "CHANGELOG.md": "changelog.md",
+}
 #: The path in a Markdown link, without its anchor.
 LINK = re.compile(r"(?<=\]\()(?!\w+:)[^)#\s]+")
 

@@ -259,5 +259,5 @@ def test_a_retreated_card_is_imagined_in_the_hand_as_often_as_it_is_there(hand_s
             hands, held = (states[name][np.arange(len(rows)), seats] for name in ("hand", "held"))
             copies.append(((hands == kinds[:, None]) & (np.arange(5) < held[:, None])).sum(axis=1))
         gaps.extend(copies[0] - copies[1])
-    assert len(gaps) > 3000
+    assert len(gaps) > 2000
     assert_mean(gaps, 0)

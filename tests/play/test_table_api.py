@@ -80,7 +80,7 @@ def test_nothing_gains_no_mana_and_three_who_draw_are_listed():
     assert any("mana stays at" in line for line in logs)
     assert not any("gains 0" in line or "heals 0" in line for line in logs)
     played = RecordedGame(set_up("podmobs", players=4), 0)
-    played.give_up(0, "conceded")
+    played.give_up(0, "conceded", ends_game=True)
     assert played.standing.endswith("player_1, player_2 and player_3 draw.")
 
 
