@@ -15,7 +15,7 @@ from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.networks import ValueNetwork
 from cardclash.agents.shipped import find_shipped
 from cardclash.agents.solvers.dice_duel import action_values
-from cardclash.arena.aivat import Hindsight
+from cardclash.arena.aivat import Aivat
 from cardclash.arena.judges import find_judge
 from cardclash.arena.match import Block
 from cardclash.arena.stats.intervals import AdjustedMean
@@ -56,10 +56,10 @@ def test_the_luck_of_a_draw_in_pokewar_shows_only_with_a_reshuffle():
     actions = [np.array([set_up("pokewar").action_id(each)]) for each in replay.actions[:40]]
     found = []
     for setup in (set_up(POKEWAR), set_up(replace(POKEWAR, reshuffle=None))):
-        hindsight = Hindsight(setup, np.array([replay.seed]))
-        (moves,) = hindsight.moves([(np.array([0]), each) for each in actions], folded=False)
+        aivat = Aivat(setup, np.array([replay.seed]))
+        (moves,) = aivat.moves([(np.array([0]), each) for each in actions], folded=False)
         discards = moves.actions == setup.action_id("discard")
-        found.append(np.abs(hindsight.luck(find_judge(setup), moves)[discards]).min())
+        found.append(np.abs(aivat.luck(find_judge(setup), moves)[discards]).min())
     assert found[0] > 0 == found[1]
 
 

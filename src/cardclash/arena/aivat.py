@@ -48,12 +48,12 @@ class Decisions(NamedTuple):
     phases: NDArray[np.str_]
 
 
-class Hindsight:
+class Aivat:
     """Judges games that were dealt from `seeds`. It is never shown an agent, nor an agent it."""
 
     def __init__(self, setup: Setup, seeds: Numbers, samples: int = SAMPLES) -> None:
         self.setup, self.seeds, self.samples = setup, seeds, samples
-        self._luck = np.random.default_rng(seeds[0] ^ OTHER_SEEDS)
+        self._rng = np.random.default_rng(seeds[0] ^ OTHER_SEEDS)
 
     def moves(self, played: Iterable[tuple[Numbers, Numbers]], folded: bool) -> Iterator[Moves]:
         """`played` has rows and their actions. With `folded`, it leaves the forced moves out."""
@@ -85,7 +85,7 @@ class Hindsight:
 
     def shares(self, judge: Judge, states: States) -> Floats:
         """By state and seat."""
-        return judge.shares(Games.standing(self.setup, states), self._luck)
+        return judge.shares(Games.standing(self.setup, states), self._rng)
 
     def deals(self, judge: Judge) -> tuple[Floats, Floats]:
         """By game and seat: the share before the deal, and after it."""
@@ -141,7 +141,7 @@ class Hindsight:
         places = places[games.observe(places, games.player[places])[1].sum(axis=1) > 1]
         rated = np.zeros((0, len(self.setup.action_names)))
         if len(places):
-            rated = judge.move_shares(View.of(games, places), self._luck)
+            rated = judge.move_shares(View.of(games, places), self._rng)
         best, each = np.nan_to_num(rated, nan=-np.inf).argmax(axis=1), np.arange(len(places))
         losses = rated[each, best] - rated[each, moves.actions[places]]
         return Decisions(places, best, losses, self._phases(moves)[places])

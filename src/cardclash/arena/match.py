@@ -21,7 +21,7 @@ from ..envs.protocol import is_users
 from ..envs.runtime.clock import Clock
 from ..envs.runtime.threads import single_threaded_blas, stop_if_abandoned
 from .absences import Absences
-from .aivat import Decisions, Hindsight, Moves
+from .aivat import Aivat, Decisions, Moves
 from .drafts import draft_at_random
 from .judges import Judge
 from .referee import Referee, seeded_globals, torch_generators
@@ -267,21 +267,21 @@ class _Sitting:
 
     def _judge(self) -> None:
         block, played, rows = self.block, self.played, self.games.rows
-        hindsight, luck = Hindsight(block.setup, self.games.seeds), np.zeros(self.games.out.shape)
+        aivat, luck = Aivat(block.setup, self.games.seeds), np.zeros(self.games.out.shape)
         deals = self.places // block.rotations
         reviewed = (block.deals.start + deals) * block.rotations < REVIEWED_GAMES
         reviewed |= bool(block.loss_judge and block.loss_judge.exact)
         if not (block.luck_judge or reviewed.any()):
             return
-        for moves in hindsight.moves(self.moves, folded=not self.may_forfeit):
+        for moves in aivat.moves(self.moves, folded=not self.may_forfeit):
             if block.luck_judge:
-                np.add.at(luck, moves.rows, hindsight.luck(block.luck_judge, moves))
+                np.add.at(luck, moves.rows, aivat.luck(block.luck_judge, moves))
             if block.loss_judge:
                 self._note_losses(
-                    moves, hindsight.decisions(block.loss_judge, moves, reviewed[moves.rows])
+                    moves, aivat.decisions(block.loss_judge, moves, reviewed[moves.rows])
                 )
         if block.luck_judge and played.luck is not None:
-            before, after = hindsight.deals(block.luck_judge)
+            before, after = aivat.deals(block.luck_judge)
             played.luck[deals, self.a_seats] = (luck + after - before)[rows, self.a_seats]
 
     def _note_losses(self, moves: Moves, judged: Decisions) -> None:

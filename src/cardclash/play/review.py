@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arena.aivat import Hindsight, Moves
+from ..arena.aivat import Aivat, Moves
 from ..arena.judges import Judge, NetworkJudge, find_judge
 from ..arena.reports.review import costliest, review_html, review_text
 from ..arena.stats.intervals import Floats
@@ -176,17 +176,17 @@ def _judged(
     setup: Setup, seed: int, before: Any, actions: Any, own: Any, judge: Judge
 ) -> tuple[Floats, Floats, Floats, Choices]:
     """The shares before the deal; the shares and the luck after it and each move; the choices."""
-    hindsight = Hindsight(setup, np.array([seed], np.int64), SAMPLES)
-    expected, dealt = hindsight.deals(judge)
+    aivat = Aivat(setup, np.array([seed], np.int64), SAMPLES)
+    expected, dealt = aivat.deals(judge)
     shares, luck, choices = [dealt], [dealt - expected], {}
     for first in range(0, len(actions), MOVES_AT_ONCE):
         part = slice(first, first + MOVES_AT_ONCE)
         after = Games.holding(setup, before[part])
         after.advance(after.rows, actions[part])
         moves = Moves(np.zeros_like(after.rows), actions[part], before[part], after.states)
-        shares.append(hindsight.shares(judge, moves.after))
-        luck.append(hindsight.luck(judge, moves))
-        judged = hindsight.decisions(judge, moves, own[part])
+        shares.append(aivat.shares(judge, moves.after))
+        luck.append(aivat.luck(judge, moves))
+        judged = aivat.decisions(judge, moves, own[part])
         for place, best, loss, phase in zip(*(each.tolist() for each in judged), strict=True):
             choices[first + place] = best, loss, phase
     return expected[0], np.concatenate(shares), np.concatenate(luck), choices
