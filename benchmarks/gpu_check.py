@@ -22,7 +22,7 @@ from cardclash.envs.cuda.device import open_device, simulating
 from cardclash.envs.registry import set_up
 from cardclash.speed import GPU_GAMES, batch_work, measure
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "integrations"))
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "integrations" / "gpu"))
 
 from cuda_comparison import compare, compare_for_training
 from cuda_training import collect, train_briefly

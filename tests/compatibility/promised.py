@@ -25,7 +25,7 @@ RESULTS = {
     "--adjust-luck --review",
     "balance.json": "balance combat --agent=random --games=20",
     "balance-compared.json": "balance warriors --agent=random --games=20 --compare=hand_size=3",
-    "review.json": "review replay-combat.json",
+    "review.json": "review replays/replay-combat.json",
 }
 
 

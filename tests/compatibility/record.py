@@ -201,16 +201,15 @@ def store_games():
     moves = {}
     for game in cardclash.games():
         agents = ["--agent=heuristic", "--agent=random"]
-        command(
-            "play", game, "--terminal", "--watch", *agents, "--seed=1", f"--save=replay-{game}.json"
-        )
+        save = f"--save=replays/replay-{game}.json"
+        command("play", game, "--terminal", "--watch", *agents, "--seed=1", save)
         env = cardclash.make(game)
         played = enumerate(promised.decisions(env, 0, {}))
         choices = [move for move, _ in played if len(env.view().legal_actions) > 1]
         moves[game] = choices[len(choices) // 2]
         view = promised.view_after(game, moves[game])
-        write_json(f"view-{game}.json", view.to_json(), indent=None)
-        write_json(f"position-{game}.json", view.position(), indent=None)
+        write_json(f"views/view-{game}.json", view.to_json(), indent=None)
+        write_json(f"positions/position-{game}.json", view.position(), indent=None)
     return moves
 
 
@@ -220,7 +219,7 @@ def store_concession():
     match = Match(setup, [*agents, None], ["random"] * 3 + ["human"], seed=1)
     match.let_agents_move()
     match.give_up(3, "conceded")
-    match.replay().write(Path("replay-podmobs-conceded.json"))
+    match.replay().write(Path("replays/replay-podmobs-conceded.json"))
 
 
 def store_user_files():
@@ -266,7 +265,8 @@ def main():
     folder = RELEASES.resolve() / cardclash.__version__
     if folder.exists():
         sys.exit(f"{folder} is recorded already")
-    (folder / "stored").mkdir(parents=True)
+    for kind in ("replays", "views", "positions"):
+        (folder / "stored" / kind).mkdir(parents=True)
     with chdir(folder / "stored"):
         meanings = {"runs": store_runs(), "dial": store_dial(), "moves": store_games()}
         meanings["user_files"] = store_user_files()

@@ -18,6 +18,10 @@ def read(path):
     return json.loads(path.read_bytes())
 
 
+def release_of(path):
+    return next(release for release in RELEASES if path.is_relative_to(release))
+
+
 def each_stored(pattern):
     """Run a test with the `path` of each stored file whose name matches."""
     paths = [path for release in RELEASES for path in sorted(release.glob(f"stored/{pattern}"))]
@@ -26,7 +30,7 @@ def each_stored(pattern):
     names = [
         read(path / "run.json")["game"] if "run-" in path.name else path.stem for path in paths
     ]
-    ids = [f"{path.parents[1].name}-{name}" for path, name in zip(paths, names, strict=True)]
+    ids = [f"{release_of(path).name}-{name}" for path, name in zip(paths, names, strict=True)]
     return pytest.mark.parametrize("path", paths, ids=ids)
 
 

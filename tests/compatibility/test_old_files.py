@@ -10,7 +10,7 @@ import promised
 import pytest
 import torch
 from fastapi.testclient import TestClient
-from recorded import each_release, each_stored, each_user_file, read
+from recorded import each_release, each_stored, each_user_file, read, release_of
 from sb3_contrib import MaskablePPO
 
 import cardclash
@@ -26,7 +26,7 @@ def game_of(run):
 
 def meanings(path):
     """What the release that stored a file made of its files."""
-    return read(path.parents[1] / "stored.json")
+    return read(release_of(path) / "stored.json")
 
 
 def todays_view(path):
@@ -92,7 +92,7 @@ def test_a_training_config_gives_the_settings_that_it_did(release, tmp_path):
     assert given and [now[name] for name in given] == [then["settings"][name] for name in given]
 
 
-@each_stored("replay-*.json")
+@each_stored("replays/*.json")
 def test_a_replay_leads_to_its_ending(path):
     then = read(path)
     *earlier, last = Replay.read(path).positions()
@@ -101,7 +101,7 @@ def test_a_replay_leads_to_its_ending(path):
     assert last.ending.how == then["ending"]["how"]
 
 
-@each_stored("view-*.json")
+@each_stored("views/*.json")
 def test_a_view_is_answered_and_still_written_alike(path, client):
     then = read(path)
     reply = client.post("/api/move?agent=champion", json=then)
@@ -111,7 +111,7 @@ def test_a_view_is_answered_and_still_written_alike(path, client):
     assert list(breaks.in_json(then, todays_view(path).to_json())) == []
 
 
-@each_stored("position-*.json")
+@each_stored("positions/*.json")
 def test_a_position_gives_its_view_and_is_still_written_alike(path):
     then, view = read(path), todays_view(path)
     opened = cardclash.view_of(view.setup, then)

@@ -8,7 +8,7 @@ from support import ROOT, run_python
 
 import cardclash
 
-HERE = ROOT / "tests" / "integrations"
+HERE = ROOT / "tests" / "integrations" / "gpu"
 needs_compiler = pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs numba-cuda")
 
 
