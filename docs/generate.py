@@ -74,22 +74,24 @@ def leaderboard(game: str) -> str:
 def commands(game: str) -> str:
     """Those that its checkpoints record, each after those of the runs that it started from."""
 
-    def lineage(training: dict) -> list[str]:
+    def lineage(training: dict) -> list[tuple[str, str]]:
         earlier = lineage(training["init"]["training"]) if training["init"] else []
-        return [*earlier, training["command"]]
-
-    folder = Path(find_game(game).checkpoints)
+        return [*earlier, (training["versions"]["cardclash"], training["command"])]
 
     # Older versions come first, and a level's own file before those for more players.
-    def order(path: Path) -> tuple[int, int]:
-        found = FILE_NAME.fullmatch(path.stem)
-        return int(found["version"] or 0), int(found["players"] or 0)
+    def order(path: Path) -> tuple[int, int, int]:
+        found, level = FILE_NAME.fullmatch(path.stem), path.stem.partition("-")[0]
+        return int(found["version"] or 0), (*LEVELS, level).index(level), int(found["players"] or 0)
 
-    paths = [path for level in LEVELS for path in sorted(folder.glob(f"{level}*"), key=order)]
-    paths += sorted(set(folder.glob("*.safetensors")) - set(paths))
-    lines = dict.fromkeys(
-        line for path in paths for line in lineage(Checkpoint.read(path).training)
-    )
+    # By the version of Cardclash and the command, the agent that it made, if that is shipped.
+    made: dict[tuple[str, str], str] = {}
+    for path in sorted(Path(find_game(game).checkpoints).glob("*.safetensors"), key=order):
+        *earlier, last = lineage(Checkpoint.read(path).training)
+        for run in earlier:
+            made.setdefault(run, "A starting point")
+        version, _, players = order(path)
+        made[last] = f"{path.stem.partition('-')[0]}-v{version}" + f" for {players}" * (players > 0)
+    lines = [f"# {name}, with Cardclash {run[0]}\n{run[1]}" for run, name in made.items()]
     return "\n".join(["```", *lines, "```\n"])
 
 
