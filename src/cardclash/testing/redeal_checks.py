@@ -21,11 +21,14 @@ from scipy.stats import binom
 from ..envs.contract import Event, seat_name
 from ..envs.engine.actions import sample_legal
 from ..envs.engine.chance import words_of
+from ..envs.engine.compile.chance_kernels import DEAL
 from ..envs.engine.games import Games, Numbers
 from ..envs.engine.setup import Setup
 from .support import ConformanceError, same
 
 States = NDArray[np.void]
+Events = list[tuple[int, ...]]
+AUDIENCE = list(Event.slots).index("audience")
 
 PLAYED_MOVES, LONGEST_GAME, EXAMINED_MOVES = 2000, 250, 400
 #: A move is played in many worlds if too few of the first ones look as the real game did.
@@ -37,16 +40,16 @@ FEWEST_WORLDS, SUSPICIOUS = 16, 3.0
 SUSPECTS, BEST_WORLDS = 3, 12
 #: A `redeal` may approximate, so only this part of a frequency is held against it.
 MARGIN = 0.8
-#: In place of an action.
-DEAL = -1
+#: Wide numbers with more values than this are read only as sets of bits.
+MOST_VALUES = 128
 
 
-class Move(NamedTuple):
+class RealMove(NamedTuple):
     """A move of a real game: the state that it led to, and by seat the events that were seen."""
 
     action: int
     state: States
-    events: list[NDArray[np.void]]
+    events: list[Events]
 
 
 def check_redeal(setup: Setup, seed: int = 0) -> None:
@@ -54,7 +57,7 @@ def check_redeal(setup: Setup, seed: int = 0) -> None:
     if not setup.game.hidden:
         return
     rng = np.random.default_rng(seed)
-    games: list[list[Move]] = []
+    games: list[list[RealMove]] = []
     while sum(map(len, games)) < PLAYED_MOVES:
         games.append(list(islice(_random_game(setup, rng), LONGEST_GAME)))
     readings = Readings(setup, _joined([move.state for game in games for move in game]))
@@ -67,41 +70,43 @@ def _joined(states: list[States]) -> States:
 
 
 def _masks(setup: Setup, states: States) -> NDArray[np.int8]:
-    games = Games.holding(setup, states)
-    return games.observe(games.rows, games.player)[1]
+    games = Games(setup, len(states), states=states)
+    return games.observe(games.rows, games.movers())[1]
 
 
 def _redacted(setup: Setup, states: States, seat: int) -> States:
-    return Games.holding(setup, states).redacted(np.arange(len(states)), np.full(len(states), seat))
+    copies = states.take(np.arange(len(states)))
+    setup.kernels.redact.run(copies, setup.tables, np.full(len(states), seat))
+    return copies
 
 
 def _redealt(setup: Setup, states: States, seat: int, seeds: Numbers) -> States:
-    worlds = _redacted(setup, states, seat)
+    """A world for each seed. A single state serves all the seeds."""
+    worlds = _redacted(setup, states, seat).take(np.arange(len(seeds)), mode="clip")
     setup.kernels.redeal.run(worlds, setup.tables, np.full(len(worlds), seat), seeds)
     return worlds
 
 
-def _events(games: Games, seat: int) -> NDArray[np.void]:
-    """Those of the last move that the seat saw."""
-    logs = games.history.logs
-    events: NDArray[np.void] = logs["events"][0, : logs["count"][0]]
-    return events.compress(events["audience"] >> seat & 1)
+def _events(log: Any, seat: int) -> Events:
+    """Those in the log that the seat saw."""
+    events = log["events"][: log["count"]].tolist()
+    return [event for event in events if event[AUDIENCE] >> seat & 1]
 
 
-def _random_game(setup: Setup, rng: np.random.Generator) -> Iterator[Move]:
+def _random_game(setup: Setup, rng: np.random.Generator) -> Iterator[RealMove]:
     games, action = Games(setup, 1, recording=True), DEAL
     games.start(games.rows, rng.integers(2**63, size=1))
     while not games.states["status"][0]:
-        events = [_events(games, seat) for seat in range(setup.players)]
-        yield Move(action, games.states.take(games.rows), events)
+        events = [_events(games.history.logs[0], seat) for seat in range(setup.players)]
+        yield RealMove(action, games.states.take(games.rows), events)
         games.history.clear()
         action = sample_legal(games.observe(games.rows, games.player)[1], rng).item()
         games.advance(games.rows, np.array([action]))
 
 
 def _varied_moves(
-    games: list[list[Move]], rng: np.random.Generator
-) -> Iterator[tuple[list[Move], int]]:
+    games: list[list[RealMove]], rng: np.random.Generator
+) -> Iterator[tuple[list[RealMove], int]]:
     """A game up to some move, and a seat that watched. Rare actions and events get their turn."""
     by_action, by_event = defaultdict(list), defaultdict(list)
     for number, game in enumerate(games):
@@ -109,7 +114,7 @@ def _varied_moves(
             for seat, events in enumerate(move.events):
                 is_own = place > 0 and game[place - 1].state["player"][0] == seat
                 by_action[move.action, is_own].append((number, place, seat))
-                for kind in set(events["kind"].tolist()):
+                for kind in {kind for kind, *_ in events}:
                     by_event[kind, is_own].append((number, place, seat))
 
     def in_turn(groups: Iterable[Any]) -> Iterator[Any]:
@@ -129,38 +134,41 @@ class Readings:
 
     def __init__(self, setup: Setup, true: States) -> None:
         self._hidden = setup.game.hidden
-        #: For each array whose order means nothing, such as a hand's slots, the values to count.
-        self._counted = {
-            label: np.unique(cells)[:256]
+        self._readers = {
+            label: list(_readers(cells, _order_matters(setup, true, name)))
             for name in self._hidden
-            if not _order_matters(setup, true, name)
             for label, cells in _arrays(name, true[name])
         }
-        self._texts = [
-            text.format(cell=f"`{label}{list(index) or ''}`", value=value, reading="{}")
-            for text, label, value, numbers in self._read(true[:1])
-            for index in np.ndindex(numbers.shape[1:])
+        self.names = [
+            name.format(f"`{label}{list(index) or ''}`")
+            for label, names, numbers in self._read(true[:1])
+            for index in np.ndindex(numbers.shape[1:-1])
+            for name in names
         ]
 
-    def _read(self, states: States) -> Iterator[tuple[str, str, int, NDArray[Any]]]:
+    def _read(self, states: States) -> Iterator[tuple[str, list[str], NDArray[Any]]]:
         for label, cells in chain(*(_arrays(name, states[name]) for name in self._hidden)):
-            if label in self._counted:
-                for value in self._counted[label]:
-                    counts = (cells == value).sum(axis=-1)
-                    yield "the count of {value}s in {cell} is {reading}", label, value, counts
-                continue
-            yield "{cell} is {reading}", label, 0, cells
-            if cells.dtype.kind in "iu" and cells.itemsize > 1:
-                for bit in range(8 * cells.itemsize):
-                    yield "bit {value} of {cell} is {reading}", label, bit, cells >> bit & 1
+            for names, read in self._readers[label]:
+                yield label, names, read(cells[..., None])
 
     def of(self, states: States) -> NDArray[Any]:
         """By state and reading."""
         flat = [each.reshape(len(each), each[:1].size) for *_, each in self._read(states)]
         return np.concatenate(flat, axis=1)
 
-    def text(self, column: int, value: Any) -> str:
-        return self._texts[column].format(value)
+
+def _readers(true: NDArray[Any], is_ordered: bool) -> Iterator[tuple[list[str], Any]]:
+    """Ways to read an array: the readings' names, and a function that puts them on a last axis."""
+    values, bits = np.unique(true), np.arange(8 * true.itemsize, dtype=np.int8)
+    may_be_sets = true.dtype.kind in "iu" and true.itemsize > 1
+    if not is_ordered and len(values) <= MOST_VALUES:
+        names = [f"the count of {value}s in {{}}" for value in values]
+        yield names, lambda cells: (cells == values).sum(axis=-2, dtype=np.int16)
+        return
+    if not may_be_sets or len(values) <= MOST_VALUES:
+        yield ["{}"], lambda cells: cells
+    if may_be_sets:
+        yield [f"bit {bit} of {{}}" for bit in bits], lambda cells: cells >> bits & 1
 
 
 def _arrays(label: str, field: NDArray[Any]) -> Iterator[tuple[str, NDArray[Any]]]:
@@ -197,50 +205,49 @@ class Sighting:
     """What one seat saw of the last of a real game's `moves`."""
 
     setup: Setup
-    moves: list[Move]
+    moves: list[RealMove]
     seat: int
     readings: Readings
     rng: np.random.Generator
 
     def examine(self) -> None:
         played = self._play_again(FEW_WORLDS, FIRST_LOOK)[2]
-        if 0 < len(played) < FIRST_LOOK // 2:
-            played = self._play_again(MANY_WORLDS, FIRST_LOOK)[2]
+        if 1 < len(played) < FIRST_LOOK // 2:
+            enough = FEW_WORLDS * FIRST_LOOK // len(played)
+            played = self._play_again(min(enough, MANY_WORLDS), FIRST_LOOK)[2]
         if len(played) < FEWEST_WORLDS:
             return
         imagined = self.readings.of(self._imagined(self.moves[-1], FEW_WORLDS))
-        for column, value in _suspects(imagined, self.readings.of(played)):
-            self._look_closely(column, value)
+        suspects = _suspects(imagined, self.readings.of(played))
+        if suspects and not self._may_pass_unseen():
+            self._look_closely(suspects)
 
-    def _look_closely(self, column: int, value: Any) -> None:
-        def holds(states: States) -> Any:
-            return self.readings.of(states)[:, column] == value
-
-        def is_rarer(found: Any, likelihood: float) -> bool:
-            return bool(binom.cdf(found.sum(), len(found), MARGIN * dealt) < likelihood)
-
-        dealt = holds(self._imagined(self.moves[-1], MANY_WORLDS)).mean()
+    def _look_closely(self, suspects: list[tuple[int, Any]]) -> None:
+        imagined = self.readings.of(self._imagined(self.moves[-1], MANY_WORLDS))
         worlds, actions, played = self._play_again(4 * MANY_WORLDS, CLOSE_LOOK)
-        found = holds(played)
-        if not is_rarer(found, 1e-6):
-            return
-        # The worlds in which it did come about are those most likely to favour it.
-        for place in np.flatnonzero(found)[:BEST_WORLDS]:
-            copies = np.full(2 * MANY_WORLDS, place)
-            same_world = worlds.take(copies)
-            self.setup.kernels.reseed.run(same_world, self.setup.tables, self._seeds(len(copies)))
-            again = self._alike(self.moves[-1], same_world, actions[copies], CLOSE_LOOK // 2)[1]
-            if not is_rarer(holds(again), 1e-3):
-                return
-        if not self._may_pass_unseen() and not self._reveals_a_choice():
-            raise ConformanceError(self._blame(column, value, dealt, found))
+        for column, value in suspects:
+            dealt = (imagined[:, column] == value).mean()
+            found = self.readings.of(played)[:, column] == value
+            # The worlds in which it did come about are those most likely to favour it.
+            best = np.flatnonzero(found)[:BEST_WORLDS]
+            replays = (self._replayed(worlds, actions, place)[:, column] for place in best)
+            rarer = (_is_rarer(replay == value, dealt, 1e-3) for replay in replays)
+            if _is_rarer(found, dealt, 1e-6) and all(rarer) and not self._reveals_a_choice():
+                raise ConformanceError(self._blame(column, value, dealt, found))
+
+    def _replayed(self, worlds: States, actions: Numbers, place: int) -> NDArray[Any]:
+        """The readings after one world's move is made many times, with new dice."""
+        copies = np.full(2 * MANY_WORLDS, place)
+        same_world = worlds.take(copies)
+        self.setup.kernels.reseed.run(same_world, self.setup.tables, self._seeds(len(copies)))
+        played = self._alike(self.moves[-1], same_world, actions[copies], CLOSE_LOOK // 2)[1]
+        return self.readings.of(played)
 
     def _seeds(self, count: int) -> Numbers:
         return self.rng.integers(2**63, size=count)
 
-    def _imagined(self, move: Move, count: int) -> States:
-        copies = move.state.take(np.zeros(count, int))
-        return _redealt(self.setup, copies, self.seat, self._seeds(count))
+    def _imagined(self, move: RealMove, count: int) -> States:
+        return _redealt(self.setup, move.state, self.seat, self._seeds(count))
 
     def _play_again(self, count: int, most: int) -> tuple[States, Numbers, States]:
         """The worlds and actions that look as the real move did, and what they lead to."""
@@ -252,27 +259,29 @@ class Sighting:
         return worlds.take(places), actions[places], played
 
     def _alike(
-        self, move: Move, worlds: States, actions: Numbers, most: int
+        self, move: RealMove, worlds: States, actions: Numbers, most: int
     ) -> tuple[Numbers, States]:
         """The places of the worlds in which the seat sees `move` happen, and their new states."""
 
-        def play(games: Games, rows: Numbers) -> None:
+        def play(games: Games, rows: Numbers, places: Numbers) -> None:
             if move.action == DEAL:
-                games.start(rows, worlds["seed"][rows])
+                games.start(rows, worlds["seed"][places])
             else:
-                games.advance(rows, actions[rows])
+                games.advance(rows, actions[places])
 
         def tells_the_same(row: int) -> bool:
             recorded.history.clear()
-            play(recorded, games.rows[row : row + 1])
-            return _events(recorded, self.seat).tobytes() == move.events[self.seat].tobytes()
+            play(recorded, recorded.rows[row : row + 1], places[row : row + 1])
+            return _events(log, self.seat) == move.events[self.seat]
 
-        # Events are slow to compare, so only the worlds that end up looking the same are recorded.
-        games, recorded = (Games.holding(self.setup, worlds, each) for each in (False, True))
-        play(games, games.rows)
+        games = Games.holding(self.setup, worlds)
+        play(games, games.rows, games.rows)
         seen, real = (_redacted(self.setup, each, self.seat) for each in (games.states, move.state))
-        rows = np.flatnonzero((words_of(seen) == words_of(real)).all(axis=1)).tolist()
-        places = np.fromiter(islice(filter(tells_the_same, rows), most), np.int64)
+        places = np.flatnonzero((words_of(seen) == words_of(real)).all(axis=1))
+        # Events are slow to compare, so only the worlds that end up looking the same are recorded.
+        recorded = Games(self.setup, len(places), recording=True, states=worlds.take(places))
+        log = recorded.history.logs[0]
+        places = places[list(islice(filter(tells_the_same, range(len(places))), most))]
         return places, games.states.take(places)
 
     def _may_pass_unseen(self) -> bool:
@@ -280,7 +289,7 @@ class Sighting:
         before, move = self.moves[-2:][0], self.moves[-1]
         if move.action == DEAL or before.state["player"][0] == self.seat:
             return False
-        nothing = Move(move.action, before.state, [each[:0] for each in move.events])
+        nothing = RealMove(move.action, before.state, [[]] * self.setup.players)
         worlds = self._imagined(before, MANY_WORLDS)
         actions = sample_legal(_masks(self.setup, worlds), self.rng)
         return len(self._alike(nothing, worlds, actions, 1)[0]) > 0
@@ -306,23 +315,31 @@ class Sighting:
 
     def _blame(self, column: int, value: Any, dealt: float, found: Any) -> str:
         setup, move, seat = self.setup, self.moves[-1], seat_name(self.seat)
-        events = map(Event, move.events[self.seat])
+        events = map(Event, np.array(move.events[self.seat], Event.dtype))
         told = " ".join(setup.game.narrate(event, setup.options) for event in events)
         what = "the deal" if move.action == DEAL else f"the move {setup.action_names[move.action]}"
         return (
             f'`redeal` forgets what {seat} saw of {what} ("{told}"). Right after it, '
-            f"{self.readings.text(column, value)} in {dealt:.0%} of the worlds imagined for it, "
-            f"but in {found.sum()} of {len(found)} games that went as {seat} saw, and no way of "
-            "playing explains that. Keep what was shown in the state, and have `redeal` respect it."
+            f"{self.readings.names[column]} is {value} in {dealt:.0%} of the worlds imagined for "
+            f"it, but in {found.sum()} of {len(found)} games that went as {seat} saw, and no way "
+            "of playing explains that. Keep what was shown in the state, and have `redeal` respect "
+            "it."
         )
+
+
+def _is_rarer(found: NDArray[np.bool_], dealt: float, likelihood: float) -> bool:
+    return bool(binom.cdf(found.sum(), len(found), MARGIN * dealt) < likelihood)
 
 
 def _suspects(imagined: NDArray[Any], played: NDArray[Any]) -> list[tuple[int, Any]]:
     """The readings, each with a value, that are most in excess in the imagined worlds."""
-    gaps = []
-    for value in np.unique(imagined):
-        dealt, found = (imagined == value).mean(axis=0), (played == value).mean(axis=0)
-        variance = dealt * (1 - dealt) * (1 / len(imagined) + 1 / len(played))
-        errors = (dealt - found) / np.sqrt(variance + len(played) ** -2.0)
-        gaps += [(errors[each], each, value) for each in np.flatnonzero(errors > SUSPICIOUS)]
-    return [(int(column), value) for _, column, value in sorted(gaps, reverse=True)[:SUSPECTS]]
+    values = np.unique(imagined)
+    dealt, found = (
+        np.array([(each == value).sum(axis=0, dtype=np.int16) for value in values]) / len(each)
+        for each in (imagined, played)
+    )
+    variance = dealt * (1 - dealt) * (1 / len(imagined) + 1 / len(played))
+    errors = (dealt - found) / np.sqrt(variance + len(played) ** -2.0)
+    worst = np.argsort(-errors, axis=None)[: min(SUSPECTS, (errors > SUSPICIOUS).sum())]
+    rows, columns = np.unravel_index(worst, errors.shape)
+    return list(zip(columns.tolist(), values[rows], strict=True))
