@@ -30,7 +30,7 @@ WHOLE_GAME = "play"
 States = NDArray[np.void]
 
 
-class Moves(NamedTuple):
+class RecordedMoves(NamedTuple):
     """Moves from many games, each with its game's row and the states on either side of it."""
 
     rows: Numbers
@@ -40,7 +40,7 @@ class Moves(NamedTuple):
 
 
 class Decisions(NamedTuple):
-    """Those of some `Moves` in which the mover had a choice."""
+    """Those of some `RecordedMoves` in which the mover had a choice."""
 
     places: Numbers
     best: Numbers
@@ -55,7 +55,9 @@ class Aivat:
         self.setup, self.seeds, self.samples = setup, seeds, samples
         self._rng = np.random.default_rng(seeds[0] ^ OTHER_SEEDS)
 
-    def moves(self, played: Iterable[tuple[Numbers, Numbers]], folded: bool) -> Iterator[Moves]:
+    def moves(
+        self, played: Iterable[tuple[Numbers, Numbers]], folded: bool
+    ) -> Iterator[RecordedMoves]:
         """`played` has rows and their actions. With `folded`, it leaves the forced moves out."""
         games, waiting, count = self._dealt(self.seeds), [], 0
         for rows, actions in played:
@@ -75,13 +77,13 @@ class Aivat:
         if waiting:
             yield from self._in_parts(waiting)
 
-    def _in_parts(self, waiting: list[Any]) -> Iterator[Moves]:
+    def _in_parts(self, waiting: list[Any]) -> Iterator[RecordedMoves]:
         rows, actions, *words = map(np.concatenate, zip(*waiting, strict=True))
         before, after = (each.ravel().view(self.setup.game.state.dtype) for each in words)
         for first in range(0, len(rows), 2 * MOVES_AT_ONCE):
             stop_if_abandoned()
             part = slice(first, first + 2 * MOVES_AT_ONCE)
-            yield Moves(rows[part], actions[part], before[part], after[part])
+            yield RecordedMoves(rows[part], actions[part], before[part], after[part])
 
     def shares(self, judge: Judge, states: States) -> Floats:
         """By state and seat."""
@@ -93,7 +95,7 @@ class Aivat:
         before = self._mean_of_samples(self.shares(judge, self._dealt(seeds).states))
         return before, self.shares(judge, self._dealt(self.seeds).states)
 
-    def luck(self, judge: Judge, moves: Moves) -> Floats:
+    def luck(self, judge: Judge, moves: RecordedMoves) -> Floats:
         """By move and seat."""
         count, players = len(moves.rows), self.setup.players
         expected, listed = np.zeros((count, players)), np.zeros(count, np.bool_)
@@ -113,7 +115,7 @@ class Aivat:
         came[chancy] = self.shares(judge, moves.after.take(np.flatnonzero(chancy)))
         return came - expected
 
-    def _sampled_mean(self, judge: Judge, moves: Moves, places: Numbers) -> Floats:
+    def _sampled_mean(self, judge: Judge, moves: RecordedMoves, places: Numbers) -> Floats:
         setup, copies = self.setup, places.repeat(self.samples)
         games = Games(setup, len(copies), states=moves.before.take(copies))
         seeds = self._other_seeds(self.seeds[moves.rows[places]], moves.before["steps"][places] + 1)
@@ -135,7 +137,7 @@ class Aivat:
         games.start(games.rows, seeds)
         return games
 
-    def decisions(self, judge: Judge, moves: Moves, wanted: NDArray[np.bool_]) -> Decisions:
+    def decisions(self, judge: Judge, moves: RecordedMoves, wanted: NDArray[np.bool_]) -> Decisions:
         """Among the moves that are `wanted`."""
         games, places = Games.standing(self.setup, moves.before), np.flatnonzero(wanted)
         places = places[games.observe(places, games.player[places])[1].sum(axis=1) > 1]
@@ -146,7 +148,7 @@ class Aivat:
         losses = rated[each, best] - rated[each, moves.actions[places]]
         return Decisions(places, best, losses, self._phases(moves)[places])
 
-    def _phases(self, moves: Moves) -> NDArray[np.str_]:
+    def _phases(self, moves: RecordedMoves) -> NDArray[np.str_]:
         phases = self.setup.game.phases
         flags = phases(moves.before, moves.actions) if phases else {}
         return np.select([*flags.values(), moves.rows >= 0], [*flags, WHOLE_GAME], WHOLE_GAME)

@@ -21,7 +21,7 @@ from ..envs.protocol import is_users
 from ..envs.runtime.clock import Clock
 from ..envs.runtime.threads import single_threaded_blas, stop_if_abandoned
 from .absences import Absences
-from .aivat import Aivat, Decisions, Moves
+from .aivat import Aivat, Decisions, RecordedMoves
 from .drafts import draft_at_random
 from .judges import Judge
 from .referee import Referee, seeded_globals, torch_generators
@@ -284,7 +284,7 @@ class _Sitting:
             before, after = aivat.deals(block.luck_judge)
             played.luck[deals, self.a_seats] = (luck + after - before)[rows, self.a_seats]
 
-    def _note_losses(self, moves: Moves, judged: Decisions) -> None:
+    def _note_losses(self, moves: RecordedMoves, judged: Decisions) -> None:
         rows, count = moves.rows[judged.places], len(self.block.deals)
         sides = moves.before["player"][judged.places] != self.a_seats[rows]
         deals = self.places[rows] // self.block.rotations

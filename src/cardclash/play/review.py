@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arena.aivat import Aivat, Moves
+from ..arena.aivat import Aivat, RecordedMoves
 from ..arena.judges import Judge, NetworkJudge, find_judge
 from ..arena.reports.review import costliest, review_html, review_text
 from ..arena.stats.intervals import Floats
@@ -183,7 +183,7 @@ def _judged(
         part = slice(first, first + MOVES_AT_ONCE)
         after = Games.holding(setup, before[part])
         after.advance(after.rows, actions[part])
-        moves = Moves(np.zeros_like(after.rows), actions[part], before[part], after.states)
+        moves = RecordedMoves(np.zeros_like(after.rows), actions[part], before[part], after.states)
         shares.append(aivat.shares(judge, moves.after))
         luck.append(aivat.luck(judge, moves))
         judged = aivat.decisions(judge, moves, own[part])
