@@ -34,7 +34,7 @@ def read_parts(
     place, suffix = Place(path), Path(path).suffix.lower()
     content = read_bytes(place)
     if suffix == ".xlsx" or (suffix not in SUFFIXES and content.startswith(b"PK\x03\x04")):
-        return [*read_workbook(content, place, names)]
+        return [*read_workbook(content, place, columns, names)]
     return [parse_text(decode(content, place), path, columns, suffix)]
 
 

@@ -131,7 +131,7 @@ class Sheet:
         return table
 
 
-def text_sheet(text: str, file: FilePath, columns: Columns) -> Sheet:
+def text_sheet(text: str, file: FilePath, columns: Columns, name: str = "") -> Sheet:
     """A table is cut into cells. In a list, which has no header, each line is one cell."""
     # A spreadsheet may end in any number of empty rows.
     count = text.rstrip(f" \n{SEPARATORS}").count("\n") + 1
@@ -139,16 +139,16 @@ def text_sheet(text: str, file: FilePath, columns: Columns) -> Sheet:
         raise Place(file).error(f"a list or a table has at most {MAX_LINES:,} lines")
     lines = text.split("\n", count)[:count]
     if declared := SEPARATOR_LINE.match(text):
-        return Sheet(file, _csv_rows(["", *lines[1:]], declared[1], file))
+        return Sheet(file, _csv_rows(["", *lines[1:]], declared[1], file), name)
     if not (header := _header_text(lines, columns)):
-        return Sheet(file, enumerate(([line] for line in lines), 1))
+        return Sheet(file, enumerate(([line] for line in lines), 1), name)
 
     import clevercsv  # Slow to import, and most commands read no table.
 
     dialect = clevercsv.Detector().detect(header, SEPARATORS)
     if dialect is None or not dialect.delimiter:
         raise Place(file).error("the separator is in doubt; name it in a first line such as sep=;")
-    return Sheet(file, _csv_rows(lines, dialect.delimiter, file))
+    return Sheet(file, _csv_rows(lines, dialect.delimiter, file), name)
 
 
 def _header_text(lines: list[str], columns: Columns) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Container, Iterator
 
 from ..errors import CardclashError
 from .place import Place, quoted
-from .tables import Sheet
+from .tables import Columns, Sheet, text_sheet
 from .text import INVISIBLE, MAX_BYTES
 
 MAX_UNPACKED_BYTES = 10_000_000
@@ -25,14 +25,16 @@ UNSAVED_FORMULA = re.compile(
 )
 
 
-def read_workbook(content: bytes, place: Place, names: Container[str]) -> list[Sheet]:
+def read_workbook(
+    content: bytes, place: Place, columns: Columns, names: Container[str]
+) -> list[Sheet]:
     """Among several sheets, one with neither a number nor one of `names` holds only remarks."""
     try:
         _check_archive(content, place)
         with warnings.catch_warnings():
             # openpyxl warns of each feature that it would lose in saving, which we never do.
             warnings.filterwarnings("ignore", module="openpyxl")
-            filled = [sheet for sheet in _sheets(content, place) if sheet.lines]
+            filled = [sheet for sheet in _sheets(content, place, columns) if sheet.lines]
     except CardclashError:
         raise
     except Exception:  # A damaged workbook fails with whatever its zip or XML reader raises.
@@ -66,7 +68,7 @@ def _check_archive(content: bytes, place: Place) -> None:
                 )
 
 
-def _sheets(content: bytes, place: Place) -> Iterator[Sheet]:
+def _sheets(content: bytes, place: Place, columns: Columns) -> Iterator[Sheet]:
     from openpyxl import load_workbook  # Slow to import, and seldom needed.
 
     book = load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
@@ -75,7 +77,7 @@ def _sheets(content: bytes, place: Place) -> Iterator[Sheet]:
     cells = filled = letters = 0
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # Some programs declare a smaller size than the sheet has.
-        rows = []
+        rows = {}
         for number, values in enumerate(sheet.values, 1):
             cells += len(values) or 1
             if cells > MAX_CELLS:
@@ -84,8 +86,13 @@ def _sheets(content: bytes, place: Place) -> Iterator[Sheet]:
                 filled, letters = filled + 1, letters + size
                 if filled > MAX_FILLED_ROWS or letters > MAX_BYTES:
                     raise _too_large(place, f"{MAX_FILLED_ROWS:,} rows or {MAX_BYTES:,} letters")
-                rows.append((number, [_cell_text(value) for value in values]))
-        yield Sheet(f"{place}, sheet {quoted(sheet.title)}", rows, sheet.title)
+                rows[number] = [_cell_text(value) for value in values]
+        file = f"{place}, sheet {quoted(sheet.title)}"
+        if any(any(row[1:]) for row in rows.values()):
+            yield Sheet(file, rows.items(), sheet.title)
+        else:  # A CSV file that was opened with the wrong separator has its lines in column A.
+            lines = (rows.get(number, [""])[0] for number in range(1, max(rows, default=0) + 1))
+            yield text_sheet("\n".join(lines), file, columns, sheet.title)
 
 
 def _too_large(place: Place, limit: str) -> CardclashError:

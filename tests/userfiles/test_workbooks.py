@@ -55,6 +55,7 @@ def team(path):
         [["Mew", 9], ["Onix", 12]],
         [[9, "Mew"], [12, "Onix"]],
         [["Mew, 9"], ["Onix Lv. 12"]],
+        [["My team"], [], ["level;name"], ["9;Mew"], ["12;Onix", None]],
     ],
 )
 def test_a_team(saved, rows):
@@ -78,6 +79,15 @@ def test_a_card_set_in_one_sheet_or_in_one_for_each_kind(saved):
         for title, kind in [("Mobs", "mob"), ("Abilities", "ability"), ("Items", "item")]
     }
     assert read_cards(saved(**sheets)) == shipped_cards()
+
+
+def test_a_csv_file_that_was_opened_with_the_wrong_separator(saved):
+    lines = (ROOT / "envs/podmobs/cards.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert read_cards(saved(Cards=[[line] for line in lines])) == shipped_cards()
+    deck = saved(Deck=[["Qty;Card;Set;No"], ["4;Seel;BS;41"]])
+    assert PokeWarOptions(decks=[deck, "Zap!"]).decks[0].counts == (("base1-41", 4),)
+    with pytest.raises(CardclashError, match=r"sheet 'Red', line 4: level must be"):
+        team(saved(Red=[["name,level"], ["Mew,9"], [], ["Onix,many"]]))
 
 
 def test_an_error_names_the_sheet_and_the_row(saved):
