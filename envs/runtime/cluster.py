@@ -4,7 +4,7 @@ import logging
 import os
 import socket
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
@@ -103,6 +103,20 @@ def _knock(address: str) -> None:
     socket.create_connection((target.hostname, target.port), CONNECT_SECONDS).close()
 
 
+def _connect(ray: Any, address: str) -> None:
+    try:
+        _knock(address)
+        with sigterm_restored():  # Ray's own handler would exit in place of our orderly stop.
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+    except Exception as error:  # Ray raises RuntimeError and even plain Exception here.
+        # Its refusal of a token is a `ConnectionError` too, though the cluster has answered.
+        if isinstance(error, OSError | ValueError) and not isinstance(
+            error, ray.exceptions.RayError
+        ):
+            raise CardclashError(f"no Ray cluster answers at {address}: {error}") from error
+        raise CardclashError(f"the Ray cluster at {address} cannot be used: {error}") from error
+
+
 @contextmanager
 def open_cluster(address: str, salvage: Callable[[Any], None] | None) -> Iterator[Cluster]:
     """Connect to `address`, unless this program is connected to a cluster already."""
@@ -113,23 +127,10 @@ def open_cluster(address: str, salvage: Callable[[Any], None] | None) -> Iterato
         )
     import ray
 
-    connects = not ray.is_initialized()
-    if connects:
-        try:
-            _knock(address)
-            with sigterm_restored():  # Ray's own handler would exit in place of our orderly stop.
-                ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-        except (OSError, ValueError) as error:
-            raise CardclashError(f"no Ray cluster answers at {address}: {error}") from error
-        except Exception as error:  # Ray raises RuntimeError and even plain Exception here.
-            ray.shutdown()
-            raise CardclashError(f"the Ray cluster at {address} cannot be used: {error}") from error
-    try:
+    with ExitStack() as cleanup:
+        if not ray.is_initialized():
+            cleanup.callback(ray.shutdown)  # An `init` that fails may leave Ray half connected.
+            _connect(ray, address)
         cluster = Cluster(ray, stoppable=salvage is not None)
-        try:
-            yield cluster
-        finally:
-            cluster.stop(salvage)
-    finally:
-        if connects:
-            ray.shutdown()
+        cleanup.callback(cluster.stop, salvage)
+        yield cluster

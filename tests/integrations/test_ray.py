@@ -10,12 +10,14 @@ import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import ray
 from support import ROOT, run_command, run_python
 
 import cardclash
+from cardclash.envs.runtime.cluster import Cluster
 from cardclash.envs.runtime.processes import open_workers
 from cardclash.training.run.folder import Run
 
@@ -76,6 +78,32 @@ def test_a_job_that_ray_gives_up_on_is_run_again(address, monkeypatch, loss):
         open_workers(ray=address) as run_all,
     ):
         list(run_all([int]))
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (ConnectionError("none is running"), "no Ray cluster answers at auto: none is running"),
+        (RuntimeError("Version mismatch"), "cannot be used: Version mismatch"),
+        (Exception("it is shutting down"), "cannot be used: it is shutting down"),
+        (ray.exceptions.AuthenticationError("wrong token"), "cannot be used: wrong token"),
+    ],
+)
+def test_whatever_stops_ray_from_connecting_is_reported(monkeypatch, error, words):
+    monkeypatch.setattr(ray, "is_initialized", lambda: False)
+    monkeypatch.setattr(ray, "init", Mock(side_effect=error))
+    monkeypatch.setattr(ray, "shutdown", Mock())
+    with pytest.raises(cardclash.CardclashError, match=words), open_workers(ray="auto"):
+        pass
+    ray.shutdown.assert_called_once()
+
+
+@pytest.mark.parametrize("error", [ray.exceptions.LocalRayletDiedError(), ConnectionError("gone")])
+def test_a_cluster_that_fails_is_reported(error):
+    failing = Mock(exceptions=ray.exceptions, get=Mock(side_effect=error), cluster_resources=dict)
+    cluster = Cluster(failing, stoppable=False)
+    with pytest.raises(cardclash.CardclashError, match="the Ray cluster failed"):
+        cluster.collect(cluster.submit(int))
 
 
 def test_a_client_address_says_what_it_needs(monkeypatch):
