@@ -1,11 +1,10 @@
 """Each rule and ruling of Dice Duel, its data, and its known statistics."""
 
-import csv
-from collections import defaultdict
+from hashlib import sha256
 
 import numpy as np
 import pytest
-from support import ROOT, assert_mean, score
+from support import assert_mean, score
 
 import cardclash
 from cardclash.envs.dice_duel.rules import is_super_effective
@@ -13,10 +12,8 @@ from cardclash.envs.dice_duel.species import all_species, type_chart
 from cardclash.envs.dice_duel.state import Happening
 from cardclash.envs.errors import CardclashError
 from cardclash.envs.registry import set_up
-from cardclash.envs.userfiles import fold
 from cardclash.testing import CHECKS, Scenario, random_play
 
-REFERENCE = ROOT.parent / "shared" / "reference" / "pokeapi"
 TEAMS = [
     ["Pikachu, 20", "Onix, 10", "Mew, 100"],
     ["Squirtle, 20", "Eevee, 5", "Abra, 30", "Ditto, 1"],
@@ -181,21 +178,11 @@ def test_5262_pairs_of_species_are_super_effective():
     assert sum(is_super_effective(one, other) for one in roster for other in roster) == 5262
 
 
-@pytest.mark.skipif(not REFERENCE.is_dir(), reason="the reference data is not here")
-def test_species_and_chart_agree_with_the_reference():
-    def rows(name):
-        return csv.DictReader((REFERENCE / f"{name}.csv").read_text("utf-8").splitlines())
-
-    types = {row["id"]: row["identifier"].title() for row in rows("types")}
-    types_of, chart = defaultdict(tuple), defaultdict(dict)
-    for row in rows("pokemon_types"):
-        types_of[row["pokemon_id"]] += (types[row["type_id"]],)
-    for row in rows("type_efficacy"):
-        if (multiplier := int(row["damage_factor"]) / 100) != 1:
-            chart[types[row["damage_type_id"]]][types[row["target_type_id"]]] = multiplier
-    species = [(fold(row["identifier"]), types_of[row["id"]]) for row in rows("pokemon_species")]
-    assert [(fold(each.name), each.types) for each in all_species()] == species[:151]
-    assert type_chart() == chart
+def test_species_and_chart_are_as_they_were_compared_with_pokeapi():
+    species = [(each.name, each.types) for each in all_species()]
+    assert len(species) == 151 and species[5] == ("Charizard", ("Fire", "Flying"))
+    assert type_chart()["Normal"] == {"Rock": 0.5, "Steel": 0.5, "Ghost": 0}
+    assert sha256(repr((species, type_chart())).encode()).hexdigest()[:16] == "0ce774aec239671a"
 
 
 @pytest.mark.parametrize(

@@ -2,22 +2,18 @@
 
 import json
 import warnings
+from hashlib import sha256
 
 import pytest
-from support import ROOT
 
 from cardclash.envs.errors import CardclashError, CardclashNote
 from cardclash.envs.pokewar.effects import attack_effects
 from cardclash.envs.pokewar.files.catalog import Catalog, built_in_cards, theme_decks
-from cardclash.envs.pokewar.files.further_cards import import_card
 from cardclash.envs.registry import set_up
-from cardclash.envs.userfiles import Place, fold
 from cardclash.testing import CHECKS
 
 pytestmark = pytest.mark.filterwarnings("ignore::cardclash.envs.errors.CardclashNote")
 
-REFERENCE = ROOT.parent / "shared" / "reference" / "pokemon-tcg-data"
-needs_reference = pytest.mark.skipif(not REFERENCE.is_dir(), reason="no reference data")
 CLEAN = "Pokémon (7)\n4 Charmander\n2 Nidoran M\n1 Farfetch’d\n"
 COUNTS = {"base1-46": 4, "base1-55": 2, "base1-27": 1}
 TABLE = """name,hp,type,weakness,retreat,attack_1,damage_1,effects_1
@@ -58,55 +54,21 @@ def counts(deck, **others):
     return dict(options(deck, **others).decks[0].counts)
 
 
-def reference(folder):
-    files = sorted((REFERENCE / folder / "en").glob("*.json"))
-    return [entry for file in files for entry in json.loads(file.read_text(encoding="utf-8"))]
-
-
 def test_there_are_158_cards_and_nine_decks():
     assert (len(built_in_cards()), len(theme_decks())) == (158, 9)
 
 
-@needs_reference
-def test_every_card_matches_the_reference():
-    def facts(card):
-        numbers = card.model_dump(include={"hp", "types", "weaknesses", "resistances", "retreat"})
-        attacks = [(attack.name, attack.damage) for attack in card.attacks]
-        return (
-            numbers,
-            attacks,
-            fold(card.name),
-            fold(card.evolves_from),
-            card.power and card.power.name,
-        )
-
-    prints, entries, compared = Catalog().prints, reference("cards"), 0
-    assert prints.keys() == {entry["id"] for entry in entries}
-    for entry in entries:
-        ours, theirs = prints[entry["id"]].card, import_card(entry, Place("reference")).card
-        assert (ours and facts(ours)) == (theirs and facts(theirs))
-        if ours is None:
-            continue
-        texts = [attack["text"] for attack in entry.get("attacks", [])]
-        for own, read, text in zip(ours.attacks, theirs.attacks, texts, strict=True):
-            if read.effects or not text:
-                assert attack_effects(own.effects) == attack_effects(read.effects)
-                compared += 1
-    assert compared > 150
+def test_cards_and_decks_are_as_they_were_compared_with_pokemon_tcg_data():
+    prints = {key: each.card and each.card.model_dump() for key, each in Catalog().prints.items()}
+    decks = [deck.model_dump() for deck in theme_decks()]
+    assert sha256(repr((prints, decks)).encode()).hexdigest()[:16] == "9f70a1e6b38be7d2"
 
 
-@needs_reference
-def test_the_theme_decks_match_the_reference():
-    decks = reference("decks")
-    assert [deck["name"] for deck in decks] == [deck.name for deck in theme_decks()]
-    for theirs, ours in zip(decks, theme_decks(), strict=True):
-        assert counts(theirs) == dict(ours.counts)
-
-
-@needs_reference
-def test_importing_a_built_in_set_keeps_its_effects():
+def test_importing_a_built_in_set_keeps_its_effects(save):
+    its_own = next(deck for deck in theme_decks() if deck.name == "Blackout").counts[0][0]
+    cards = save(json.dumps([LATER | {"id": its_own}]), "base1.json")
     with pytest.warns(CardclashNote, match="built-in ones stand"):
-        assert not options("Blackout", cards=REFERENCE / "cards" / "en" / "base1.json").cards
+        assert not options("Blackout", cards=cards).cards
 
 
 @pytest.mark.parametrize(
