@@ -13,8 +13,7 @@ from safetensors.numpy import save
 from ..envs.errors import CardclashError, printable
 from ..envs.storage import check_format, write_file
 from ..envs.validation import explain
-from .networks import MLP, CardNetwork, OwnNetwork, ValueNetwork
-from .networks import Network as Network
+from .networks import MLP, CardNetwork, Network, OwnNetwork, ValueNetwork
 from .networks.inference import misfit
 
 CHECKPOINT_FORMAT = 1
@@ -23,7 +22,7 @@ POLICY_FILE = "policy.safetensors"
 #: Before the names of the value network's tensors, in a file that has one.
 VALUE_PREFIX = "value_network."
 
-Record = TypeVar("Record", bound=BaseModel)
+Model = TypeVar("Model", bound=BaseModel)
 #: Errors quote these, and must stay one line.
 Name = Annotated[str, Field(pattern=r"^\P{Cc}*$", max_length=200)]
 
@@ -139,8 +138,8 @@ def _read_metadata(path: Path, header: dict[str, str]) -> _Metadata:
 
 
 def parse_record(
-    model: type[Record], text: str | bytes, path: Path, newest: int, loads: Any = json.loads
-) -> Record:
+    model: type[Model], text: str | bytes, path: Path, newest: int, loads: Any = json.loads
+) -> Model:
     """Text with a `format_version` of at most `newest`, or one line on what is wrong with it."""
     try:
         fields = loads(text)

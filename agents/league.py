@@ -1,7 +1,6 @@
 """Self-play that does not overfit to a mirror."""
 
 import copy
-import os
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
@@ -14,7 +13,7 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, whole_number
 from ..envs.protocol import Agent
 from ..envs.registry import set_up
-from .loading import load_agent
+from .loading import load_agent, name_of
 from .mix import Mix
 from .spec import built_in_agents
 
@@ -90,9 +89,7 @@ class League(Mix):
         self._rng = np.random.default_rng(seed if is_generator else checked_seed(seed))
         given = usual_baselines(self.setup.game) if baselines is None else baselines
         if not isinstance(given, Mapping):
-            given = {
-                _name_of(each): each for each in ([given] if isinstance(given, str) else given)
-            }
+            given = {name_of(each): each for each in ([given] if isinstance(given, str) else given)}
         if not given:
             raise CardclashError("a league needs a baseline, to play until there is a snapshot")
         self._baselines = {name: load_agent(each, self.setup) for name, each in given.items()}
@@ -196,9 +193,3 @@ class League(Mix):
             score = f"{found['score']:.3f} in {found['games']:,}" if found["games"] else "no"
             lines.append(f"  {name}: {score} games, meets {found['chance']:.0%} of new ones")
         return "\n".join(lines)
-
-
-def _name_of(agent: Any) -> str:
-    if isinstance(agent, str | os.PathLike):
-        return str(os.fspath(agent))
-    return str(getattr(agent, "__name__", type(agent).__name__))

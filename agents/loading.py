@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Mapping
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 from ..envs.contract import Game
@@ -13,10 +12,8 @@ from ..envs.errors import CardclashError
 from ..envs.protocol import Agent, as_agent, require_fit
 from ..envs.registry import set_up
 from .mix import Mix, MixedAgent
-from .network import read_networks as read_networks
 from .sb3.models import from_sb3, is_sb3_model
 from .spec import AgentSpec
-from .spec import built_in_agents as built_in_agents
 
 
 def load_agent(
@@ -34,7 +31,7 @@ def load_agent(
             `sb3:PATH` loads any zip or run with Stable-Baselines3, which runs the code in it. A
             list of agents, a mapping from agents to weights, or a `League` draws one for each game.
         game: The game that it will play: an id, a `Game`, or any env's `setup`.
-        seed: Makes the agent's own luck repeatable.
+        seed: Makes the agent's own draws repeatable.
         **options: The game's options.
 
     Returns:
@@ -72,14 +69,8 @@ def _mix_of(given: Any, setup: Setup) -> Mix:
     return Mix(agents, [float(weight) for _, weight in weighted])
 
 
-def split_label(spec: str) -> tuple[str | None, str]:
-    parsed = AgentSpec.parse(spec)
-    return parsed.label, str(parsed)
-
-
-def pinned(name: str, setup: Setup) -> str:
-    return str(AgentSpec.parse(name).resolve(setup))
-
-
-def network_file(spec: str, setup: Setup) -> Path | None:
-    return AgentSpec.parse(spec).weights(setup)
+def name_of(given: Any) -> str:
+    """What to call a spec, or a user's function, class or object, that was given no name."""
+    if isinstance(given, str | os.PathLike):
+        return str(os.fspath(given))
+    return str(getattr(given, "__name__", type(given).__name__))

@@ -32,14 +32,6 @@ class Mix:
         """
         return self._weights
 
-    def lineup_with_mirror(self) -> dict[Any, float]:
-        """Say whom new games meet.
-
-        Returns:
-            The distribution with the mirror.
-        """
-        return self.opponent_distribution(mirror=True)
-
     def agent(self, name: str) -> Agent:
         """Get a member.
 
@@ -77,10 +69,6 @@ class MixedAgent(Agent):
         #: By game: the name of its member.
         self._met = np.empty(0, object)
         self.seed(None)
-
-    @classmethod
-    def of(cls, agent: Agent) -> "MixedAgent":
-        return cls(Mix({"opponent": agent}, [1.0]))
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "MixedAgent":
         twin = copy.copy(self)

@@ -1,6 +1,5 @@
 """Playing with a policy network."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,28 +14,15 @@ from .networks import CardNetwork, Network, OwnNetwork, ValueNetwork, value_wiri
 from .sb3.archive import is_rescaled, is_sb3_zip, needs_its_library, read_sb3_zip
 from .stochastic import StochasticAgent, Weights, masked_softmax, normalised
 
-soften = masked_softmax
-
 
 class NetworkAgent(StochasticAgent):
     """A trained network as an agent, which `load_agent` gives for a level, a checkpoint or a zip.
 
-    Args:
-        network: The weights, in NumPy.
-        greedy: Always take the likeliest legal move, and do not sample one.
-        seed: Makes the sampling repeatable.
-
-    Attributes:
-        network: The weights, in NumPy.
-        greedy: Whether it always takes its likeliest move.
-
-    Example:
-        >>> cardclash.load_agent("champion@greedy", "combat").greedy
-        True
+    If it is `greedy` it always takes its likeliest legal move, and does not sample one.
     """
 
-    def __init__(self, network: Network, greedy: bool = False, seed: int | None = None) -> None:
-        super().__init__(seed)
+    def __init__(self, network: Network, greedy: bool = False) -> None:
+        super().__init__()
         self.network, self.greedy = network, greedy
         self._inputs = network.sizes[0]
 
@@ -44,21 +30,6 @@ class NetworkAgent(StochasticAgent):
         return self._softmax(views, np.float32)
 
     def probabilities(self, view: View) -> Any:
-        """The chance that it takes each action.
-
-        Args:
-            view: One view, or a batch of them.
-
-        Returns:
-            The chances by action id, 0 where illegal; for a batch, a row for each view.
-
-        Example:
-            >>> env = cardclash.make("combat")
-            >>> env.reset(seed=0)
-            >>> chances = cardclash.load_agent("champion", "combat").probabilities(env.view())
-            >>> round(float(chances.sum()), 6)
-            1.0
-        """
         require_view(view, self)
         # In doubles, as large logits would round the fifth decimal differently in every library.
         return view.shaped(normalised(self._softmax(view, np.float64)))
@@ -84,8 +55,14 @@ def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
         raise needs_its_library(source, reason)
 
 
-def read_checkpoint(path: Path, setup: Setup) -> Checkpoint:
-    """A checkpoint with its networks fitted to this game, if they can play it."""
+def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | None]:
+    """The policy in a checkpoint or a zip, and any value network, fitted to this game."""
+    if path.suffix == ".py":
+        raise CardclashError(f"say which function or class of {path} plays: {path}:name")
+    if is_sb3_zip(path):
+        network = read_sb3_zip(path)
+        check_fit(network, setup, path)
+        return network, None
     checkpoint = Checkpoint.read(path)
     if isinstance(checkpoint.network, OwnNetwork):
         run = path.parent.parent if path.parent.name == "pool" else path.parent
@@ -116,16 +93,4 @@ def read_checkpoint(path: Path, setup: Setup) -> Checkpoint:
         note(f"{path} was trained on other options than these: {', '.join(differences)}")
     if value_network and value_network.inputs != inputs:
         value_network = None
-    return replace(checkpoint, network=network, value_network=value_network)
-
-
-def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | None]:
-    """The policy in a checkpoint or a zip, and the value network if there is one."""
-    if path.suffix == ".py":
-        raise CardclashError(f"say which function or class of {path} plays: {path}:name")
-    if not is_sb3_zip(path):
-        checkpoint = read_checkpoint(path, setup)
-        return checkpoint.network, checkpoint.value_network
-    network = read_sb3_zip(path)
-    check_fit(network, setup, path)
-    return network, None
+    return network, value_network

@@ -11,8 +11,6 @@ from ..envs.errors import CardclashError
 LEVELS = ("easy", "medium", "champion")
 #: A file without a version is version 0. One may have a twin for a certain number of players.
 FILE_NAME = re.compile(r"(?P<name>\w+)(-v(?P<version>\d+))?(-(?P<players>\d)-players)?")
-#: What may follow the name of a network.
-MANNER = re.compile(r"(@greedy|\+(lookahead|search|skill)(@[^@/\\]*)?)$")
 
 
 @dataclass(frozen=True)

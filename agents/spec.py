@@ -14,8 +14,8 @@ from .checkpoint import POLICY_FILE
 from .heuristics.agent import Heuristic, HeuristicAgent, find_heuristic, imported_heuristic
 from .network import NetworkAgent, read_networks
 from .sb3.models import load_trusted
-from .search import GuidedSearchAgent, SearchAgent
-from .search.guided import GUIDED_SIMULATIONS
+from .search.guided import GuidedSearchAgent
+from .search.ismcts import SearchAgent
 from .search.lookahead import LookaheadAgent
 from .shipped import LEVELS, find_shipped, shipped_files, shipped_ids
 from .skill import sharpened, sharpness_at
@@ -159,8 +159,7 @@ class AgentSpec:
     def _with_networks(self, path: Path, setup: Setup) -> Agent:
         network, value_network = read_networks(path, setup)
         if self.modifier == "+search":
-            simulations = GUIDED_SIMULATIONS if self.count is None else self._counts()[0]
-            return GuidedSearchAgent(network, simulations, value_network=value_network)
+            return GuidedSearchAgent(network, value_network, *self._counts())
         if self.modifier == "+lookahead":
             if not value_network:
                 raise CardclashError(

@@ -56,10 +56,6 @@ def sample(weights: Weights, uniforms: Weights) -> tuple[NDArray[np.int64], NDAr
     return found
 
 
-def draw(weights: Weights, uniforms: Weights) -> NDArray[np.int64]:
-    return sample(weights, uniforms)[0]
-
-
 def normalised(weights: Weights) -> NDArray[np.float64]:
     """Each row as chances. A row of zeros stays so."""
     totals = weights.sum(axis=1, keepdims=True, dtype=np.float64)
@@ -67,7 +63,7 @@ def normalised(weights: Weights) -> NDArray[np.float64]:
 
 
 class SeededAgent(Agent):
-    """An agent with luck of its own and no memory."""
+    """An agent with a random generator of its own and no memory."""
 
     sees_forced_moves = False
 
@@ -81,14 +77,7 @@ class SeededAgent(Agent):
 class StochasticAgent(SeededAgent):
     @abstractmethod
     def weigh(self, views: View) -> Weights:
-        """Weigh the moves. This is the method that a subclass writes.
-
-        Args:
-            views: The games.
-
-        Returns:
-            A weight for each game and action: 0 where illegal, else in proportion to its chance.
-        """
+        """By game and action: 0 where it is illegal, and else in proportion to its chance."""
 
     def probabilities(self, view: View) -> Any:
         """Tell how likely each move is.

@@ -30,13 +30,6 @@ def as_onnx(
 
     Returns:
         A model from `observation` and `action_mask` to `probabilities`.
-
-    Example:
-        >>> from cardclash.agents.export.onnx_model import as_onnx
-        >>> setup = cardclash.make("combat").setup
-        >>> model = as_onnx(cardclash.load_agent("champion", setup), setup)
-        >>> [output.name for output in model.graph.output]
-        ['probabilities']
     """
     if value and not agent.network.has_value:
         raise CardclashError("this network was saved without its critic, so it gives no value")

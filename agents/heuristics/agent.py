@@ -1,4 +1,4 @@
-"""Running a game's heuristic over a batch of views."""
+"""Running a game's heuristic over a batch of views, or to the ends of games."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.contract import Bool, Cells, Game, Record
+from ...envs.contract import Bool, Cells, Game, Record, is_over
 from ...envs.engine.compile.jit import Kernel, UncompiledKernel
+from ...envs.engine.compile.moves import NO_ACTION, Moves, only_action, seed_state
+from ...envs.engine.games import Games
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
@@ -22,18 +24,9 @@ SMALLEST_SLICE = 2048
 
 
 class NoNotes(Record):
-    """The notes of a heuristic that prepares none.
+    """The notes of a heuristic that prepares none."""
 
-    Attributes:
-        unused: A record needs at least one field.
-
-    Example:
-        >>> from cardclash.agents.heuristics import NoNotes
-        >>> NoNotes.blank()
-        NoNotes(unused=False)
-    """
-
-    unused = Bool()
+    unused = Bool()  # A record needs at least one field.
 
 
 def no_notes(setup: Setup) -> Record:
@@ -75,20 +68,7 @@ class Heuristic(UnpickledOnce):
 
 
 def find_heuristic(game: Game) -> Heuristic | None:
-    """Get the heuristic that a game brings, importing it if need be.
-
-    Args:
-        game: The game.
-
-    Returns:
-        Its `Heuristic`, or None if it has none.
-
-    Example:
-        >>> from cardclash.agents.heuristics import find_heuristic
-        >>> from cardclash.envs.combat import COMBAT
-        >>> find_heuristic(COMBAT).horizon
-        0
-    """
+    """The heuristic that a game brings, if any. It is imported if need be."""
     if game.heuristic is None:
         return None
     return imported_heuristic(game.heuristic, f"the heuristic of {game.id}")
@@ -125,16 +105,7 @@ def _kernel(heuristic: Heuristic, name: str, compiled: bool, *records: type[Reco
 
 
 class HeuristicAgent(DeterministicAgent):
-    """The agent that plays by a `Heuristic`. `load_agent("heuristic", game)` builds one.
-
-    Args:
-        heuristic: Rules of thumb for the game that it will play.
-
-    Example:
-        >>> env = cardclash.make("combat")
-        >>> env.reset(seed=0)
-        >>> env.step(cardclash.load_agent("heuristic", "combat").act(env.view()))
-    """
+    """The agent that plays by a `Heuristic`. `load_agent("heuristic", game)` builds one."""
 
     def __init__(self, heuristic: Heuristic) -> None:
         super().__init__()
@@ -153,3 +124,35 @@ class HeuristicAgent(DeterministicAgent):
 
         in_parallel(choose_slice, len(views), SMALLEST_SLICE, len(views))
         return actions
+
+
+@cache
+def _play_out_kernel(moves: Moves, heuristic: Heuristic, name: str) -> Kernel:
+    legal, apply, choose = moves.legal, moves.apply, heuristic.choose
+
+    def play_all(states: Any, tables: Any, notes: Any, logs: Any, seeds: Any, mask: Any) -> None:
+        for row in range(len(states)):
+            state, table = states[row], tables[0]
+            seed_state(state, seeds[row])
+            while not is_over(state):
+                legal(state, table, state.player, mask)
+                action = only_action(mask)
+                if action == NO_ACTION:
+                    action = choose(state, table, notes[0], mask)
+                apply(state, table, action, logs[0])
+
+    return Kernel(play_all, about=f"play-outs of {name}")
+
+
+def play_out(heuristic: Heuristic, start: Games, rng: np.random.Generator) -> Any:
+    """The payoffs, by game and seat, once the heuristic has finished copies of these games.
+
+    It plays every seat, with new dice, and never leaves compiled code.
+    """
+    setup, games = start.setup, Games.holding(start.setup, start.states)
+    seeds, mask = rng.integers(2**63, size=len(games.rows)), games.buffers(1)[1][0]
+    fixed = (setup.tables, notes_for(heuristic, setup)[1], games.history.logs)
+    kernel = _play_out_kernel(setup.moves, heuristic, setup.game.name)
+    kernel.run(games.states, *fixed, seeds, mask)
+    games.settle(games.rows)
+    return games.rewards

@@ -1,6 +1,1 @@
-"""Information-set Monte Carlo tree search, for any game."""
-
-from .guided import GuidedSearchAgent
-from .ismcts import DEFAULT_SIMULATIONS, MAX_SIMULATIONS, SearchAgent
-
-__all__ = ["DEFAULT_SIMULATIONS", "MAX_SIMULATIONS", "GuidedSearchAgent", "SearchAgent"]
+"""Agents that search: by tree, guided by a network, and one move ahead."""

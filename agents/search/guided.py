@@ -41,13 +41,8 @@ class GuidedSearchAgent(StochasticAgent):
 
     Args:
         network: Its policy proposes moves. Without a value head, simulations run to the game's end.
-        simulations: Short games to play out for each decision.
-        seed: Makes its luck repeatable.
         value_network: Judges the simulations in place of the value head, and takes their luck out.
-
-    Example:
-        >>> cardclash.load_agent("champion+search@64", "combat").simulations
-        64
+        simulations: Short games to play out for each decision.
     """
 
     slow = True
@@ -55,11 +50,10 @@ class GuidedSearchAgent(StochasticAgent):
     def __init__(
         self,
         network: Network,
-        simulations: int = GUIDED_SIMULATIONS,
-        seed: int | None = None,
         value_network: ValueNetwork | None = None,
+        simulations: int = GUIDED_SIMULATIONS,
     ) -> None:
-        super().__init__(seed)
+        super().__init__()
         self.network, self._policy = network, NetworkAgent(network)
         self.value_network = value_network
         self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)

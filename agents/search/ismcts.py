@@ -45,24 +45,15 @@ CAUTION = 1.0
 
 
 class SearchAgent(SeededAgent):
-    """Information-set Monte Carlo tree search, the agent `search`.
+    """The agent `search`, which plays out `simulations` games for each decision.
 
     It sees only its view: every simulation starts in one of `view.sample_worlds`.
-
-    Args:
-        simulations: Games to play out for each decision.
-        seed: Makes its luck repeatable.
-
-    Example:
-        >>> from cardclash.agents.search import SearchAgent
-        >>> SearchAgent(simulations=200, seed=0).simulations
-        200
     """
 
     slow = True
 
-    def __init__(self, simulations: int = DEFAULT_SIMULATIONS, seed: int | None = None) -> None:
-        super().__init__(seed)
+    def __init__(self, simulations: int = DEFAULT_SIMULATIONS) -> None:
+        super().__init__()
         self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)
 
     def choose(self, views: View) -> NDArray[np.int64]:

@@ -99,7 +99,7 @@ class LookaheadAgent(SeededAgent):
     Args:
         network: Values the positions that the moves lead to.
         worlds: How many deals of the hidden cards to imagine for each decision.
-        seed: Makes its luck repeatable.
+        seed: Makes those deals repeatable.
 
     Example:
         >>> cardclash.load_agent("champion+lookahead", "podmobs").worlds

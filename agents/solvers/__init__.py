@@ -21,12 +21,6 @@ class Solver:
         exploitability: `(setup, agent)`: a best response's expected return, averaged over seats.
         action_values: `(views)`: the mover's chance of winning after each action, and NaN where it
             is illegal. Tournaments measure regret with it.
-
-    Example:
-        >>> from cardclash.agents.solvers import solver_for
-        >>> solver = solver_for(cardclash.make("combat").setup)
-        >>> solver.action_values is None
-        True
     """
 
     agent: Callable[[Setup], Agent]

@@ -48,14 +48,14 @@ def _solvable_options(setup: Setup) -> CombatOptions:
 
 
 @dataclass(frozen=True)
-class Match:
+class MatchPlans:
     """A way to play every stage, and `player_0`'s chance of winning the match from each."""
 
     plans: dict[Stage, tuple[Plan, Plan]]
     values: dict[Stage, float]
 
 
-def _play_match(options: CombatOptions, play_stage: StagePlayer) -> Match:
+def _play_match(options: CombatOptions, play_stage: StagePlayer) -> MatchPlans:
     """Work back from the last hit.
 
     A round without a hit leads back to the same score, so each score's values are a fixed point.
@@ -63,7 +63,7 @@ def _play_match(options: CombatOptions, play_stage: StagePlayer) -> Match:
     """
     tree, limit = round_of(options.hand_size), options.hits_to_lose
     leaders = (0, 1) if options.lead == "alternate" else (0,)
-    match, share = Match({}, {}), np.full(len(leaders), 0.5)
+    match, share = MatchPlans({}, {}), np.full(len(leaders), 0.5)
 
     def value(hits_0: int, hits_1: int, leader: int) -> float:
         return (
@@ -117,7 +117,7 @@ def _solve_round(tree: Round, stand_off: float) -> tuple[Plan, Plan]:
 
 
 @cache
-def _equilibrium(hand_size: int, hits_to_lose: int, lead: Any) -> Match:
+def _equilibrium(hand_size: int, hits_to_lose: int, lead: Any) -> MatchPlans:
     tree = round_of(hand_size)
     solved: dict[float, tuple[Plan, Plan]] = {}
 
@@ -133,7 +133,7 @@ def _equilibrium(hand_size: int, hits_to_lose: int, lead: Any) -> Match:
     return _play_match(options, play_stage)
 
 
-def equilibrium(setup: Setup) -> Match:
+def equilibrium(setup: Setup) -> MatchPlans:
     options = _solvable_options(setup)
     return _equilibrium(options.hand_size, options.hits_to_lose, options.lead)
 

@@ -15,7 +15,7 @@ from ...envs.contract import Array, Cells, Record, is_over, rule
 from ...envs.dice_duel import DICE_DUEL
 from ...envs.dice_duel.files.teams import TEAM_SIZE
 from ...envs.dice_duel.observation import first_call_odds
-from ...envs.dice_duel.odds import FULL_HP, first_attacker_wins, race_chance
+from ...envs.dice_duel.odds import FULL_HP, race_chance
 from ...envs.dice_duel.options import MAX_DUELS
 from ...envs.dice_duel.rules import duels_fought, is_fresh, wins_needed
 from ...envs.dice_duel.state import Action, Phase, State
@@ -29,8 +29,6 @@ from ...envs.errors import CardclashError
 from ...envs.runtime.threads import in_parallel
 from ..stochastic import DeterministicAgent
 from . import Solver, require_rules_of
-
-__all__ = ["action_values", "first_attacker_wins"]
 
 SETS = 1 << TEAM_SIZE
 SCORES = MAX_DUELS // 2 + 2
@@ -230,20 +228,9 @@ def _kernel(compiled: bool) -> Kernel:
 
 
 def action_values(views: View) -> NDArray[np.float64]:
-    """Value every move of Dice Duel exactly, if both sides then play perfectly.
+    """By game and action, the mover's chance of winning if both sides then play perfectly.
 
-    Args:
-        views: Views of the seat that is to move.
-
-    Returns:
-        By game and action, the mover's chance of winning the game. NaN where it is not legal.
-
-    Example:
-        >>> from cardclash.agents.solvers.dice_duel import action_values
-        >>> env = cardclash.make("dice_duel")
-        >>> env.reset(seed=0)
-        >>> len(action_values(env.view()))
-        1
+    It is NaN where the action is not legal.
     """
     setup = views.setup
     if not isinstance(setup.table, Table):

@@ -29,7 +29,7 @@ def first_attacker_wins(own_damage: int, other_damage: int) -> float:
         The first one's chance of winning.
 
     Example:
-        >>> from cardclash.agents.solvers.dice_duel import first_attacker_wins
+        >>> from cardclash.envs.dice_duel.odds import first_attacker_wins
         >>> first_attacker_wins(2, 1) > first_attacker_wins(1, 1) > 0.5
         True
     """

@@ -5,7 +5,8 @@ import pytest
 from support import assert_mean
 
 import cardclash
-from cardclash.agents.solvers.dice_duel import action_values, duel_value, first_attacker_wins
+from cardclash.agents.solvers.dice_duel import action_values, duel_value
+from cardclash.envs.dice_duel.odds import first_attacker_wins
 from cardclash.envs.dice_duel.state import Action
 from cardclash.envs.engine.games import Games
 from cardclash.envs.engine.setup import Setup

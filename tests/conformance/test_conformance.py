@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 
 import cardclash
-from cardclash.agents.heuristics import find_heuristic
+from cardclash.agents.heuristics.agent import find_heuristic
 from cardclash.envs.contract import rule
 from cardclash.envs.engine.view import View
 from cardclash.envs.pokewar import POKEWAR_TACTICAL

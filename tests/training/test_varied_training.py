@@ -7,8 +7,7 @@ from high_card import HIGH_CARD
 
 import cardclash
 from cardclash.agents.checkpoint import Checkpoint
-from cardclash.agents.heuristics import find_heuristic
-from cardclash.agents.heuristics.play_out import play_out
+from cardclash.agents.heuristics.agent import find_heuristic, play_out
 from cardclash.agents.spec import AgentSpec
 from cardclash.envs.engine.games import Games
 from cardclash.envs.registry import set_up

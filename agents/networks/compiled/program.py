@@ -32,13 +32,13 @@ def _run(
     width: int,
     block: int,
     least_legal: int,
-    room: Any,
+    memory: Any,
     observations: Any,
     masks: Any,
     outputs: Any,
 ) -> None:
     """Part 0 of the steps is for every game, and part 1 is the first head's."""
-    cells = room[-room.ctypes.data % CACHE_LINE // room.itemsize :]
+    cells = memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :]
     games, actions = masks.shape
     for first in range(0, games, block):
         rows, wanted = min(block, games - first), 0
@@ -116,9 +116,9 @@ class Program:
 def _aligned(parts: list[NDArray[Any]], precision: Any) -> NDArray[Any]:
     """The parts end to end from the start of a cache line, so that no load straddles two."""
     size = sum(map(len, parts))
-    room = np.empty(size + CACHE_LINE, precision)
-    first = -room.ctypes.data % CACHE_LINE // room.itemsize
-    return np.concatenate(parts, out=room[first : first + size])
+    memory = np.empty(size + CACHE_LINE, precision)
+    first = -memory.ctypes.data % CACHE_LINE // memory.itemsize
+    return np.concatenate(parts, out=memory[first : first + size])
 
 
 class Forward:

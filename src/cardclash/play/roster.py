@@ -7,7 +7,7 @@ from typing import Any
 
 from ..agents import Agent, load_agent
 from ..agents.network import NetworkAgent, check_fit
-from ..agents.search import GuidedSearchAgent
+from ..agents.search.guided import GuidedSearchAgent
 from ..agents.shipped import shipped_ids
 from ..agents.spec import MASTER, SKILL, AgentSpec, has_dial, playable_agents
 from ..arena.entries import load_entries

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from ..agents.heuristics import find_heuristic
+from ..agents.heuristics.agent import find_heuristic
 from ..agents.spec import AgentSpec
 from ..envs.contract import Game
 from ..envs.errors import CardclashError

@@ -12,8 +12,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..agents import Agent
-from ..agents.heuristics import find_heuristic
-from ..agents.heuristics.play_out import play_out
+from ..agents.heuristics.agent import find_heuristic, play_out
 from ..agents.mix import Mix
 from ..agents.solvers import find_solver
 from ..envs.engine.view import View

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from ...agents import load_agent
-from ...agents.heuristics import HeuristicAgent
+from ...agents.heuristics.agent import HeuristicAgent
 from ...agents.mix import Mix, MixedAgent
 from ...agents.network import NetworkAgent
 from ...agents.networks import OwnNetwork, torch_form
@@ -99,9 +99,11 @@ class Opponents:
         """From whatever a factory takes as `opponent`."""
         if isinstance(given, Opponents):
             return given
-        agent = None if given is None else load_agent(given, setup)
-        mixed = agent if agent is None or isinstance(agent, MixedAgent) else MixedAgent.of(agent)
-        return cls(mixed.mix if mixed else None, setup, count, seed)
+        if given is None:
+            return cls(None, setup, count, seed)
+        agent = load_agent(given, setup)
+        mix = agent.mix if isinstance(agent, MixedAgent) else Mix({"opponent": agent}, [1.0])
+        return cls(mix, setup, count, seed)
 
     @property
     def needs_history(self) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from ...agents import Agent, load_agent
 from ...agents.checkpoint import Checkpoint, sha256_of
 from ...agents.league import usual_baselines
+from ...agents.loading import name_of
 from ...agents.network import read_networks
 from ...agents.spec import AgentSpec
 from ...arena.entries import load_entries
@@ -55,7 +56,7 @@ class OwnCode:
     def names(self) -> dict[str, str]:
         """By argument, for what must stay the same when the run is resumed."""
         given = {"policy": self.policy, "shape_rewards": self.shape_rewards}
-        names = {key: _name(each) for key, each in given.items() if each is not None}
+        names = {key: name_of(each) for key, each in given.items() if each is not None}
         if self.policy_kwargs:
             names["policy_kwargs"] = ", ".join(sorted(self.policy_kwargs))
         return names
@@ -216,7 +217,3 @@ def _refuse_stored_code(run: Run, named: set[str | None]) -> None:
                     f"{RUN_FILE} names the code {spec!r}, and a stored file never runs code. "
                     f"If you trust it, give {advice}"
                 )
-
-
-def _name(code: Any) -> str:
-    return code if isinstance(code, str) else getattr(code, "__name__", type(code).__name__)

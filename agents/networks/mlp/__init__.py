@@ -1,1 +1,0 @@
-"""A fully connected policy network, with a second one beside it for the value."""

@@ -1,1 +1,0 @@
-"""The value network: what a position is worth to a seat, whoever is to move."""

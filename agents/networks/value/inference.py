@@ -1,1 +1,0 @@
-from ..inference import value_wiring as value_wiring

@@ -1,1 +1,0 @@
-from ..torch_form import ValueModule as ValueModule
