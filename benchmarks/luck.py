@@ -9,7 +9,7 @@ import tables
 
 import cardclash
 from cardclash.arena.judges import find_judge
-from cardclash.arena.match import Block, Played, split_deals
+from cardclash.arena.match import Block, Played
 from cardclash.arena.stats.stakes import Stakes
 from cardclash.arena.tally import Tally
 from cardclash.envs.registry import set_up
@@ -22,10 +22,7 @@ USUAL_GAMES = 10_000
 def play(setup, a, b, deals: range, judge=None) -> tuple[Played, float]:
     """The games as one block, and the processor's seconds."""
     began = time.process_time()
-    parts = [
-        Block(setup, a, b, SEED, each, luck_judge=judge).play()
-        for each in split_deals(deals, 2, a, b)
-    ]
+    parts = [each.play() for each in Block(setup, a, b, SEED, deals, luck_judge=judge).split()]
     names = ["payoffs", "lengths", "truncated", *["luck"] * bool(judge)]
     arrays = [np.concatenate([getattr(part, name) for part in parts]) for name in names]
     return Played(deals, *arrays), time.process_time() - began

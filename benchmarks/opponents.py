@@ -15,7 +15,7 @@ import tables
 import cardclash
 from cardclash.agents.shipped import find_shipped
 from cardclash.agents.spec import AgentSpec, built_in_agents, shipped_names
-from cardclash.arena.match import Block, split_deals
+from cardclash.arena.match import Block
 from cardclash.arena.stats.stakes import Stakes
 from cardclash.arena.tally import Tally
 from cardclash.envs.engine.setup import Setup
@@ -104,8 +104,8 @@ def podmobs_match(match: Match, workers: int) -> dict:
         [cardclash.load_agent(spec, setup) for spec in specs],
         Tally(0, 1, Stakes.of(setup)),
     )
-    parts = split_deals(range(match.games // setup.players), setup.players, *agents)
-    blocks = (Block(setup, *agents, SEED, part, random_draft=match.random_draft) for part in parts)
+    deals = range(match.games // setup.players)
+    blocks = Block(setup, *agents, SEED, deals, random_draft=match.random_draft).split()
     with open_workers(workers) as run_all:
         for played in run_all(blocks):
             tally.add(played)

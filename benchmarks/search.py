@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 import cardclash
-from cardclash.arena.reports.text import interval
+from cardclash.arena.reports.layout import interval
 
 
 def move_times(game: str, spec: str, moves: int) -> list[float]:

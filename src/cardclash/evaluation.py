@@ -9,10 +9,10 @@ from .agents.solvers import find_solver
 from .agents.spec import AgentSpec
 from .arena.entries import MAX_AGENTS, load_labelled, with_folders_opened
 from .arena.judges import Judges, exact_judge, find_judge
-from .arena.result import Asked, Result
+from .arena.result import Result, TournamentConfig
 from .arena.schedule import Progress
 from .arena.stats.stakes import Stakes
-from .arena.tournament import DEFAULT_GAMES, MAX_GAMES, play_tournament
+from .arena.tournament import DEFAULT_GAMES, MAX_GAMES, Tournament
 from .envs.contract import Game
 from .envs.engine.setup import Setup
 from .envs.errors import CardclashError, true_or_false, whole_number
@@ -94,7 +94,7 @@ def evaluate(
     setup = set_up(game, **options)
     if games is None:
         games = DEFAULT_GAMES if precision is None else FIRST_ROUND_GAMES
-    asked = Asked(
+    config = TournamentConfig(
         seed=whole_number("seed", seed, 0),
         games=whole_number("games", games, 1, MAX_GAMES),
         precision=_checked_precision(precision, Stakes.of(setup)),
@@ -104,7 +104,7 @@ def evaluate(
         review=true_or_false("review", review),
     )
     settings = response_settings(setup, exploit)
-    solver, judges = find_solver(setup) if exact else None, _judges(setup, asked, judge, exact)
+    solver, judges = find_solver(setup) if exact else None, _judges(setup, config, judge, exact)
     field = with_folders_opened(agents, setup)
     if not 1 <= len(field) <= MAX_AGENTS:
         raise CardclashError(f"a tournament takes 1 to {MAX_AGENTS} agents, not {len(field)}")
@@ -117,20 +117,21 @@ def evaluate(
                 "game: add another agent, such as random, or ask for a lower bound with exploit"
             )
     entries = load_labelled(field, setup)
-    result = play_tournament(setup, entries, asked, judges, solver, workers, ray, progress)
+    result = Tournament(setup, entries, config, judges, solver).run(workers, ray, progress)
     if settings is not None:
         add_lower_bound(result, setup, entries[0].agent, settings)
     return result
 
 
-def _judges(setup: Setup, asked: Asked, spec: Any, exact: bool) -> Judges:
-    if spec is not None and not (asked.adjust_luck or asked.review):
+def _judges(setup: Setup, config: TournamentConfig, spec: Any, exact: bool) -> Judges:
+    if spec is not None and not (config.adjust_luck or config.review):
         raise CardclashError(
             "a judge is used only to adjust luck or to review; ask for one of those"
         )
-    judge = find_judge(setup, spec) if asked.adjust_luck or asked.review else None
+    judge = find_judge(setup, spec) if config.adjust_luck or config.review else None
     regret = exact_judge(setup) if exact else None
-    return Judges(judge if asked.adjust_luck else None, regret or (judge if asked.review else None))
+    luck = judge if config.adjust_luck else None
+    return Judges(luck, regret or (judge if config.review else None))
 
 
 def _checked_precision(precision: Any, stakes: Stakes) -> float | None:

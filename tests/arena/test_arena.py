@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import sys
 import threading
 
 import pytest
 
 import cardclash
 from cardclash.arena.match import Block
+from cardclash.arena.reports.layout import table
 
 
 def evaluate(agents, games=200, **more):
@@ -122,3 +124,23 @@ def test_built_in_agents_play_in_other_threads_and_a_users_in_ours(monkeypatch):
     agents = ["heuristic", "random", lambda view: view.legal_actions[0]]
     cardclash.evaluate("combat", agents, 20, exact=False)
     assert threads == {(True, False), (False, True)}
+
+
+ROWS = [["agent", "95% interval", "games"], ["[red]a[/] :smile: 火", "[0.125, 0.875]", "10,000"]]
+
+
+def test_a_piped_table_keeps_each_row_on_a_line_and_reads_no_markup(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    header, rule, row = table(ROWS).splitlines()
+    assert row == "  ".join(ROWS[1]) and header.endswith(" 95% interval   games")
+    assert set(rule) == {"-", " "}
+
+
+@pytest.mark.parametrize("width", [5, 36])
+def test_a_narrow_terminal_wraps_cells_and_cuts_no_word(width, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(width))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    lines = table(ROWS).splitlines()
+    assert set(" ".join(ROWS[0] + ROWS[1]).split()) <= set(" ".join(lines).split())
+    assert max(map(len, lines)) <= 36

@@ -14,8 +14,10 @@ from recorded import each_release, each_stored, each_user_file, read, release_of
 from sb3_contrib import MaskablePPO
 
 import cardclash
-from cardclash.arena import reports
+from cardclash.arena.reports.balance import balance_text
 from cardclash.arena.reports.review import review_html, review_text
+from cardclash.arena.reports.tournament import tournament_csv, tournament_text
+from cardclash.arena.reports.tournament_page import tournament_html
 from cardclash.play import Replay
 from cardclash.play.web import create_app
 
@@ -126,15 +128,15 @@ def test_a_position_gives_its_view_and_is_still_written_alike(path):
 def test_a_tournament_prints_and_todays_has_its_keys(path, tmp_path, monkeypatch):
     then = read(path)
     score = f"{then['pairs'][0]['score']:.3f}".rstrip("0")
-    assert score in reports.tournament_text(then) and score in reports.tournament_csv(then)
-    assert score in reports.tournament_html(then, None)
+    assert score in tournament_text(then) and score in tournament_csv(then)
+    assert score in tournament_html(then, None)
     assert lost_keys(path, tmp_path, monkeypatch) == []
 
 
 @each_stored("balance*.json")
 def test_a_balance_study_prints_and_todays_has_its_keys(path, tmp_path, monkeypatch):
     then = read(path)
-    assert f"{then['settings'][0]['seats'][0]['score']:.3f}" in reports.balance_text(then)
+    assert f"{then['settings'][0]['seats'][0]['score']:.3f}" in balance_text(then)
     assert lost_keys(path, tmp_path, monkeypatch) == []
 
 

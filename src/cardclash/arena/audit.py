@@ -53,9 +53,9 @@ class Audit:
         """Play the agent from every seat against random moves, which go everywhere."""
         at_once = SLOW_GAMES_PER_BLOCK if self._agent.slow else GAMES_AT_ONCE
         for start in range(0, MOST_GAMES, at_once):
-            luck = derived_seed(self._seed, start)
-            player = Referee(self._agent, luck, at_once, self._clock)
-            self._play(player, at_once, luck)
+            seed = derived_seed(self._seed, start)
+            player = Referee(self._agent, seed, at_once, self._clock)
+            self._play(player, at_once, seed)
             if start == 0 and _reset_changes(player, at_once):
                 raise CardclashError(REMEMBERS)
             if self._draws.count >= AUDIT_CHOICES:
@@ -77,12 +77,12 @@ class Audit:
             _compare(self._claims.get(observation.tobytes()), answer)
         return chances
 
-    def _play(self, player: Referee, count: int, luck: int) -> None:
-        games, generator = Games(self._setup, count), np.random.default_rng(luck)
-        games.start(games.rows, spread_seeds(luck, count))
+    def _play(self, player: Referee, count: int, seed: int) -> None:
+        games, rng = Games(self._setup, count), np.random.default_rng(seed)
+        games.start(games.rows, spread_seeds(seed, count))
         while len(rows := games.rows[games.states["status"] == 0]):
             views = View.of(games, rows)
-            actions = sample_legal(views.masks, generator)
+            actions = sample_legal(views.masks, rng)
             own = games.player[rows] == rows % self._setup.players
             if own.any():
                 actions[own] = self._watch_moves(player, views.select(own), games.seeds[rows[own]])
@@ -144,7 +144,7 @@ class _Draws:
 
     Each test bets on the next move, at the claimed odds, so that against an honest agent it gains
     nothing on average. The bets are on each action, on the likely actions, and on a repeat of the
-    last surprise in each of the move's contexts. Freedman's inequality bounds what luck can gain.
+    last residual in each of the move's contexts. Freedman's inequality bounds what luck can gain.
     """
 
     CONTEXTS = 3
@@ -153,19 +153,19 @@ class _Draws:
         self.count = 0
         self._each_action = np.eye(actions)
         self._gains, self._variances = np.zeros((2, actions + 1 + self.CONTEXTS))
-        self._surprises: dict[Any, Floats] = {}
+        self._residuals: dict[Any, Floats] = {}
 
     def add(self, chances: Floats, action: int, contexts: tuple[Any, Any, Any]) -> None:
         self.count += 1
         nothing = np.zeros_like(chances)
-        earlier = [self._surprises.get(context, nothing) for context in contexts]
+        earlier = [self._residuals.get(context, nothing) for context in contexts]
         bets: NDArray[Any] = np.vstack([self._each_action, chances, *earlier])
         expected = bets @ chances
         self._gains += bets[:, action] - expected
         self._variances += np.square(bets - expected[:, None]) @ chances
-        self._surprises |= dict.fromkeys(contexts, self._each_action[action] - chances)
+        self._residuals |= dict.fromkeys(contexts, self._each_action[action] - chances)
 
     def are_biased(self) -> bool:
         largest_gain = 2
-        luck = np.sqrt(2 * EVIDENCE * self._variances) + 2 / 3 * EVIDENCE * largest_gain
-        return bool((np.abs(self._gains) > luck).any())
+        bound = np.sqrt(2 * EVIDENCE * self._variances) + 2 / 3 * EVIDENCE * largest_gain
+        return bool((np.abs(self._gains) > bound).any())

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..agents import Agent, load_agent
 from ..agents.checkpoint import POLICY_FILE, sha256_of
+from ..agents.loading import name_of
 from ..agents.spec import AgentSpec
 from ..envs.engine.setup import Setup
 from ..envs.errors import note
@@ -47,13 +48,10 @@ def load_labelled(labelled: Labelled, setup: Setup) -> list[Entry]:
     entries: list[Entry] = []
     for label, given in labelled:
         agent, path, version = load_agent(given, setup), None, None
-        if isinstance(given, str):
-            given = AgentSpec.parse(given)
+        spec = name_of(given)
         if isinstance(given, AgentSpec):
             spec, label = str(given), label or given.label
             path, version = given.weights(setup), given.version(setup)
-        else:
-            spec = getattr(given, "__name__", type(given).__name__)
         name = first_choice = str(label or spec)
         copies = 1
         while any(entry.name == name for entry in entries):

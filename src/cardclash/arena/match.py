@@ -5,7 +5,7 @@ A block's result depends on the block alone, never on where or when it is played
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from ..agents import Agent
 from ..envs.adapters.seating import Seating
-from ..envs.engine.games import Numbers
+from ..envs.engine.games import Games, Numbers
 from ..envs.engine.information_state import games_for
 from ..envs.engine.seeds import derived_seed, next_seeds
 from ..envs.engine.setup import Setup
@@ -22,7 +22,6 @@ from ..envs.runtime.clock import Clock
 from ..envs.runtime.threads import single_threaded_blas, stop_if_abandoned
 from .absences import Absences
 from .aivat import Aivat, Decisions, RecordedMoves
-from .drafts import draft_at_random
 from .judges import Judge
 from .referee import Referee, seeded_globals, torch_generators
 
@@ -35,6 +34,15 @@ REVIEWED_GAMES = 400
 
 def deal_seeds(seed: int, deals: Numbers) -> Numbers:
     return next_seeds(np.array([derived_seed(seed, DEAL_SEEDS)]), deals)
+
+
+def draft_at_random(games: Games) -> Iterator[tuple[Numbers, Numbers]]:
+    """Make every pick of the draft, and yield the rows and actions of each round of picks."""
+    drafting, states = games.setup.game.drafting, games.states
+    while drafting and len(rows := np.flatnonzero(drafting(states) & (states["status"] == 0))):
+        actions = games.any_legal(rows, games.observe(rows, games.player[rows])[1])
+        games.advance(rows, actions)
+        yield rows, actions
 
 
 @dataclass(frozen=True)
@@ -81,6 +89,23 @@ class Block:
     def thread_safe(self) -> bool:
         """Our own agents keep to their own generators. A user's may use the process's."""
         return not (is_users(self.a) or is_users(self.b))
+
+    def split(self) -> Iterator["Block"]:
+        """The same deals, in blocks of a size that suits the agents.
+
+        A user's agent may be slow without saying so, and a block that is interrupted is lost, so
+        its blocks start small and double.
+        """
+        a, b, deals = self.a, self.b, self.deals
+        games = SLOW_GAMES_PER_BLOCK if a.slow or b.slow else GAMES_PER_BLOCK
+        uses_service = a.uses_service or b.uses_service
+        first = FIRST_DEALS_OF_SERVICES if uses_service else FIRST_DEALS_OF_USERS
+        while deals:
+            size = games // self.rotations
+            if not self.thread_safe:
+                size = min(size, max(deals.start, first))
+            yield replace(self, deals=deals[:size])
+            deals = deals[size:]
 
     def __call__(self) -> "Played":
         return self.play()
@@ -164,20 +189,6 @@ class Played:
             luck=np.zeros(shape) if block.luck_judge else None,
             states=states,
         )
-
-
-def split_deals(deals: range, seats: int, *agents: Agent) -> Iterator[range]:
-    """The deals of each block. A user's agent may be slow without saying so, and a block that is
-    interrupted is lost, so its blocks start small and double."""
-    games = SLOW_GAMES_PER_BLOCK if any(agent.slow for agent in agents) else GAMES_PER_BLOCK
-    growing = any(map(is_users, agents))
-    first = FIRST_DEALS_OF_SERVICES if any(a.uses_service for a in agents) else FIRST_DEALS_OF_USERS
-    while deals:
-        size = games // seats
-        if growing:
-            size = min(size, max(deals.start, first))
-        yield deals[:size]
-        deals = deals[size:]
 
 
 class _Sitting:

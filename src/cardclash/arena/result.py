@@ -12,7 +12,8 @@ from ..envs.engine.setup import Setup
 from .entries import Entry
 from .exploitability import Exploitability
 from .judges import Judges
-from .reports import tournament_csv, tournament_html, tournament_text
+from .reports.tournament import tournament_csv, tournament_text
+from .reports.tournament_page import tournament_html
 from .stats.equilibrium import nash_weights, shortest_cycles
 from .stats.intervals import Floats, Grouped
 from .stats.ratings import rate
@@ -25,7 +26,7 @@ Sides = list[tuple[Tally, int]]
 
 
 @dataclass(frozen=True)
-class Asked:
+class TournamentConfig:
     """The arguments of a tournament that decide its result."""
 
     seed: int
@@ -152,7 +153,7 @@ class Result:
 
 def summarise(
     setup: Setup,
-    asked: Asked,
+    config: TournamentConfig,
     entries: list[Entry],
     tallies: list[Tally],
     exploitabilities: list[Exploitability],
@@ -166,14 +167,14 @@ def summarise(
         agents.append(_agent(entry, exploitability, sides))
         if sides and judges.loss and judges.loss.exact:
             agents[index] |= _regret(sides)
-        if asked.review:
+        if config.review:
             agents[index]["loss"] = _losses(sides, stakes)
     if tallies:
         # Pairs take turns, beginning with all of the first agent's, so those who have played are
         # the first few, and their games link them all.
         pairs = [(tally.a, tally.b) for tally in tallies]
         shares = [tally.rated_shares for tally in tallies]
-        ratings = rate(pairs, shares, setup.players, stakes.odds, asked.seed)
+        ratings = rate(pairs, shares, setup.players, stakes.odds, config.seed)
         for agent, (rating, interval) in zip(agents, ratings, strict=False):
             agent |= {"rating": rating, "ci95": interval}
     if tallies and len(tallies) == len(pairs_of(len(entries), setup.players)):
@@ -185,7 +186,7 @@ def summarise(
         game_version=setup.game.version,
         options=setup.options.model_dump(mode="json"),
         players=setup.players,
-        **asdict(asked),
+        **asdict(config),
         agents=agents,
         pairs=[_pair(tally, entries) for tally in tallies],
         seats=[_seat(seat, tallies) for seat in range(setup.players) if tallies],

@@ -1,8 +1,9 @@
 """The order in which blocks are played, and keeping their games when that is stopped."""
 
 import heapq
+import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,30 +17,39 @@ Progress = Callable[[int, int], None]
 REMOTE_PATIENCE = 60.0
 
 
-def play_interleaved(
-    series: Iterable[Iterator[Block]], run_all: RunAll, remote: bool = False
-) -> Iterator[tuple[Block, Played]]:
-    """Play blocks from whichever series has had the fewest games, so that stopping early leaves
-    results for all. A block is made only when a worker needs one."""
-    under_way: deque[Block] = deque()
+class Scheduler:
+    """Plays series of games on some workers, and reports the progress of all of them."""
 
-    def jobs() -> Iterator[Job]:
-        for block in heapq.merge(*series, key=lambda block: block.deals.start * block.rotations):
-            under_way.append(block)
+    def __init__(self, run_all: RunAll, remote: bool, progress: Progress | None) -> None:
+        self._run_all, self._progress = run_all, progress or (lambda played, planned: None)
+        self._patience = REMOTE_PATIENCE if remote else math.inf
+        self._played = self._planned = 0
+        self._under_way: deque[Block] = deque()
+
+    def play(self, series: Sequence[Block]) -> Iterator[tuple[Block, Played]]:
+        """Split each series into blocks, and yield those with their results."""
+        self._planned += sum(len(each.deals) * each.rotations for each in series)
+        self._progress(self._played, self._planned)
+        results = self._run_all(self._interleaved(series))
+        while True:
+            with waiting_for(self._oldest, "Ctrl-C keeps what has been played", self._patience):
+                played = next(results, None)
+            if played is None:
+                return
+            yield self._under_way.popleft(), played
+            self._played += played.lengths.size
+            self._progress(self._played, self._planned)
+
+    def _interleaved(self, series: Sequence[Block]) -> Iterator[Job]:
+        """The series with the fewest games goes next, so stopping early leaves results for all."""
+        blocks = (each.split() for each in series)
+        for block in heapq.merge(*blocks, key=lambda block: block.deals.start * block.rotations):
+            self._under_way.append(block)
             yield block
 
-    def oldest() -> str:
-        names = [clock.name for block in list(under_way)[:1] for clock in block.clocks]
+    def _oldest(self) -> str:
+        names = [clock.name for block in list(self._under_way)[:1] for clock in block.clocks]
         return f"the games of {' against '.join(names)}" if names else "the cluster"
-
-    results = run_all(jobs())
-    while True:
-        patience = REMOTE_PATIENCE if remote else float("inf")
-        with waiting_for(oldest, "Ctrl-C keeps what has been played", patience):
-            played = next(results, None)
-        if played is None:
-            return
-        yield under_way.popleft(), played
 
 
 @contextmanager

@@ -1,4 +1,8 @@
-"""The arguments that several commands share."""
+"""The arguments that several commands share.
+
+A game may be named as `file.py:NAME`. Only what the user types leads here: a name in a stored file
+or a request never imports anything.
+"""
 
 import json
 import shlex
@@ -8,9 +12,40 @@ from typing import Annotated, Any
 
 import typer
 
+from ..agents.user_code import import_object, import_source
+from ..envs import registry
+from ..envs.contract import Game
+from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
-from ..envs.registry import find_game
-from .game_files import game_id
+from ..envs.ids import BUILT_IN
+
+
+def game_ids(typed: str) -> list[str]:
+    """Register the games that `typed` names. A bare `file.py` means all that it defines."""
+    if typed.endswith(".py"):
+        values = vars(import_source(typed)).values()
+        games = [each for each in values if isinstance(each, Game) and each.id not in BUILT_IN]
+        if not games:
+            raise CardclashError(f"{typed} defines no Game with a name of its own")
+    elif ":" in typed:
+        games = [import_object(typed)]
+        if not isinstance(games[0], Game):
+            raise CardclashError(f"{typed} is a {type(games[0]).__name__}, not a cardclash.Game")
+    else:
+        return [typed]
+    for game in games:
+        registry.register(game)
+    return list(dict.fromkeys(game.id for game in games))
+
+
+def game_id(typed: str | None) -> str | None:
+    if typed is None:
+        return None
+    only, *others = game_ids(typed)
+    if others:
+        raise CardclashError(f"{typed} defines several games: name one, as in {typed}:NAME")
+    return only
+
 
 GameName = Annotated[
     str,
@@ -18,11 +53,15 @@ GameName = Annotated[
         metavar="GAME", callback=game_id, help="An id from `cardclash games`, or file.py:NAME."
     ),
 ]
+GameNames = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[GAME]...", help="Ids or file.py:NAME; all by default."),
+]
 GameOptions = Annotated[
     list[str] | None,
     typer.Option("--option", metavar="NAME=VALUE", help="A game option; may be repeated."),
 ]
-Seed = Annotated[int, typer.Option(help="Decides the deals and the agents' luck.")]
+Seed = Annotated[int, typer.Option(help="Decides the deals and the agents' draws.")]
 Workers = Annotated[
     int, typer.Option(help="Processes for agents of your own. The result stays the same.")
 ]
@@ -71,10 +110,20 @@ def parse_pairs(pairs: list[str] | None, flag: str) -> dict[str, Any]:
 
 def game_options(game: str, pairs: list[str] | None, flag: str = "--option") -> dict[str, Any]:
     """Checks the names here, so that none can be taken for a function's own keyword."""
-    found, options = find_game(game), parse_pairs(pairs, flag)
+    found, options = registry.find_game(game), parse_pairs(pairs, flag)
     for name in options.keys() - found.options.model_fields.keys():
         raise unknown(f"{found.name} option", name, found.options.model_fields)
     return options
+
+
+def setup_of(game: str, pairs: list[str] | None) -> Setup:
+    return registry.set_up(game, **game_options(game, pairs))
+
+
+def setups_of(games: list[str] | None, pairs: list[str] | None) -> list[Setup]:
+    """Of all the games that these words name, or by default of every game."""
+    ids = [each for typed in games or registry.games() for each in game_ids(typed)]
+    return [setup_of(each, pairs) for each in ids]
 
 
 def typed_command(context: typer.Context) -> str:

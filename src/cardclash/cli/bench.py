@@ -7,11 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from .. import speed
-from ..arena.reports.text import table
-from ..envs import registry
+from ..arena.reports.layout import table
 from ..envs.errors import CardclashError, unknown
 from . import arguments, outputs
-from .game_files import game_ids
 from .progress import bar
 
 BENCH_FORMAT = 1
@@ -19,10 +17,7 @@ MAX_SECONDS = 3600
 
 
 def bench(
-    games: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[GAME]...", help="Ids or file.py:NAME; all by default."),
-    ] = None,
+    games: arguments.GameNames = None,
     path: Annotated[
         list[str] | None, typer.Option(help="batch, aec, vector or single. [default: batch, aec]")
     ] = None,
@@ -48,10 +43,7 @@ def bench(
     if device != "cpu" and "batch" not in wanted:
         raise CardclashError("--device needs --path batch, as the others run on the cpu")
     outputs.check_outputs(json_file)
-    setups = [
-        registry.set_up(game, **arguments.game_options(game, option))
-        for game in [each for typed in games or registry.games() for each in game_ids(typed)]
-    ]
+    setups = arguments.setups_of(games, option)
     rows: list[dict[str, Any]] = []
     jobs = [(setup, name) for setup in setups for name in wanted]
     try:

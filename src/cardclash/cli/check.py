@@ -9,11 +9,9 @@ import typer
 from ..envs.engine.compile.rule_errors import RuleError
 from ..envs.engine.setup import Setup
 from ..envs.errors import printable
-from ..envs.registry import set_up
 from ..testing import ConformanceError
 from ..testing.suite import checks_for
-from .arguments import GameOptions, game_options
-from .game_files import game_ids
+from .arguments import GameOptions, setups_of
 
 
 def check(
@@ -27,7 +25,7 @@ def check(
     ] = None,
 ) -> None:
     """Run the conformance suite on a game. The exit code is 1 if a check fails."""
-    setups = [set_up(each, **game_options(each, option)) for each in game_ids(game)]
+    setups = setups_of([game], option)
     if sum(_failures(setup, golden) for setup in setups):
         raise typer.Exit(1)
 

@@ -9,7 +9,7 @@ import typer
 
 from ..agents.spec import AgentSpec
 from ..arena.entries import seed_folders
-from ..arena.reports.text import interval, table
+from ..arena.reports.layout import interval, table
 from ..envs.errors import CardclashError, note
 from ..envs.storage import write_file
 from ..training.run.curves import Panels, curves_csv, draw_curves, panels_by_opponent

@@ -8,30 +8,23 @@ from typing import Annotated, Any
 import typer
 
 from ..compiling import compile_game
-from ..envs import registry
 from ..envs.engine.setup import Setup
 from ..envs.runtime.processes import open_workers
 from ..envs.runtime.threads import thread_count
-from .arguments import GameOptions, game_options
-from .game_files import game_ids
+from . import arguments
 
 
 def compile(
-    games: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[GAME]...", help="Ids or file.py:NAME; all by default."),
-    ] = None,
-    option: GameOptions = None,
+    games: arguments.GameNames = None,
+    option: arguments.GameOptions = None,
     workers: Annotated[
         int | None, typer.Option(help="Games to compile at once. [default: one per core]")
     ] = None,
 ) -> None:
     """Compile games now, as for a container image or a cluster, so that no first use waits."""
     by_rules: dict[Any, list[Setup]] = defaultdict(list)
-    for typed in games or registry.games():
-        for game in game_ids(typed):
-            setup = registry.set_up(game, **game_options(game, option))
-            by_rules[setup.moves].append(setup)
+    for setup in arguments.setups_of(games, option):
+        by_rules[setup.moves].append(setup)
     # Larger games first, so that no core is left with one at the end.
     families = sorted(by_rules.values(), key=lambda family: -family[0].layout.size)
     workers = min(thread_count() if workers is None else workers, len(families))

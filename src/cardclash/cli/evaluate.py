@@ -11,7 +11,6 @@ from ..agents import load_agent
 from ..arena.entries import MAX_AGENTS, load_entries, with_folders_opened
 from ..arena.result import Result
 from ..envs.errors import CardclashError, printable, whole_number
-from ..envs.registry import set_up
 from ..envs.storage import write_file
 from ..play.samples import save_samples
 from ..training.exploit import add_lower_bound, response_settings
@@ -74,7 +73,7 @@ def evaluate(
     judge: arguments.Judge = None,
 ) -> None:
     """Play a round robin, every deal from every seat, and print the leaderboard."""
-    setup = set_up(game, **arguments.game_options(game, option))
+    setup = arguments.setup_of(game, option)
     outputs.check_outputs(json_file, html, csv, replays and replays / "game.json")
     settings = arguments.parse_pairs(exploit_set, "--exploit-set")
     if exploit_steps is not None:

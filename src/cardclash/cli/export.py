@@ -16,7 +16,6 @@ from ..envs.registry import set_up
 from ..envs.storage import is_stream, write_file
 from ..envs.userfiles import without_files
 from . import arguments, outputs
-from .game_files import game_id
 
 
 def export(
@@ -24,7 +23,9 @@ def export(
     onnx: Annotated[Path, typer.Option(metavar="FILE", help="Write the model here.")],
     game: Annotated[
         str | None,
-        typer.Option(callback=game_id, help="Needed for a shipped level, a zip or your own game."),
+        typer.Option(
+            callback=arguments.game_id, help="Needed for a shipped level, a zip or your own game."
+        ),
     ] = None,
     option: arguments.GameOptions = None,
     float32: Annotated[

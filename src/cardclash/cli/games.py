@@ -1,24 +1,28 @@
-"""`cardclash games`."""
+"""`cardclash games` and `cardclash solve`: what there is to know about a game."""
 
+from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..agents.solvers import solver_for
 from ..agents.spec import built_in_agents
-from ..arena.reports.text import table
+from ..arena.reports.layout import table
 from ..describe import TABLES
 from ..envs import registry
 from ..envs.errors import CardclashError
-from .arguments import GameOptions, game_options
-from .game_files import game_id
+from . import arguments, outputs
+
+SOLUTION_FORMAT = 1
 
 
 def games(
     game: Annotated[
-        str | None, typer.Argument(metavar="[GAME]", callback=game_id, help="Describe this one.")
+        str | None,
+        typer.Argument(metavar="[GAME]", callback=arguments.game_id, help="Describe this one."),
     ] = None,
-    option: GameOptions = None,
+    option: arguments.GameOptions = None,
     write_cards: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write the game's cards here, to edit.")
     ] = None,
@@ -32,7 +36,7 @@ def games(
         rows = [[name, registry.find_game(name).summary] for name in registry.games()]
         print(table([["id", "game"], *rows], text_columns=2))
     else:
-        setup = registry.set_up(game, **game_options(game, option))
+        setup = arguments.setup_of(game, option)
         print(f"{setup.game.id}: {setup.game.summary}")
         print(f"Agents: {', '.join(built_in_agents(setup.game))}")
         for rows_of in TABLES.values():
@@ -47,3 +51,29 @@ def _write_cards(game: str | None, folder: Path) -> None:
         raise CardclashError(f"--write-cards needs one of these games: {', '.join(able)}")
     for path in write(folder):
         print(path)
+
+
+def solve(
+    game: arguments.GameName,
+    option: arguments.GameOptions = None,
+    json_file: arguments.JsonFile = None,
+) -> None:
+    """Print what perfect play achieves in Combat or Dice Duel."""
+    setup = arguments.setup_of(game, option)
+    outputs.check_outputs(json_file)
+    figures = solver_for(setup).describe(setup)
+    solution = {
+        "format_version": SOLUTION_FORMAT,
+        "version": version("cardclash"),
+        "game": setup.game.name,
+        "options": setup.options_json,
+        "values": figures,
+    }
+    rows = [
+        [name, f"{value:,}" if isinstance(value, int) else f"{value:.8f}"]
+        for name, value in figures.items()
+    ]
+    outputs.deliver(
+        table([[f"{setup.game.name} under perfect play", ""], *rows]),
+        outputs.json_output(json_file, solution),
+    )

@@ -11,7 +11,7 @@ from ..play.match import HUMAN
 from ..play.roster import Roster
 from ..play.terminal import COMMANDS, play_in_terminal
 from . import arguments, outputs
-from .game_files import game_id
+from .arguments import game_id
 
 LOOPBACK, PORT = "127.0.0.1", 8642
 OptionalGame = Annotated[

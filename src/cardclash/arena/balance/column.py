@@ -97,14 +97,14 @@ class ColumnReport:
             lengths |= self._change("lengths", tally.lengths.mean(max_steps))
             drawn = tally.draws.share()
             draws = {"share": drawn.value, "ci95": drawn.interval(), **self._change("draws", drawn)}
-        even = Success.even(self._stakes).leading(self._stakes).value
+        even = Success.even(self._stakes).headline(self._stakes).value
         components = {
             kind: self._components(kind, "changed", cards, even)
             for kind, cards in tried.items()
             if cards
         }
         # Where draws are common, the seats' scores do not add up to one.
-        usual = np.mean([seat.leading(self._stakes).value for seat in seats] or [np.nan])
+        usual = np.mean([seat.headline(self._stakes).value for seat in seats] or [np.nan])
         for kind, holders in tally.components.items():
             if kind not in tried:
                 held = {name: paid.success for name, paid in holders.items()}
@@ -134,22 +134,22 @@ class ColumnReport:
         return {"difference": change.value, "difference_ci95": change.interval()}
 
     def _success(self, key: Any, success: Success) -> dict[str, Any]:
-        change = self._change(key, success.leading(self._stakes) * self._stakes.unit)
+        change = self._change(key, success.headline(self._stakes) * self._stakes.unit)
         return self._stakes.describe(success.score, success.share) | change
 
     def _components(
         self, kind: str, method: str, found: Mapping[str, Success], even: float
     ) -> list[dict[str, Any]]:
         """The best first."""
-        leading = {name: success.leading(self._stakes) for name, success in found.items()}
+        headline = {name: success.headline(self._stakes) for name, success in found.items()}
         # Among many cards some look odd by luck, so flags use a wider interval (Bonferroni's).
         z, rows = NormalDist().inv_cdf(1 - 0.025 / len(found)), []
-        for name in sorted(found, key=lambda name: -leading[name].mean):
+        for name in sorted(found, key=lambda name: -headline[name].mean):
             row = {"name": name, "method": method, "games": found[name].games}
             row |= self._success((kind, name), found[name])
             if picks := self._tally.picks.get((kind, name)):
                 row |= {"pick_rate": picks.value, "pick_ci95": picks.interval()}
-            low, high = np.subtract(leading[name].interval(z), even)
+            low, high = np.subtract(headline[name].interval(z), even)
             flag = "strong" if low > OUTLIER_MARGIN else "weak" if high < -OUTLIER_MARGIN else None
             rows.append(row | {"outlier": flag})
         return rows

@@ -16,8 +16,8 @@ from ...envs.runtime.clock import Clock, checked_move_time
 from ...envs.runtime.processes import open_workers
 from ..entries import load_entries
 from ..match import Block
-from ..reports import balance_html, balance_text
-from ..schedule import Progress, keeping_partial_result
+from ..reports.balance import balance_html, balance_text
+from ..schedule import Progress, Scheduler, keeping_partial_result
 from ..stats.stakes import Stakes
 from ..tournament import DEFAULT_GAMES, MAX_GAMES
 from .study import Study, swept_settings
@@ -206,7 +206,7 @@ def balance(
 
     with keeping_partial_result(lambda: result(partial=True)):
         with open_workers(workers, ray) as run_all:
-            study.play(run_all, ray is not None, progress)
+            study.play(Scheduler(run_all, ray is not None, progress))
         return result(partial=False)
 
 

@@ -3,7 +3,7 @@
 import copy
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -14,9 +14,8 @@ from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ...envs.registry import set_up
 from ...envs.runtime.clock import Clock
-from ...envs.runtime.processes import RunAll
-from ..match import Block, Played, split_deals
-from ..schedule import Progress, play_interleaved
+from ..match import Block, Played
+from ..schedule import Scheduler
 from .column import BalanceTally, ColumnReport
 from .trials import Arm, Trials
 
@@ -104,14 +103,10 @@ class Study:
             (arm.block, partial(self._add_trial, label, arm)) for arm in self._trials[label].arms
         ]
 
-    def play(self, run_all: RunAll, remote: bool, progress: Progress | None) -> None:
-        games, planned = 0, sum(len(whole.deals) * whole.rotations for whole, _ in self._series)
-        series = [_in_parts(whole, number) for number, (whole, _) in enumerate(self._series)]
-        for block, played in play_interleaved(series, run_all, remote):
+    def play(self, scheduler: Scheduler) -> None:
+        series = [replace(whole, series=number) for number, (whole, _) in enumerate(self._series)]
+        for block, played in scheduler.play(series):
             self._series[block.series][1](block, played)
-            games += played.lengths.size
-            if progress:
-                progress(games, planned)
 
     def _add(self, label: str, block: Block, played: Played) -> None:
         tally = copy.deepcopy(self._tallies[label])  # So that Ctrl-C cannot tear it.
@@ -130,8 +125,3 @@ class Study:
             first = first or column
             reports.append({"label": label, **column.report})
         return reports
-
-
-def _in_parts(whole: Block, series: int) -> Iterator[Block]:
-    for deals in split_deals(whole.deals, whole.rotations, whole.a):
-        yield replace(whole, deals=deals, series=series)

@@ -10,8 +10,7 @@ from ...envs.contract import Options, Trial
 from ...envs.engine.games import Games, Numbers
 from ...envs.engine.seeds import derived_seed
 from ...envs.engine.setup import Setup
-from ..drafts import draft_at_random
-from ..match import Block, Played, deal_seeds
+from ..match import Block, Played, deal_seeds, draft_at_random
 from ..stats.intervals import Estimate, Floats, Grouped
 from ..stats.stakes import Stakes
 
@@ -32,7 +31,7 @@ class Success(NamedTuple):
         share = 1 / (stakes.odds + 1)
         return cls(Estimate.exactly(1 / stakes.players), Estimate.exactly(share), 0)
 
-    def leading(self, stakes: Stakes) -> Estimate:
+    def headline(self, stakes: Stakes) -> Estimate:
         """The one that the reports go by."""
         return self.share if stakes.amounts else self.score
 

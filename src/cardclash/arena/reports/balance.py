@@ -3,8 +3,15 @@
 from typing import Any, NamedTuple
 
 from ...envs.errors import printable
-from .page import render
-from .text import estimate, interval, interval_key, leading_figure, table
+from .layout import (
+    estimate,
+    even_figure,
+    headline_figure,
+    interval,
+    interval_key,
+    render,
+    table,
+)
 
 #: Titles of the components' tables, by how they were measured.
 TITLES = {"changed": "{} with this {} in place of an average one", "held": "{} with this {}"}
@@ -38,38 +45,14 @@ Rows = dict[str, dict[str, Cell | str]]
 
 
 def balance_text(result: dict[str, Any]) -> str:
-    """Lay a balance study out as `cardclash balance` prints it.
-
-    Args:
-        result: `Balance.to_dict()`, or the content of a `--json` file.
-
-    Returns:
-        The figures, with one column for each setting.
-
-    Example:
-        >>> from cardclash.arena.reports import balance_text
-        >>> "drawn games" in balance_text(cardclash.balance("combat", "random", 10).to_dict())
-        True
-    """
+    """As `cardclash balance` prints it, with one column for each setting."""
     tables = (table(each) for each in _tables(result))
     heading = "\n".join(map(printable, _heading(result)))
     return "\n\n".join([heading, *tables, *map(printable, _notes(result))])
 
 
 def balance_html(result: dict[str, Any]) -> str:
-    """Lay a balance study out as one web page.
-
-    Args:
-        result: `Balance.to_dict()`, or the content of a `--json` file.
-
-    Returns:
-        The page, which has no scripts and fetches nothing.
-
-    Example:
-        >>> from cardclash.arena.reports import balance_html
-        >>> "drawn games" in balance_html(cardclash.balance("combat", "random", 10).to_dict())
-        True
-    """
+    """One web page, which has no scripts and fetches nothing."""
     parts = {"heading": _heading(result), "tables": _tables(result), "notes": _notes(result)}
     return render("balance.html", result=result, findings=_findings(result), **parts)
 
@@ -94,7 +77,7 @@ def _notes(result: dict[str, Any]) -> list[str]:
 
 def _findings(result: dict[str, Any]) -> list[str]:
     """What stands out, in words."""
-    figure = leading_figure(result)[0]
+    figure = headline_figure(result)[0]
     bounds, found = interval_key(figure), list[str]()
     for setting in result["settings"] if not result.get("sweep") else []:
         said, seats = [], sorted(setting["seats"], key=lambda seat: -seat[figure])
@@ -114,7 +97,7 @@ def _findings(result: dict[str, Any]) -> list[str]:
 def _tables(result: dict[str, Any]) -> list[list[list[str]]]:
     if result.get("sweep"):
         return [_sweep(result)]
-    settings, (figure, title) = result["settings"], leading_figure(result)
+    settings, (figure, title) = result["settings"], headline_figure(result)
     tables: dict[str, Rows] = {"": {}}
     for setting in settings:
         for name, cell in _figures(result, setting).items():
@@ -127,23 +110,31 @@ def _tables(result: dict[str, Any]) -> list[list[list[str]]]:
     return [_side_by_side(name, labels, rows) for name, rows in tables.items()]
 
 
-def _side_by_side(title: str, labels: list[str], rows: Rows) -> list[list[str]]:
-    def column(label: str, part: str) -> list[str]:
-        return [getattr(cells.get(label), part, "-") for cells in rows.values()]
+def _as_rows(columns: list[list[str]]) -> list[list[str]]:
+    """From columns, each headed by its title. Those with nothing but dashes are left out."""
+    first, *others = columns
+    shown = [first, *(column for column in others if set(column[1:]) != {"-"})]
+    return [list(row) for row in zip(*shown, strict=True)]
 
-    columns = [(label, [str(cells.get(label, "-")) for cells in rows.values()]) for label in labels]
-    extras = [("difference", column(labels[-1], "difference"))]
-    extras += zip(
-        ("picked", "picked after"), (column(label, "picked") for label in labels), strict=False
+
+def _side_by_side(title: str, labels: list[str], rows: Rows) -> list[list[str]]:
+    def column(name: str, label: str, part: str) -> list[str]:
+        return [name, *(getattr(cells.get(label), part, "-") for cells in rows.values())]
+
+    figures = [
+        [label, *(str(cells.get(label, "-")) for cells in rows.values())] for label in labels
+    ]
+    names = zip(("picked", "picked after"), labels, strict=False)
+    picks = [column(name, label, "picked") for name, label in names]
+    return _as_rows(
+        [[title, *rows], *figures, column("difference", labels[-1], "difference"), *picks]
     )
-    columns = [(title, list(rows)), *columns, *(each for each in extras if set(each[1]) != {"-"})]
-    return [list(row) for row in zip(*([name, *cells] for name, cells in columns), strict=True)]
 
 
 def _sweep(result: dict[str, Any]) -> list[list[str]]:
     """A row for each setting."""
     sweeps = [result["sweep"], *result["sweep"].get("crossed_with", ())]
-    settings, (figure, title) = result["settings"], leading_figure(result)
+    settings, (figure, title) = result["settings"], headline_figure(result)
     columns = [[f"{each['name']}'s {each['number']}", *map(str, each["values"])] for each in sweeps]
     cards = dict.fromkeys((each["kind"], each["name"]) for each in sweeps)
     for kind, name in cards:
@@ -160,12 +151,12 @@ def _sweep(result: dict[str, Any]) -> list[list[str]]:
     lengths = [Cell(each["lengths"], "mean", 1) for each in settings]
     columns.append([f"player_0's {title}", *map(str, first_seats)])
     columns.append(["decisions per game", *map(str, lengths)])
-    return [list(row) for row in zip(*(c for c in columns if set(c[1:]) != {"-"}), strict=True)]
+    return _as_rows(columns)
 
 
 def _figures(result: dict[str, Any], setting: dict[str, Any]) -> dict[str, Cell | str]:
     amounts, lengths = result.get("pays_amounts"), setting["lengths"]
-    figure, title = leading_figure(result)
+    figure, title = headline_figure(result)
     figures: dict[str, Cell | str] = {}
     if result.get("partial"):
         figures["games played against itself"] = f"{setting['games']:,}"
@@ -177,7 +168,7 @@ def _figures(result: dict[str, Any], setting: dict[str, Any]) -> dict[str, Cell 
         "decisions per game": Cell(lengths, "mean", 1),
         "90% of games take": f"{lengths['p05']} to {lengths['p95']}" if lengths else "-",
         f"skill: {result['agent']} against random": Cell(setting["skill"], figure),
-        f"an even {title}": f"{0 if amounts else 1 / setting['players']:.3f}",
+        f"an even {title}": f"{even_figure(result, setting['players']):.3f}",
     }
     for key in ("truncated", "forfeits"):
         if any(each[key] for each in result["settings"]):

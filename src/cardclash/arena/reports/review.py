@@ -3,8 +3,7 @@
 from typing import Any
 
 from ...envs.errors import printable
-from .page import render
-from .text import judged_by, table
+from .layout import judged_by, render, table
 
 #: As parts of the range of payoffs: what a move must lose, or a roll must bring, to be told of.
 LEAST_EXACT, LEAST_ESTIMATED, LEAST_LUCK = 1e-6, 0.01, 0.02

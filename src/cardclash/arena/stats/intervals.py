@@ -84,8 +84,8 @@ class AdjustedMean:
         count, results, luck = others[:, 0].T
         shared = others[:, 1, 2] - results * luck / count.clip(1)
         spread = others[:, 2, 2] - luck * luck / count.clip(1)
-        slopes = (shared + self.TRUST) / (spread + self.TRUST)
-        return np.stack([np.zeros(GROUPS), np.ones(GROUPS), -slopes], axis=1)
+        coefficients = (shared + self.TRUST) / (spread + self.TRUST)
+        return np.stack([np.zeros(GROUPS), np.ones(GROUPS), -coefficients], axis=1)
 
     @property
     def totals(self) -> Floats:

@@ -1,62 +1,20 @@
-"""Plain-text tables."""
+"""A tournament as text and as CSV, and the parts that its page shows too."""
 
-from collections.abc import Sequence
-from itertools import chain
 from typing import Any
 
-from rich.cells import cell_len
-
 from ...envs.errors import printable
+from ...envs.userfiles import csv_text
+from .layout import estimate, even_figure, headline_figure, interval, interval_key, judged_by, table
 
 SHOWN_ACTIONS = 30
 NOTED_FIGURES = {"exploitability_note": "exact exploitability", "regret_note": "regret"}
-INTERVAL_KEYS = {
-    "mean_return": "return_ci95",
-    "adjusted_score": "adjusted_ci95",
-    "adjusted_return": "adjusted_return_ci95",
-    "difference": "difference_ci95",
-    "pick_rate": "pick_ci95",
-}
-
-
-def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
-    """The first `text_columns` align left and the others right."""
-    rows = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    lines = []
-    for row in (rows[0], ["-" * width for width in widths], *rows[1:]):
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        cells = [
-            cell + gap if column < text_columns else gap + cell
-            for column, (cell, gap) in enumerate(zip(row, gaps, strict=True))
-        ]
-        lines.append("  ".join(cells).rstrip())
-    return "\n".join(lines)
-
-
-def interval(bounds: Sequence[float], digits: int = 3) -> str:
-    return f"[{bounds[0]:.{digits}f}, {bounds[1]:.{digits}f}]"
-
-
-def estimate(found: dict[str, Any] | None, key: str, digits: int = 3) -> str:
-    """A figure and its interval, or a dash where there is none."""
-    if not found:
-        return "-"
-    return f"{found[key]:.{digits}f} {interval(found[interval_key(key)], digits)}"
-
-
-def interval_key(key: str) -> str:
-    return INTERVAL_KEYS.get(key, "ci95")
-
-
-def leading_figure(result: dict[str, Any]) -> tuple[str, str]:
-    """The key of the figure that matters in this game, and its title."""
-    return ("mean_return", "mean return") if result.get("pays_amounts") else ("score", "score")
+ADJUSTED = ("adjusted_score", "adjusted_return")
+COUNTS = ("games", "wins", "draws", "losses", "truncated", "forfeits", "score")
 
 
 def surest_figure(result: dict[str, Any]) -> tuple[str, str]:
-    """The same for a pair, with the luck taken out if that was done."""
-    figure, title = leading_figure(result)
+    """A pair's `headline_figure`, with the luck taken out if that was done."""
+    figure, title = headline_figure(result)
     if not result.get("adjust_luck"):
         return figure, title
     return f"adjusted_{figure.removeprefix('mean_')}", f"adjusted {title}"
@@ -114,12 +72,6 @@ def extra_columns(result: dict[str, Any]) -> dict[str, list[str]]:
     return {title: cells for title, cells in columns.items() if set(cells) != {"-"}}
 
 
-def judged_by(judge: dict[str, Any]) -> str:
-    if judge["exact"]:
-        return "the solver, whose figures are exact"
-    return f"the value network of {judge['name']}, whose figures are estimates"
-
-
 def losses_by_phase(result: dict[str, Any]) -> list[list[str]]:
     """A table with its header. It is empty unless there is more than one phase to show."""
     agents = [each for each in ranked(result) if each.get("loss")]
@@ -166,66 +118,70 @@ def notes(result: dict[str, Any]) -> list[str]:
 
 
 def tournament_text(result: dict[str, Any]) -> str:
-    """Lay a tournament out as `cardclash evaluate` prints it.
-
-    Args:
-        result: `Result.to_dict()`, or the content of a `--json` file.
-
-    Returns:
-        The leaderboard, the pairs' results and any notes.
-
-    Example:
-        >>> from cardclash.arena.reports import tournament_text
-        >>> result = cardclash.evaluate("combat", ["random"] * 2, 10, exact=False)
-        >>> tournament_text(result.to_dict()).splitlines()[0]
-        'combat, seed 0, every deal played from every seat'
-    """
+    """As `cardclash evaluate` prints it: the leaderboard, the pairs' results and any notes."""
     title = [f"{result['game']}, seed {result['seed']}, {how_dealt(result)}"]
     if (players := result["players"]) > 2:
-        even = 0 if result.get("pays_amounts") else 1 / players
+        even = even_figure(result, players)
         title.append(f"One agent meets {players - 1} copies of another: even is {even:.3f}")
     if notice := partial_notice(result):
         title.append(printable(notice))
     tables = [_leaderboard(result), _pairs(result)] if result["pairs"] else []
     if len(result["agents"]) == 1:
-        title[0], tables = result["game"], [_alone(result)]
+        title[0], tables = result["game"], [_leaderboard(result)]
     if phases := losses_by_phase(result):
         tables.append(table(phases))
     remarks = map(printable, cycle_notes(result) + notes(result))
     return "\n\n".join(["\n".join(title), *tables, *remarks])
 
 
-def _alone(result: dict[str, Any]) -> str:
-    extras = extra_columns(result)
-    return table([["agent", *extras], [result["agents"][0]["name"], *chain(*extras.values())]])
-
-
 def _leaderboard(result: dict[str, Any]) -> str:
-    extras = extra_columns(result)
-    rows = [
-        [agent["name"], f"{agent['rating']:.0f}", interval(agent["ci95"], 0), *cells]
-        for agent, *cells in zip(ranked(result), *extras.values(), strict=True)
-    ]
-    return table([["agent", "rating", "95% interval", *extras], *rows])
+    agents = listed(result)
+    columns = {"agent": [each["name"] for each in agents]}
+    if result["pairs"]:
+        columns["rating"] = [f"{each['rating']:.0f}" for each in agents]
+        columns["95% interval"] = [interval(each["ci95"], 0) for each in agents]
+    columns |= extra_columns(result)
+    return table([list(columns), *zip(*columns.values(), strict=True)])
 
 
 def _pairs(result: dict[str, Any]) -> str:
-    figure, title = leading_figure(result)
+    pairs, (figure, title) = result["pairs"], headline_figure(result)
+    columns = [
+        ["agent", *(each["a"] for each in pairs)],
+        ["against", *(each["b"] for each in pairs)],
+    ]
+    for key, name in dict([(figure, title), surest_figure(result)]).items():
+        columns.append([name, *(f"{each[key]:.3f}" for each in pairs)])
+        columns.append(["95% interval", *(interval(each[interval_key(key)]) for each in pairs)])
     counts = ["games", "wins", "draws", "losses"]
-    counts += [key for key in ("truncated", "forfeits") if any(p[key] for p in result["pairs"])]
-    seats = [f"as {seat['seat']}" for seat in result["seats"]]
-    figures = dict([(figure, title), surest_figure(result)])
+    counts += [key for key in ("truncated", "forfeits") if any(each[key] for each in pairs)]
+    columns += [[key, *(f"{each[key]:,}" for each in pairs)] for key in counts]
+    for place, seat in enumerate(result["seats"]):
+        figures = (f"{each['by_seat'][place][figure]:.3f}" for each in pairs)
+        columns.append([f"as {seat['seat']}", *figures])
+    return table(list(zip(*columns, strict=True)), text_columns=2)
+
+
+def tournament_csv(result: dict[str, Any]) -> str:
+    """A header, and a row for each pair."""
+    agents = {agent["name"]: agent for agent in result["agents"]}
+    seats = [f"score_as_{seat['seat']}" for seat in result["seats"]]
+    header = ["a", "b", *COUNTS, "ci95_low", "ci95_high", *seats, "rating_a", "rating_b"]
+    header += ["mean_return", "return_ci95_low", "return_ci95_high"]
+    adjusted = ADJUSTED if result.get("adjust_luck") else ()
+    for key in adjusted:
+        header += [key, f"{interval_key(key)}_low", f"{interval_key(key)}_high"]
+    header += ["version_a", "version_b", "result"]
     rows = [
-        [pair["a"], pair["b"]]
-        + [
-            cell
-            for key in figures
-            for cell in (f"{pair[key]:.3f}", interval(pair[interval_key(key)]))
-        ]
-        + [f"{pair[key]:,}" for key in counts]
-        + [f"{seat[figure]:.3f}" for seat in pair["by_seat"]]
+        [pair[key] for key in ("a", "b", *COUNTS)]
+        + pair["ci95"]
+        + [seat["score"] for seat in pair["by_seat"]]
+        + [agents[pair[side]]["rating"] for side in "ab"]
+        + [pair.get("mean_return", ""), *pair.get("return_ci95", ["", ""])]
+        + [figure for key in adjusted for figure in (pair[key], *pair[interval_key(key)])]
+        + [agents[pair[side]].get("version") or "" for side in "ab"]
+        + ["partial" if result.get("partial") else "complete"]
         for pair in result["pairs"]
     ]
-    titles = [cell for each in figures.values() for cell in (each, "95% interval")]
-    header = ["agent", "against", *titles, *counts, *seats]
-    return table([header, *rows], text_columns=2)
+    # Even a tournament that was stopped before its first result says so.
+    return csv_text([header, *(rows or [[""] * (len(header) - 1) + ["partial"]])])

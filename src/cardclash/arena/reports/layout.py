@@ -1,0 +1,88 @@
+"""What all reports share: printed tables, pages, and how a figure is written."""
+
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from rich.box import Box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from ...envs.errors import printable
+
+#: Only a rule under the header, in characters that every console and file can take.
+HEADER_RULE = Box("    \n    \n -  \n" + "    \n" * 5, ascii=True)
+#: The width of a pipe or a file, in which a row always stays one line.
+UNLIMITED = 10**6
+INTERVAL_KEYS = {
+    "mean_return": "return_ci95",
+    "adjusted_score": "adjusted_ci95",
+    "adjusted_return": "adjusted_return_ci95",
+    "difference": "difference_ci95",
+    "pick_rate": "pick_ci95",
+}
+
+
+def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
+    """The first row is the header. The first `text_columns` align left and the others right.
+
+    In a terminal that is too narrow, cells wrap between their words, and nothing is cut off.
+    """
+    header, *body = cells = [[Text(printable(cell)) for cell in row] for row in rows]
+    laid_out = Table(box=HEADER_RULE, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+    for place, column in enumerate(zip(*cells, strict=True)):
+        longest_word = max(cell_len(word) for cell in column for word in cell.plain.split(" "))
+        justify: Any = "left" if place < text_columns else "right"
+        laid_out.add_column(header[place], justify=justify, min_width=longest_word)
+    for row in body:
+        laid_out.add_row(*row)
+    output, written = Console(), io.StringIO()
+    width = output.width if output.file.isatty() else UNLIMITED
+    console = Console(file=written, width=width, force_terminal=False, force_jupyter=False)
+    console.print(laid_out, crop=False)
+    return "\n".join(line.rstrip() for line in written.getvalue().splitlines())
+
+
+def render(template: str, **values: Any) -> str:
+    """One of the pages in this folder. Every value stays text."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, "pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return environment.get_template(template).render(**values)
+
+
+def interval(bounds: Sequence[float], digits: int = 3) -> str:
+    return f"[{bounds[0]:.{digits}f}, {bounds[1]:.{digits}f}]"
+
+
+def estimate(found: dict[str, Any] | None, key: str, digits: int = 3) -> str:
+    """A figure and its interval, or a dash where there is none."""
+    if not found:
+        return "-"
+    return f"{found[key]:.{digits}f} {interval(found[interval_key(key)], digits)}"
+
+
+def interval_key(key: str) -> str:
+    return INTERVAL_KEYS.get(key, "ci95")
+
+
+def headline_figure(result: dict[str, Any]) -> tuple[str, str]:
+    """The key of the figure that matters in this game, and its title."""
+    return ("mean_return", "mean return") if result.get("pays_amounts") else ("score", "score")
+
+
+def judged_by(judge: dict[str, Any]) -> str:
+    if judge["exact"]:
+        return "the solver, whose figures are exact"
+    return f"the value network of {judge['name']}, whose figures are estimates"
+
+
+def even_figure(result: dict[str, Any], players: int) -> float:
+    """The headline figure of a seat that does no better or worse than the others."""
+    return 0 if result.get("pays_amounts") else 1 / players
