@@ -183,6 +183,13 @@ def test_init_starts_from_a_checkpoint_and_records_it(tmp_path):
     assert training["opponents"] == ["heuristic"]
 
 
+def test_init_takes_a_zip_that_was_saved_under_a_name_with_a_dot(tmp_path):
+    train(tmp_path / "a", 512)
+    saved = (tmp_path / "a" / "model.zip").rename(tmp_path / "ppo_lr0.001")
+    train(tmp_path / "b", 512, init=saved)
+    assert np.array_equal(weights(tmp_path / "b", 0), weights(tmp_path / "a"))
+
+
 def test_a_warm_start_copies_its_teacher_and_says_so(tmp_path):
     run = train(tmp_path, 512, {"imitation_steps": 20_000, "score_games": 2000}, hand_size=6)
     assert run.pool[0].scores["random"] > 0.55

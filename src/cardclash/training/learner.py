@@ -76,7 +76,7 @@ def _values_times(factor: float, weights: Mapping[str, Any]) -> Mapping[str, Any
     return {key: each * factor if key.startswith(heads) else each for key, each in weights.items()}
 
 
-def numpy_actor(network: Network) -> Policy:
+def inference_actor(network: Network) -> Policy:
     def assess(observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
         seen, masks = observations.numpy(), legal.numpy().view(np.int8)
         logits, values = network.logits_and_values(seen, masks)
@@ -142,7 +142,7 @@ class Learner:
         if on_gpu:
             self.model.policy.set_training_mode(False)
             return self.model.assess
-        return numpy_actor(self._as_numpy(self.model.policy.state_dict()))
+        return inference_actor(self._as_numpy(self.model.policy.state_dict()))
 
     def check_finite(self, saved_steps: int) -> None:
         if not torch.nn.utils.parameters_to_vector(self.model.policy.parameters()).isfinite().all():

@@ -140,7 +140,7 @@ def distillation_rate(done: float) -> float:
 
 
 def distil(learner: Learner, rollout: Rollout, rng: np.random.Generator) -> None:
-    """The policy learns to rank moves as the value network did, in a rollout that the latter led.
+    """The policy learns to rank moves as the value network did, where that one chose them.
 
     A policy gradient learns little about the moves that it gave up early. A cross-entropy goes on.
     """

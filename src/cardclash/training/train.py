@@ -9,7 +9,7 @@ from ..envs.errors import require_extra, whole_number
 from ..envs.registry import find_game
 from .rollout.buffer import Transitions
 from .run.folder import RUN_FILE, Run, is_published, locked
-from .run.memory import check_training_room, explaining_lack_of_memory
+from .run.memory import check_training_memory, explaining_lack_of_memory
 from .run.request import OwnCode, Request
 from .settings import Settings
 
@@ -95,7 +95,7 @@ def train(
     planned_from = record()
     setup, run, baselines = request.plan()
     if run.steps < run.settings["steps"]:
-        check_training_room(setup, Settings(**run.settings))
+        check_training_memory(setup, Settings(**run.settings))
     require_training()
     from .cores import single_threaded_torch
     from .learner import check_device, check_policy

@@ -19,7 +19,7 @@ from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
 from ..envs.runtime.signals import deferred_stop
 from ..envs.runtime.threads import single_threaded_blas
-from .learner import Learner, numpy_actor
+from .learner import Learner, inference_actor
 from .rollout.buffer import Rollout
 from .rollout.opponents import Opponents
 from .rollout.parallel import ParallelCollector
@@ -107,30 +107,26 @@ class Trainer:
         """Or meet the fixed opponents, if the run has some."""
         self._draw_rivals()
         fixed = Mix(self.baselines, [1.0] * len(self.baselines))
-        mix, seed = (
-            fixed if self.run.opponents else self.league,
-            derived_seed(self.seed, OPPONENT_SEEDS),
-        )
+        mix = fixed if self.run.opponents else self.league
+        seed = derived_seed(self.seed, OPPONENT_SEEDS)
         self.opponents = Opponents(mix, self.setup, self.settings.num_envs, seed)
 
     def _pretrain_values(self) -> None:
-        """The value network leads, and the policy learns to rank moves as it does.
-
-        A policy that already plays well is left as it is, and the value network learns from it.
-        """
-        settings, opponents = self.settings, self.opponents
-        leading = not (self.run.init or settings.imitation_steps)
-        if leading and not self.run.opponents:
-            opponents = Opponents(None, self.setup, settings.num_envs, self.seed)
+        """The value network learns first, and the policy learns to rank moves as it does."""
+        settings, opponents, seed = self.settings, self.opponents, self.seed
+        if self.run.init or settings.imitation_steps:
+            rates = settings.learning_rate, settings.entropy
+            for _ in self._updates(settings.value_steps, opponents, seed, lambda steps: rates):
+                pass  # A policy that already plays well is left as it is.
+            return
 
         def schedule(steps: int) -> tuple[float, float]:
-            if leading:
-                return distillation_rate(steps / settings.value_steps), 0.0
-            return settings.learning_rate, settings.entropy
+            return distillation_rate(steps / settings.value_steps), 0.0
 
-        for rollout in self._updates(settings.value_steps, opponents, self.seed, schedule, leading):
-            if leading:
-                distil(self.learner, rollout, self.rng)
+        if not self.run.opponents:
+            opponents = Opponents(None, self.setup, settings.num_envs, seed)
+        for rollout in self._updates(settings.value_steps, opponents, seed, schedule, True):
+            distil(self.learner, rollout, self.rng)
 
     def _ppo(self) -> None:
         settings = self.settings
@@ -152,16 +148,17 @@ class Trainer:
 
     def _value_network_for(self, policy: Network) -> ValueNetwork | None:
         """The policy plays itself for `value_after` of the run's steps, and does not change."""
-        count, seed = (
-            min(self.settings.num_envs, VALUING_GAMES),
-            derived_seed(self.run.seed, VALUING_SEEDS),
-        )
+        count = min(self.settings.num_envs, VALUING_GAMES)
+        seed = derived_seed(self.run.seed, VALUING_SEEDS)
         changes = {"num_envs": count, "rollout": VALUING_ROLLOUT, "lookahead": VALUING_LOOKAHEAD}
         settings, rng = self.settings.model_copy(update=changes), np.random.default_rng(seed)
         torch.manual_seed(seed)
         learner = self.learner.with_value_network()
         self_play = Opponents(None, self.setup, count, seed)
-        games, actor = ParallelCollector(self.setup, settings, self_play, seed), numpy_actor(policy)
+        games, actor = (
+            ParallelCollector(self.setup, settings, self_play, seed),
+            inference_actor(policy),
+        )
         updates = settings.value_after * settings.steps / (count * settings.rollout)
         for done in np.arange(0, 1, 1 / updates).tolist():
             games.collect(actor, learner.value_network())
@@ -174,7 +171,7 @@ class Trainer:
         opponents: Opponents,
         seed: int,
         schedule: Callable[[int], tuple[float, float]],
-        leading: bool = False,
+        distilling: bool = False,
     ) -> Iterator[Rollout]:
         """Yield rollouts for the policy to learn from, and do all else that an update needs."""
         learner, settings, model = self.learner, self.settings, self.learner.model
@@ -188,7 +185,9 @@ class Trainer:
             began, done = time.perf_counter(), learner.steps / settings.steps
             model.set_rates(*schedule(learner.steps), settings.steps)
             self.callbacks.before_rollout()
-            rollout = games.collect(learner.actor(games.on_gpu), learner.value_network(), leading)
+            rollout = games.collect(
+                learner.actor(games.on_gpu), learner.value_network(), distilling
+            )
             model.take(rollout)
             self.callbacks.after_rollout(rollout)
             if settings.lookahead:

@@ -27,8 +27,8 @@ from ..settings import Settings
 LOOKING_AHEAD = 2
 #: How much moves usually differ, as a share of the stake. It is the unit of the advantages.
 USUAL_GAIN = 0.05
-#: When the value network leads, a move that it rates lower by this share of the stake is e times
-#: less likely. Copying the best move alone would waste the policy's effort on near ties.
+#: In distillation, a move that is rated lower by this share of the stake is e times less likely.
+#: Copying the best move alone would waste the policy's effort on near ties.
 TEMPERATURE = 0.01
 #: The chance that it rates a move which the policy has given up.
 LONG_SHOTS = 0.1
@@ -89,9 +89,9 @@ class LookaheadAdvantages:
     def _now(self) -> int:
         return self._forgotten + len(self._steps)
 
-    def use(self, network: ValueNetwork, leading: bool = False) -> None:
-        """Before each rollout. If it is `leading`, it picks the moves that the policy suggests."""
-        self._lookahead, self._leading = Lookahead(network, self._rng), leading
+    def use(self, network: ValueNetwork, distilling: bool = False) -> None:
+        """Before each rollout. While `distilling`, it picks among the policy's suggestions."""
+        self._lookahead, self._distilling = Lookahead(network, self._rng), distilling
 
     def begin(self, games: Games, rows: Tensor) -> None:
         """Hear of new games."""
@@ -110,10 +110,11 @@ class LookaheadAdvantages:
     ) -> tuple[Tensor, dict[str, Tensor]]:
         """Returns the actions to play, of which a few explore, and columns for the decisions."""
         deciding, masks = rows.cpu().numpy(), decisions["masks"].cpu().numpy()
-        if self._leading:
-            chosen, expected, columns = self._lead(games, deciding, logits, decisions)
+        if self._distilling:
+            ratings = self._rate_for_distillation(games, deciding, logits, decisions)
         else:
-            chosen, expected, columns = self._follow(games, deciding, logits, decisions, rng)
+            ratings = self._rate_for_ppo(games, deciding, logits, decisions, rng)
+        chosen, expected, columns = ratings
         begins = self._ended[deciding]
         self._expected[deciding[begins]] = expected[begins]
         played = self._exploring(games, deciding, chosen, masks)
@@ -124,7 +125,7 @@ class LookaheadAdvantages:
             "steps": torch.full_like(rows, self._now),
         }
 
-    def _lead(
+    def _rate_for_distillation(
         self, games: Games, rows: Numbers, logits: Tensor, decisions: dict[str, Tensor]
     ) -> _Ratings:
         """Rate the likely actions and a few others, and draw one of the best.
@@ -144,7 +145,7 @@ class LookaheadAdvantages:
         chosen = sample_weights(chances, self._rng.random(len(rows)))[0]
         return _Ratings(chosen, (chances * values).sum(axis=1), columns)
 
-    def _follow(
+    def _rate_for_ppo(
         self,
         games: Games,
         rows: Numbers,
@@ -167,7 +168,7 @@ class LookaheadAdvantages:
         return _Ratings(drawn[:, 0], expected, columns)
 
     def _exploring(self, games: Games, rows: Numbers, actions: Numbers, masks: Flags) -> Numbers:
-        """A value network learns only where games go, yet must also judge the moves passed over."""
+        """A value network learns only where games go, yet must also rate the moves passed over."""
         chances = np.full(len(rows), self._settings.random_moves)
         if drafting := games.setup.game.drafting:
             chances[drafting(games.states)[rows]] = self._settings.random_picks
@@ -223,7 +224,7 @@ class LookaheadAdvantages:
         where = (at - self._forgotten).clip(0), rows, decisions["seats"].cpu().numpy()
         like, known = decisions["values"].new_tensor, at >= self._forgotten
         advantages = decisions["advantages"].clone()
-        if not self._leading:
+        if not self._distilling:
             # Only the action that was played has a future, so it counts for all that were drawn.
             future = _sums(steps, settings.gae_lambda)[1][where] * known * settings.lookahead
             advantages[:, 0] += like(future / self._gain) * decisions["followed"]

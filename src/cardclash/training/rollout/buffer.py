@@ -195,9 +195,9 @@ class RolloutBuffer:
     def columns(self) -> dict[str, Any]:
         return {name: self[name] for name in self._held}
 
-    def reserve(self, room: int) -> None:
+    def reserve(self, capacity: int) -> None:
         for column in self._held.values():
-            column.resize_(max(room, len(column)), *column.shape[1:])
+            column.resize_(max(capacity, len(column)), *column.shape[1:])
 
     def add(self, columns: Mapping[str, Any]) -> int:
         """Note open decisions, and return the first one's number."""

@@ -90,12 +90,12 @@ class ParallelCollector:
         return Setup(game, game.vary(self._setup.options, self._rng))
 
     def collect(
-        self, policy: Policy, values: ValueNetwork | None = None, leading: bool = False
+        self, policy: Policy, values: ValueNetwork | None = None, distilling: bool = False
     ) -> Rollout:
         """`rollout` decisions for each game. The next call writes over these tensors."""
         for lookahead in self.lookaheads:
             assert values
-            lookahead.use(values, leading)
+            lookahead.use(values, distilling)
         for each in self._varied:
             if each.collectors[0].moves >= each.lifetime:
                 cards, each.lifetime = self._edited(), self._lifetime

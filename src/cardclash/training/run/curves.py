@@ -58,7 +58,7 @@ def curve(runs: Sequence[Run], figure: str | None, by: str = "steps") -> Curve:
     doubt = np.array([lines - lows, highs - lines]).mean(axis=1) / np.sqrt(len(runs))
     band, (worst, best) = band_of_seeds(lines, doubt), (0.0, 1.0)
     if runs[0].pool[0].returns:
-        worst, best = getattr(runs[0], "payoff_range", None) or (-np.inf, np.inf)
+        worst, best = runs[0].payoff_range or (-np.inf, np.inf)
     if figure is None:  # Seeds' exploitabilities differ by factors, so this band is in logarithms.
         band = mean * np.exp((band - mean) / mean.clip(1e-12))
     low, high = band.clip(worst, best)
@@ -160,15 +160,8 @@ def draw_curves(
 
 
 def curves_csv(panels: Panels, by: str) -> str:
-    header = [
-        "name",
-        "measure",
-        "steps" if by == "steps" else "seconds",
-        "mean",
-        "ci95_low",
-        "ci95_high",
-        "seeds",
-    ]
+    axis = "steps" if by == "steps" else "seconds"
+    header = ["name", "measure", axis, "mean", "ci95_low", "ci95_high", "seeds"]
     rows = [
         [name, title, x, mean, *(band if each.seeds > 1 else ["", ""]), each.seeds]
         for title, curves in panels.items()

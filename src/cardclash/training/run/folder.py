@@ -68,7 +68,7 @@ class Save(BaseModel):
 
     @property
     def figures(self) -> dict[str, float]:
-        """What it is judged by against each baseline: `returns` if it has any, else `scores`."""
+        """Its result against each baseline: `returns` if it has any, else `scores`."""
         return self.returns or self.scores
 
     @property

@@ -38,7 +38,7 @@ def _needs(setup: Setup, settings: Settings) -> dict[str, int]:
     }
 
 
-def check_training_room(setup: Setup, settings: Settings, runs: int = 1) -> None:
+def check_training_memory(setup: Setup, settings: Settings, runs: int = 1) -> None:
     """Raise before the system would kill `runs` such runs, side by side, for their memory."""
     needs, available = _needs(setup, settings), available_memory()
     needed = runs * sum(needs.values())

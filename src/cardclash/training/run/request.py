@@ -10,6 +10,7 @@ from ...agents.checkpoint import Checkpoint, sha256_of
 from ...agents.league import usual_baselines
 from ...agents.loading import name_of
 from ...agents.network import read_networks
+from ...agents.sb3.archive import is_sb3_zip
 from ...agents.spec import AgentSpec
 from ...arena.entries import load_entries
 from ...envs.contract import Game
@@ -142,7 +143,7 @@ class Request:
         if value_network and not (asked.lookahead or asked.value_after):
             note(f"the run drops the value network of {spec}; --set lookahead=8 would train it on")
         overrides = ({"value_share": 0} if value_network else {}) | self.overrides | shape
-        training = None if path.suffix.lower() == ".zip" else Checkpoint.read(path).training
+        training = None if is_sb3_zip(path) else Checkpoint.read(path).training
         return overrides, {"spec": spec, "sha256": sha256_of(path), "training": training}
 
     def _resumed(self) -> tuple[Setup, Run]:

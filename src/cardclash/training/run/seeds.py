@@ -16,7 +16,7 @@ from ..settings import settings_for
 from ..train import require_training, train
 from .curves import CURVES_FILE, draw_curves, panels_by_name
 from .folder import LOCK_FILE, RUN_FILE, Run, check_unused
-from .memory import check_training_room
+from .memory import check_training_memory
 from .request import recorded_setup
 
 MAX_SEEDS = 1000
@@ -58,8 +58,8 @@ def train_seeds(
                 folders[seed]
             )
     workers = 1 if ray else min(seeds, thread_count())
-    if workers > 1:  # Each would find room for itself, before any had taken it.
-        check_training_room(setup, settings_for(setup.game, settings), workers)
+    if workers > 1:  # Each would find enough memory for itself, before any had taken it.
+        check_training_memory(setup, settings_for(setup.game, settings), workers)
 
     def job(seed: int) -> Job:
         run, folder = partial(one, seed=seed), folders[seed]
