@@ -3,11 +3,13 @@
 import operator
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from difflib import get_close_matches
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeVar
+
+Value = TypeVar("Value")
 
 
 class CardclashError(ValueError):
@@ -78,14 +80,18 @@ def note(message: str) -> None:
 
 
 @contextmanager
-def collected_notes() -> Iterator[list[str]]:
-    """Keeps this thread's notes, which `warnings.catch_warnings` cannot do."""
-    notes: list[str] = []
-    before = _notes.set(notes)
+def setting(variable: ContextVar[Any], value: Value) -> Iterator[Value]:
+    """Give a context variable this value inside a `with` block."""
+    before = variable.set(value)
     try:
-        yield notes
+        yield value
     finally:
-        _notes.reset(before)
+        variable.reset(before)
+
+
+def collected_notes() -> AbstractContextManager[list[str]]:
+    """Keeps this thread's notes, which `warnings.catch_warnings` cannot do."""
+    return setting(_notes, [])
 
 
 def printable(text: str) -> str:

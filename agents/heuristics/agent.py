@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...envs.contract import Bool, Cells, Game, Record, is_over
 from ...envs.engine.compile.jit import Kernel, UncompiledKernel
-from ...envs.engine.compile.moves import NO_ACTION, Moves, only_action, seed_state
+from ...envs.engine.compile.moves import NO_ACTION, Dynamics, only_action, seed_state
 from ...envs.engine.games import Games
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
@@ -127,8 +127,8 @@ class HeuristicAgent(DeterministicAgent):
 
 
 @cache
-def _play_out_kernel(moves: Moves, heuristic: Heuristic, name: str) -> Kernel:
-    legal, apply, choose = moves.legal, moves.apply, heuristic.choose
+def _play_out_kernel(dynamics: Dynamics, heuristic: Heuristic, name: str) -> Kernel:
+    legal, apply, choose = dynamics.legal, dynamics.apply, heuristic.choose
 
     def play_all(states: Any, tables: Any, notes: Any, logs: Any, seeds: Any, mask: Any) -> None:
         for row in range(len(states)):
@@ -152,7 +152,7 @@ def play_out(heuristic: Heuristic, start: Games, rng: np.random.Generator) -> An
     setup, games = start.setup, Games.holding(start.setup, start.states)
     seeds, mask = rng.integers(2**63, size=len(games.rows)), games.buffers(1)[1][0]
     fixed = (setup.tables, notes_for(heuristic, setup)[1], games.history.logs)
-    kernel = _play_out_kernel(setup.moves, heuristic, setup.game.name)
+    kernel = _play_out_kernel(setup.dynamics, heuristic, setup.game.name)
     kernel.run(games.states, *fixed, seeds, mask)
     games.settle(games.rows)
     return games.rewards

@@ -19,7 +19,7 @@ from ...envs.podmobs.state import (
     NOBODY,
     SUPPORT,
     TEAM,
-    Mob,
+    MobState,
     Phase,
     State,
 )
@@ -135,7 +135,7 @@ def should_roll(state: State, table: Table) -> bool:
 
 
 @rule
-def threat(state: State, table: Table, owner: int, mob: Mob) -> float:
+def threat(state: State, table: Table, owner: int, mob: MobState) -> float:
     """The most damage that a mob of `owner` can expect from an attack on the mover or by them."""
     seat, most = state.active, 0.0
     first, last = (1, table.players) if owner == seat else (0, 1)
@@ -148,7 +148,7 @@ def threat(state: State, table: Table, owner: int, mob: Mob) -> float:
 
 
 @rule
-def health_weight(state: State, table: Table, owner: int, mob: Mob) -> float:
+def health_weight(state: State, table: Table, owner: int, mob: MobState) -> float:
     weight = 1 + THREAT_WEIGHT * threat(state, table, owner, mob) / stamina(mob)
     if table.players > 2 and owner != state.active:
         # Hurting one opponent helps the others too, so hurt the one who is ahead.

@@ -5,11 +5,10 @@ from numpy.typing import NDArray
 
 from ...envs.contract import Array, Cells, Record, rule
 from ...envs.engine.setup import Setup
-from ...envs.warriors.cards import NUMBERS, SHAPE_SHIFTER
+from ...envs.warriors.cards import HIGHEST_TOTAL, NUMBERS, SHAPE_SHIFTER
 from ...envs.warriors.outlook import best_number
 from ...envs.warriors.rules import action_naming, next_choice
-from ...envs.warriors.scoring import HIGHEST_TOTAL
-from ...envs.warriors.state import FIGHT, FIGHT_WITH_SPELL, State, Step
+from ...envs.warriors.state import FIGHT, FIGHT_WITH_SPELL, BattleStep, State
 from ...envs.warriors.table import LINE_UPS, Table, totals_by_roll, with_best_shifts
 from .agent import Heuristic
 
@@ -52,10 +51,10 @@ def prepare(setup: Setup) -> Notes:
 def choose(state: State, table: Table, notes: Notes, mask: Cells) -> int:
     seat = state.player
     step, suit = next_choice(state, seat)
-    if step == Step.FIGHTING:
+    if step == BattleStep.FIGHTING:
         return FIGHT_WITH_SPELL if mask[FIGHT_WITH_SPELL] else FIGHT
     holds_dice = int(state.spell_holder == seat)
-    values = notes.chance_less_price if step == Step.COMMITTING else notes.chance
+    values = notes.chance_less_price if step == BattleStep.COMMITTING else notes.chance
     return action_naming(step, best_number(state, table, values[holds_dice], seat, step, suit))
 
 

@@ -21,7 +21,7 @@ from ...envs.contract.chance import scramble, uint64
 from ...envs.contract.records import RecordCells
 from ...envs.engine.actions import sample_legal
 from ...envs.engine.compile.jit import Kernel
-from ...envs.engine.compile.moves import NO_ACTION, Moves, only_action, seed_state
+from ...envs.engine.compile.moves import NO_ACTION, Dynamics, only_action, seed_state
 from ...envs.engine.games import History
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
@@ -67,7 +67,7 @@ class SearchAgent(SeededAgent):
         free = np.flatnonzero(views.masks.sum(axis=1) > 1)
         roots, advice = views.select(free), actions[free]
         seeds, chosen = self.rng.integers(2**63, size=len(free)), advice.copy()
-        kernel = search_kernel(setup.moves, heuristic, setup.game.name)
+        kernel = search_kernel(setup.dynamics, heuristic, setup.game.name)
         fixed = (setup.tables, notes, History(recording=False).logs)
         # Every world serves at least two candidates.
         count, stake = min(self.simulations // 2 + 1, MAX_WORLDS), setup.largest_stake
@@ -216,8 +216,8 @@ def random_action(state: GameState, table: Any, notes: Any, mask: Cells) -> int:
 
 
 @cache
-def search_kernel(moves: Moves, heuristic: Heuristic | None, name: str) -> Kernel:
-    legal, apply, redact, payoff = moves.legal, moves.apply, moves.redact, moves.payoff
+def search_kernel(dynamics: Dynamics, heuristic: Heuristic | None, name: str) -> Kernel:
+    legal, apply, redact, payoff = dynamics.legal, dynamics.apply, dynamics.redact, dynamics.payoff
 
     @rule
     def as_it_stands(state: GameState, table: Any, notes: Any, seat: int) -> float:

@@ -13,7 +13,7 @@ from ..engine.information_state import InformationStates, Tracker
 from ..engine.one_game import OneGame
 from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
 from ..engine.seeds import checked_seed, next_seed
-from ..engine.setup import Described, Setup, not_reset
+from ..engine.setup import Described, NotResetError, Setup
 from ..engine.view import View
 from ..errors import IllegalActionError
 
@@ -69,7 +69,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
     @property
     def _dealt(self) -> OneGame:
         if self._game is None:
-            raise not_reset()
+            raise NotResetError
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Dict:
@@ -110,7 +110,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         """
         game = self._game
         if game is None or not self.agents:
-            raise not_reset()
+            raise NotResetError
         is_move = not self._leaving
         if is_move:
             if type(action) is not int or not 0 <= action < self._actions or not game.legal[action]:
@@ -157,7 +157,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             Its observation, reward, whether it is terminated or truncated, and its info.
         """
         if not self.agents:
-            raise not_reset()
+            raise NotResetError
         agent = self.agent_selection
         return (
             self.observe(agent) if observe else None,
@@ -177,7 +177,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             The name of each seat as its turn comes, until all have left.
         """
         if self._game is None:
-            raise not_reset()
+            raise NotResetError
         return _Turns(self, max_iter)
 
     def observe(self, agent: str) -> dict[str, NDArray[Any]]:
@@ -279,10 +279,10 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
 
     def _seat(self, seat: int | str | None) -> int:
         if self._game is None:
-            raise not_reset()
-        return (
-            self._seat_of[self.agent_selection] if seat is None else seat_number(self.setup, seat)
-        )
+            raise NotResetError
+        if seat is None:
+            return self._seat_of[self.agent_selection]
+        return seat_number(self.setup, seat)
 
 
 class _Turns:

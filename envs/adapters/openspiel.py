@@ -165,7 +165,9 @@ class OpenSpielState(pyspiel.State):  # type: ignore[misc]
         node, setup = self.node, self.node.setup
         if not node.is_terminal:
             return [0.0] * setup.players
-        return [setup.moves.payoff(node.state, setup.table, seat) for seat in range(setup.players)]
+        return [
+            setup.dynamics.payoff(node.state, setup.table, seat) for seat in range(setup.players)
+        ]
 
     def resample_from_infostate(
         self, player: int, uniform: Callable[[], float]

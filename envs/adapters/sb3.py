@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from ..engine.setup import Setup
 from ..errors import CardclashError
-from .seated import Outcome
+from .seated import StepResult
 from .seated_env import METADATA, Observed, SeatedEnv, cannot_set
 
 #: `render` shows only the first games, as hundreds would not fit in a video.
@@ -74,7 +74,7 @@ class SB3VecEnv(SeatedEnv, VecEnv):
             )
         ]
 
-    def _endings(self, outcome: Outcome, rows: NDArray[np.int64]) -> dict[int, dict[str, Any]]:
+    def _endings(self, outcome: StepResult, rows: NDArray[np.int64]) -> dict[int, dict[str, Any]]:
         columns = (outcome.truncated, self._seated.seats, outcome.rewards, self._lengths)
         seconds = round(time.time() - self._began, 6)
         return {

@@ -11,8 +11,7 @@ from ..engine.games import Numbers, check_memory
 from ..engine.information_state import TrackedGames, games_for
 from ..engine.rendering import seat_number
 from ..engine.seeds import NO_SEED, checked_seed, next_seeds, spread_seeds
-from ..engine.setup import Setup, not_reset
-from ..engine.view import View
+from ..engine.setup import NotResetError, Setup
 from ..errors import CardclashError, note, unknown
 from ..protocol import as_agent
 from .seating import Seating
@@ -25,7 +24,7 @@ TELLING_GAMES = 100
 
 
 @dataclass(frozen=True)
-class Outcome:
+class StepResult:
     """What one step did to the learner, by game. The arrays are the caller's to keep."""
 
     rewards: NDArray[np.float32]
@@ -133,7 +132,7 @@ class SeatedGames:
     def _opponents_automatic(self, rows: Numbers) -> Numbers | int:
         return 0 if self.seating.sees_forced_moves else 0xFF ^ 1 << self.seats[rows]
 
-    def step(self, actions: Any, excused: NDArray[np.bool_] | None = None) -> Outcome:
+    def step(self, actions: Any, excused: NDArray[np.bool_] | None = None) -> StepResult:
         """Play the learner's actions and the replies. `excused` games sit this step out."""
         self.require_reset()
         games = self.games
@@ -165,7 +164,7 @@ class SeatedGames:
             for opponent in self.seating.agents:
                 opponent.hear_results(ended, rewards[ended])
             self._watch_forfeits(len(ended), int(forfeited.sum()))
-        return Outcome(rewards, left & ~truncated | forfeited, truncated, illegal)
+        return StepResult(rewards, left & ~truncated | forfeited, truncated, illegal)
 
     def _watch_forfeits(self, ended: int, forfeited: int) -> None:
         self._ended += ended
@@ -201,16 +200,4 @@ class SeatedGames:
 
     def require_reset(self) -> None:
         if not self.started:
-            raise not_reset()
-
-    def action_masks(self) -> NDArray[np.bool_]:
-        self.require_reset()
-        return self.masks.astype(np.bool_)
-
-    def view(self, batched: bool = True) -> View:
-        self.require_reset()
-        return View.of(self.games, self.games.rows, self.seats, batched)
-
-    def state(self) -> NDArray[np.float32]:
-        self.require_reset()
-        return self.games.observe_all_seats()
+            raise NotResetError

@@ -56,6 +56,11 @@ class SeatedEnv(Described):
         super().__setattr__(name, value)
 
     @property
+    def _dealt(self) -> SeatedGames:
+        self._seated.require_reset()
+        return self._seated
+
+    @property
     def opponent(self) -> Any:
         """Who plays the other seats. Set it to another, which takes over the games in progress."""
         return self._opponent
@@ -73,7 +78,7 @@ class SeatedEnv(Described):
         Returns:
             A flag for each action. Many games have a row each.
         """
-        masks = self._seated.action_masks()
+        masks = self._dealt.masks.astype(np.bool_)
         return masks if self._batched else masks[0]
 
     def view(self) -> View:
@@ -82,7 +87,7 @@ class SeatedEnv(Described):
         Returns:
             A `View`, which is batched for many games.
         """
-        return self._seated.view(self._batched)
+        return View.of(self._dealt.games, seats=self._seated.seats, batched=self._batched)
 
     def state(self) -> Observed:
         """See all hands, for a critic.
@@ -90,15 +95,14 @@ class SeatedEnv(Described):
         Returns:
             Every seat's observation, end to end in seat order. Many games have a row each.
         """
-        states = self._seated.state()
+        states = self._dealt.games.observe_all_seats()
         return states if self._batched else states[0]
 
     def _frame_mode(self, render_mode: str | None) -> str | None:
         return render_mode
 
     def _frame(self, row: int) -> Any:
-        self._seated.require_reset()
-        return self._renderer.render(self._seated.games, row, self._seated.seats.item(row))
+        return self._renderer.render(self._dealt.games, row, self._seated.seats.item(row))
 
 
 def cannot_set(name: str) -> CardclashError:

@@ -10,7 +10,6 @@ from .state import Action, State
 COMBAT = Game(
     name="combat",
     summary="Strike, block and dodge from a hidden hand; three hits lose",
-    title="Combat",
     colour="#b5382f",
     emblem="sword",
     actions=action_names(Action),

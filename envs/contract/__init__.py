@@ -2,7 +2,16 @@
 
 from .chance import below, draw_from, flip, open_stream, roll, shuffle
 from .events import Event, Log, emit, whisper
-from .extras import Components, ForBalance, ForDrawing, ForPositions, ForSearch, ForTraining
+from .extras import (
+    Components,
+    Edit,
+    ForBalance,
+    ForDrawing,
+    ForPositions,
+    ForSearch,
+    ForTraining,
+    Trial,
+)
 from .game import Game, action_names
 from .observation import Feature, Observation
 from .options import FromFile, Options
@@ -10,7 +19,6 @@ from .position import Part, Position
 from .records import Array, Bool, Cells, Float, Int, Nested, Record, Records
 from .rule import rule
 from .state import GameState, GameTable, end_game, has_lost, is_over, lose, seat_name
-from .trials import Edit, Trial
 
 __all__ = [
     "Array",

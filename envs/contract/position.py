@@ -7,7 +7,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import CardclashError
-from ..userfiles import NameIndex, Place
+from ..userfiles.names import NameIndex
+from ..userfiles.place import Place
 from .state import MAX_PLAYERS, GameState, Status
 
 Seat = Annotated[int, Field(ge=0, lt=MAX_PLAYERS)]

@@ -120,20 +120,13 @@ class Slot(Generic[Value]):
         self.name = name
 
     def __get__(self, instance: "Record", owner: type) -> Value:
-        return self.wrap(instance._record[self.name])
+        return self._wrap(instance._record[self.name])
 
     def __set__(self, instance: "Record", value: Value) -> None:
         instance._record[self.name] = _plain(value)
 
-    def wrap(self, stored: Any) -> Value:
-        """Show a field's memory as uncompiled rules see it.
-
-        Args:
-            stored: What NumPy gives for the field.
-
-        Returns:
-            A Python number, `Cells` or a record.
-        """
+    def _wrap(self, stored: Any) -> Value:
+        """A field's memory as uncompiled rules see it: a Python number, `Cells` or a record."""
         return cast(Value, Cells(stored) if self.shape else stored.item())
 
 
@@ -219,8 +212,7 @@ class Nested(Slot[Item]):
         kind: That record's class.
 
     Example:
-        >>> from cardclash.envs.contract import Nested, Record
-        >>> from cardclash.envs.contract import Int
+        >>> from cardclash.envs.contract import Int, Nested, Record
         >>> class Mob(Record):
         ...     health = Int()
         >>> class Mine(Record):
@@ -233,7 +225,7 @@ class Nested(Slot[Item]):
         super().__init__(kind.dtype)
         self.kind = kind
 
-    def wrap(self, stored: Any) -> Item:
+    def _wrap(self, stored: Any) -> Item:
         return self.kind(stored)
 
 
@@ -245,8 +237,7 @@ class Records(Slot[RecordCells[Item]]):
         *shape: The length of each axis. Index all of them at once.
 
     Example:
-        >>> from cardclash.envs.contract import Record, Records
-        >>> from cardclash.envs.contract import Int
+        >>> from cardclash.envs.contract import Int, Record, Records
         >>> class Mob(Record):
         ...     health = Int()
         >>> class Mine(Record):
@@ -259,7 +250,7 @@ class Records(Slot[RecordCells[Item]]):
         super().__init__(kind.dtype, *shape)
         self.kind = kind
 
-    def wrap(self, stored: Any) -> RecordCells[Item]:
+    def _wrap(self, stored: Any) -> RecordCells[Item]:
         return RecordCells(stored, self.kind)
 
 

@@ -74,7 +74,7 @@ class CudaBatch(BaseBatch[View]):
             self._moves = self._array(self._numbers), self._array(turn.illegal)
         self._launches: dict[tuple[Any, int], Any] = {}
         observation: Any = setup.layout.record
-        self._kernels = cuda_kernels(setup.moves, setup.players, observation)
+        self._kernels = cuda_kernels(setup.dynamics, setup.players, observation)
 
     def __getstate__(self) -> dict[str, Any]:
         bound = ("_hidden", "_now", "_results", "_moves", "_kernels", "_launches")

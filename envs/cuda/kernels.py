@@ -13,7 +13,7 @@ from ..engine.actions import pick_legal
 from ..engine.compile.moves import (
     EVERY_SEAT,
     NO_ACTION,
-    Moves,
+    Dynamics,
     Results,
     only_action,
     settling,
@@ -28,23 +28,23 @@ cuda = import_cuda()
 KEEP_GAME = -1  # In place of a seed: do not start this game anew.
 
 
-def _observer(moves: Moves, observation: Any) -> Callable[..., None]:
+def _observer(dynamics: Dynamics, observation: Any) -> Callable[..., None]:
     """Observations are built in thread-local memory and then stored feature by feature, so that
     neighbouring threads write neighbouring addresses."""
-    observe, size = whole_observation(moves, observation), observation.dtype.itemsize // 4
+    observe, size = whole_observation(dynamics, observation), observation.dtype.itemsize // 4
     formats = [observation.dtype, (np.float32, (size,))]
     both = np.dtype({"names": ["fields", "vector"], "formats": formats, "offsets": [0, 0]}, True)
 
     def simulated(state: Any, table: Any, seat: int, out: Any) -> None:
-        room = np.empty(1, both)[0]
-        observe(state, table, seat, observation(room["fields"]), Cells(room["vector"]))
-        out[:] = room["vector"]
+        buffer = np.empty(1, both)[0]
+        observe(state, table, seat, observation(buffer["fields"]), Cells(buffer["vector"]))
+        out[:] = buffer["vector"]
 
     def compiled(state: Any, table: Any, seat: int, out: Any) -> None:
-        room = cuda.local.array(1, both, alignment=8)[0]
-        observe(state, table, seat, room.fields, room.vector)
+        buffer = cuda.local.array(1, both, alignment=8)[0]
+        observe(state, table, seat, buffer.fields, buffer.vector)
         for column in range(size):
-            out[column] = room.vector[column]
+            out[column] = buffer.vector[column]
 
     return simulated if simulating() else cuda.jit(compiled, device=True)
 
@@ -68,10 +68,15 @@ class Now(NamedTuple):
 
 
 class CudaKernels:
-    def __init__(self, moves: Moves, players: int, observation: type[Observation]) -> None:
-        reset, apply, legal, width = moves.reset, moves.apply, moves.legal, moves.actions
-        settle = settling(moves, players)
-        observe, payoff = _observer(moves, observation), moves.payoff
+    def __init__(self, dynamics: Dynamics, players: int, observation: type[Observation]) -> None:
+        reset, apply, legal, width = (
+            dynamics.reset,
+            dynamics.apply,
+            dynamics.legal,
+            dynamics.actions,
+        )
+        settle = settling(dynamics, players)
+        observe, payoff = _observer(dynamics, observation), dynamics.payoff
 
         @rule
         def forfeit(state: Any, table: Any, row: int, results: Results, worst: float) -> None:
@@ -179,6 +184,4 @@ class CudaKernels:
         self.play, self.look = jit(play), jit(look)
 
 
-@cache
-def cuda_kernels(moves: Moves, players: int, observation: Any) -> CudaKernels:
-    return CudaKernels(moves, players, observation)
+cuda_kernels = cache(CudaKernels)

@@ -4,17 +4,15 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import balance, checks, guide, observation, rules, scene, text, training
+from . import checks, guide, observation, rules, scene, text, training
 from .options import DiceDuelOptions
 from .position import DiceDuelPosition
 from .state import Action, State
 from .table import build_table
-from .wiring import wiring
 
 DICE_DUEL = Game(
     name="dice_duel",
     summary="Call a Pokémon first or answer with a better match-up, then roll to hit",
-    title="Dice Duel",
     colour="#8f7200",
     emblem="bolt",
     actions=action_names(Action),
@@ -26,8 +24,6 @@ DICE_DUEL = Game(
     legal=rules.legal,
     apply=rules.apply,
     observe=observation.observe,
-    redact=observation.nothing_is_hidden,
-    redeal=observation.nothing_is_hidden,
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
@@ -38,11 +34,10 @@ DICE_DUEL = Game(
     solver="cardclash.agents.solvers.dice_duel:solver",
     checkpoints=checkpoints.FOLDER / "dice_duel",
     training=training.SETTINGS,
-    wiring=wiring,
-    components=balance.components,
-    trials=balance.trials,
-    phases=balance.phases,
-    hidden=(),
+    wiring=training.wiring,
+    components=checks.components,
+    trials=checks.trials,
+    phases=checks.phases,
     cards=checks.cards,
     audit=checks.audit,
 )

@@ -153,8 +153,3 @@ def observe_team(
             observe_outlook(state, table, owner, place, out.outlook[side, place])
             if called == NOT_CALLED:
                 out.odds[side, place] = duel_odds(state, table, owner, place)
-
-
-@rule
-def nothing_is_hidden(state: State, table: Table, seat: int) -> None:
-    """The only secret is the dice to come, and the engine looks after those."""

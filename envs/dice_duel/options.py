@@ -6,7 +6,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ..contract import FromFile, Options
 from ..errors import CardclashError
-from ..userfiles import two_sources
+from ..userfiles.text import two_sources
 from .files.teams import Team, read_team
 from .species import Species, all_species
 

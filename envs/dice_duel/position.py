@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ..contract import Part, Position
 from ..contract.position import Name, number_of, require
-from ..userfiles import Place
+from ..userfiles.place import Place
 from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .files.teams import MAX_LEVEL, TEAM_SIZE
 from .odds import FULL_HP
@@ -82,20 +82,14 @@ class DiceDuelPosition(Position):
         require(is_unhurt, "teams", f"a Pokémon has {FULL_HP} hp until both are called")
 
     def _fill_team(self, seat: int, state: State, table: Table, options: DiceDuelOptions) -> None:
-        team, size, names = (
-            self.teams[seat],
-            table.team_size[seat],
-            [each.name for each in options.roster()],
-        )
-        require(
-            len(team) == size, f"teams[{seat}]", f"it must have {size} Pokémon, not {len(team)}"
-        )
+        team = self.teams[seat]
+        size = table.team_size[seat]
+        names = [each.name for each in options.roster()]
+        problem = f"it must have {size} Pokémon, not {len(team)}"
+        require(len(team) == size, f"teams[{seat}]", problem)
         fought = sum(each.has_fought for each in team)
-        require(
-            self.ending or fought == sum(self.wins),
-            f"teams[{seat}]",
-            "one has_fought for each duel in wins",
-        )
+        fits_wins = self.ending or fought == sum(self.wins)
+        require(fits_wins, f"teams[{seat}]", "one has_fought for each duel in wins")
         state.called[seat] = NOT_CALLED
         for place, member in enumerate(team):
             field = f"teams[{seat}][{place}]"

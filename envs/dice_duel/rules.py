@@ -6,7 +6,7 @@ from .odds import FULL_HP, MAX_DAMAGE
 from .options import MAX_DUELS
 from .species import SPECIES
 from .state import NOT_CALLED, Action, Happening, Phase, State
-from .table import Kind, Table
+from .table import SpeciesStats, Table
 
 LOWEST_DEALT_LEVEL, HIGHEST_DEALT_LEVEL = 5, 50
 SUPER_EFFECTIVE_DAMAGE = 2
@@ -14,12 +14,14 @@ TEAM_STREAM, FIRST_DICE_STREAM = 0, 1
 
 
 @rule
-def is_super_effective(attacker: Kind, defender: Kind) -> bool:
+def is_super_effective(attacker: SpeciesStats, defender: SpeciesStats) -> bool:
     return attacker.types & defender.weak_to != 0
 
 
 @rule
-def damage_of_hit(attacker: Kind, level: int, defender: Kind, defender_level: int) -> int:
+def damage_of_hit(
+    attacker: SpeciesStats, level: int, defender: SpeciesStats, defender_level: int
+) -> int:
     by_level = 1
     for times in range(2, MAX_DAMAGE + 1):
         by_level += level >= times * defender_level

@@ -12,7 +12,7 @@ from .options import DiceDuelOptions
 from .species import SPECIES, type_names, weaknesses
 
 
-class Kind(Record):
+class SpeciesStats(Record):
     """A species. A set of types is a number with a bit for each."""
 
     types = Int(np.int32)
@@ -27,7 +27,7 @@ class Table(GameTable):
     team_size = Array(np.int8, 2)
     #: The levels of the users' own teams, or zeros when teams are dealt.
     given_level = Array(np.int8, 2, TEAM_SIZE)
-    roster = Records(Kind, SPECIES)
+    roster = Records(SpeciesStats, SPECIES)
     #: The first attacker's chance of winning a duel, by its damage and the other's.
     first_wins = Array(np.float64, MAX_DAMAGE + 1, MAX_DAMAGE + 1)
 

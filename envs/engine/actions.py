@@ -81,15 +81,15 @@ def _sampler(width: int) -> Kernel:
     return Kernel(sample)
 
 
-def sampling_key(generator: np.random.Generator) -> int:
-    return generator.bit_generator.random_raw() >> 1
+def sampling_key(rng: np.random.Generator) -> int:
+    return rng.bit_generator.random_raw() >> 1
 
 
-def sample_legal(masks: NDArray[np.int8], generator: np.random.Generator) -> NDArray[np.int64]:
+def sample_legal(masks: NDArray[np.int8], rng: np.random.Generator) -> NDArray[np.int64]:
     """A uniformly random legal action for each row of masks, or 0 where there is none."""
     masks = np.ascontiguousarray(masks, np.int8)
     kernel, actions = _sampler(masks.shape[1]), np.empty(len(masks), np.int64)
-    key = sampling_key(generator)
+    key = sampling_key(rng)
 
     def sample_slice(part: slice) -> None:
         kernel.run(masks[part], key, part.start, actions[part])

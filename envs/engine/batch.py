@@ -19,7 +19,7 @@ from .compile.worker_pool import WorkerPool
 from .games import Games, Numbers, check_memory
 from .rendering import seat_number
 from .seeds import NO_SEED, checked_seed, chosen_rows, chosen_seeds, next_seeds, spread_seeds
-from .setup import Described, Setup, not_reset
+from .setup import Described, NotResetError, Setup
 
 #: Fewer games than this do not repay waking a thread.
 SMALLEST_SLICE = 1024
@@ -28,8 +28,8 @@ LARGEST_SLICE = 8192
 SAMPLER_SEEDS = 1
 MAX_LIMIT = 10_000
 #: Always `View`. Views make batches of imagined worlds, so a batch is told how to make views.
-Seen = TypeVar("Seen")
-Viewer = Callable[[Games, Numbers, Numbers], Seen]
+ViewType = TypeVar("ViewType")
+Viewer = Callable[[Games, Numbers, Numbers], ViewType]
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class Outcomes:
     exact: NDArray[np.bool_]
 
 
-class BaseBatch(Described, ABC, Generic[Seen]):
+class BaseBatch(Described, ABC, Generic[ViewType]):
     """Many games in arrays, on the CPU or the GPU. `make_batch` returns one.
 
     Attributes:
@@ -108,7 +108,12 @@ class BaseBatch(Described, ABC, Generic[Seen]):
     """
 
     def __init__(
-        self, setup: Setup, num_envs: int, viewer: Viewer[Seen], seed: int | None, auto_reset: bool
+        self,
+        setup: Setup,
+        num_envs: int,
+        viewer: Viewer[ViewType],
+        seed: int | None,
+        auto_reset: bool,
     ) -> None:
         self._viewer = viewer
         self.setup, self.num_envs, self.auto_reset = setup, num_envs, auto_reset
@@ -150,12 +155,12 @@ class BaseBatch(Described, ABC, Generic[Seen]):
         """The games in the CPU's memory, to be read only."""
 
     @abstractmethod
-    def _holding(self, games: Games) -> "BaseBatch[Seen]":
+    def _holding(self, games: Games) -> "BaseBatch[ViewType]":
         """A batch like this one that goes on with these games."""
 
     def _require_reset(self) -> None:
         if not self._started:
-            raise not_reset()
+            raise NotResetError
 
     def reset(self, which: Any = None, *, seed: Any = None) -> Turn:
         """Begin new games.
@@ -170,7 +175,7 @@ class BaseBatch(Described, ABC, Generic[Seen]):
         """
         rows = chosen_rows(which, self.num_envs, "`which`")
         if not self._started and len(np.unique(rows)) < self.num_envs:
-            raise not_reset()
+            raise NotResetError
         seeds = chosen_seeds(seed, len(rows))
         if (seeds == NO_SEED).any():
             usual = (
@@ -183,7 +188,7 @@ class BaseBatch(Described, ABC, Generic[Seen]):
         self._started = True
         return self.turn
 
-    def view(self, seat: int | str | None = None) -> Seen:
+    def view(self, seat: int | str | None = None) -> ViewType:
         """See every game from one side, as an agent is shown it.
 
         Args:
@@ -219,7 +224,7 @@ class BaseBatch(Described, ABC, Generic[Seen]):
         games = self._host_games()
         return games.states.take(games.rows)
 
-    def clone(self, rows: Any = None) -> "BaseBatch[Seen]":
+    def clone(self, rows: Any = None) -> "BaseBatch[ViewType]":
         """Copy games into a new batch, with their hidden cards and their future dice.
 
         Args:
@@ -276,11 +281,11 @@ class BaseBatch(Described, ABC, Generic[Seen]):
         return numbers
 
 
-class Batch(BaseBatch[Seen]):
+class Batch(BaseBatch[ViewType]):
     """The batch on the CPU. If any action of a step is illegal, it raises and changes nothing."""
 
     def __init__(
-        self, games: Games, viewer: Viewer[Seen], seed: int | None, auto_reset: bool
+        self, games: Games, viewer: Viewer[ViewType], seed: int | None, auto_reset: bool
     ) -> None:
         count = len(games.rows)
         super().__init__(games.setup, count, viewer, seed, auto_reset)
@@ -294,8 +299,8 @@ class Batch(BaseBatch[Seen]):
 
     @classmethod
     def holding(
-        cls, games: Games, viewer: Viewer[Seen], seed: int | None, auto_reset: bool = False
-    ) -> "Batch[Seen]":
+        cls, games: Games, viewer: Viewer[ViewType], seed: int | None, auto_reset: bool = False
+    ) -> "Batch[ViewType]":
         """A batch that goes on with these games."""
         batch = cls(games, viewer, seed, auto_reset)
         batch._started = batch._unseen = True
@@ -340,7 +345,7 @@ class Batch(BaseBatch[Seen]):
         self._look()
         return self._masks
 
-    def _holding(self, games: Games) -> "Batch[Seen]":
+    def _holding(self, games: Games) -> "Batch[ViewType]":
         return Batch.holding(games, self._viewer, self._first_seed, self.auto_reset)
 
     def _look(self) -> None:

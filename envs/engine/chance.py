@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from ..contract.chance import scripted
 from ..runtime.threads import in_parallel
-from .compile.chance_kernels import Found, Trial
+from .compile.chance_kernels import Found, Scratch
 from .games import Games, Numbers
 from .seeds import derived_seed
 
 SMALLEST_SLICE, LARGEST_SLICE = 128, 1024
 #: Outcomes are gathered this many at a time, so that they stay in the cache.
-ROOM = 1024
+BUFFER_SIZE = 1024
 
 
 class Listed(NamedTuple):
@@ -41,13 +41,15 @@ def list_outcomes(
         return Listed(games.states.copy(), games.rows.copy(), np.empty(0), exact)
 
     def list_slice(part: slice) -> None:
-        room = np.empty(ROOM + max(limit, samples), kind.dtype)
-        found = Found(room, words_of(room), np.empty(len(room), np.int64), np.empty(len(room)))
+        buffer = np.empty(BUFFER_SIZE + max(limit, samples), kind.dtype)
+        found = Found(
+            buffer, words_of(buffer), np.empty(len(buffer), np.int64), np.empty(len(buffer))
+        )
         with_script = np.zeros(1, scripted(kind).dtype)
         plain = np.frombuffer(with_script, kind.dtype, 1)
-        trial, row = Trial(plain, with_script, words_of(plain)[0]), part.start
+        scratch, row = Scratch(plain, with_script, words_of(plain)[0]), part.start
         while row < part.stop:
-            after, count = setup.kernels.chance.outcomes.run(*fixed, trial, found, row, part.stop)
+            after, count = setup.kernels.chance.outcomes.run(*fixed, scratch, found, row, part.stop)
             pieces[row] = tuple(array[:count].copy() for array in found[1:])
             row = after
 

@@ -165,13 +165,8 @@ class Games:
 
     def advance_arguments(self, rows: Numbers, actions: Numbers) -> tuple[Any, ...]:
         fixed = (self.states, self.setup.tables, self.history.logs, self.player)
-        return (
-            *fixed,
-            rows,
-            actions,
-            self.automatic,
-            np.empty(len(self.setup.action_names), np.int8),
-        )
+        spare_mask = np.empty(len(self.setup.action_names), np.int8)
+        return (*fixed, rows, actions, self.automatic, spare_mask)
 
     def withdraw(self, row: int, seat: int) -> bool:
         """Put a seat out by the game's own `withdraw`, if it has one, and say whether it did."""

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..contract import Event, GameState, seat_name
 from ..contract.scene import EVENTS_IN_SIGHT, SEAT_NAMES, Move, Scene, Side, Sight
 from ..contract.state import Status, has_lost, seat_pattern
-from ..errors import joined, unknown
+from ..errors import joined, setting, unknown
 from .games import Games
 from .setup import Setup
 
@@ -51,7 +51,7 @@ def standing(games: Games, row: int) -> str:
     if state.status == Status.PLAYING:
         return f"{seat_name(state.player)} to move."
     if games.setup.game.payoff and state.status == Status.FINISHED:
-        paid = (games.setup.moves.payoff(state, games.setup.table, seat) for seat in seats)
+        paid = (games.setup.dynamics.payoff(state, games.setup.table, seat) for seat in seats)
         return ", ".join(f"{seat_name(seat)} {won:+g}" for seat, won in enumerate(paid)) + "."
     left = [seat_name(each) for each in seats if not has_lost(state, each)]
     if state.status == Status.TRUNCATED:
@@ -192,11 +192,8 @@ def in_words(games: Games, seat: int, legal: list[int], history: list[str] | Non
 
 def with_seats(setup: Setup, say: Callable[[], Iterable[str]]) -> list[Sentence]:
     """The lines of `say()`. A card that is called `player_1` stays a card."""
-    before = seat_pattern.set(MARK)
-    try:
+    with setting(seat_pattern, MARK):
         lines = list(say())
-    finally:
-        seat_pattern.reset(before)
     digit = f"([0-{setup.players - 1}])"
     seats = rf"\bplayer_{digit}\b"
     # A game may also spell its seats out, which is safe to go by unless a user's text does too.

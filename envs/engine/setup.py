@@ -16,7 +16,7 @@ from ..errors import CardclashError, IllegalActionError, true_or_false, whole_nu
 from ..numba_internals import jit_is_disabled
 from ..validation import validate
 from .compile.kernels import kernels_of
-from .compile.moves import moves_of
+from .compile.moves import dynamics_of
 from .compile.rule_errors import check_rules
 
 
@@ -58,9 +58,9 @@ class Setup:
         self.table = game.table(options)
         self.table.players, self.table.max_steps = self.players, options.max_steps
         self.tables = self.table.to_array()
-        self.moves = moves_of(game)
+        self.dynamics = dynamics_of(game)
         records: tuple[Any, ...] = (self.layout.record, game.state, type(self.table))
-        self.kernels = kernels_of(self.moves, self.players, game.name, self.compiled, *records)
+        self.kernels = kernels_of(self.dynamics, self.players, game.name, self.compiled, *records)
 
     @classmethod
     def of(cls, game: Game, /, compiled: bool = True, **options: Any) -> Self:
@@ -150,6 +150,5 @@ class Described:
 class NotResetError(CardclashError, RuntimeError):
     """An env was used while it had no game."""
 
-
-def not_reset() -> NotResetError:
-    return NotResetError("there is no game in progress: call reset() first")
+    def __init__(self, message: str = "there is no game in progress: call reset() first") -> None:
+        super().__init__(message)

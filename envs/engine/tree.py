@@ -125,17 +125,17 @@ class Node:
     def _try(self, action: int, results: tuple[int, ...]) -> "Node":
         """Play the move from its start. If it draws more often than `results` says, stop there."""
         setup, kind = self.setup, self.setup.game.state
-        trial, logs = np.zeros(1, scripted(kind).dtype), np.zeros(1, Log.dtype)  # type: ignore[arg-type]
-        trial.view(np.uint8)[: kind.dtype.itemsize] = self.states.view(np.uint8)
-        script, logs["recording"] = trial["dice_script"], True
+        scratch, logs = np.zeros(1, scripted(kind).dtype), np.zeros(1, Log.dtype)  # type: ignore[arg-type]
+        scratch.view(np.uint8)[: kind.dtype.itemsize] = self.states.view(np.uint8)
+        script, logs["recording"] = scratch["dice_script"], True
         script["dictated"], script["results"][0, : len(results)] = len(results), results
-        setup.kernels.chance.follow.run(trial, setup.tables, logs, action)
+        setup.kernels.chance.follow.run(scratch, setup.tables, logs, action)
         if script["drawn"].item() > len(results):
             if len(results) == MAX_SCRIPT:
                 raise CardclashError(f"a move may draw at most {MAX_SCRIPT:,} times in a tree")
             bound = script["bounds"].item(len(results))
             return replace(self, draw=Draw(action, results, range(bound)))
-        states = trial.view(np.uint8)[: kind.dtype.itemsize].copy().view(kind.dtype)
+        states = scratch.view(np.uint8)[: kind.dtype.itemsize].copy().view(kind.dtype)
         events = map(Event, logs["events"][0, : logs["count"].item()])
         return Node(setup, states, self.information.after_events(events))._with_turn_noted()
 

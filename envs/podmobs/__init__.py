@@ -29,7 +29,6 @@ def master(options: PodmobsOptions) -> str:
 PODMOBS = Game(
     name="podmobs",
     summary="Draft five mobs and fight with dice, abilities and items; two to four players",
-    title="Podmobs",
     colour="#38792b",
     emblem="creature-22",
     actions=actions.NAMES,

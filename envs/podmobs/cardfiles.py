@@ -17,9 +17,10 @@ import tomli_w
 
 from ..errors import CardclashError
 from ..storage import check_format, write_new_files
-from ..userfiles import FilePath, NameIndex, Place, csv_text, fold, parse_whole, quoted
 from ..userfiles.formats import Document, read_parts
-from ..userfiles.tables import FORMAT, Sheet
+from ..userfiles.names import NameIndex, fold
+from ..userfiles.place import FilePath, Place, parse_whole, quoted
+from ..userfiles.tables import FORMAT, Sheet, csv_text
 from .cards import (
     MAX_ABILITIES,
     MAX_ITEMS,
@@ -62,7 +63,7 @@ KINDS = NameIndex("kind", ((name, kind) for kind in PLURALS for name in (kind, P
 NAME_KEY = re.compile(r"""\bname["']?\s*[:=]\s*("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""", re.IGNORECASE)
 
 #: A card's kind, where it stands, and its fields.
-Entry = tuple[str, Place, Mapping[str, Any]]
+CardEntry = tuple[str, Place, Mapping[str, Any]]
 
 
 @cache
@@ -113,7 +114,7 @@ def read_cards(source: Any) -> CardSet:
     return _build(_document_entries(source, "cards", ""))
 
 
-def _file_entries(path: FilePath) -> Iterator[Entry]:
+def _file_entries(path: FilePath) -> Iterator[CardEntry]:
     for part in read_parts(path, COLUMNS):
         if isinstance(part, Document):
             yield from _document_entries(part.value, path, part.text)
@@ -121,7 +122,7 @@ def _file_entries(path: FilePath) -> Iterator[Entry]:
             yield from _table_entries(part)
 
 
-def _table_entries(sheet: Sheet) -> Iterator[Entry]:
+def _table_entries(sheet: Sheet) -> Iterator[CardEntry]:
     """A sheet that is named for a kind of card needs no column for it."""
     named_kind = sheet.name if sheet.name in KINDS else ""
     required = ("name",) if named_kind else ("kind", "name")
@@ -136,7 +137,7 @@ def _kind(name: object, place: Place) -> str:
     raise place.error(f"a card's kind is mob, ability or item, not {quoted(name)}")
 
 
-def _document_entries(document: Any, file: FilePath, text: str) -> Iterator[Entry]:
+def _document_entries(document: Any, file: FilePath, text: str) -> Iterator[CardEntry]:
     if not isinstance(document, Mapping):
         raise Place(file).error("a card set is an object with the lists mobs, abilities and items")
     lines = _name_lines(text)
@@ -199,7 +200,7 @@ def _known_fields(card: Mapping[Any, Any], place: Place) -> dict[str, Any]:
     return dict(zip(names, card.values(), strict=True))
 
 
-def _build(entries: Iterable[Entry]) -> CardSet:
+def _build(entries: Iterable[CardEntry]) -> CardSet:
     cards: dict[str, list[Any]] = {kind: [] for kind in PLURALS}
     seen: dict[str, Place] = {}
     for kind, place, cells in entries:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from ..contract import Edit, Trial
 from ..errors import unknown
-from ..userfiles import NameIndex, Place
+from ..userfiles.names import NameIndex
+from ..userfiles.place import Place
 from .cardfiles import PLURALS, shipped_cards
 from .cards import MOB_NUMBERS, SUPPORT_NUMBERS, CardSet
 from .checks import components

@@ -1,22 +1,22 @@
 """What can be asked of a mob, and what can happen to one."""
 
 from ..contract import Log, emit, rule
-from .state import FIELD, TEAM, Happening, Mob, State
+from .state import FIELD, TEAM, Happening, MobState, State
 from .table import MAX_MARGIN, Effects, Table
 
 
 @rule
-def attack_of(table: Table, mob: Mob) -> int:
+def attack_of(table: Table, mob: MobState) -> int:
     return max(table.mobs[mob.card].attack + mob.attack_change, 0)
 
 
 @rule
-def defence_of(table: Table, mob: Mob) -> int:
+def defence_of(table: Table, mob: MobState) -> int:
     return max(table.mobs[mob.card].defence + mob.defence_change, 0)
 
 
 @rule
-def expected_damage(table: Table, attacker: Mob, defender: Mob) -> float:
+def expected_damage(table: Table, attacker: MobState, defender: MobState) -> float:
     margin = attack_of(table, attacker) - defence_of(table, defender)
     matchup = table.matchup[attacker.card, defender.card]
     damage: float = table.mean_damage[matchup, MAX_MARGIN + margin]
@@ -24,22 +24,22 @@ def expected_damage(table: Table, attacker: Mob, defender: Mob) -> float:
 
 
 @rule
-def stamina(mob: Mob) -> int:
+def stamina(mob: MobState) -> int:
     return mob.health + mob.shield + mob.lucky_health
 
 
 @rule
-def can_act(mob: Mob) -> bool:
+def can_act(mob: MobState) -> bool:
     return (mob.health > 0) & (mob.stun_turns == 0)
 
 
 @rule
-def can_attack(table: Table, mob: Mob) -> bool:
+def can_attack(table: Table, mob: MobState) -> bool:
     return can_act(mob) & (not (table.one_attack_per_mob & mob.has_attacked))
 
 
 @rule
-def can_cast(mob: Mob, card: Effects) -> bool:
+def can_cast(mob: MobState, card: Effects) -> bool:
     return can_act(mob) & (mob.mana >= card.cost)
 
 
@@ -60,13 +60,13 @@ def health_left(state: State, seat: int) -> int:
 
 
 @rule
-def end_effects(mob: Mob) -> None:
+def end_effects(mob: MobState) -> None:
     mob.lucky_health = mob.shield = mob.shield_turns = mob.stun_turns = 0
     mob.attack_change = mob.attack_turns = mob.defence_change = mob.defence_turns = 0
 
 
 @rule
-def change_places(leaving: Mob, entering: Mob) -> None:
+def change_places(leaving: MobState, entering: MobState) -> None:
     """Only the first of the two can be on the field."""
     end_effects(leaving)
     leaving.card, entering.card = entering.card, leaving.card
@@ -76,7 +76,7 @@ def change_places(leaving: Mob, entering: Mob) -> None:
 
 
 @rule
-def age_effects(mob: Mob) -> None:
+def age_effects(mob: MobState) -> None:
     """One of the owner's turns has ended."""
     mob.stun_turns -= mob.stun_turns > 0
     mob.shield_turns -= mob.shield_turns > 0
@@ -88,7 +88,7 @@ def age_effects(mob: Mob) -> None:
 
 
 @rule
-def hurt(mob: Mob, owner: int, damage: int, log: Log) -> None:
+def hurt(mob: MobState, owner: int, damage: int, log: Log) -> None:
     on_luck = min(damage, mob.lucky_health)
     on_shield = min(damage - on_luck, mob.shield)
     mob.lucky_health -= on_luck
@@ -101,14 +101,14 @@ def hurt(mob: Mob, owner: int, damage: int, log: Log) -> None:
 
 
 @rule
-def change_mana(table: Table, mob: Mob, owner: int, amount: int, log: Log) -> None:
+def change_mana(table: Table, mob: MobState, owner: int, amount: int, log: Log) -> None:
     mana = min(max(mob.mana + amount, 0), table.mobs[mob.card].mana)
     emit(log, Happening.MANA_CHANGED, owner, mob.card, mana - mob.mana, mana)
     mob.mana = mana
 
 
 @rule
-def affect(table: Table, mob: Mob, owner: int, card: Effects, bonus: int, log: Log) -> None:
+def affect(table: Table, mob: MobState, owner: int, card: Effects, bonus: int, log: Log) -> None:
     """Do to one mob all that a support card says, damage first."""
     if card.damage:
         hurt(mob, owner, max(card.damage + bonus, 1), log)

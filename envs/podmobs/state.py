@@ -71,7 +71,7 @@ class Happening(IntEnum):
     TIME_UP = 26  # a: the player's health left
 
 
-class Mob(Record):
+class MobState(Record):
     """A place is empty when its mob has no health. A fallen mob keeps its `card`."""
 
     card = Int(np.uint8)
@@ -107,7 +107,7 @@ class State(GameState):
     struck = Int()
     damage = Int()
 
-    mobs = Records(Mob, SEATS, TEAM)
+    mobs = Records(MobState, SEATS, TEAM)
     support = Array(np.int8, SEATS, SUPPORT)
     pile = Array(np.int8, SEATS, SUPPORT)
     # Once a card has been played, everyone can follow it.

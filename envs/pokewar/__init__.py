@@ -10,7 +10,6 @@ from .options import PokeWarOptions
 from .position import PokeWarPosition
 from .state import Action, State
 from .table import build_table
-from .wiring import wiring
 
 POKEWAR = Game(
     name="pokewar",
@@ -39,7 +38,7 @@ POKEWAR = Game(
     heuristic="cardclash.agents.heuristics.pokewar:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "pokewar",
     training=training.SETTINGS,
-    wiring=wiring,
+    wiring=training.wiring,
     components=checks.components,
     trials=design.trials,
     edit_card=design.edit_card,

@@ -1,13 +1,68 @@
-"""How one attack resolves."""
+"""What can happen to a Pokémon in a fight, and how one attack resolves."""
 
 from ..contract import Log, emit, rule
 from ..contract.records import RecordCells
-from .effects import COUNTER, PRINTED, Block, Condition, Does, Gate, Guard
-from .fighters import afflict, clear, harm, heal, tell, toss
-from .state import Arena, Blow, Coin, Happening, Harm
+from .effects import COUNTER, PRINTED, BlockKind, Condition, Does, Gate, GuardKind
+from .state import Arena, Blow, Coin, Fighter, Happening, Harm
 from .stats import NONE, AttackStats, EffectStats, Stats
 
 Cards = RecordCells[Stats]
+
+
+@rule
+def tell(arena: Arena, log: Log, kind: int, seat: int, b: int, c: int) -> None:
+    emit(log, kind, seat, arena.fighters[seat].card, b, c)
+
+
+@rule
+def toss(arena: Arena, log: Log, seat: int, purpose: int) -> bool:
+    """True for heads."""
+    heads = arena.coins & 1
+    arena.coins >>= 1
+    arena.flips += 1
+    tell(arena, log, Happening.COIN, seat, purpose, heads)
+    return heads == 1
+
+
+@rule
+def enter(fighter: Fighter, card: int) -> None:
+    fighter.card = fighter.form = card
+    fighter.damage = fighter.poison = 0
+    fighter.condition, fighter.guard, fighter.block = Condition.NONE, GuardKind.NONE, BlockKind.NONE
+    fighter.boosted_attack = NONE
+    fighter.bonded = fighter.out = False
+    clear(fighter.received)
+
+
+@rule
+def clear(blow: Blow) -> None:
+    blow.damage = blow.poison = 0
+    blow.condition, blow.block = Condition.NONE, BlockKind.NONE
+
+
+@rule
+def harm(arena: Arena, log: Log, seat: int, cause: int, amount: int) -> None:
+    fighter = arena.fighters[seat]
+    fighter.damage += amount
+    emit(log, Happening.HARMED, seat, fighter.card, cause, amount, fighter.damage)
+
+
+@rule
+def heal(arena: Arena, log: Log, seat: int, most: int) -> None:
+    amount = min(most, arena.fighters[seat].damage)
+    if amount > 0:
+        arena.fighters[seat].damage -= amount
+        tell(arena, log, Happening.HEALS, seat, amount, 0)
+
+
+@rule
+def afflict(arena: Arena, log: Log, seat: int, condition: int, poison: int) -> None:
+    """New poison replaces old, and the other three conditions replace one another."""
+    if condition == Condition.POISONED:
+        arena.fighters[seat].poison = poison
+    else:
+        arena.fighters[seat].condition = condition
+    tell(arena, log, Happening.AFFLICTED, seat, condition, poison)
 
 
 @rule
@@ -127,27 +182,31 @@ def defend(arena: Arena, cards: Cards, log: Log, seat: int) -> None:
     fighter = arena.fighters[seat]
     blow, power = fighter.received, cards[fighter.form].power
     if has_power(arena, cards, seat, Does.GUARD):
-        concerned = blow.damage > 0 or (power.detail == Guard.EVERYTHING and has_side_effects(blow))
+        concerned = blow.damage > 0 or (
+            power.detail == GuardKind.EVERYTHING and has_side_effects(blow)
+        )
         if concerned and power_triggers(arena, log, seat, power):
-            soften(arena, log, seat, power.detail, power.amount)
-    if fighter.guard != Guard.NONE:
-        soften(arena, log, seat, fighter.guard, fighter.guard_amount)
+            apply_guard(arena, log, seat, power.detail, power.amount)
+    if fighter.guard != GuardKind.NONE:
+        apply_guard(arena, log, seat, fighter.guard, fighter.guard_amount)
     if has_power(arena, cards, seat, Does.IMMUNE) and blow.poison | blow.condition:
         blow.poison, blow.condition = 0, Condition.NONE
         tell(arena, log, Happening.IMMUNE, seat, 0, 0)
 
 
 @rule
-def soften(arena: Arena, log: Log, seat: int, guard: int, amount: int) -> None:
+def apply_guard(arena: Arena, log: Log, seat: int, guard: int, amount: int) -> None:
     blow = arena.fighters[seat].received
-    full, wards_off = blow.damage, guard == Guard.EVERYTHING and has_side_effects(blow)
-    if guard == Guard.EVERYTHING:
+    full, wards_off = blow.damage, guard == GuardKind.EVERYTHING and has_side_effects(blow)
+    if guard == GuardKind.EVERYTHING:
         clear(blow)
-    elif guard == Guard.MINUS:
+    elif guard == GuardKind.MINUS:
         blow.damage = max(full - amount, 0)
-    elif guard == Guard.HALF:
+    elif guard == GuardKind.HALF:
         blow.damage = full // (2 * COUNTER) * COUNTER
-    elif guard == Guard.DAMAGE or (full <= amount if guard == Guard.UP_TO else full >= amount):
+    elif guard == GuardKind.DAMAGE or (
+        full <= amount if guard == GuardKind.UP_TO else full >= amount
+    ):
         blow.damage = 0
     if wards_off or blow.damage < full:
         tell(arena, log, Happening.SHIELDED, seat, full - blow.damage, wards_off)
@@ -162,7 +221,7 @@ def land(arena: Arena, log: Log, seat: int) -> None:
         afflict(arena, log, seat, blow.condition, 0)
     if blow.poison > 0:
         afflict(arena, log, seat, Condition.POISONED, blow.poison)
-    if blow.block != Block.NONE:
+    if blow.block != BlockKind.NONE:
         arena.fighters[seat].block = blow.block
         tell(arena, log, Happening.BLOCKED, seat, blow.block, 0)
 

@@ -7,7 +7,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from ..errors import CardclashError, unknown
-from ..userfiles import Place, fold, quoted
+from ..userfiles.names import fold
+from ..userfiles.place import Place, quoted
 from ..validation import validate
 from .effects import MAX_POINTS, Does, attack_effects, power_effect
 

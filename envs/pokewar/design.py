@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from ..contract import Edit, Trial
 from ..errors import CardclashError, unknown
 from ..storage import write_new_files
-from ..userfiles import NameIndex, Place
+from ..userfiles.names import NameIndex
+from ..userfiles.place import Place
 from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .cards import TYPES, Attack, Card, Deck, make_card
 from .files.catalog import built_in_cards, packaged, theme_decks
@@ -56,17 +57,13 @@ def _card_trials(options: PokeWarOptions) -> Iterator[Trial]:
         copies = [dict(deck.counts).get(card.id, 0) for deck in decks]
         stand_in, changed = card.model_copy(update=PLAIN), options
         if options.decks and all(copies):  # Changed for both players, it would change nothing.
-            stand_in, copies = (
-                stand_in.model_copy(update={"id": f"plain {card.id}"}),
-                [copies[0], 0],
-            )
+            stand_in = stand_in.model_copy(update={"id": f"plain {card.id}"})
+            copies = [copies[0], 0]
             counts = ((stand_in.id if key == card.id else key, n) for key, n in decks[0].counts)
             first = Deck(name=decks[0].name, counts=tuple(counts))
             changed = options.model_copy(update={"decks": (first, decks[1])})
-        holders, without = (
-            partial(_holders, list(map(bool, copies))),
-            _with_cards(changed, [stand_in]),
-        )
+        holders = partial(_holders, list(map(bool, copies)))
+        without = _with_cards(changed, [stand_in])
         yield Trial(title(card), options, without, holders, mean(filter(None, copies)))
 
 

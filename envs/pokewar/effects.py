@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import CardclashError
-from ..userfiles import quoted
+from ..userfiles.place import quoted
 
 MAX_POINTS = 1000
 MAX_COINS = 8
@@ -61,7 +61,7 @@ class Condition(IntEnum):
     POISONED = 4
 
 
-class Guard(IntEnum):
+class GuardKind(IntEnum):
     NONE = 0
     DAMAGE = 1
     EVERYTHING = 2
@@ -71,7 +71,7 @@ class Guard(IntEnum):
     HALF = 6
 
 
-class Block(IntEnum):
+class BlockKind(IntEnum):
     NONE = 0
     COIN = 1
     SURE = 2
@@ -100,20 +100,20 @@ FORMS = {
     "half hp": Effect(Does.HALF_HP),
     "mirror": Effect(Does.MIRROR),
     "bonus N": Effect(Does.BONUS),
-    "block coin": Effect(Does.BLOCK, Block.COIN),
-    "block sure": Effect(Does.BLOCK, Block.SURE),
+    "block coin": Effect(Does.BLOCK, BlockKind.COIN),
+    "block sure": Effect(Does.BLOCK, BlockKind.SURE),
     "heal N": Effect(Does.HEAL),
     "heal N on hit": Effect(Does.HEAL_ON_HIT),
     "heal all": Effect(Does.HEAL_ALL),
     "heal dealt": Effect(Does.HEAL_DEALT),
     "heal half dealt": Effect(Does.HEAL_HALF_DEALT),
     "recoil N": Effect(Does.RECOIL),
-    "guard damage": Effect(Does.GUARD, Guard.DAMAGE),
-    "guard everything": Effect(Does.GUARD, Guard.EVERYTHING),
-    "guard up to N": Effect(Does.GUARD, Guard.UP_TO),
-    "guard from N": Effect(Does.GUARD, Guard.FROM),
-    "guard minus N": Effect(Does.GUARD, Guard.MINUS),
-    "guard half": Effect(Does.GUARD, Guard.HALF),
+    "guard damage": Effect(Does.GUARD, GuardKind.DAMAGE),
+    "guard everything": Effect(Does.GUARD, GuardKind.EVERYTHING),
+    "guard up to N": Effect(Does.GUARD, GuardKind.UP_TO),
+    "guard from N": Effect(Does.GUARD, GuardKind.FROM),
+    "guard minus N": Effect(Does.GUARD, GuardKind.MINUS),
+    "guard half": Effect(Does.GUARD, GuardKind.HALF),
     "bond": Effect(Does.BOND),
     "boost ATTACK N": Effect(Does.BOOST),
     "retaliate N": Effect(Does.RETALIATE),

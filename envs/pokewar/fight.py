@@ -1,9 +1,8 @@
 """Two Pokémon meet: Weakness, Resistance, then up to four turns."""
 
 from ..contract import Log, rule
-from .attacks import Cards, attack, healing, power_triggers
-from .effects import Block, Condition, Does, Guard
-from .fighters import clear, enter, harm, heal, tell, toss
+from .attacks import Cards, attack, clear, enter, harm, heal, healing, power_triggers, tell, toss
+from .effects import BlockKind, Condition, Does, GuardKind
 from .state import Arena, Coin, Happening, Harm
 
 TURNS = 4
@@ -63,7 +62,7 @@ def fight(arena: Arena, cards: Cards, log: Log) -> None:
             tell(arena, log, Happening.DRAGGED_DOWN, seat, 0, 0)
         if anyone_out(arena):
             return
-        fighter.block, foe.guard, foe.bonded = Block.NONE, Guard.NONE, False
+        fighter.block, foe.guard, foe.bonded = BlockKind.NONE, GuardKind.NONE, False
         if fighter.poison | fighter.condition | foe.poison | foe.condition:
             checkup(arena, log, seat, was_paralyzed)
             take_stock(arena, cards, log)
@@ -105,8 +104,8 @@ def act(arena: Arena, cards: Cards, log: Log, seat: int, action: int) -> None:
             heal(arena, log, seat, healing(printed.power, fighter.damage, fighter.damage))
     elif attacks == 0:
         tell(arena, log, Happening.HAS_NO_ATTACK, seat, 0, 0)
-    elif fighter.block == Block.SURE or (
-        fighter.block == Block.COIN and not toss(arena, log, seat, Coin.BLOCK)
+    elif fighter.block == BlockKind.SURE or (
+        fighter.block == BlockKind.COIN and not toss(arena, log, seat, Coin.BLOCK)
     ):
         tell(arena, log, Happening.LOSES_ACTION, seat, Condition.NONE, 0)
     elif fighter.condition == Condition.CONFUSED and not toss(arena, log, seat, Coin.CONFUSION):

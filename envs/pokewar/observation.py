@@ -15,7 +15,7 @@ from .table import MAX_IN_PLAY, TRAITS, Table
 MAX_NUMBER = 158 + MAX_IN_PLAY
 
 
-class Column(IntEnum):
+class CardColumn(IntEnum):
     """A card's row. Its traits follow these."""
 
     NUMBER = 0
@@ -40,7 +40,7 @@ class Where(IntEnum):
     UNSEEN = 5
 
 
-FIRST_TRAIT = len(Column)
+FIRST_TRAIT = len(CardColumn)
 # The low, high and unit of each column.
 LOW, HIGH, UNIT = zip(
     (0, MAX_NUMBER, 256),
@@ -112,15 +112,17 @@ def describe(
 ) -> None:
     line = line_of(state, table, owner, kind)
     card, fights = line.card, may_fight(state, owner, kind)
-    row[Column.NUMBER] = table.decks[state.deck_list[owner]].number_of[line.start]
-    row[Column.MAY_FIGHT], row[Column.LOCKED] = fights, not fights
+    row[CardColumn.NUMBER] = table.decks[state.deck_list[owner]].number_of[line.start]
+    row[CardColumn.MAY_FIGHT], row[CardColumn.LOCKED] = fights, not fights
     if own:
-        row[Column.KNOCKS_OUT], row[Column.FALLS], spoils = prospects(state, table, owner, card)
-        row[Column.SPOILS] = spoils / clout[1]
-    row[Column.STAKE] = table.clout[card, state.deck_list[1 - owner]] / clout[0 if own else 1]
-    row[Column.STRENGTH] = table.strength[card, state.deck_list[1 - owner]]
-    row[Column.UNLOCKS] = waiting_for(state, table, owner, kind)
-    row[Column.PARENTS] = 0 if fights else line.parents
+        row[CardColumn.KNOCKS_OUT], row[CardColumn.FALLS], spoils = prospects(
+            state, table, owner, card
+        )
+        row[CardColumn.SPOILS] = spoils / clout[1]
+    row[CardColumn.STAKE] = table.clout[card, state.deck_list[1 - owner]] / clout[0 if own else 1]
+    row[CardColumn.STRENGTH] = table.strength[card, state.deck_list[1 - owner]]
+    row[CardColumn.UNLOCKS] = waiting_for(state, table, owner, kind)
+    row[CardColumn.PARENTS] = 0 if fights else line.parents
     for trait in range(TRAITS):
         row[FIRST_TRAIT + trait] = table.traits[card, trait]
 

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from ..contract import FromFile, Options
 from ..errors import note
-from ..userfiles import two_sources
+from ..userfiles.text import two_sources
 from .cards import Card, Deck
 from .files.catalog import Catalog, built_in_cards, theme_decks
 from .files.deck_lists import read_deck

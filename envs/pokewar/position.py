@@ -9,7 +9,7 @@ from pydantic import Field
 
 from ..contract import Part, Position
 from ..contract.position import Name, number_of, require
-from ..userfiles import Place
+from ..userfiles.place import Place
 from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .cards import MAX_DECK, Card
 from .display.text import kinds_of
@@ -74,10 +74,8 @@ class PokeWarPosition(Position):
 
     @classmethod
     def of(cls, state: State, table: Table, options: PokeWarOptions, **common: Any) -> Self:
-        seat, names = (
-            common["seat"],
-            [names_of(kinds_of(state, options, each)) for each in range(2)],
-        )
+        seat = common["seat"]
+        names = [names_of(kinds_of(state, options, each)) for each in range(2)]
 
         def pile(owner: int, field: str) -> list[str]:
             counts = (
@@ -223,11 +221,9 @@ class _Side:
         """Returns the cards in the deck, in the hand or face down."""
         state, owner = self.state, self.owner
         won, lost, known, unlocked = map(self._pile, ("winners", "losers", "known", "unlocked"))
-        state.won[owner], state.lost[owner], state.known[owner] = (
-            won.total(),
-            lost.total(),
-            known.total(),
-        )
+        state.won[owner] = won.total()
+        state.lost[owner] = lost.total()
+        state.known[owner] = known.total()
         state.unlocked[owner] = self.table.decks[state.deck_list[owner]].basics | sum(
             1 << k for k in unlocked
         )
@@ -236,12 +232,10 @@ class _Side:
             unseen = line.copies - won[kind] - lost[kind] - face_up[kind]
             only = f"the deck has only {line.copies} of {card.name}"
             require(unseen >= max(hidden[kind], known[kind]), self.field, only)
-            tally.won, tally.lost, tally.known, tally.unseen = (
-                won[kind],
-                lost[kind],
-                known[kind],
-                unseen,
-            )
+            tally.won = won[kind]
+            tally.lost = lost[kind]
+            tally.known = known[kind]
+            tally.unseen = unseen
             is_told = not (won[kind] + lost[kind] and line.unlocks & ~state.unlocked[owner])
             require(is_told, f"{self.field}.unlocked", f"it lacks what evolves from {card.name}")
             may_have_won = not won[kind] or may_fight(state, owner, kind)

@@ -2,7 +2,7 @@
 
 from ..contract import rule
 from .piles import is_face_down, kind_count, line_of, may_fight
-from .state import Phase, State, Tally
+from .state import KindCounts, Phase, State
 from .stats import NONE
 from .table import Table
 
@@ -27,7 +27,7 @@ def share_in_hand(state: State, seat: int) -> float:
 
 
 @rule
-def likelihood(tally: Tally, share: float) -> float:
+def likelihood(tally: KindCounts, share: float) -> float:
     return tally.known + (tally.unseen - tally.known) * share + tally.won * WINNER_WEIGHT
 
 

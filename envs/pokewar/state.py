@@ -127,7 +127,7 @@ class Arena(Record):
     fighters = Records(Fighter, 2)
 
 
-class Tally(Record):
+class KindCounts(Record):
     """What everyone knows about the copies of one kind."""
 
     #: In the deck, in the hand or face down.
@@ -164,4 +164,4 @@ class State(GameState):
     arena = Nested(Arena)
     #: The top card is the last.
     deck = Array(np.int8, 2, MAX_DECK)
-    tally = Records(Tally, 2, MAX_DECK)
+    tally = Records(KindCounts, 2, MAX_DECK)

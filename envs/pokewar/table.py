@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import Array, Bool, GameTable, Int, Record, Records
-from ..userfiles import fold
+from ..userfiles.names import fold
 from .cards import MAX_DECK, TYPES, Card, Deck
 from .effects import Does, attack_effects, power_effect
 from .files.catalog import built_in_cards

@@ -1,7 +1,14 @@
-"""The training settings in which PokéWar differs from the general defaults.
+"""How PokéWar trains: where its settings differ from the defaults, and its network's wiring.
 
 A choice moves the result so little that PPO needs a warm start, and small careful steps.
 """
+
+import numpy as np
+
+from ..contract.wiring import Where, Wiring, one_hot, other_fields
+from .observation import CardColumn
+from .options import MAX_HAND
+from .state import Action
 
 TACTICAL_SETTINGS = {
     "steps": 8_000_000,
@@ -35,3 +42,15 @@ SETTINGS = TACTICAL_SETTINGS | {
     "batch_size": 512,
     "learning_rate": 0.0002,
 }
+
+
+def wiring(where: Where) -> Wiring:
+    """A play is scored from the card in its slot, and a settlement from the one on the table."""
+    # Without its number a card is known only by what it does, so users' own cards play too.
+    hand, active = (
+        np.delete(where[name], CardColumn.NUMBER, axis=1) for name in ("hand", "active")
+    )
+    rest = other_fields(where, "hand", "active", "deck_lists", "places")
+    kinds = np.maximum(np.arange(len(Action)), MAX_HAND - 1)
+    named = np.vstack([hand, active[0], active[0]])
+    return Wiring(np.concatenate([rest, active.ravel()]), (hand[None],), named, one_hot(kinds))

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import CardclashError, MissingExtraError, require_extra
+from ..errors import CardclashError, MissingExtraError, require_extra, setting
 from .signals import sigterm_restored, stopped_from_afar
 
 RAY_RETRIES, CONNECT_SECONDS = 5, 10
@@ -35,7 +35,7 @@ def _on_one_core(job: Callable[[], Any], flag: Any) -> Any:
     def stopped() -> bool:
         return flag is not None and bool(ray.get(flag.is_set.remote()))
 
-    with stopped_from_afar(stopped):
+    with setting(stopped_from_afar, stopped):
         return None if stopped() else job()
 
 

@@ -24,7 +24,8 @@ POLL_SECONDS = 0.1
 #: Signals this close together are one request to stop. `timeout` sends each twice, for one.
 REPEAT_SECONDS = 1.0
 
-_afar: ContextVar[Callable[[], bool]] = ContextVar("afar", default=lambda: False)
+#: For a job on another machine: a further way for `deferred_stop` to hear that it must stop.
+stopped_from_afar: ContextVar[Callable[[], bool]] = ContextVar("afar", default=lambda: False)
 
 
 @contextmanager
@@ -90,16 +91,6 @@ def interruptible() -> Iterator[None]:
 
 
 @contextmanager
-def stopped_from_afar(stopped: Callable[[], bool]) -> Iterator[None]:
-    """Make `deferred_stop` also ask `stopped`, for a job on another machine."""
-    token = _afar.set(stopped)
-    try:
-        yield
-    finally:
-        _afar.reset(token)
-
-
-@contextmanager
 def deferred_stop() -> Iterator[Callable[[], bool]]:
     """Yield a function that says whether we were asked to stop.
 
@@ -114,7 +105,7 @@ def deferred_stop() -> Iterator[Callable[[], bool]]:
         stop.set()
 
     def stopped() -> bool:
-        return stop.is_set() or _afar.get()()
+        return stop.is_set() or stopped_from_afar.get()()
 
     with _worker.unsaved_work() if _worker else _on_stop_signals(request_stop):
         yield stopped

@@ -70,20 +70,7 @@ def _invalid(form: str, cause: str, found: str, place: Place) -> CardclashError:
 
 
 def parse_json(text: str, file: FilePath) -> Any:
-    """Parse JSON. A mistake, or a key that an object repeats, is a one-line error.
-
-    Args:
-        text: The JSON.
-        file: What to call the file in a message.
-
-    Returns:
-        Whatever value the text holds.
-
-    Example:
-        >>> from cardclash.envs.userfiles import parse_json
-        >>> parse_json('{"Abra": 4}', "deck.json")
-        {'Abra': 4}
-    """
+    """Parse JSON. A mistake, or a key that an object repeats, is a one-line error."""
 
     def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         fields = dict(pairs)
@@ -120,19 +107,5 @@ def _parse_toml(text: str, file: FilePath) -> dict[str, Any]:
 
 
 def read_toml(path: FilePath) -> dict[str, Any]:
-    """Read a TOML file, in any encoding that `read_text` takes.
-
-    Args:
-        path: The file.
-
-    Returns:
-        The document's top table.
-
-    Example:
-        >>> from pathlib import Path
-        >>> from cardclash.envs.userfiles import read_toml
-        >>> _ = Path("cards.toml").write_text("format = 1")
-        >>> read_toml("cards.toml")
-        {'format': 1}
-    """
+    """Read a TOML file, in any encoding that `read_text` takes."""
     return _parse_toml(read_text(path), path)

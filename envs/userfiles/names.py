@@ -18,19 +18,7 @@ LONGEST_NAME = 100
 
 
 def fold(name: str) -> str:
-    """Reduce a name to what all its spellings share, so that they compare equal.
-
-    Args:
-        name: The name as it was typed.
-
-    Returns:
-        Its letters and digits, without case, accents, spaces and punctuation.
-
-    Example:
-        >>> from cardclash.envs.userfiles import fold
-        >>> fold("Mr. Mime"), fold("Nidoran♂")
-        ('mrmime', 'nidoranm')
-    """
+    """What all spellings of a name share: `Mr. Mime` is `mrmime`, and `Nidoran♂` `nidoranm`."""
     plain = unicodedata.normalize("NFKD", name).casefold().translate(SYMBOLS)
     return NOT_A_LETTER_OR_DIGIT.sub("", SEX.sub(r"\1\2", plain))
 
@@ -38,20 +26,8 @@ def fold(name: str) -> str:
 class NameIndex(Generic[Item]):
     """Items by name, however the name is typed. `name in index` says whether it has any.
 
-    A name may have several items, which keep the order that they were added in.
-
-    Args:
-        kind: The word for an item in a message, such as "card".
-        entries: Pairs of a name and an item.
-
-    Attributes:
-        kind: That word.
-
-    Example:
-        >>> from cardclash.envs.userfiles import NameIndex
-        >>> index = NameIndex("card", [("Mr. Mime", 122)])
-        >>> index.matches("mr mime")
-        [122]
+    A name may have several items, which keep the order that they were added in. `kind` is the word
+    for one in a message, such as "card".
     """
 
     def __init__(self, kind: str, entries: Iterable[tuple[str, Item]]) -> None:
@@ -66,26 +42,10 @@ class NameIndex(Generic[Item]):
         return isinstance(name, str) and fold(name) in self._items
 
     def matches(self, name: str) -> list[Item]:
-        """Look a name up.
-
-        Args:
-            name: The name, in any spelling.
-
-        Returns:
-            All its items, or an empty list.
-        """
         return list(self._items.get(fold(name), ()))
 
     def find(self, name: str, place: Place) -> Item:
-        """Look a name up, or raise an error that suggests the nearest names.
-
-        Args:
-            name: The name, in any spelling.
-            place: Where the name stands, for the error.
-
-        Returns:
-            The first item of that name.
-        """
+        """The first item of that name, or an error that suggests the nearest names."""
         if found := self.matches(name):
             return found[0]
         # A set and a number after a card's name may leave nothing near to the whole.

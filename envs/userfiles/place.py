@@ -17,58 +17,27 @@ THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 @dataclass(frozen=True)
 class Place:
-    """Where something stands in a user's input, for the messages about it.
+    """Where something stands in a user's input, for the messages about it."""
 
-    Attributes:
-        file: The file, or words such as "team 1, entry 3" for input that came from Python.
-        line: The line, counted from 1, or None for the file as a whole.
-
-    Example:
-        >>> from cardclash.envs.userfiles import Place
-        >>> print(Place("team.csv", 3).error("the level is missing"))
-        team.csv, line 3: the level is missing
-    """
-
+    #: The file, or words such as "team 1, entry 3" for input that came from Python.
     file: FilePath
+    #: Counted from 1. None is the file as a whole.
     line: int | None = None
 
     def __str__(self) -> str:
         return f"{self.file}" if self.line is None else f"{self.file}, line {self.line}"
 
     def error(self, message: str) -> CardclashError:
-        """Make an error that begins with this place.
-
-        Args:
-            message: The cause and the way out, in one line.
-
-        Returns:
-            The error, for the caller to raise.
-        """
+        """An error that begins with this place, for the caller to raise."""
         return CardclashError(f"{self}: {message}")
 
     def note(self, message: str) -> None:
-        """Give a `CardclashNote` warning that begins with this place.
-
-        Args:
-            message: What the user should know, in one line.
-        """
+        """Give a `CardclashNote` warning that begins with this place."""
         note(f"{self}: {message}")
 
 
 def quoted(value: object) -> str:
-    """Quote a user's value in a one-line message, however long the value is.
-
-    Args:
-        value: Anything.
-
-    Returns:
-        Its `repr`, cut short after 60 characters.
-
-    Example:
-        >>> from cardclash.envs.userfiles import quoted
-        >>> print(quoted("Pikchu"))
-        'Pikchu'
-    """
+    """Quote a user's value in a one-line message, however long the value is."""
     text = repr(value)
     return text if len(text) <= LONGEST_QUOTATION else f"{text[:LONGEST_QUOTATION]}..."
 
@@ -76,20 +45,7 @@ def quoted(value: object) -> str:
 def parse_whole(value: object, what: str, place: Place, low: int, high: int) -> int:
     """Read a whole number, which a spreadsheet may have saved as `25.0`, `25,00` or `'25`.
 
-    Args:
-        value: A number, or its text.
-        what: What the number is called in a message.
-        place: Where it stands.
-        low: The least value allowed.
-        high: The greatest value allowed.
-
-    Returns:
-        The number.
-
-    Example:
-        >>> from cardclash.envs.userfiles import Place, parse_whole
-        >>> parse_whole("25,0", "level", Place("team.csv", 2), 1, 100)
-        25
+    `what` is its name in a message.
     """
     number: Any = value
     if isinstance(value, str):

@@ -248,20 +248,7 @@ def _unguarded(cell: str) -> str:
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
-    """Turn rows into CSV in which text stays text.
-
-    Args:
-        rows: The cells of each row. Text that begins like a formula gets an apostrophe before it,
-            and numbers, negative ones too, are written as they are.
-
-    Returns:
-        The CSV.
-
-    Example:
-        >>> from cardclash.envs.userfiles import csv_text
-        >>> print(csv_text([["@home", -1]]).strip())
-        '@home,-1
-    """
+    """CSV in which text that begins like a formula gets an apostrophe, and so stays text."""
     text = io.StringIO()
     csv.writer(text).writerows(map(_guarded, row) for row in rows)
     return text.getvalue()

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-from ..errors import CardclashError
+from ..errors import CardclashError, setting
 from .place import FilePath, Place, quoted
 
 MAX_BYTES = 20_000_000
@@ -32,29 +32,13 @@ INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060]|^ï»¿")
 _uploads: ContextVar[Mapping[str, bytes] | None] = ContextVar("uploads", default=None)
 
 
-@contextmanager
-def without_files(uploads: Mapping[str, bytes] | None = None) -> Iterator[None]:
+def without_files(uploads: Mapping[str, bytes] | None = None) -> AbstractContextManager[Any]:
     """Refuse to read any file inside the `with` block.
 
     It is for options that come from a request or a replay, which must not reach this disk.
-
-    Args:
-        uploads: By name, the contents of files that came with the request. These can be read.
-
-    Returns:
-        A context manager.
-
-    Example:
-        >>> from cardclash.envs.userfiles import read_text, without_files
-        >>> with without_files({"team.txt": b"Onix, 12"}):
-        ...     read_text("team.txt")
-        'Onix, 12'
+    `uploads` has, by name, the files that came with the request. These can be read.
     """
-    before = _uploads.set(uploads or {})
-    try:
-        yield
-    finally:
-        _uploads.reset(before)
+    return setting(_uploads, uploads or {})
 
 
 def is_file(name: str) -> bool:
@@ -82,20 +66,7 @@ def split_sources(value: Any) -> list[Any]:
 
 
 def two_sources(value: Any, option: str) -> tuple[Any, Any]:
-    """Split an option that names one source for each of two seats, and refuse any other number.
-
-    Args:
-        value: The option's value, as for `split_sources`.
-        option: The option's name, for the error.
-
-    Returns:
-        The sources of `player_0` and `player_1`.
-
-    Example:
-        >>> from cardclash.envs.userfiles import two_sources
-        >>> two_sources("Brushfire,mine.txt", "decks")
-        ('Brushfire', 'mine.txt')
-    """
+    """Split an option that names one source for each of two seats, and refuse any other number."""
     sources = split_sources(value)
     if len(sources) != 2:
         raise CardclashError(
@@ -108,20 +79,8 @@ def two_sources(value: Any, option: str) -> tuple[Any, Any]:
 def read_text(path: FilePath) -> str:
     """Read a text file of up to `MAX_BYTES`, in UTF-8, UTF-16, UTF-32 or Windows-1252.
 
-    A file that is not Unicode gets a note, because its encoding can only be assumed.
-
-    Args:
-        path: The file. A leading `~` stands for the home folder.
-
-    Returns:
-        Its text, with one newline for every line end and without invisible marks.
-
-    Example:
-        >>> from pathlib import Path
-        >>> from cardclash.envs.userfiles import read_text
-        >>> _ = Path("team.txt").write_text("Flabébé, 7", encoding="utf-16")
-        >>> read_text("team.txt")
-        'Flabébé, 7'
+    A file that is not Unicode gets a note, because its encoding can only be assumed. Every line
+    ends in one newline, and invisible marks are dropped.
     """
     place = Place(path)
     return decode(read_bytes(place), place)

@@ -4,17 +4,15 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game
-from . import balance, checks, guide, hidden, observation, rules, scene, text, training
+from . import checks, guide, observation, rules, scene, text, training
 from .options import WarriorsOptions
 from .position import WarriorsPosition
 from .state import ACTION_NAMES, State
 from .table import build_table
-from .wiring import wiring
 
 WARRIORS = Game(
     name="warriors",
     summary="Seven battles of four hidden cards, with Shape Shifters and the Spell Dice",
-    title="Warriors",
     colour="#6847a3",
     emblem="helm",
     actions=ACTION_NAMES,
@@ -26,8 +24,8 @@ WARRIORS = Game(
     legal=rules.legal,
     apply=rules.apply,
     observe=observation.observe,
-    redact=hidden.redact,
-    redeal=hidden.redeal,
+    redact=observation.redact,
+    redeal=observation.redeal,
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
@@ -38,9 +36,9 @@ WARRIORS = Game(
     heuristic="cardclash.agents.heuristics.warriors:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "warriors",
     training=training.SETTINGS,
-    wiring=wiring,
-    components=balance.components,
-    phases=balance.phases,
+    wiring=training.wiring,
+    components=checks.components,
+    phases=checks.phases,
     hidden=("hand", "pile"),
     cards=checks.cards,
     audit=checks.audit,

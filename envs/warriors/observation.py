@@ -1,12 +1,21 @@
-"""What a Warriors player sees."""
+"""What a Warriors player sees, what they cannot, and guesses at that."""
 
-from ..contract import Feature, Observation, rule
-from .cards import NUMBERS, SHAPE_SHIFTER, SUITS
+from ..contract import Feature, Observation, below, flip, rule
+from .cards import HIGHEST_TOTAL, NUMBERS, SHAPE_SHIFTER, SUITS
 from .options import BATTLES
-from .outlook import best_value, unseen, value_of_naming
-from .rules import cards_drawn, next_choice, numbers_on_offer
-from .scoring import HIGHEST_TOTAL
-from .state import State, Step
+from .outlook import best_number, best_value, unseen, value_of_naming
+from .rules import (
+    cards_drawn,
+    clear_choices,
+    draw,
+    may_cast,
+    name_number,
+    next_choice,
+    numbers_on_offer,
+    open_choices,
+    random_card,
+)
+from .state import BRONZE, SILVER, BattleStep, State
 from .table import Table
 
 
@@ -19,7 +28,7 @@ class WarriorsObservation(Observation):
     )
     shifters = Feature(SUITS, doc="1 where the committed card is a Shape Shifter")
     casting = Feature(doc="1 after choosing `fight_with_spell`")
-    step = Feature(len(Step), doc="One's next choice: a commit, a shift, or how to fight")
+    step = Feature(len(BattleStep), doc="One's next choice: a commit, a shift, or how to fight")
     suit = Feature(SUITS, doc="The suit of that commit or shift")
     best_total = Feature(
         high=HIGHEST_TOTAL,
@@ -75,7 +84,7 @@ def observe_choice(state: State, table: Table, seat: int, out: WarriorsObservati
     step, suit = next_choice(state, seat)
     expected = table.expected[int(state.spell_holder == seat)]
     out.step[step] = 1
-    if step == Step.FIGHTING:
+    if step == BattleStep.FIGHTING:
         numbers = state.numbers[seat]
         out.best_total = expected[numbers[0], numbers[1], numbers[2], numbers[3]]
         return
@@ -103,3 +112,46 @@ def opposing_best(state: State, table: Table, seat: int) -> float:
         unseen(state, seat, 2),
         unseen(state, seat, 3),
     )
+
+
+# A guessed Silver aims for the highest total, or search would expect a pushover. One guess in
+# this many chooses at random instead, so that no line-up is ruled out.
+CARELESS_ONE_IN = 8
+
+
+@rule
+def redact(state: State, table: Table, seat: int) -> None:
+    clear_choices(state, 1 - seat)
+    for suit in range(SUITS):
+        state.hand[1 - seat, suit] = state.pile[suit] = 0
+
+
+@rule
+def redeal(state: State, table: Table, seat: int) -> None:
+    if state.fought == BATTLES:
+        return
+    other, drawn = 1 - seat, cards_drawn(table, state.fought)
+    held = drawn - state.fought
+    for suit in range(SUITS):
+        state.pile[suit] = unseen(state, seat, suit)
+    for dealt in range(held):
+        draw(state, other, NUMBERS - drawn - state.fought - dealt)
+    open_choices(state, table, other)
+    if other == SILVER and state.player == BRONZE:
+        guess_choices(state, table, other, held)
+
+
+@rule
+def guess_choices(state: State, table: Table, seat: int, held: int) -> None:
+    careless = below(state, CARELESS_ONE_IN) == 0
+    expected = table.expected[int(state.spell_holder == seat)]
+    step, suit = next_choice(state, seat)
+    while step != BattleStep.FIGHTING:
+        if careless:
+            count = held if step == BattleStep.COMMITTING else NUMBERS - 1
+            number = random_card(state, numbers_on_offer(state, seat, step, suit), count)
+        else:
+            number = best_number(state, table, expected, seat, step, suit)
+        name_number(state, seat, step, suit, number)
+        step, suit = next_choice(state, seat)
+    state.casting[seat] = may_cast(state, seat) and not (careless and flip(state))

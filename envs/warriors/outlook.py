@@ -5,7 +5,7 @@ import math
 from ..contract import Cells, rule
 from .cards import NUMBERS, WHOLE_SUIT
 from .rules import numbers_on_offer
-from .state import State, Step
+from .state import BattleStep, State
 from .table import Table
 
 
@@ -63,7 +63,9 @@ def value_of_naming(
 
 
 @rule
-def best_number(state: State, table: Table, values: Cells, seat: int, step: Step, suit: int) -> int:
+def best_number(
+    state: State, table: Table, values: Cells, seat: int, step: BattleStep, suit: int
+) -> int:
     """The card to commit or the shift to make. Of equals, the lowest."""
     offered = numbers_on_offer(state, seat, step, suit)
     choice, best = 0, -math.inf

@@ -10,7 +10,7 @@ from ..contract.position import Name, number_of, require
 from .cards import CARD_NAMES, NUMBERS, SHAPE_SHIFTER, SUIT_NAMES, SUITS, numbers_in
 from .options import BATTLES, WarriorsOptions
 from .rules import cards_drawn, may_cast, next_choice
-from .state import BRONZE, NOBODY, State, Step
+from .state import BRONZE, NOBODY, BattleStep, State
 from .table import Table
 
 Names = Annotated[list[Name], Field(max_length=NUMBERS)]
@@ -63,18 +63,16 @@ class WarriorsPosition(Position):
     @classmethod
     def of(cls, state: State, table: Table, options: WarriorsOptions, **common: Any) -> Self:
         seat = common["seat"]
-        chosen = list(zip(state.cards[seat], state.numbers[seat], strict=True))[
-            : state.committed[seat]
-        ]
+        line_up = list(zip(state.cards[seat], state.numbers[seat], strict=True))
+        chosen = line_up[: state.committed[seat]]
+        gone = [state.set_aside[0, suit] | state.set_aside[1, suit] for suit in range(SUITS)]
         names = [BY_SUIT[suit][card] for suit, (card, _) in enumerate(chosen)]
         return cls(
             to_move=1 if state.player else 0,
             discs=state.discs.tolist(),
             spell_dice=None if state.spell_holder == NOBODY else 1 if state.spell_holder else 0,
             hand=Cards.of(state.hand[seat]),
-            set_aside=Cards.of(
-                [state.set_aside[0, s] | state.set_aside[1, s] for s in range(SUITS)]
-            ),
+            set_aside=Cards.of(gone),
             line_up=names if options.hand_size > 1 else [],
             shifts=[number for card, number in chosen if card == SHAPE_SHIFTER and number],
             with_spell=bool(state.casting[seat]),
@@ -84,22 +82,17 @@ class WarriorsPosition(Position):
     def fill(self, state: State, table: Table, options: WarriorsOptions) -> None:
         state.player, state.fought = self.to_move, len(self.set_aside.warriors) // 2
         require(state.fought < BATTLES or self.ending, "ending", "all the battles are fought")
-        require(
-            sum(self.discs) <= state.fought, "discs", f"only {state.fought} battles are set aside"
-        )
+        problem = f"only {state.fought} battles are set aside"
+        require(sum(self.discs) <= state.fought, "discs", problem)
         holder = state.spell_holder = NOBODY if self.spell_dice is None else self.spell_dice
         is_earned = self.discs[holder] if holder != NOBODY else not any(self.discs)
-        require(
-            is_earned, "spell_dice", "whoever won a battle last holds it, and nobody before that"
-        )
+        problem = "whoever won a battle last holds it, and nobody before that"
+        require(is_earned, "spell_dice", problem)
         state.discs[:], held = self.discs, cards_drawn(table, state.fought) - state.fought
         for suit, key in enumerate(SUIT_KEYS):
             hand, gone = self.hand.numbers(suit, "hand"), self.set_aside.numbers(suit, "set_aside")
-            require(
-                len(gone) == 2 * state.fought,
-                f"set_aside.{key}",
-                "a battle sets two of each suit aside",
-            )
+            is_even = len(gone) == 2 * state.fought
+            require(is_even, f"set_aside.{key}", "a battle sets two of each suit aside")
             require(len(hand) == held, f"hand.{key}", f"it must have {held} cards, not {len(hand)}")
             require(set(hand).isdisjoint(gone), f"hand.{key}", "a card of it is set aside")
             state.hand[self.seat, suit] = sum(1 << number for number in hand)
@@ -117,14 +110,12 @@ class WarriorsPosition(Position):
             card = number_of(name, BY_SUIT[suit], "card of this suit", f"line_up[{suit}]")
             require(state.hand[seat, suit] >> card & 1, f"line_up[{suit}]", "it is not in the hand")
             is_shifted = card == SHAPE_SHIFTER and shifts and len(names) == SUITS
-            state.cards[seat, suit], state.numbers[seat, suit] = (
-                card,
-                shifts.pop(0) if is_shifted else card,
-            )
+            state.cards[seat, suit] = card
+            state.numbers[seat, suit] = shifts.pop(0) if is_shifted else card
         require(not shifts, "shifts", "only the Shape Shifters of a whole line-up have numbers")
         state.committed[seat], state.casting[seat] = len(names), self.with_spell
         is_waiting = seat != self.to_move == BRONZE
-        is_ready = next_choice(state, seat)[0] == Step.FIGHTING
+        is_ready = next_choice(state, seat)[0] == BattleStep.FIGHTING
         require(is_ready or not is_waiting, "to_move", "Silver has not made all its choices")
         may = is_waiting and may_cast(state, seat)
         require(may or not self.with_spell, "with_spell", "no spell can have been chosen")

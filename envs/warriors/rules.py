@@ -1,9 +1,8 @@
 """The rules of Warriors."""
 
 from ..contract import Cells, Log, below, emit, end_game, lose, open_stream, roll, rule, whisper
-from .cards import NUMBERS, SHAPE_SHIFTER, SHAPES, SUITS, WHOLE_SUIT
+from .cards import NUMBERS, SHAPE_SHIFTER, SHAPES, SUITS, WHOLE_SUIT, has_caster, total_score
 from .options import BATTLES
-from .scoring import has_caster, total_score
 from .state import (
     BRONZE,
     COMMIT,
@@ -12,9 +11,9 @@ from .state import (
     NOBODY,
     SHIFT,
     SILVER,
+    BattleStep,
     Happening,
     State,
-    Step,
 )
 from .table import Table
 
@@ -88,25 +87,25 @@ def begin_battle(state: State, table: Table, log: Log) -> None:
 
 
 @rule
-def next_choice(state: State, seat: int) -> tuple[Step, int]:
+def next_choice(state: State, seat: int) -> tuple[BattleStep, int]:
     """What `seat` has to decide next, and for which suit."""
     for suit in range(SUITS):
         if suit == state.committed[seat]:
-            return Step.COMMITTING, suit
+            return BattleStep.COMMITTING, suit
     for suit in range(SUITS):
         if state.numbers[seat, suit] == SHAPE_SHIFTER:
-            return Step.SHIFTING, suit
-    return Step.FIGHTING, 0
+            return BattleStep.SHIFTING, suit
+    return BattleStep.FIGHTING, 0
 
 
 @rule
-def numbers_on_offer(state: State, seat: int, step: Step, suit: int) -> int:
-    return state.hand[seat, suit] if step == Step.COMMITTING else SHAPES
+def numbers_on_offer(state: State, seat: int, step: BattleStep, suit: int) -> int:
+    return state.hand[seat, suit] if step == BattleStep.COMMITTING else SHAPES
 
 
 @rule
-def action_naming(step: Step, number: int) -> int:
-    return (COMMIT if step == Step.COMMITTING else SHIFT) + number
+def action_naming(step: BattleStep, number: int) -> int:
+    return (COMMIT if step == BattleStep.COMMITTING else SHIFT) + number
 
 
 @rule
@@ -117,7 +116,7 @@ def may_cast(state: State, seat: int) -> bool:
 @rule
 def legal(state: State, table: Table, mask: Cells) -> None:
     step, suit = next_choice(state, state.player)
-    if step == Step.FIGHTING:
+    if step == BattleStep.FIGHTING:
         mask[FIGHT] = 1
         mask[FIGHT_WITH_SPELL] = may_cast(state, state.player)
         return
@@ -127,10 +126,10 @@ def legal(state: State, table: Table, mask: Cells) -> None:
 
 
 @rule
-def name_number(state: State, seat: int, step: Step, suit: int, number: int) -> None:
+def name_number(state: State, seat: int, step: BattleStep, suit: int, number: int) -> None:
     """Commit the card of that number, or shift to it."""
     state.numbers[seat, suit] = number
-    if step == Step.COMMITTING:
+    if step == BattleStep.COMMITTING:
         state.cards[seat, suit] = number
         state.committed[seat] += 1
 
@@ -139,10 +138,10 @@ def name_number(state: State, seat: int, step: Step, suit: int, number: int) -> 
 def apply(state: State, table: Table, action: int, log: Log) -> None:
     seat = state.player
     step, suit = next_choice(state, seat)
-    if step != Step.FIGHTING:
+    if step != BattleStep.FIGHTING:
         number = action - action_naming(step, 0)
         name_number(state, seat, step, suit, number)
-        deed = Happening.COMMITS if step == Step.COMMITTING else Happening.SHIFTS
+        deed = Happening.COMMITS if step == BattleStep.COMMITTING else Happening.SHIFTS
         whisper(log, deed, seat, suit, number)
         return
     state.casting[seat] = action == FIGHT_WITH_SPELL

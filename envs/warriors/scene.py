@@ -4,11 +4,19 @@ from dataclasses import replace
 
 from ..contract import Event
 from ..contract.scene import Die, Face, Meter, Move, Scene, Side, Sight, Zone, backs
-from .cards import CARD_NAMES, NUMBERS, SHAPE_SHIFTER, SPELL_CASTERS, SUIT_NAMES, SUITS, numbers_in
+from .cards import (
+    CARD_NAMES,
+    NUMBERS,
+    SHAPE_SHIFTER,
+    SPELL_CASTERS,
+    SUIT_NAMES,
+    SUITS,
+    numbers_in,
+    total_score,
+)
 from .options import BATTLES, WarriorsOptions
 from .rules import next_choice
-from .scoring import total_score
-from .state import FIGHT, SHIFT, Happening, State, Step
+from .state import FIGHT, SHIFT, BattleStep, Happening, State
 from .text import SIDES, card_name
 
 LOOKS = (("#a33a32", "helm"), ("#6847a3", "star"), ("#2f5f93", "sword"), ("#2f7444", "wheel"))
@@ -77,13 +85,13 @@ def _past(state: State) -> list[Zone]:
 def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
     step, suit = next_choice(state, state.player)
     centre = _past(state) if state.fought else []
-    if step == Step.COMMITTING:
+    if step == BattleStep.COMMITTING:
         prompt = f"Choose one of your {SUIT_NAMES[suit]} cards."
         moves = [
             Move(number, f"Commit {card_name(suit, number)}", [f"{state.player}-{suit}-{number}"])
             for number in sight.legal
         ]
-    elif step == Step.SHIFTING:
+    elif step == BattleStep.SHIFTING:
         prompt = "Choose what your Shape Shifter becomes."
         moves = [
             Move(action, f"Become {card_name(suit, action - SHIFT)}", [f"shape-{action - SHIFT}"])

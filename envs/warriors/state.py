@@ -20,7 +20,7 @@ FIGHT, FIGHT_WITH_SPELL = len(ACTION_NAMES) - 2, len(ACTION_NAMES) - 1
 SILVER, BRONZE, NOBODY = 0, 1, -1
 
 
-class Step(IntEnum):
+class BattleStep(IntEnum):
     COMMITTING = 0
     SHIFTING = 1
     FIGHTING = 2

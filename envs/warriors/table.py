@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import Array, GameTable, Int
-from .cards import NUMBERS, SHAPE_SHIFTER, SUITS, WHOLE_SUIT
+from .cards import DIE_FACES, NUMBERS, SHAPE_SHIFTER, SUITS, WHOLE_SUIT, has_caster, total_score
 from .options import WarriorsOptions
-from .scoring import DIE_FACES, has_caster, total_score
 
 LINE_UPS = (NUMBERS,) * SUITS
 

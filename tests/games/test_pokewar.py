@@ -8,7 +8,7 @@ import cardclash
 from cardclash.envs.engine.actions import sample_legal
 from cardclash.envs.engine.games import Games
 from cardclash.envs.engine.view import View
-from cardclash.envs.pokewar.observation import FIRST_TRAIT, Column, Where
+from cardclash.envs.pokewar.observation import FIRST_TRAIT, CardColumn, Where
 from cardclash.envs.pokewar.state import Action, Phase
 from cardclash.envs.pokewar.table import Trait
 from cardclash.envs.registry import set_up
@@ -176,10 +176,10 @@ def test_a_player_sees_both_lists_and_all_four_piles():
 
 def test_each_hand_slot_shows_its_odds_and_what_it_unlocks():
     hand = stacked("Charmander Voltorb Charmeleon", "Seel Seel", hand_size=3).view()["hand"][:3]
-    assert hand[:, Column.KNOCKS_OUT].tolist() == [0, 1, 0]
-    assert hand[:, Column.FALLS].tolist() == [1, 0, 1]
-    assert hand[:, Column.UNLOCKS].tolist() == [1, 0, 0]
-    assert hand[:, Column.LOCKED].tolist() == [0, 0, 1]
+    assert hand[:, CardColumn.KNOCKS_OUT].tolist() == [0, 1, 0]
+    assert hand[:, CardColumn.FALLS].tolist() == [1, 0, 1]
+    assert hand[:, CardColumn.UNLOCKS].tolist() == [1, 0, 0]
+    assert hand[:, CardColumn.LOCKED].tolist() == [0, 0, 1]
 
 
 def test_a_card_that_missed_the_reshuffle_is_known_to_be_in_the_hand():

@@ -15,7 +15,7 @@ from cardclash.envs.pokewar.odds import BOTH, NEITHER, ONLY_FIRST, ONLY_SECOND, 
 from cardclash.envs.pokewar.options import PokeWarOptions
 from cardclash.envs.pokewar.state import Arena
 from cardclash.envs.pokewar.stats import Stats, write_stats
-from cardclash.envs.userfiles import Place
+from cardclash.envs.userfiles.place import Place
 
 CATALOG = Catalog()
 

@@ -8,8 +8,7 @@ from support import assert_mean, score
 
 import cardclash
 from cardclash.envs.registry import set_up
-from cardclash.envs.warriors.cards import WHOLE_SUIT, numbers_in
-from cardclash.envs.warriors.scoring import has_caster, total_score
+from cardclash.envs.warriors.cards import WHOLE_SUIT, has_caster, numbers_in, total_score
 from cardclash.envs.warriors.state import BRONZE, NOBODY, SILVER
 from cardclash.envs.warriors.table import expected_totals, totals_by_roll
 from cardclash.testing import CHECKS, Scenario, random_play

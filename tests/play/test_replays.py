@@ -11,7 +11,7 @@ from support import run_command, run_python
 import cardclash
 from cardclash.envs.podmobs import options as podmobs_options
 from cardclash.envs.podmobs import shipped_cards
-from cardclash.envs.pokewar.display.phrases import PHRASES, phrase
+from cardclash.envs.pokewar.display.text import PHRASES, phrase
 from cardclash.envs.pokewar.effects import Does, attack_effects
 from cardclash.envs.registry import set_up
 from cardclash.play import Match, Replay

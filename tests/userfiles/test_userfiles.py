@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cardclash.envs import userfiles
 from cardclash.envs.errors import CardclashError, CardclashNote
-from cardclash.envs.userfiles import NameIndex, Place, fold, parse_whole
 from cardclash.envs.userfiles.formats import parse_text
-from cardclash.envs.userfiles.tables import text_sheet, without_comment
-from cardclash.envs.userfiles.text import MAX_BYTES
+from cardclash.envs.userfiles.names import NameIndex, fold
+from cardclash.envs.userfiles.place import Place, parse_whole
+from cardclash.envs.userfiles.tables import csv_text, text_sheet, without_comment
+from cardclash.envs.userfiles.text import MAX_BYTES, read_text, two_sources
 
 COLUMNS = {"name": ["Pokémon"], "level": ["lv"], "held item": []}
 CLEAN = "name,level\nFarfetch’d,25\nFlabébé,7\n"
@@ -33,7 +33,7 @@ def levels(text, **limits):
 def test_every_encoding_and_line_end_gives_the_same_text(tmp_path, encoding, line_end):
     path = tmp_path / "team.csv"
     path.write_bytes(CLEAN.replace("\n", line_end).encode(encoding))
-    assert userfiles.read_text(path) == CLEAN
+    assert read_text(path) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_every_encoding_and_line_end_gives_the_same_text(tmp_path, encoding, lin
 def test_a_file_that_is_not_unicode_gets_a_note(tmp_path, name, encoding, read):
     (tmp_path / "team.csv").write_bytes(f"name,level\n{name},7\n".encode(encoding))
     with pytest.warns(CardclashNote, match=f"line 2: .*Windows-1252 was assumed.*'{read}'"):
-        assert userfiles.read_text(tmp_path / "team.csv") == f"name,level\n{read},7\n"
+        assert read_text(tmp_path / "team.csv") == f"name,level\n{read},7\n"
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_ascii_and_utf_8_get_no_note(tmp_path, text):
     (tmp_path / "team.txt").write_bytes(text.encode())
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        assert userfiles.read_text(tmp_path / "team.txt") == text.rstrip("\x1a")
+        assert read_text(tmp_path / "team.txt") == text.rstrip("\x1a")
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_ascii_and_utf_8_get_no_note(tmp_path, text):
 def test_files_that_are_not_text_are_refused(tmp_path, content, cause):
     (tmp_path / "team.csv").write_bytes(content)
     with pytest.raises(CardclashError, match=f"team.csv: .*{cause}"):
-        userfiles.read_text(tmp_path / "team.csv")
+        read_text(tmp_path / "team.csv")
 
 
 def test_missing_files_folders_and_huge_files_are_refused(tmp_path):
@@ -82,7 +82,7 @@ def test_missing_files_folders_and_huge_files_are_refused(tmp_path):
         ("x" * 999, "read"),
     ]:
         with pytest.raises(CardclashError, match=cause):
-            userfiles.read_text(tmp_path / name)
+            read_text(tmp_path / name)
 
 
 def test_lines_keep_their_numbers_and_lose_their_comments():
@@ -193,19 +193,19 @@ def test_a_wrong_document_is_refused(suffix, text, message):
 def test_an_option_splits_at_commas_that_are_not_in_a_file_name(tmp_path):
     odd = tmp_path / "red, blue.txt"
     odd.touch()
-    assert userfiles.two_sources(f"{odd}, b.txt", "decks") == (str(odd), "b.txt")
-    assert userfiles.two_sources([odd, ["Abra"]], "decks") == (odd, ["Abra"])
+    assert two_sources(f"{odd}, b.txt", "decks") == (str(odd), "b.txt")
+    assert two_sources([odd, ["Abra"]], "decks") == (odd, ["Abra"])
     with pytest.raises(CardclashError, match=r"option decks takes two.*got 1"):
-        userfiles.two_sources(odd, "decks")
+        two_sources(odd, "decks")
 
 
 def test_written_text_is_never_a_formula():
-    text = userfiles.csv_text([["=1+1", "@x", " -y", "é", -0.5]])
+    text = csv_text([["=1+1", "@x", " -y", "é", -0.5]])
     assert list(csv.reader([text])) == [["'=1+1", "'@x", "' -y", "é", "-0.5"]]
 
 
 @settings(derandomize=True, deadline=None, max_examples=200)
 @given(st.text("'=+-@a, \"", min_size=1).filter(lambda text: text == text.strip()))
 def test_written_text_reads_back_unchanged(text):
-    sheet = text_sheet(userfiles.csv_text([["name", "level"], ["Mew", text]]), "", COLUMNS)
+    sheet = text_sheet(csv_text([["name", "level"], ["Mew", text]]), "", COLUMNS)
     assert sheet.rows[1][1] == ["Mew", text]

@@ -7,12 +7,12 @@ import pytest
 from openpyxl import Workbook
 from support import ROOT
 
-from cardclash.envs import userfiles
 from cardclash.envs.dice_duel.files.teams import read_team
 from cardclash.envs.errors import CardclashError, CardclashNote
 from cardclash.envs.podmobs import read_cards, shipped_cards
 from cardclash.envs.pokewar.options import PokeWarOptions
 from cardclash.envs.userfiles import workbooks
+from cardclash.envs.userfiles.text import without_files
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -158,5 +158,5 @@ def test_what_is_no_usable_workbook_is_refused(saved, tmp_path):
     ]:
         with pytest.raises(CardclashError, match=message):
             team(path)
-    with userfiles.without_files(), pytest.raises(CardclashError, match="cannot be named here"):
+    with without_files(), pytest.raises(CardclashError, match="cannot be named here"):
         team(saved(Red=[["Mew", 9]]))

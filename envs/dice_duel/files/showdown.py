@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
 
-from ...userfiles import Place, fold, parse_whole, quoted
+from ...userfiles.names import fold
+from ...userfiles.place import Place, parse_whole, quoted
 from ...userfiles.pokemon_names import (
     is_a_pokemon,
     is_species,
@@ -63,7 +64,7 @@ JSON_DETAILS = {
 
 
 @dataclass
-class Written:
+class UncheckedMember:
     """A team's member as any form of team gives it. Nothing in it is checked yet."""
 
     place: Place
@@ -72,7 +73,7 @@ class Written:
     types: Any = ""
 
 
-def read_packed(sheet: Sheet) -> list[Written]:
+def read_packed(sheet: Sheet) -> list[UncheckedMember]:
     """The members of a packed team, or none if the sheet holds another form."""
     lines = [(place, line) for place, line in sheet.lines if without_comment(line)]
     members = []
@@ -83,7 +84,7 @@ def read_packed(sheet: Sheet) -> list[Written]:
             species = SAME_TYPES.sub(
                 "", LOST_HYPHEN.sub("-", found["species"] or found["nickname"])
             )
-            members.append(Written(place, species, found["level"] or DEFAULT_LEVEL))
+            members.append(UncheckedMember(place, species, found["level"] or DEFAULT_LEVEL))
     if lines[1:]:
         raise lines[1][0].error("a packed team is one line; keep one team in each file")
     return members
@@ -113,12 +114,12 @@ def is_paste(sheet: Sheet) -> bool:
     return False
 
 
-def read_paste(sheet: Sheet, is_title: Callable[[str], bool]) -> list[Written]:
+def read_paste(sheet: Sheet, is_title: Callable[[str], bool]) -> list[UncheckedMember]:
     """The members of the one team in a paste. `is_title` judges the lines above the first."""
     lines = list(islice(_lines(sheet), MAX_LINES + 1))
     if len(lines) > MAX_LINES:
         raise lines[-1][0].error(f"a paste has at most {MAX_LINES:,} lines; keep one team in it")
-    members: list[Written] = []
+    members: list[UncheckedMember] = []
     given: set[str] = set()
     next_team = None
     for (place, line), (_, following) in pairwise([*lines, (Place(sheet.file), "")]):
@@ -138,7 +139,7 @@ def read_paste(sheet: Sheet, is_title: Callable[[str], bool]) -> list[Written]:
             place.note(f"skipped {quoted(line)} as a title")
         else:
             first = FIRST_LINE.fullmatch(line)
-            members.append(Written(place, _species(first) if first else line))
+            members.append(UncheckedMember(place, _species(first) if first else line))
             given.clear()
     return members
 
@@ -178,7 +179,7 @@ def _is_detail(line: str) -> bool:
     return bool(FIELD.fullmatch(line) or OTHER_DETAIL.fullmatch(line))
 
 
-def _read_detail(line: str, place: Place, member: Written, given: set[str]) -> None:
+def _read_detail(line: str, place: Place, member: UncheckedMember, given: set[str]) -> None:
     field = FIELD.fullmatch(line)
     name = field["name"].lower() if field else ""
     if field is None or name not in ("level", "types", "ability"):

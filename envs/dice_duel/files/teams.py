@@ -8,8 +8,9 @@ from functools import cache
 from os import PathLike
 from typing import Any
 
-from ...userfiles import NameIndex, Place, fold, parse_whole, quoted
 from ...userfiles.formats import Document, read_one_part
+from ...userfiles.names import NameIndex, fold
+from ...userfiles.place import Place, parse_whole, quoted
 from ...userfiles.pokemon_names import (
     is_a_listed_pokemon,
     is_a_pokemon,
@@ -19,7 +20,7 @@ from ...userfiles.pokemon_names import (
 )
 from ...userfiles.tables import MAX_TITLE_ROWS, TOTAL, Row, Sheet, mapping_row, without_comment
 from ..species import Species, all_species, type_names
-from .showdown import Written, is_paste, read_packed, read_paste, without_details
+from .showdown import UncheckedMember, is_paste, read_packed, read_paste, without_details
 
 TEAM_SIZE, MAX_LEVEL = 6, 100
 LONGEST_NAME, LONGEST_LINE = 40, 200
@@ -85,7 +86,7 @@ def read_team(source: Any, label: str) -> Team:
     return tuple(team)
 
 
-def _from_list(entries: Any, label: str) -> Iterator[Written]:
+def _from_list(entries: Any, label: str) -> Iterator[UncheckedMember]:
     if not isinstance(entries, Iterable) or isinstance(entries, Mapping | bytes):
         raise Place(label).error(f"a team is a file or a list of Pokémon, not {quoted(entries)}")
     for number, entry in enumerate(entries, 1):
@@ -94,7 +95,7 @@ def _from_list(entries: Any, label: str) -> Iterator[Written]:
             case str():
                 yield _from_line(_undecorated(entry), place)
             case Pokemon(name, level, types) | [name, level, *types]:
-                yield Written(place, name, level, types)
+                yield UncheckedMember(place, name, level, types)
             case Mapping():
                 row = mapping_row(fields := without_details(entry), COLUMNS, place)
                 if len(row.cells) < len(fields) or not row.cells.keys() >= set(REQUIRED):
@@ -105,7 +106,7 @@ def _from_list(entries: Any, label: str) -> Iterator[Written]:
                 raise place.error(f"expected something like ('Pikachu', 25), not {quoted(entry)}")
 
 
-def _from_sheet(sheet: Sheet) -> Iterable[Written]:
+def _from_sheet(sheet: Sheet) -> Iterable[UncheckedMember]:
     if len(sheet.named(COLUMNS)) > 1:
         return map(_from_row, sheet.table(COLUMNS, REQUIRED, is_entry=is_a_listed_pokemon))
     if packed := read_packed(sheet):
@@ -113,12 +114,12 @@ def _from_sheet(sheet: Sheet) -> Iterable[Written]:
     return read_paste(sheet, _is_title) if is_paste(sheet) else _from_lines(sheet)
 
 
-def _from_row(row: Row) -> Written:
+def _from_row(row: Row) -> UncheckedMember:
     row.refuse_copies("Pokémon")
-    return Written(row.place, row["name"], row["level"], [row["types"], row["type 2"]])
+    return UncheckedMember(row.place, row["name"], row["level"], [row["types"], row["type 2"]])
 
 
-def _from_lines(sheet: Sheet) -> Iterator[Written]:
+def _from_lines(sheet: Sheet) -> Iterator[UncheckedMember]:
     first_cells: list[str] = []
     titles_allowed = MAX_TITLE_ROWS
     for place, written in sheet.lines:
@@ -179,7 +180,7 @@ def _is_level_or_type(part: str) -> bool:
     return bool(is_type or re.match(LEVEL_WORD + LEVEL, part, re.IGNORECASE))
 
 
-def _from_line(line: str, place: Place) -> Written:
+def _from_line(line: str, place: Place) -> UncheckedMember:
     if len(line) <= LONGEST_LINE:
         bare, remark = split_remark(line, _is_level_or_type)
         if remark and _split_entry(bare):
@@ -190,7 +191,7 @@ def _from_line(line: str, place: Place) -> Written:
         raise place.error(
             f"expected a Pokémon and its level, like 'Pikachu, 25', not {quoted(line)}"
         )
-    return Written(place, entry["name"], entry["level"], entry["types"])
+    return UncheckedMember(place, entry["name"], entry["level"], entry["types"])
 
 
 @cache
@@ -198,7 +199,7 @@ def _species_index() -> NameIndex[Species]:
     return NameIndex("species", ((species.name, species) for species in all_species()))
 
 
-def _checked(member: Written) -> Pokemon:
+def _checked(member: UncheckedMember) -> Pokemon:
     """A name that is not among the 151 needs its types."""
     name, place = member.species, member.place
     tidy = " ".join(name.split()) if isinstance(name, str) else ""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ...contract import Cells, is_over, rule
 from ...contract.chance import GOLDEN_GAMMA, Script, scramble, uint64
 from .jit import Kernel
-from .moves import Moves, seed_state
+from .moves import Dynamics, seed_state
 
 #: A move that draws more often than this is sampled. It ends a loop that draws until it succeeds.
 MOST_LISTED_DRAWS = 32
@@ -14,7 +14,7 @@ MOST_LISTED_DRAWS = 32
 DEAL = -1
 
 
-class Trial(NamedTuple):
+class Scratch(NamedTuple):
     """Room to try a move in. The three are one state: plain, with its script, and as words."""
 
     plain: Any
@@ -32,13 +32,13 @@ class Found(NamedTuple):
 
 
 @rule
-def next_luck(luck: int) -> int:
-    return scramble(uint64(luck + uint64(GOLDEN_GAMMA)))
+def next_bits(bits: int) -> int:
+    return scramble(uint64(bits + uint64(GOLDEN_GAMMA)))
 
 
 @rule
-def as_seed(luck: int) -> int:
-    return int(luck >> uint64(1))
+def as_seed(bits: int) -> int:
+    return int(bits >> uint64(1))
 
 
 @rule
@@ -77,32 +77,32 @@ def same_words(first: Cells, second: Cells) -> bool:
 
 
 @rule
-def keep(trial: Trial, chance: float, found: Found, first: int, count: int) -> int:
-    """Add the trial's position to the outcomes from `first` on, or its chance to an equal one."""
-    trial.plain[0].seed = trial.plain[0].generator = 0
+def keep(scratch: Scratch, chance: float, found: Found, first: int, count: int) -> int:
+    """Add the scratch position to the outcomes from `first` on, or its chance to an equal one."""
+    scratch.plain[0].seed = scratch.plain[0].generator = 0
     for place in range(first, count):
-        if same_words(trial.words, found.words[place]):
+        if same_words(scratch.words, found.words[place]):
             found.chance[place] += chance
             return count
-    for word in range(len(trial.words)):
-        found.words[count, word] = trial.words[word]
+    for word in range(len(scratch.words)):
+        found.words[count, word] = scratch.words[word]
     found.chance[count] = chance
     return count + 1
 
 
 class ChanceKernels:
-    def __init__(self, moves: Moves, build: Callable[..., Kernel]) -> None:
-        reset, apply = moves.reset, moves.apply
+    def __init__(self, dynamics: Dynamics, build: Callable[..., Kernel]) -> None:
+        reset, apply = dynamics.reset, dynamics.apply
 
         @rule
         def try_move(
-            state: Any, table: Any, action: int, log: Any, trial: Trial, luck: int
+            state: Any, table: Any, action: int, log: Any, scratch: Scratch, bits: int
         ) -> None:
             """The game's own seed is replaced first, so that nothing can depend on it."""
-            trial.plain[0] = state
-            tried = trial.scripted[0]
+            scratch.plain[0] = state
+            tried = scratch.scripted[0]
             tried.dice_script.drawn = 0
-            seed_state(trial.plain[0], as_seed(luck))
+            seed_state(scratch.plain[0], as_seed(bits))
             if not is_over(state):
                 apply(tried, table, action, log)
 
@@ -115,7 +115,7 @@ class ChanceKernels:
             key: int,
             limit: int,
             samples: int,
-            trial: Trial,
+            scratch: Scratch,
             found: Found,
             row: int,
             stop: int,
@@ -124,32 +124,32 @@ class ChanceKernels:
 
             Returns the next row and the number of outcomes.
             """
-            script, count = trial.scripted[0].dice_script, 0
+            script, count = scratch.scripted[0].dice_script, 0
             while row < stop and count + max(limit, samples) <= len(found.chance):
                 state, first = states[row], count
-                luck = scramble(uint64(scramble(uint64(key + row)) + uint64(state.steps)))
+                bits = scramble(uint64(scramble(uint64(key + row)) + uint64(state.steps)))
                 for draw in range(MOST_LISTED_DRAWS):
                     script.results[draw] = 0
                 script.dictated, listing, tries = MOST_LISTED_DRAWS, True, 0
                 while listing or tries < samples:
-                    luck = next_luck(luck)
-                    try_move(state, tables[0], actions[row], logs[0], trial, luck)
+                    bits = next_bits(bits)
+                    try_move(state, tables[0], actions[row], logs[0], scratch, bits)
                     tries += 1
                     if not listing:
-                        count = keep(trial, 1 / samples, found, first, count)
+                        count = keep(scratch, 1 / samples, found, first, count)
                     elif (
                         script.drawn > MOST_LISTED_DRAWS or tries + untried_results(script) > limit
                     ):
                         script.dictated, listing, tries, count = 0, False, 0, first
                     else:
-                        count = keep(trial, chance_of(script), found, first, count)
+                        count = keep(scratch, chance_of(script), found, first, count)
                         if not untried_results(script):
                             break
                         turn_script(script)
                 exact[row] = listing
                 for place in range(first, count):
-                    luck = next_luck(luck)
-                    seed_state(found.states[place], as_seed(luck))
+                    bits = next_bits(bits)
+                    seed_state(found.states[place], as_seed(bits))
                     found.source[place] = row
                 row += 1
             return row, count

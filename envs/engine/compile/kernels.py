@@ -15,7 +15,7 @@ from ...contract.records import RecordCells
 from ..seeds import next_seed
 from .chance_kernels import ChanceKernels
 from .jit import Kernel, UncompiledKernel
-from .moves import NO_ACTION, Moves, Results, only_action, settling, whole_observation
+from .moves import NO_ACTION, Dynamics, Results, only_action, settling, whole_observation
 from .prefetch import prefetch
 from .worker_pool import sharing
 
@@ -50,17 +50,12 @@ class Stepped(NamedTuple):
 
 class Kernels:
     def __init__(
-        self, moves: Moves, players: int, observation: Any, build: Callable[..., Kernel]
+        self, dynamics: Dynamics, players: int, observation: Any, build: Callable[..., Kernel]
     ) -> None:
-        reset, legal, apply, settle = (
-            moves.reset,
-            moves.legal,
-            moves.apply,
-            settling(moves, players),
-        )
-        observe, redact, redeal = whole_observation(moves, observation), moves.redact, moves.redeal
-        reseed = moves.reseed
-        width, is_large = moves.actions, observation.dtype.itemsize > LARGE_OBSERVATION
+        reset, legal, apply = dynamics.reset, dynamics.legal, dynamics.apply
+        redact, redeal, reseed = dynamics.redact, dynamics.redeal, dynamics.reseed
+        settle, observe = settling(dynamics, players), whole_observation(dynamics, observation)
+        width, is_large = dynamics.actions, observation.dtype.itemsize > LARGE_OBSERVATION
 
         def start(
             states: States,
@@ -177,14 +172,18 @@ class Kernels:
         self.start, self.advance, self.settle = build(start), build(advance), build(settle_rows)
         self.look, self.step = build(look), build(sharing(step_rows))
         self.redact, self.redeal = build(redact_rows), build(redeal_rows)
-        self.chance = ChanceKernels(moves, build)
+        self.chance = ChanceKernels(dynamics, build)
 
 
 @cache
-def kernels_of(moves: Moves, players: int, name: str, compiled: bool, *records: Any) -> Kernels:
+def kernels_of(
+    dynamics: Dynamics, players: int, name: str, compiled: bool, *records: Any
+) -> Kernels:
     """`records` are the classes of the observation, the state and the table."""
     observation, state, _ = records
     if compiled:
-        return Kernels(moves, players, observation, partial(Kernel, about=f"the rules of {name}"))
+        return Kernels(
+            dynamics, players, observation, partial(Kernel, about=f"the rules of {name}")
+        )
     kinds = (Log, *records, scripted(state))
-    return Kernels(moves, players, observation, lambda loop: UncompiledKernel(loop, *kinds))
+    return Kernels(dynamics, players, observation, lambda loop: UncompiledKernel(loop, *kinds))

@@ -72,7 +72,7 @@ def _paying_amounts(amount: Callable[[Any, Any, int], float]) -> Callable[[Any, 
     return payoff
 
 
-class Moves:
+class Dynamics:
     """A game's rules under their own names, each with the engine's part added. All are rules."""
 
     def __init__(self, actions: int, *rules: Any) -> None:
@@ -122,21 +122,19 @@ class Moves:
         self.payoff = payoff
 
 
-def moves_of(game: Game) -> Moves:
+_shared = cache(Dynamics)
+
+
+def dynamics_of(game: Game) -> Dynamics:
     """Ids that share their rules share the compiled code."""
     rules = (game.reset, game.legal, game.apply, game.observe, game.redact, game.redeal)
-    return _moves(len(game.actions), *rules, game.payoff, game.reshuffle or nothing_in_order)
+    return _shared(len(game.actions), *rules, game.payoff, game.reshuffle or nothing_in_order)
 
 
 @cache
-def _moves(actions: int, *rules: Any) -> Moves:
-    return Moves(actions, *rules)
-
-
-@cache
-def settling(moves: Moves, players: int) -> Callable[..., None]:
+def settling(dynamics: Dynamics, players: int) -> Callable[..., None]:
     """The rule that writes how a game stands. The number of players is compiled in."""
-    payoff = moves.payoff
+    payoff = dynamics.payoff
 
     @rule
     def settle(state: GameState, table: GameTable, row: int, results: Results) -> None:
@@ -154,9 +152,9 @@ def settling(moves: Moves, players: int) -> Callable[..., None]:
 
 
 @cache
-def whole_observation(moves: Moves, observation: type[Observation]) -> Callable[..., None]:
+def whole_observation(dynamics: Dynamics, observation: type[Observation]) -> Callable[..., None]:
     """The game's `observe`, on a cleared vector that is then scaled. Its size is compiled in."""
-    game_observe, scale = moves.observe, Layout(observation).scale
+    game_observe, scale = dynamics.observe, Layout(observation).scale
     size, scaled = len(scale), np.flatnonzero(scale != 1).tolist()
     first, stop = (scaled[0], scaled[-1] + 1) if scaled else (0, 0)
 

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from ...contract import Event, has_lost, seat_name
 from ..cards import MAX_ABILITIES, CardSet, SupportCard
 from ..options import PodmobsOptions
-from ..state import ABILITIES, FIELD, LAST_ROUND, NO_CARD, TEAM, Happening, Mob, Phase, Pile, State
+from ..state import (
+    ABILITIES,
+    FIELD,
+    LAST_ROUND,
+    NO_CARD,
+    TEAM,
+    Happening,
+    MobState,
+    Phase,
+    Pile,
+    State,
+)
 
 SITUATIONS = {
     Phase.DRAFTING: "drafts a mob",
@@ -66,7 +77,7 @@ def describe(card: SupportCard) -> str:
     return f"{card.name} ({': '.join(filter(None, parts))})"
 
 
-def describe_mob(mob: Mob, cards: CardSet) -> str:
+def describe_mob(mob: MobState, cards: CardSet) -> str:
     card = cards.mobs[mob.card]
     effects = [
         (mob.lucky_health, f"{mob.lucky_health} lucky health"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..cards import MAX_HEALTH, MAX_STAT, MAX_TURNS, SUPPORT_NUMBERS, MobCard, Region, SupportCard
 from ..state import ABILITIES
@@ -62,37 +62,13 @@ SUPPORT_COLUMNS = {
 }
 
 
-class MobColumn(IntEnum):
-    """`MOB_COLUMNS` after the regions."""
-
-    ATTACK = 5
-    DEFENCE = 6
-    HEALTH = 7
-    MANA = 8
-    MEAN_DEALT = 9
-    ENDURANCE = 10
-    FULL_HEALTH = 11
-    MANA_POOL = 12
-    LUCKY_HEALTH = 13
-    SHIELD = 14
-    SHIELD_TURNS = 15
-    ATTACK_CHANGE = 16
-    ATTACK_TURNS = 17
-    DEFENCE_CHANGE = 18
-    DEFENCE_TURNS = 19
-    STUN_TURNS = 20
-    HAS_ATTACKED = 21
-    THREAT = 22
-    DANGER = 23
+def _places(name: str, columns: Columns) -> Any:
+    """An enum of the columns' names in capitals, which compiled rules can index with."""
+    return IntEnum(name, [column.upper() for column in columns], start=0)
 
 
-class SupportColumn(IntEnum):
-    """`SUPPORT_COLUMNS` after the card's own."""
-
-    AVAILABLE = 15
-    IN_HAND = 16
-    UNDER_DECK = 17
-    PLAYED = 18
+MobColumn = _places("MobColumn", MOB_COLUMNS)
+SupportColumn = _places("SupportColumn", SUPPORT_COLUMNS)
 
 
 def units(columns: Columns) -> list[int]:

@@ -125,10 +125,8 @@ def observe(state: State, table: Table, seat: int, out: Any) -> None:
         observe_support(state, table, owner, side, out)
         if state.phase == Phase.DEFENDING and owner == state.player:
             out.struck[side, state.struck], out.hit = 1, state.damage
-            attacker, struck = (
-                state.mobs[state.active, state.actor],
-                state.mobs[owner, state.struck],
-            )
+            attacker = state.mobs[state.active, state.actor]
+            struck = state.mobs[owner, state.struck]
             out.hit_matchup = table.ability_bonus[table.matchup[attacker.card, struck.card]]
     observe_attacks(state, table, seat, out)
     if state.actor != NOBODY:

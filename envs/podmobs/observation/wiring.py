@@ -25,15 +25,7 @@ SIDE_FIELDS = (
     "held",
     "shuffled",
 )
-VALUED_SIDE_FIELDS = (
-    "active",
-    "health",
-    "endurance",
-    "on_field",
-    "best_attack",
-    "held",
-    "shuffled",
-)
+VALUED_SIDE_FIELDS = tuple(name for name in SIDE_FIELDS if name != "seat")
 #: What an action reads of the side that it is aimed at.
 RIVAL_FIELDS = ("endurance", "best_attack")
 #: What an action can name, and the columns that each takes.

@@ -60,9 +60,8 @@ class Reading:
                 field = f"players[{owner}].{key}[{at}]"
                 require(mob or in_battle, field, "no place is null before the battle")
                 if mob:
-                    self._mob(
-                        mob, self.state.mobs[owner, first + at], field, in_battle and key == "field"
-                    )
+                    stored = self.state.mobs[owner, first + at]
+                    self._mob(mob, stored, field, is_fighting=in_battle and key == "field")
 
     def _mob(self, mob: Mob, stored: Any, field: str, is_fighting: bool) -> None:
         stored.card = number = self._card(mob.name, self.cards.mobs, "mob", field)
@@ -73,9 +72,8 @@ class Reading:
             is_whole = self.position.turn or getattr(mob, key) == most
             require(is_whole, f"{field}.{key}", f"it is {most} until the battle begins")
         for key in ("lucky_health", "stun_turns", "shield", "attack_change", "defence_change"):
-            require(
-                is_fighting or not getattr(mob, key), f"{field}.{key}", "it is not on the field"
-            )
+            may_have = is_fighting or not getattr(mob, key)
+            require(may_have, f"{field}.{key}", "it is not on the field")
         for key in ("health", "mana", "has_attacked", "lucky_health", "stun_turns"):
             setattr(stored, key, getattr(mob, key))
         for key in ("shield", "attack_change", "defence_change"):
@@ -91,33 +89,21 @@ class Reading:
         """Work out the phase from the cards taken, and check that they were taken in turn."""
         state, players, count = self.state, self.position.players, self.count
         snake = [seat for lap in range(TEAM) for seat in range(count)[:: -1 if lap % 2 else 1]]
+        drafted = [len(each.field + each.reserve) for each in players]
+        picked = [len(each.items) for each in players]
+        placed = [len(each.field) for each in players]
         steps = {
-            Phase.DRAFTING: (
-                "reserve",
-                [len(each.field + each.reserve) for each in players],
-                snake,
-            ),
-            Phase.PICKING_ITEMS: (
-                "items",
-                [len(each.items) for each in players],
-                [*range(count)] * ITEMS,
-            ),
-            Phase.FIELDING: (
-                "field",
-                [len(each.field) for each in players],
-                sorted([*range(count)] * FIELD),
-            ),
+            Phase.DRAFTING: ("reserve", drafted, snake),
+            Phase.PICKING_ITEMS: ("items", picked, [*range(count)] * ITEMS),
+            Phase.FIELDING: ("field", placed, sorted([*range(count)] * FIELD)),
         }
         is_due = True
         for phase, (key, taken, order) in steps.items():
             picks = sum(taken) if is_due else 0
             for seat, own in enumerate(taken):
                 due = order[:picks].count(seat)
-                require(
-                    own == due,
-                    f"players[{seat}].{key}",
-                    f"picks go in turn, so it has {due} by now",
-                )
+                problem = f"picks go in turn, so it has {due} by now"
+                require(own == due, f"players[{seat}].{key}", problem)
             if is_due and picks < len(order):
                 state.phase, state.picks, state.player, is_due = phase, picks, order[picks], False
         require(not is_due, "turn", "all have fielded their mobs, so it cannot be null")
@@ -126,18 +112,14 @@ class Reading:
         state, field, is_own = self.state, f"players[{owner}]", owner == self.position.seat
         has_deck = self.position.turn is not None or len(player.field) == FIELD
         dealt = ABILITIES * (self.position.turn is not None or state.phase != Phase.DRAFTING)
-        require(
-            len(player.abilities) == dealt, f"{field}.abilities", f"it must have {dealt} entries"
-        )
-        require(
-            len(player.items) == ITEMS or not has_deck, f"{field}.items", f"it must have {ITEMS}"
-        )
-        listed = [
-            (f"{field}.abilities[{at}]", at, each) for at, each in enumerate(player.abilities)
-        ]
-        listed += [
-            (f"{field}.items[{at}]", ABILITIES + at, each) for at, each in enumerate(player.items)
-        ]
+        is_dealt = len(player.abilities) == dealt
+        require(is_dealt, f"{field}.abilities", f"it must have {dealt} entries")
+        has_items = len(player.items) == ITEMS or not has_deck
+        require(has_items, f"{field}.items", f"it must have {ITEMS}")
+        listed: list[tuple[str, int, Support | None]] = []
+        for key, first in (("abilities", 0), ("items", ABILITIES)):
+            for at, card in enumerate(getattr(player, key)):
+                listed.append((f"{field}.{key}[{at}]", first + at, card))
         for place, slot, card in listed:
             require(card or not is_own, place, "one knows one's own abilities")
             if card:
@@ -145,29 +127,21 @@ class Reading:
         under = sorted((card.depth, slot) for _, slot, card in listed if card and card.depth)
         in_order = [depth for depth, _ in under] == [*range(1, len(under) + 1)]
         require(in_order, f"{field}.abilities", "their depths must count up from 1")
-        state.under[owner, : len(under)], state.under_count[owner] = (
-            [at for _, at in under],
-            len(under),
-        )
+        state.under[owner, : len(under)] = [at for _, at in under]
+        state.under_count[owner] = len(under)
         piles = state.pile[owner].tolist()
         is_told = player.cards_in_hand is not None or is_own or not has_deck
         require(is_told, f"{field}.cards_in_hand", "an opponent's is missing")
         if has_deck:
-            seen, unspent = (
-                piles.count(Pile.HAND),
-                SUPPORT - sum(pile > Pile.HAND for pile in piles),
-            )
+            seen = piles.count(Pile.HAND)
+            unspent = SUPPORT - sum(pile > Pile.HAND for pile in piles)
             held = seen if is_own else player.cards_in_hand or 0
-            require(
-                seen <= held <= unspent,
-                f"{field}.cards_in_hand",
-                f"it must be from {seen} to {unspent}",
-            )
+            is_possible = seen <= held <= unspent
+            require(is_possible, f"{field}.cards_in_hand", f"it must be from {seen} to {unspent}")
             state.held[owner], state.shuffled[owner] = held, unspent - held
             came_early = unspent > held and any(card and card.came_back for _, _, card in listed)
-            require(
-                not came_early, f"{field}.abilities", "none comes back before the deck is used up"
-            )
+            problem = "none comes back before the deck is used up"
+            require(not came_early, f"{field}.abilities", problem)
 
     def _support(self, card: Support, owner: int, slot: int, field: str, has_deck: bool) -> None:
         state, pile, is_ability = self.state, PILES[card.where], slot < ABILITIES
@@ -177,31 +151,22 @@ class Reading:
         if self.position.turn:
             places += ["under_deck", "in_play"] if is_ability else ["in_play", "used"]
         if owner != self.position.seat and is_ability:
-            require(
-                card.came_back or pile > Pile.HAND,
-                field,
-                "an opponent's is null until it is played",
-            )
+            is_known = card.came_back or pile > Pile.HAND
+            require(is_known, field, "an opponent's is null until it is played")
             places += ["hand"]
         require(card.where in places, f"{field}.where", f"it can be {' or '.join(places)}")
         has_depth = card.depth is not None
         require(has_depth == (pile == Pile.UNDER_DECK), f"{field}.depth", "it goes with under_deck")
         may_be_back = is_ability and pile == Pile.HAND and self.position.turn
-        require(
-            may_be_back or not card.came_back,
-            f"{field}.came_back",
-            "only an ability in the hand can",
-        )
-        state.support[owner, slot], state.pile[owner, slot] = (
-            number + MAX_ABILITIES * (not is_ability),
-            pile,
-        )
+        problem = "only an ability in the hand can"
+        require(may_be_back or not card.came_back, f"{field}.came_back", problem)
+        state.support[owner, slot] = number + MAX_ABILITIES * (not is_ability)
+        state.pile[owner, slot] = pile
         state.played[owner, slot] = card.came_back or pile > Pile.HAND
         state.picked |= (not is_ability) << number
         if pile == Pile.IN_PLAY:
-            is_free = (
-                self.position.turn and self.position.turn.seat == owner and state.slot == NOBODY
-            )
+            turn = self.position.turn
+            is_free = turn and turn.seat == owner and state.slot == NOBODY
             require(is_free, f"{field}.where", "only one card is in play, and on its owner's turn")
             state.slot = slot
 
@@ -212,17 +177,14 @@ class Reading:
         state.active = state.player = turn.seat
         standing = [seat for seat in range(self.count) if health_left(state, seat)]
         state.losers = sum(1 << seat for seat in range(self.count) if seat not in standing)
-        require(
-            is_over or len(standing) > 1, "players", "fewer than two have mobs, so the game is over"
-        )
+        may_go_on = is_over or len(standing) > 1
+        require(may_go_on, "players", "fewer than two have mobs, so the game is over")
         require(is_over or turn.seat in standing, "turn.seat", "that player has no mobs left")
         under_way = [state.slot != NOBODY, turn.hit is not None, turn.lucky_roll is not None]
-        require(
-            sum(under_way) <= 1, "turn", "only one of a card, a hit and a lucky_roll is under way"
-        )
-        require(
-            is_over or turn.ap or any(under_way), "turn.ap", "with none left, the turn has passed"
-        )
+        problem = "only one of a card, a hit and a lucky_roll is under way"
+        require(sum(under_way) <= 1, "turn", problem)
+        can_act = is_over or turn.ap or any(under_way)
+        require(can_act, "turn.ap", "with none left, the turn has passed")
         is_fielded = is_over or fielded(state, turn.seat) or not any(under_way)
         require(is_fielded, "turn", "a player with an empty field must summon first")
         state.phase = LUCKY_PHASES.get(turn.lucky_roll or 0, Phase.ACTING)
@@ -230,17 +192,13 @@ class Reading:
             self._hit(turn.hit)
         elif state.slot != NOBODY:
             self._card_in_play(turn)
-        require(
-            turn.caster is None or (state.actor == turn.caster and not turn.hit),
-            "turn.caster",
-            "no ability is in play",
-        )
+        is_casting = turn.caster is None or (state.actor == turn.caster and not turn.hit)
+        require(is_casting, "turn.caster", "no ability is in play")
 
     def _hit(self, hit: Hit) -> None:
         state = self.state
-        require(
-            hit.seat < self.count and hit.seat != state.active, "turn.hit.seat", "it is no opponent"
-        )
+        is_opponent = hit.seat < self.count and hit.seat != state.active
+        require(is_opponent, "turn.hit.seat", "it is no opponent")
         attacker, target = state.mobs[state.active, hit.attacker], state.mobs[hit.seat, hit.target]
         require(attacker.health, "turn.hit.attacker", "that place is empty")
         require(target.health, "turn.hit.target", "that place is empty")

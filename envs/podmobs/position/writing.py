@@ -76,10 +76,8 @@ def _turn(state: State) -> Turn:
 
 
 def _player(state: State, cards: CardSet, owner: int, is_own: bool) -> Player:
-    mobs, fielded = (
-        [_mob(state.mobs[owner, at], cards) for at in range(TEAM)],
-        places_fielded(state, owner),
-    )
+    mobs = [_mob(state.mobs[owner, at], cards) for at in range(TEAM)]
+    fielded = places_fielded(state, owner)
     support = [_support(state, cards, owner, slot) for slot in range(SUPPORT)]
     return Player(
         field=mobs[:fielded],

@@ -23,8 +23,7 @@ from ..options import PokeWarOptions
 from ..piles import is_face_down, may_fight
 from ..state import STALEMATE_BOUTS, Action, Coin, Happening, Harm, Phase, State
 from ..stats import NONE
-from .phrases import phrase
-from .text import counted, kinds_of
+from .text import counted, kinds_of, phrase
 
 PROMPTS = {
     Phase.CHOOSING: "Lay a card face down.",

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...contract import Event, seat_name
 from ..cards import Card
-from ..effects import Block, Condition, Guard
+from ..effects import PRINTED, BlockKind, Condition, Does, Effect, Gate, GuardKind
 from ..options import PokeWarOptions
 from ..piles import is_face_down, may_fight
 from ..state import STALEMATE_BOUTS, Coin, Happening, Harm, Phase, State
@@ -32,13 +32,63 @@ HARMS = {
     Harm.RETALIATION: "is struck back for {} damage",
 }
 GUARDS = {
-    Guard.DAMAGE: "all damage",
-    Guard.EVERYTHING: "everything",
-    Guard.UP_TO: "hits of up to {}",
-    Guard.FROM: "hits of {} or more",
-    Guard.MINUS: "{} damage",
-    Guard.HALF: "half the damage",
+    GuardKind.DAMAGE: "all damage",
+    GuardKind.EVERYTHING: "everything",
+    GuardKind.UP_TO: "hits of up to {}",
+    GuardKind.FROM: "hits of {} or more",
+    GuardKind.MINUS: "{} damage",
+    GuardKind.HALF: "half the damage",
 }
+
+
+PHRASES = {
+    Does.NOTHING: "no effect",
+    Does.COPY: "uses one of the foe's attacks",
+    Does.FAIL: "fails",
+    Does.COINS: "for each head of {n} coins",
+    Does.COINS_UNTIL_TAILS: "for each head until tails",
+    Does.OWN_COUNTERS: "{start}{n:+} for each 10 damage on it",
+    Does.FOE_COUNTERS: "{start}{n:+} for each 10 damage on the foe",
+    Does.HALF_HP: "halves the foe's HP",
+    Does.MIRROR: "returns the last attack",
+    Does.BONUS: "{n:+} damage",
+    Does.STATUS: "foe is {detail}",
+    Does.BLOCK: "foe {detail} attack",
+    Does.HEAL: "heals {n}",
+    Does.HEAL_ON_HIT: "heals {n} on a hit",
+    Does.HEAL_ALL: "heals fully",
+    Does.HEAL_DEALT: "heals what it deals",
+    Does.HEAL_HALF_DEALT: "heals half of what it deals",
+    Does.RECOIL: "takes {n} itself",
+    Does.SELF_STATUS: "is {detail} itself",
+    Does.GUARD: "stops {detail}",
+    Does.BOND: "takes its foe along",
+    Does.BOOST: "next {attack} does {n}",
+    Does.RETALIATE: "strikes back for {n}",
+    Does.IMMUNE: "gets no conditions",
+    Does.SUPPRESS: "stops the foe's Power",
+    Does.TRANSFORM: "becomes the foe",
+}
+GATES = {
+    Gate.ALWAYS: "",
+    Gate.HEADS: " on heads",
+    Gate.TAILS: " on tails",
+    Gate.FOE_NOT_ASLEEP: " unless the foe sleeps",
+}
+
+
+def phrase(effect: Effect) -> str:
+    """An effect as a player would read it on a card."""
+    detail = ""
+    if effect.does in (Does.STATUS, Does.SELF_STATUS):
+        detail = Condition(effect.detail).name.title()
+    elif effect.does == Does.BLOCK:
+        detail = "cannot" if effect.detail == BlockKind.SURE else "needs heads to"
+    elif effect.does == Does.GUARD:
+        detail = GUARDS[GuardKind(effect.detail)].format(effect.amount)
+    start = "" if effect.detail == PRINTED else f"does {effect.detail}, "
+    blanks = {"n": effect.amount, "detail": detail, "start": start, "attack": effect.attack.title()}
+    return PHRASES[effect.does].format(**blanks) + GATES[effect.gate]
 
 
 def describe_card(card: Card) -> str:
@@ -177,9 +227,9 @@ def _deed(event: Event, card: Card, cards: tuple[Card, ...]) -> str:
         case Happening.IMMUNE:
             return "is immune to Special Conditions"
         case Happening.BLOCKED:
-            return f"{'cannot' if event.b == Block.SURE else 'needs heads to'} attack next turn"
+            return f"{'cannot' if event.b == BlockKind.SURE else 'needs heads to'} attack next turn"
         case Happening.GUARDS:
-            return f"guards against {GUARDS[Guard(event.b)].format(event.c)} for the next turn"
+            return f"guards against {GUARDS[GuardKind(event.b)].format(event.c)} for the next turn"
         case Happening.BONDS:
             return "will take its foe along if the next attack knocks it out"
         case Happening.BOOSTS:

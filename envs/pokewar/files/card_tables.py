@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...userfiles import Place, fold, parse_whole
+from ...userfiles.names import fold
+from ...userfiles.place import Place, parse_whole
 from ...userfiles.tables import Row, Sheet
 from ..cards import MAX_ATTACKS, MAX_CARDS, MAX_RETREAT, Card, make_card
 from ..effects import MAX_POINTS

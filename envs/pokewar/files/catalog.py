@@ -9,7 +9,8 @@ from functools import cache
 from importlib.resources import files
 from itertools import groupby
 
-from ...userfiles import NameIndex, Place, fold, quoted
+from ...userfiles.names import NameIndex, fold
+from ...userfiles.place import Place, quoted
 from ...userfiles.pokemon_names import (
     FORM,
     is_a_pokemon,

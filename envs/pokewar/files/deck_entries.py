@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from ...errors import CardclashError
-from ...userfiles import Place, fold, quoted
 from ...userfiles.formats import Document
+from ...userfiles.names import fold
+from ...userfiles.place import Place, quoted
 from ...userfiles.pokemon_names import is_a_listed_pokemon, split_remark
 from ...userfiles.tables import (
     COUNT_HEADINGS,
@@ -57,7 +58,7 @@ HEADING = re.compile(
 DECORATION = re.compile(r"\W*|\*{3,}.*|(?:deck|deck name|name|title|format)\s*:.*", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
+class DeckEntry(NamedTuple):
     """One line or row of a deck list, before its card is looked up."""
 
     place: Place
@@ -93,7 +94,7 @@ def _is_a_printing(part: str) -> bool:
     return not printing.set_name or bool(set_ids(printing.set_name)) or part.isupper()
 
 
-def without_remark(entry: Entry) -> Entry | None:
+def without_remark(entry: DeckEntry) -> DeckEntry | None:
     """None if the line has no remark, or has its only number there."""
     bare, remark = split_remark(entry.line, _is_a_printing)
     card, count = _split_count(bare)
@@ -103,8 +104,8 @@ def without_remark(entry: Entry) -> Entry | None:
     return entry._replace(card=card, copies=count)
 
 
-def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[Entry]:
-    entries: list[Entry] = []
+def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[DeckEntry]:
+    entries: list[DeckEntry] = []
     heading, first_counted = None, None
     # Exports write `##Trainer Cards - 12`, which would pass for a comment.
     spoken = (
@@ -123,7 +124,7 @@ def _typed_entries(lines: Iterable[tuple[Place, str]]) -> list[Entry]:
             card, count = _split_count(line)
             if count and first_counted is None:
                 first_counted = len(entries)
-            entries.append(Entry(place, card, count, heading, line=line))
+            entries.append(DeckEntry(place, card, count, heading, line=line))
     uncounted = len(entries) if first_counted is None else first_counted
     for above in range(min(uncounted, TITLE_LINES)):
         entries[above] = entries[above]._replace(may_be_title=True)
@@ -169,7 +170,7 @@ def _unknown_count(place: Place, heading: object) -> CardclashError:
     )
 
 
-def _table_entries(sheet: Sheet, naming: set[str]) -> list[Entry]:
+def _table_entries(sheet: Sheet, naming: set[str]) -> list[DeckEntry]:
     _, headings = sheet.header(COLUMNS)
     by_hash = _hash_is_the_count(headings, find_columns(headings, COLUMNS))
     columns = COLUMNS | {"count": ("#",)} if by_hash else COLUMNS
@@ -180,7 +181,7 @@ def _table_entries(sheet: Sheet, naming: set[str]) -> list[Entry]:
     if not (has_counts := "count" in sheet.named(columns)):
         _check_no_count_is_missed(rows)
     return [
-        Entry(
+        DeckEntry(
             row.place,
             f"{row['name']} {row['id'] or _set_and_number(row)}".strip()[:LONGEST_LINE],
             row["count"].strip("xX× ") if has_counts else 1,
@@ -190,7 +191,7 @@ def _table_entries(sheet: Sheet, naming: set[str]) -> list[Entry]:
     ]
 
 
-def part_entries(part: Document | Sheet, label: str) -> list[Entry]:
+def part_entries(part: Document | Sheet, label: str) -> list[DeckEntry]:
     """The entries of JSON, of a table with a header, or of typed or exported lines."""
     if isinstance(part, Document):
         return list(given_entries(part.value, label))
@@ -200,7 +201,7 @@ def part_entries(part: Document | Sheet, label: str) -> list[Entry]:
     return _typed_entries(part.lines)
 
 
-def _mapping_entry(item: Mapping[Any, Any], place: Place) -> Entry | None:
+def _mapping_entry(item: Mapping[Any, Any], place: Place) -> DeckEntry | None:
     """None if the object has neither an id nor a name."""
     # A whole card of pokemon-tcg-data has a `set` of its own shape, and numbers that are no counts.
     row = mapping_row(item, COLUMNS, place)
@@ -214,13 +215,13 @@ def _mapping_entry(item: Mapping[Any, Any], place: Place) -> Entry | None:
         _check_no_count_is_missed([row])
     count, heading = row.cells.get("count", 1), HEADING.fullmatch(kind)
     if card_id:
-        return Entry(place, card_id, count, heading, name=name)
+        return DeckEntry(place, card_id, count, heading, name=name)
     if set_ids(set_name):
         name = f"{name} {set_name} {row['number'] or ''}"[:LONGEST_LINE]
-    return Entry(place, name.strip(), count, heading)
+    return DeckEntry(place, name.strip(), count, heading)
 
 
-def given_entries(source: Any, label: str) -> Iterator[Entry]:
+def given_entries(source: Any, label: str) -> Iterator[DeckEntry]:
     """Lines, `{card: count}`, pairs, or a deck of pokemon-tcg-data."""
     if isinstance(source, list) and any(
         isinstance(each, dict) and "cards" in each for each in source
@@ -246,6 +247,6 @@ def given_entries(source: Any, label: str) -> Iterator[Entry]:
             case Mapping() if entry := _mapping_entry(item, place):
                 yield entry
             case [str(card), count] | [count, str(card)]:
-                yield Entry(place, card[:LONGEST_LINE], count)
+                yield DeckEntry(place, card[:LONGEST_LINE], count)
             case _:
                 raise place.error(f"{quoted(item)} is neither a line nor a card with its count")

@@ -8,20 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from ...errors import CardclashError
-from ...userfiles import NameIndex, Place, fold, parse_whole, quoted
 from ...userfiles.formats import parse_text, read_one_part
+from ...userfiles.names import NameIndex, fold
+from ...userfiles.place import Place, parse_whole, quoted
 from ...userfiles.pokemon_names import TITLE_WORD
 from ...userfiles.text import is_file
 from ...validation import validate
 from ..cards import MAX_DECK, Deck
 from .catalog import CARD_ID, Catalog, Print, theme_decks
-from .deck_entries import COLUMNS, Entry, given_entries, part_entries, without_remark
+from .deck_entries import COLUMNS, DeckEntry, given_entries, part_entries, without_remark
 from .sets import set_ids, split_printing
 
 BARE_NUMBER_LAST = re.compile(r"(?P<card>.+?)[\s(-]+(?P<number>\d+)\)?")
 
 
-def _refuse_a_bare_number(entry: Entry, catalog: Catalog) -> None:
+def _refuse_a_bare_number(entry: DeckEntry, catalog: Catalog) -> None:
     bare = BARE_NUMBER_LAST.fullmatch(entry.card) if entry.copies is None else None
     if bare and entry.card not in catalog.names and bare["card"] in catalog.names:
         card, number = bare.groups()
@@ -31,7 +32,7 @@ def _refuse_a_bare_number(entry: Entry, catalog: Catalog) -> None:
         )
 
 
-def _is_title(entry: Entry, catalog: Catalog, heads_counted_list: bool) -> bool:
+def _is_title(entry: DeckEntry, catalog: Catalog, heads_counted_list: bool) -> bool:
     """Among lines that are bare names, only its words can show that one is a title."""
     if not entry.may_be_title or CARD_ID.fullmatch(entry.card.casefold()):
         return False
@@ -42,7 +43,7 @@ def _is_title(entry: Entry, catalog: Catalog, heads_counted_list: bool) -> bool:
     return heads_counted_list and not has_printing and not catalog.may_be_a_pokemon(entry.card)
 
 
-def _find(entry: Entry, catalog: Catalog, may_be_unknown: bool) -> tuple[Entry, Print]:
+def _find(entry: DeckEntry, catalog: Catalog, may_be_unknown: bool) -> tuple[DeckEntry, Print]:
     """The entry without any remark, and its card. A Trainer or an Energy needs no set's file."""
     _refuse_a_bare_number(entry, catalog)
     if entry.copies is not None and not entry.is_under("pokemon"):
@@ -59,7 +60,7 @@ def _find(entry: Entry, catalog: Catalog, may_be_unknown: bool) -> tuple[Entry, 
 
 
 def _collect(
-    entries: list[Entry], name: str, whole: Place, catalog: Catalog, by_id: bool = False
+    entries: list[DeckEntry], name: str, whole: Place, catalog: Catalog, by_id: bool = False
 ) -> Deck:
     counts: Counter[str] = Counter()
     skipped, with_pokemon = [], set()
@@ -98,7 +99,7 @@ def read_deck(source: Any, label: str, catalog: Catalog) -> Deck:
     if isinstance(source, Mapping) and "counts" in source:
         source = validate(Deck, source, label)
     if isinstance(source, Deck):
-        entries = [Entry(Place(label), card, count) for card, count in source.counts]
+        entries = [DeckEntry(Place(label), card, count) for card, count in source.counts]
         return _collect(entries, source.name, Place(label), catalog, by_id=True)
     if isinstance(source, str) and "\n" in source:
         entries = part_entries(parse_text(source, label, COLUMNS), label)

@@ -6,8 +6,9 @@ from os import PathLike
 from typing import Any
 
 from ...errors import CardclashError
-from ...userfiles import FilePath, Place, fold, parse_whole, quoted
 from ...userfiles.formats import Document, read_parts
+from ...userfiles.names import fold
+from ...userfiles.place import FilePath, Place, parse_whole, quoted
 from ...userfiles.tables import Sheet
 from ...userfiles.text import split_sources
 from ..cards import MAX_ATTACKS, MAX_CARDS, MAX_RETREAT, Card, make_card

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from ...userfiles import fold
+from ...userfiles.names import fold
 
 BUILT_IN_SETS = ("base1", "base2", "base3")
 # `BS 46`, `Base Set #46`, `46/102`, `base1-46` or `PR-SW SWSH020`.

@@ -70,7 +70,7 @@ class Absences:
         """End a game, with the contenders as its only winners."""
         setup, contenders, gone = self._games.setup, self._contenders[row], self.gone[row]
         state, (worst, best) = setup.game.state(self._games.states[row]), setup.payoff_range
-        payoffs = np.array([setup.moves.payoff(state, setup.table, s) for s in range(len(gone))])
+        payoffs = np.array([setup.dynamics.payoff(state, setup.table, s) for s in range(len(gone))])
         if setup.game.payoff is None:
             payoffs = np.where(contenders, 0.0, worst)
         # What a stand-in has won, and what it pays beyond its losses, goes to the contenders.

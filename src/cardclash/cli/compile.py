@@ -24,7 +24,7 @@ def compile(
     """Compile games now, as for a container image or a cluster, so that no first use waits."""
     by_rules: dict[Any, list[Setup]] = defaultdict(list)
     for setup in arguments.setups_of(games, option):
-        by_rules[setup.moves].append(setup)
+        by_rules[setup.dynamics].append(setup)
     # Larger games first, so that no core is left with one at the end.
     families = sorted(by_rules.values(), key=lambda family: -family[0].layout.size)
     workers = min(thread_count() if workers is None else workers, len(families))

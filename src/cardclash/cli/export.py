@@ -14,7 +14,7 @@ from ..agents.spec import AgentSpec
 from ..envs.errors import CardclashError, require_extra
 from ..envs.registry import set_up
 from ..envs.storage import is_stream, write_file
-from ..envs.userfiles import without_files
+from ..envs.userfiles.text import without_files
 from . import arguments, outputs
 
 

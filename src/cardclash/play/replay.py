@@ -13,7 +13,8 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..envs.storage import check_format, write_file
-from ..envs.userfiles import parse_json, read_text, without_files
+from ..envs.userfiles.formats import parse_json
+from ..envs.userfiles.text import read_text, without_files
 from ..envs.validation import validate
 from .record import Departure, Ending, RecordedGame
 

@@ -16,7 +16,7 @@ from ..envs.contract import Game, Options
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, unknown
 from ..envs.registry import find_game, games, set_up
-from ..envs.userfiles import without_files
+from ..envs.userfiles.text import without_files
 from ..envs.validation import validate
 from .match import HUMAN, Match
 

@@ -1,16 +1,21 @@
-"""Checks that every adapter plays the same game, and keeps it."""
+"""Checks that every adapter plays the same game, keeps it, and passes its library's own tests."""
 
 import copy
 import hashlib
+import io
 import os
 import pickle
 import subprocess
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from typing import Any
 
 import cloudpickle
 import numpy as np
+from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from ..envs.contract import seat_name
@@ -219,3 +224,35 @@ def check_other_process(setup: Setup) -> None:
     require(not child.returncode, f"it fails in another process: {child.stderr.decode()[-500:]}")
     agrees = _digest(setup) in child.stdout.decode()
     require(agrees, "the same seed gives another game in another process")
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """They print renders, and warn about matters of taste such as observations that are dicts."""
+    with warnings.catch_warnings(), redirect_stdout(io.StringIO()):
+        warnings.simplefilter("ignore")
+        yield
+
+
+def check_pettingzoo(setup: Setup) -> None:
+    """PettingZoo's api, seed and render tests."""
+    with _quietly():
+        from pettingzoo.test import api_test, render_test, seed_test
+
+        api_test(make(setup), num_cycles=1000)
+        seed_test(partial(make, setup))
+        render_test(partial(make, setup))
+
+
+def check_gymnasium(setup: Setup) -> None:
+    """Gymnasium's `check_env`."""
+    with _quietly():
+        check_env(make_single(setup, render_mode="ansi"))
+
+
+def check_sb3(setup: Setup) -> None:
+    """Stable-Baselines3's `check_env`."""
+    from stable_baselines3.common.env_checker import check_env as check_sb3_env
+
+    with _quietly():
+        check_sb3_env(make_single(setup))

@@ -13,7 +13,7 @@ from ..envs.engine.games import Games
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..factories import make
-from .support import play_out, random_positions, require, same
+from .support import play_out, random_states, require, same
 
 GAMES, POSITIONS = 8, 400
 #: Moves of each sort (listed, sampled, and without luck) that are played for real, and how often.
@@ -24,41 +24,41 @@ LEAST_LIKELIHOOD, MOST_STANDARD_ERRORS = 1e-9, 6.5
 
 def check_outcomes(setup: Setup) -> None:
     """Chances sum to 1, match the frequencies of real play, and hide the game's own next roll."""
-    generator = np.random.default_rng(0)
-    states = np.concatenate([games.states.copy() for games in random_positions(setup, GAMES)])
-    states = states.take(generator.permutation(np.flatnonzero(states["status"] == 0))[:POSITIONS])
+    rng = np.random.default_rng(0)
+    states = random_states(setup, GAMES)
+    states = states.take(rng.permutation(np.flatnonzero(states["status"] == 0))[:POSITIONS])
     batch = _batch_of(setup, states)
-    actions = sample_legal(batch.turn.action_mask, generator)
+    actions = sample_legal(batch.turn.action_mask, rng)
     found = batch.outcomes(actions)
     require(same(words_of(batch.records()), words_of(states)), "outcomes changes the batch")
     totals = np.bincount(found.source, found.chance, len(states))
     require(np.allclose(totals, 1) and (found.chance > 0).all(), "chances do not sum to 1")
 
-    other = _batch_of(setup, _with_other_dice(states, generator)).outcomes(actions)
+    other = _batch_of(setup, _with_other_dice(states, rng)).outcomes(actions)
     alike = same(words_of(found.games.records()), words_of(other.games.records()))
     require(alike and same(found.chance, other.chance), "outcomes tells of the true next roll")
 
     counts = np.bincount(found.source)
     for sort in (found.exact & (counts > 1), found.exact & (counts == 1), ~found.exact):
         for row in np.flatnonzero(sort)[:COMPARED]:
-            _compare_with_play(setup, states[row : row + 1], int(actions[row]), generator)
+            _compare_with_play(setup, states[row : row + 1], int(actions[row]), rng)
 
 
 def _batch_of(setup: Setup, states: NDArray[np.void]) -> Batch[View]:
     return Batch.holding(Games.holding(setup, states), View.of, seed=0)
 
 
-def _with_other_dice(states: NDArray[np.void], generator: np.random.Generator) -> Any:
+def _with_other_dice(states: NDArray[np.void], rng: np.random.Generator) -> Any:
     states = states.take(np.arange(len(states)))
-    states["seed"], states["generator"] = generator.integers(2**63, size=(2, len(states)))
+    states["seed"], states["generator"] = rng.integers(2**63, size=(2, len(states)))
     return states
 
 
 def _compare_with_play(
-    setup: Setup, state: NDArray[np.void], action: int, generator: np.random.Generator
+    setup: Setup, state: NDArray[np.void], action: int, rng: np.random.Generator
 ) -> None:
     found = _batch_of(setup, state).outcomes([action], samples=PLAYS)
-    real = _batch_of(setup, _with_other_dice(state.take(np.zeros(PLAYS, int)), generator))
+    real = _batch_of(setup, _with_other_dice(state.take(np.zeros(PLAYS, int)), rng))
     real.step(np.full(PLAYS, action))
     failure = (
         f"the outcomes of {setup.action_names[action]} do not match real play: "

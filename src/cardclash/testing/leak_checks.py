@@ -11,16 +11,15 @@ from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..factories import view_of
 from .rules_checks import check_state
-from .support import differing_fields, random_positions, require, same
+from .support import random_states, require, same
 
 GAMES, SLOW_SAMPLES, POSITIONS = 24, 150, 100
 
 
 def check_no_leak(setup: Setup) -> None:
     """A redeal changes the secrets and respects the history, and the seat cannot tell."""
-    generator = np.random.default_rng(0)
-    true = np.concatenate([games.states.copy() for games in random_positions(setup, GAMES)])
-    true = true[np.unique(true[["seed", "steps"]], return_index=True)[1]]
+    rng = np.random.default_rng(0)
+    true = random_states(setup, GAMES)
     for seat in range(setup.players):
         seats = np.full(len(true), seat)
         games = Games.holding(setup, true)
@@ -37,20 +36,19 @@ def check_no_leak(setup: Setup) -> None:
         if setup.game.reshuffle:
             setup.kernels.reseed.run(games.states, setup.tables, games.rows)
             _check_same_to_seat(setup, true, games.states, seats, "reshuffling")
-        for row in generator.permutation(len(true))[:SLOW_SAMPLES]:
+        for row in rng.permutation(len(true))[:SLOW_SAMPLES]:
             _check_one_redeal(setup, true[row : row + 1], redealt[row : row + 1], seat)
 
 
-def check_positions(setup: Setup, count: int = POSITIONS) -> None:
+def check_positions(setup: Setup) -> None:
     """A written position gives the same observation and mask, and no secret changes it."""
     if setup.game.position is None:
         return
-    generator = np.random.default_rng(0)
-    true = np.concatenate([games.states.copy() for games in random_positions(setup, GAMES)])
-    true = true[np.unique(true[["seed", "steps"]], return_index=True)[1]]
+    rng = np.random.default_rng(0)
+    true = random_states(setup, GAMES)
     games = Games.holding(setup, true)
-    rows = generator.choice(len(true), count, replace=count > len(true))
-    check_round_trips(View.of(games, rows, generator.integers(setup.players, size=count)))
+    rows = rng.choice(len(true), POSITIONS, replace=len(true) < POSITIONS)
+    check_round_trips(View.of(games, rows, rng.integers(setup.players, size=POSITIONS)))
 
 
 def check_round_trips(views: View) -> None:
@@ -86,7 +84,7 @@ def _check_same_to_seat(setup: Setup, true: Any, other: Any, seats: Any, change:
         unchanged = same(before.observations[:, where], after.observations[:, where])
         require(unchanged, f"the observation field {name} leaks: {change} changes it")
     require(same(before.masks, after.masks), f"the action mask leaks: {change} changes it")
-    fields = differing_fields(before.states, after.states)
+    fields = [key for key in true.dtype.names if not same(before.states[key], after.states[key])]
     require(not fields, f"the redacted state leaks: {change} changes {', '.join(fields)}")
 
 

@@ -84,12 +84,12 @@ def check_cards_conserved(setup: Setup) -> None:
 
 def check_zero_sum(setup: Setup) -> None:
     """Each seat is paid once, as it leaves, and a game's rewards sum to zero."""
-    batch, generator = make_batch(setup, 256, seed=0, auto_reset=False), np.random.default_rng(0)
+    batch, rng = make_batch(setup, 256, seed=0, auto_reset=False), np.random.default_rng(0)
     turn = batch.reset()
     totals = np.zeros_like(turn.rewards)
     while not turn.out.all():
         was_out = turn.out.copy()
-        turn = batch.step(sample_legal(turn.action_mask, generator))
+        turn = batch.step(sample_legal(turn.action_mask, rng))
         require(not turn.rewards[was_out | ~turn.out].any(), "a seat is paid out of turn")
         totals += turn.rewards
     worst, best = setup.payoff_range
@@ -147,7 +147,7 @@ def check_scenes(setup: Setup) -> None:
 
 def check_staging(setup: Setup) -> None:
     """Every move can be played out an event at a time, and a half-made one has used no chance."""
-    games, chooser, game = Games(setup, 1, recording=True), np.random.default_rng(0), setup.game
+    games, rng, game = Games(setup, 1, recording=True), np.random.default_rng(0), setup.game
     if not (game.stage or game.half_made):
         return
     games.start(games.rows, games.rows)
@@ -155,7 +155,7 @@ def check_staging(setup: Setup) -> None:
     while not games.states["status"][0]:
         scenes = [(scene_of(games, 0, seat), games.history.count(seat)) for seat in seats]
         before, mask = games.states.copy(), games.observe(games.rows, games.player)[1]
-        games.advance(games.rows, sample_legal(mask, chooser))
+        games.advance(games.rows, sample_legal(mask, rng))
         goes_on = games.player[0] == before["player"][0] and not games.states["status"][0]
         if game.half_made and goes_on and game.half_made(games.states)[0]:
             unrolled = same(before["generator"], games.states["generator"])

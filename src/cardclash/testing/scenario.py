@@ -77,7 +77,7 @@ class Scenario:
     def rewards(self) -> list[float]:
         """What each seat has won or lost so far."""
         return [
-            self.setup.moves.payoff(self.state, self.table, seat)
+            self.setup.dynamics.payoff(self.state, self.table, seat)
             for seat in range(self.setup.players)
         ]
 

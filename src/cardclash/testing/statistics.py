@@ -50,10 +50,10 @@ def random_play(game: AnyGame, count: int, seed: int = 0, **options: Any) -> Ran
         >>> bool(random_play("combat", 100).decisions.min() >= 6)
         True
     """
-    games, generator = Games(set_up(game, **options), count), np.random.default_rng(seed)
+    games, rng = Games(set_up(game, **options), count), np.random.default_rng(seed)
     games.start(games.rows, spread_seeds(seed, count))
     for rows in np.array_split(games.rows, -(-count // 4096)):
         while len(rows := rows[games.states["status"][rows] == 0]):
-            games.advance(rows, sample_legal(games.observe(rows, games.player[rows])[1], generator))
+            games.advance(rows, sample_legal(games.observe(rows, games.player[rows])[1], rng))
     games.settle(games.rows)
     return RandomPlay(games.rewards, games.states["steps"], games.states)

@@ -9,7 +9,7 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import note
 from ..envs.registry import set_up
 from ..factories import AnyGame
-from . import adapter_checks, chance_checks, leak_checks, library_checks, rules_checks
+from . import adapter_checks, chance_checks, leak_checks, rules_checks
 from .playthrough import check_playthrough
 from .redeal_checks import check_redeal
 
@@ -31,9 +31,9 @@ CHECKS: dict[str, Callable[[Setup], None]] = {
         leak_checks.check_positions,
         chance_checks.check_outcomes,
         chance_checks.check_information_states,
-        library_checks.check_pettingzoo,
-        library_checks.check_gymnasium,
-        library_checks.check_sb3,
+        adapter_checks.check_pettingzoo,
+        adapter_checks.check_gymnasium,
+        adapter_checks.check_sb3,
         adapter_checks.check_uncompiled,
         adapter_checks.check_batch,
         adapter_checks.check_single_agent,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..envs.adapters.aec import CardclashEnv
 from ..envs.engine.actions import sample_legal
@@ -34,10 +35,6 @@ def same(first: Any, second: Any) -> bool:
     return bool(np.array_equal(first, second))
 
 
-def differing_fields(first: Any, second: Any) -> list[str]:
-    return [name for name in first.dtype.names if not same(first[name], second[name])]
-
-
 def scripted(view: View) -> int:
     """A varied but repeatable move, so that every adapter can be asked for the same game."""
     legal = np.flatnonzero(view.action_mask)
@@ -64,7 +61,7 @@ def play_out(env: CardclashEnv, limit: int | None = None) -> tuple[list[Any], di
 
 def random_positions(setup: Setup, count: int) -> Iterator[Games]:
     """The same `count` games after each round of random moves, from their start to their end."""
-    games, generator = Games(setup, count), np.random.default_rng(0)
+    games, rng = Games(setup, count), np.random.default_rng(0)
     games.start(games.rows, games.rows + 1)
     while True:
         yield games
@@ -73,4 +70,10 @@ def random_positions(setup: Setup, count: int) -> Iterator[Games]:
         masks = games.observe(games.rows, games.player)[1]
         stuck = ~masks.any(axis=1) & (games.states["status"] == 0)
         require(not stuck.any(), "a player is to move but has no legal action")
-        games.advance(games.rows, sample_legal(masks, generator))
+        games.advance(games.rows, sample_legal(masks, rng))
+
+
+def random_states(setup: Setup, count: int) -> NDArray[np.void]:
+    """Every state that `count` random games pass through, once each."""
+    states = np.concatenate([games.states.copy() for games in random_positions(setup, count)])
+    return states.take(np.unique(states[["seed", "steps"]], return_index=True)[1])

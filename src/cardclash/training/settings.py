@@ -14,7 +14,8 @@ from ..envs.errors import CardclashError
 from ..envs.registry import find_game
 from ..envs.runtime.threads import thread_count
 from ..envs.storage import check_format
-from ..envs.userfiles import Place, parse_whole, read_toml
+from ..envs.userfiles.formats import read_toml
+from ..envs.userfiles.place import Place, parse_whole
 from ..envs.validation import validate
 
 CONFIG_FORMAT = 1

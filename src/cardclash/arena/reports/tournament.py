@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...envs.errors import printable
-from ...envs.userfiles import csv_text
+from ...envs.userfiles.tables import csv_text
 from .layout import estimate, even_figure, headline_figure, interval, interval_key, judged_by, table
 
 SHOWN_ACTIONS = 30

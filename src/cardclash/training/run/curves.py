@@ -9,7 +9,7 @@ import numpy as np
 from ...arena.stats.intervals import Floats, band_of_seeds
 from ...envs.errors import CardclashError, require_extra, unknown
 from ...envs.storage import replacing
-from ...envs.userfiles import csv_text
+from ...envs.userfiles.tables import csv_text
 from .folder import Run, Save
 
 CURVES_FILE = "curves.png"

@@ -8,7 +8,7 @@ from typing import Any
 from stable_baselines3.common.logger import KVWriter, Logger, configure
 
 from ...envs.storage import write_file
-from ...envs.userfiles import csv_text
+from ...envs.userfiles.tables import csv_text
 from .folder import Run
 
 PROGRESS_FILE = "progress.csv"
