@@ -65,6 +65,7 @@ class MixedAgent(Agent):
         members = [mix.agent(name) for name in mix.opponent_distribution()]
         self.needs_history = any(each.needs_history for each in members)
         self.slow = any(each.slow for each in members)
+        self.uses_service = any(each.uses_service for each in members)
         self.made_for = next(filter(None, (each.made_for for each in members)), None)
         #: By game: the name of its member.
         self._met = np.empty(0, object)

@@ -186,9 +186,11 @@ def test_a_service_that_stays_down_stops_the_games_and_loses_none(pauses, fail, 
     assert kept.games_played and kept.agents[0]["forfeits"] == 0 == agent.counts["random_moves"]
 
 
-def test_a_late_reply_is_no_forfeit():
+@pytest.mark.parametrize("in_a_mix", [False, True])
+def test_a_late_reply_is_no_forfeit(in_a_mix):
     stopped = threading.Event()
     agent = cardclash.TextAgent(lambda prompt: stopped.wait(20) and "1")
+    agent = [agent] if in_a_mix else agent
     with pytest.raises(cardclash.ServiceError, match="move time"):
         cardclash.evaluate("combat", [agent, "random"], 2, exact=False, move_time=0.05)
     stopped.set()
