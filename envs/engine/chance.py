@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..contract.chance import scripted
 from ..runtime.threads import in_parallel
-from .compile.chance_kernels import Found, Scratch
+from .compile.chance_kernels import Found, ScratchState
 from .games import Games, Numbers
 from .seeds import derived_seed
 
@@ -47,7 +47,7 @@ def list_outcomes(
         )
         with_script = np.zeros(1, scripted(kind).dtype)
         plain = np.frombuffer(with_script, kind.dtype, 1)
-        scratch, row = Scratch(plain, with_script, words_of(plain)[0]), part.start
+        scratch, row = ScratchState(plain, with_script, words_of(plain)[0]), part.start
         while row < part.stop:
             after, count = setup.kernels.chance.outcomes.run(*fixed, scratch, found, row, part.stop)
             pieces[row] = tuple(array[:count].copy() for array in found[1:])

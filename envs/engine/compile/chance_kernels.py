@@ -14,7 +14,7 @@ MOST_LISTED_DRAWS = 32
 DEAL = -1
 
 
-class Scratch(NamedTuple):
+class ScratchState(NamedTuple):
     """Room to try a move in. The three are one state: plain, with its script, and as words."""
 
     plain: Any
@@ -77,7 +77,7 @@ def same_words(first: Cells, second: Cells) -> bool:
 
 
 @rule
-def keep(scratch: Scratch, chance: float, found: Found, first: int, count: int) -> int:
+def keep(scratch: ScratchState, chance: float, found: Found, first: int, count: int) -> int:
     """Add the scratch position to the outcomes from `first` on, or its chance to an equal one."""
     scratch.plain[0].seed = scratch.plain[0].generator = 0
     for place in range(first, count):
@@ -96,7 +96,7 @@ class ChanceKernels:
 
         @rule
         def try_move(
-            state: Any, table: Any, action: int, log: Any, scratch: Scratch, bits: int
+            state: Any, table: Any, action: int, log: Any, scratch: ScratchState, bits: int
         ) -> None:
             """The game's own seed is replaced first, so that nothing can depend on it."""
             scratch.plain[0] = state
@@ -115,7 +115,7 @@ class ChanceKernels:
             key: int,
             limit: int,
             samples: int,
-            scratch: Scratch,
+            scratch: ScratchState,
             found: Found,
             row: int,
             stop: int,
