@@ -7,6 +7,7 @@ import sys
 import threading
 
 import pytest
+from rich.cells import cell_len
 
 import cardclash
 from cardclash.arena.match import Block
@@ -137,10 +138,10 @@ def test_a_piped_table_keeps_each_row_on_a_line_and_reads_no_markup(monkeypatch)
     assert set(rule) == {"-", " "}
 
 
-@pytest.mark.parametrize("width", [5, 36])
+@pytest.mark.parametrize("width", [5, 28, 36])
 def test_a_narrow_terminal_wraps_cells_and_cuts_no_word(width, monkeypatch):
     monkeypatch.setenv("COLUMNS", str(width))
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     lines = table(ROWS).splitlines()
     assert set(" ".join(ROWS[0] + ROWS[1]).split()) <= set(" ".join(lines).split())
-    assert max(map(len, lines)) <= 36
+    assert max(map(cell_len, lines)) <= max(width, 25)  # The longest words take that much.

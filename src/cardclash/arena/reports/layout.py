@@ -4,6 +4,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from rich.box import Box
 from rich.cells import cell_len
 from rich.console import Console
@@ -30,19 +31,31 @@ def table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> str:
 
     In a terminal that is too narrow, cells wrap between their words, and nothing is cut off.
     """
-    header, *body = cells = [[Text(printable(cell)) for cell in row] for row in rows]
-    laid_out = Table(box=HEADER_RULE, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
-    for place, column in enumerate(zip(*cells, strict=True)):
-        longest_word = max(cell_len(word) for cell in column for word in cell.plain.split(" "))
+    header, *body = cells = [[printable(cell) for cell in row] for row in rows]
+    widths, padding = _fitted(list(zip(*cells, strict=True)))
+    laid_out = Table(box=HEADER_RULE, show_edge=False, padding=(0, padding, 0, 0))
+    for place, title in enumerate(header):
         justify: Any = "left" if place < text_columns else "right"
-        laid_out.add_column(header[place], justify=justify, min_width=longest_word)
+        laid_out.add_column(Text(title), justify=justify, width=widths[place])
     for row in body:
-        laid_out.add_row(*row)
-    output, written = Console(), io.StringIO()
-    width = output.width if output.file.isatty() else UNLIMITED
-    console = Console(file=written, width=width, force_terminal=False, force_jupyter=False)
-    console.print(laid_out, crop=False)
+        laid_out.add_row(*map(Text, row))
+    written = io.StringIO()
+    console = Console(file=written, width=UNLIMITED, force_terminal=False, force_jupyter=False)
+    console.print(laid_out)
     return "\n".join(line.rstrip() for line in written.getvalue().splitlines())
+
+
+def _fitted(columns: list[tuple[str, ...]]) -> tuple[list[int], int]:
+    """The columns' widths and their padding. Rich's own fitting would cut figures short."""
+    output, widths = Console(), [max(map(cell_len, each)) for each in columns]
+    available = output.width if output.file.isatty() else UNLIMITED
+    if sum(widths) + 2 * len(columns) <= available:
+        return widths, 1
+    longest_words = [max(map(cell_len, " ".join(each).split(" "))) for each in columns]
+    spare = np.subtract(widths, longest_words)
+    while spare.any() and spare.sum() + sum(longest_words) + len(columns) - 1 > available:
+        spare[spare.argmax()] -= 1
+    return (longest_words + spare).tolist(), 0
 
 
 def render(template: str, **values: Any) -> str:
