@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Or every process that a test starts would parse all our source again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-integrations coverage lint typecheck hooks docs site gpu-check
 
@@ -16,11 +18,12 @@ demo: install
 	$(BIN)/python evaluate.py combat runs/demo heuristic random --games 100000 --seed 0
 
 test: install
-	$(BIN)/python -m pytest -n 2 --dist loadgroup
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow"
 
+# The folders are named one by one, as pytest does not enter `integrations` by itself.
 # In pytest 9.2 Schemathesis gives every route's test the same id, and xdist would run only one.
 test-integrations: $(VENV)/.installed-integrations
-	$(BIN)/python -m pytest -n 2 --dist loadgroup tests/integrations -k "not test_schemathesis"
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m slow tests/*/ tests/test_*.py -k "not test_schemathesis"
 	$(BIN)/python -m pytest tests/integrations/test_hostile_requests.py -k test_schemathesis
 
 $(VENV)/.installed-integrations: $(VENV)/.installed

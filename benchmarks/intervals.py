@@ -23,6 +23,7 @@ import tables
 
 import cardclash
 from cardclash import speed
+from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.networks import ValueNetwork
 from cardclash.agents.solvers import dice_duel
 from cardclash.arena.match import Block, Played
@@ -35,7 +36,7 @@ from cardclash.training.run.curves import curve
 from cardclash.training.run.folder import Run, Save
 
 TRIALS, LEAST_COVERAGE, LARGE_GAMES = 1000, 0.93, 4000
-PLAY = Block.play
+PLAY, READ_ONCE = Block.play, cache(Checkpoint.read)
 #: By kind and by which one of that kind it is: a figure, the ends of its interval, and its range.
 Figures = dict[tuple[str, Any], tuple[float, ...]]
 SHARE, CHANGE, AMOUNT = (0, 1), (-1, 1), (0, np.inf)
@@ -199,6 +200,7 @@ class Resampled:
     def _figures(self, games: int, chosen: np.ndarray) -> Figures:
         with (
             patch.object(Block, "play", lambda block: self._play(block, chosen)),
+            patch.object(Checkpoint, "read", READ_ONCE),
             patch.dict(os.environ, CARDCLASH_THREADS="1"),
         ):
             return self.run(games)

@@ -1,4 +1,12 @@
+import gc
+import os
 import signal
+from pathlib import Path
+
+# The libraries read these as they are imported. Their threads spin while they wait for each other,
+# which beside another test process makes small jobs many times slower.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import gymnasium
 import pettingzoo
@@ -6,16 +14,22 @@ import pytest
 
 from cardclash.envs import registry
 
+INTEGRATIONS = Path(__file__).parent / "integrations"
+
 
 def pytest_configure():
-    """A script's background jobs ignore Ctrl-C, and so would the commands that tests stop."""
+    # A script's background jobs ignore Ctrl-C, and so would the commands that tests stop.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # Torch and Numba leave millions of objects that are never garbage.
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep each game's tests in one process, so that its rules are compiled only once."""
     for item in items:
+        if item.path.is_relative_to(INTEGRATIONS):
+            item.add_marker(pytest.mark.slow)
         for game in ("warriors", "dice_duel", "pokewar", "podmobs"):
             if game in item.nodeid:
                 item.add_marker(pytest.mark.xdist_group(game))

@@ -2,6 +2,7 @@
 
 import runpy
 
+import pytest
 from support import ROOT, run_command, run_python
 
 import cardclash
@@ -9,6 +10,7 @@ import cardclash
 EXAMPLES = ROOT / "examples"
 
 
+@pytest.mark.slow
 def test_a_podmobs_loop_runs_without_torch():
     program = "import runpy, sys; sys.modules['torch'] = None; runpy.run_path(sys.argv[1])"
     out = run_python("-c", program, EXAMPLES / "own_loop.py")

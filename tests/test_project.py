@@ -1,6 +1,7 @@
 """The layout and the docs."""
 
 import ast
+import os
 import re
 import runpy
 from graphlib import TopologicalSorter
@@ -72,6 +73,29 @@ def test_no_import_is_part_of_a_circle():
     }
     assert "cardclash.envs.engine.setup" in imports["cardclash.envs.registry"]
     TopologicalSorter(imports).prepare()
+
+
+def test_no_folder_has_more_than_20_files():
+    sizes = {}
+    for top in ("agents", "benchmarks", "checkpoints", "docs", "envs", "examples", "src", "tests"):
+        for folder, inner, files in os.walk(ROOT / top):
+            inner[:] = set(inner) - {"__pycache__", "node_modules"}
+            sizes[folder] = sum(not name.startswith(".") for name in files)
+    assert str(PACKAGE) in sizes
+    assert {folder: size for folder, size in sizes.items() if size > 20} == {}
+
+
+def test_the_architecture_names_what_is_there():
+    page = (ROOT / "docs" / "new-games.md").read_text(encoding="utf-8")
+    tree, parents, named = page.partition("## Architecture")[2].split("```")[1], [ROOT], set()
+    for indent, names in re.findall(r"^( *)(\S+(?: \S+)*)", tree, re.MULTILINE):
+        del parents[len(indent) // 2 + 1 :]
+        named |= {parents[-1] / name for name in names.split()}
+        parents.append(parents[-1] / names)
+    assert [path for path in named if not path.exists()] == []
+    tops = (ROOT / "envs", ROOT / "agents", PACKAGE)
+    folders = {path.parent for top in tops for path in top.glob("*/__init__.py")}
+    assert {folder for folder in folders if not folder.is_symlink()} - named == set()
 
 
 def test_the_core_never_imports_torch():

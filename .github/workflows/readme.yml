@@ -44,4 +44,4 @@ jobs:
       - run: pip install -c constraints.txt -e ".[train,web,onnx,dev]"
       - run: python train.py combat --steps 2000000 --seed 0 --out runs/demo
       - run: python evaluate.py combat runs/demo heuristic random --games 100000 --seed 0
-      - run: pytest -n 2 --dist loadgroup
+      - run: pytest -n 2 --dist loadgroup -m "not slow"

@@ -25,6 +25,7 @@ def trained(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_runs_checkpoint_and_zip_play_as_its_model_does(trained):
     game, policy = "dice_duel", MaskablePPO.load(trained / "model.zip").policy
     agents = [cardclash.load_agent(path, game) for path in (trained, trained / "model.zip")]
@@ -38,6 +39,7 @@ def test_a_runs_checkpoint_and_zip_play_as_its_model_does(trained):
         batch.step(batch.sample_actions())
 
 
+@pytest.mark.slow
 def test_a_dice_duel_network_resumes_inits_and_refuses_damage(trained, tmp_path):
     first = cardclash.train("dice_duel", shutil.copytree(trained, tmp_path / "a"), resume=True)
     assert (
@@ -69,6 +71,7 @@ def test_pairs_are_refused_where_the_game_wires_none(tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.slow
 def test_a_run_from_a_network_without_pairs_reads_none(tmp_path):
     small = {"num_envs": 32, "score_games": 2}
     run = cardclash.train("dice_duel_tactical", tmp_path, 1, init="champion-v0", settings=small)

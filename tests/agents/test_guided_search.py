@@ -9,11 +9,13 @@ import cardclash
 from cardclash.envs.registry import set_up
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", cardclash.games())
 def test_hidden_cards_and_the_true_generator_never_change_its_choice(game):
     assert_search_ignores_secrets(set_up(game), "champion+search@24")
 
 
+@pytest.mark.slow
 def test_it_improves_a_network_that_has_no_value_head(tmp_path):
     untrained = write_checkpoint(tmp_path / "a.safetensors", "dice_duel")
     result = cardclash.evaluate("dice_duel", [f"{untrained}+search", untrained], 64, exact=False)

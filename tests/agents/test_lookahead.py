@@ -35,6 +35,7 @@ def looking(setup, worlds=1):
     return cardclash.load_agent(f"champion+lookahead@{worlds}", setup, seed=0)
 
 
+@pytest.mark.slow
 def test_a_rating_is_the_mean_value_of_the_outcomes_with_the_whole_move_played_out():
     batch = in_battle()
     views, agent = batch.view(), looking(batch.setup)
@@ -54,6 +55,7 @@ def test_a_rating_is_the_mean_value_of_the_outcomes_with_the_whole_move_played_o
     assert np.allclose(rated[np.arange(len(actions)), actions][attacks], means[attacks], atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_value_in_the_middle_of_one_s_own_move_is_that_of_the_best_way_to_end_it():
     batch = in_battle(256)
     views = batch.view()
@@ -62,6 +64,7 @@ def test_the_value_in_the_middle_of_one_s_own_move_is_that_of_the_best_way_to_en
     assert len(views) > 5 and np.allclose(looking(batch.setup).value(views), best, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_it_values_a_single_view_of_any_seat_and_a_finished_game_by_its_payoff():
     env, agent = cardclash.make("podmobs"), looking("podmobs")
     players = [cardclash.load_agent(name, "podmobs", seed=0) for name in ("heuristic", "random")]
@@ -73,6 +76,7 @@ def test_it_values_a_single_view_of_any_seat_and_a_finished_game_by_its_payoff()
     assert [agent.value(env.view(name)) for name in env.possible_agents] == [1, -1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spec", ["champion+lookahead", "champion+search@16"])
 def test_it_sees_only_its_view(spec):
     views = in_battle(16).view()
@@ -81,6 +85,7 @@ def test_it_sees_only_its_view(spec):
     assert np.array_equal(one, other)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, TIDEPOOL, {"players": 3}, {"players": 4}], ids=str)
 def test_lookahead_beats_the_heuristic_with_any_cards_and_players(options):
     agents = ["champion+lookahead@1", "heuristic"]
@@ -109,6 +114,7 @@ def test_a_variant_with_other_checkpoints_searches_with_its_own_champion(tmp_pat
     assert pinned("master", set_up(variant)).startswith("champion-v0+search")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", cardclash.games())
 def test_every_game_has_a_master(game):
     env, master = cardclash.make(game), cardclash.load_agent("master", game, seed=0)
@@ -131,6 +137,7 @@ def test_a_request_cannot_make_the_server_solve_a_game_for_master():
     assert roster.agent("master", roster.setup("podmobs", {"players": 3})).value_network
 
 
+@pytest.mark.slow
 def test_mistakes_are_named(tmp_path):
     with pytest.raises(CardclashError, match="master is no network"):
         cardclash.load_agent("master+search", "podmobs")

@@ -75,6 +75,7 @@ def test_the_value_output_is_given_only_on_request(tmp_path):
         as_onnx(agent, setup, value=True)
 
 
+@pytest.mark.slow
 def test_playing_imports_only_the_inference_form():
     program = (
         "import sys, cardclash; cardclash.load_agent('champion', 'combat'); print(*sys.modules)"

@@ -18,6 +18,7 @@ def against_random(game, level):
     return cardclash.evaluate(game, [level, "random"], games, exact=False).pairs[0]["ci95"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "level"),
     [each for each in product(cardclash.games(), LEVELS) if each != ("pokewar", "easy")],
@@ -26,6 +27,7 @@ def test_it_beats_random(game, level):
     assert against_random(game, level)[0] > 0.5
 
 
+@pytest.mark.slow
 def test_easy_is_level_with_random_in_pokewar():
     low, high = against_random("pokewar", "easy")
     assert low > 0.49 and high < 0.51

@@ -37,6 +37,7 @@ def four(game, specs, seed):
     return Match(setup, agents, list("ABCD"), seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [PODMOBS, WITHOUT_WITHDRAW], ids=["out", "stand_in"])
 def test_podmobs_one_forfeit_hands_nobody_the_win(game):
     setup = set_up(game, players=4)
@@ -65,6 +66,7 @@ def test_podmobs_a_stand_in_that_outlasts_everybody_does_not_win():
     assert match.rewards[0] < 0 and "player_0 wins" not in match.standing
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("moves", [0, 30, 45, 46, 47, 60, 61, 75])
 def test_podmobs_goes_on_soundly_after_a_concession_and_so_does_its_replay(moves):
     match = four(PODMOBS, ["random"] * 4, seed=moves)

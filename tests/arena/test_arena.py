@@ -102,6 +102,7 @@ def test_balance_compares_two_settings():
     assert study.settings[0]["skill"]["score"] > 0.55 and "lead=alternate" in str(study)
 
 
+@pytest.mark.slow
 def test_threads_do_not_change_a_tournament_or_a_study(monkeypatch):
     def play(threads):
         monkeypatch.setenv("CARDCLASH_THREADS", threads)

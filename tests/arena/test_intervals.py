@@ -27,6 +27,7 @@ def held(benchmark, case, trials):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "kept", "trials"),
     [

@@ -44,6 +44,7 @@ def finished(game, agent, seed=0, **options):
     return match.replay()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", cardclash.games())
 def test_luck_has_a_mean_of_zero_and_tells_who_wins(game):
     results, luck = luck_of(set_up(game), 200, "heuristic")
@@ -51,6 +52,7 @@ def test_luck_has_a_mean_of_zero_and_tells_who_wins(game):
     assert np.corrcoef(results, luck)[0, 1] > 0.3
 
 
+@pytest.mark.slow
 def test_the_luck_of_a_draw_in_pokewar_shows_only_with_a_reshuffle():
     replay = finished("pokewar", "random")
     actions = [np.array([set_up("pokewar").action_id(each)]) for each in replay.actions[:40]]
@@ -68,6 +70,7 @@ def test_with_perfect_play_and_an_exact_judge_a_dice_duel_is_all_luck():
     assert results.std() > 0.3 and (results - luck).std() < 1e-6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3])
 def test_the_raw_figures_of_podmobs_stay_beside_narrower_ones(players):
     agents = ["heuristic", "easy"]
@@ -154,6 +157,7 @@ def test_losses_by_phase_add_up_to_the_regret_in_dice_duel():
     assert perfect["loss"]["mean"] == 0 and "answering" in str(result)
 
 
+@pytest.mark.slow
 def test_a_weaker_podmobs_player_loses_more_in_every_decision():
     good, bad = cardclash.evaluate("podmobs", ["champion", "random"], 4, review=True).agents
     assert good["loss"]["mean"] < bad["loss"]["mean"]
@@ -177,6 +181,7 @@ def test_a_reviews_losses_are_the_regret_of_dice_duels_solver(seed):
     assert "exact" in str(review) and "estimate" not in str(review)
 
 
+@pytest.mark.slow
 def test_a_review_of_three_podmobs_players_accounts_for_the_result(tmp_path):
     replay = finished("podmobs", "heuristic", players=3)
     replay.write(tmp_path / "game.json")

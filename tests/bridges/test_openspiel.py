@@ -14,7 +14,7 @@ import cardclash
 from cardclash.envs.engine.tree import Draw
 
 pyspiel = pytest.importorskip("pyspiel")
-pytestmark = pytest.mark.xdist_group("leduc")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("leduc")]
 
 
 @pytest.fixture(scope="module")

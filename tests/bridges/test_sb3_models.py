@@ -18,6 +18,8 @@ from support import run_command
 
 import cardclash
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"num_envs": 32, "rollout": 2, "score_games": 20, "save_every": 64}
 SHORT = {"n_steps": 8, "batch_size": 16}
 MODELS = {

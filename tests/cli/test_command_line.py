@@ -45,6 +45,7 @@ def test_bad_input_gets_one_line_and_exit_code_2(tmp_path, monkeypatch, command,
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_evaluate_prints_the_table_and_writes_its_files(tmp_path):
     files = [f"--{kind}={tmp_path}/result.{kind}" for kind in ("json", "html", "csv")]
     words = ["combat", "heuristic", "random", "--games=500", "--option=hand_size=2"]
@@ -70,6 +71,7 @@ def test_commands(command, expected):
     assert code == 0 and expected in out
 
 
+@pytest.mark.slow
 def test_written_podmobs_cards_can_be_played(tmp_path):
     assert run_command("games", "podmobs", "--write-cards", tmp_path)[0] == 0
     path = tmp_path / "podmobs.csv"

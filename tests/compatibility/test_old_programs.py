@@ -70,6 +70,7 @@ def test_an_id_keeps_its_actions_observation_and_deals(entry):
     assert promised.describe_game(entry["id"], **entry["options"]) == entry["rules"]
 
 
+@pytest.mark.slow
 @each_game
 def test_an_id_stays_registered_with_its_agents(entry):
     public_id = f"cardclash/{entry['id']}"
@@ -78,6 +79,7 @@ def test_an_id_stays_registered_with_its_agents(entry):
     assert promised.loadable(entry["agents"], entry["id"]) == entry["agents"]
 
 
+@pytest.mark.slow
 @each_game
 def test_versioned_opponents_keep_their_weights(entry):
     played = promised.weights_played(list(entry["weights"]), entry["id"], **entry["options"])

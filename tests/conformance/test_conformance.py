@@ -1,6 +1,7 @@
 """Every registered game passes the conformance suite."""
 
 from dataclasses import replace
+from itertools import product, starmap
 
 import numpy as np
 import pytest
@@ -18,10 +19,15 @@ from cardclash.testing import CHECKS, ConformanceError, check_playthrough
 from cardclash.testing.support import random_positions
 
 GAMES = cardclash.games()
+QUICK_CHECKS = ("declarations", "observations", "cards_conserved", "zero_sum", "text")
 
 
-@pytest.mark.parametrize("check", CHECKS)
-@pytest.mark.parametrize("game", GAMES)
+def case(game, check):
+    is_quick = game == "combat" or check in QUICK_CHECKS
+    return pytest.param(game, check, marks=() if is_quick else pytest.mark.slow)
+
+
+@pytest.mark.parametrize(("game", "check"), list(starmap(case, product(GAMES, CHECKS))))
 def test_conformance(game, check):
     CHECKS[check](set_up(game))
 
@@ -57,6 +63,7 @@ def test_hidden_cards_that_can_be_deduced_are_no_leak(game, options):
     CHECKS["no_leak"](set_up(game, **options))
 
 
+@pytest.mark.slow
 def test_a_redeal_that_forgets_a_retreat_is_found_out():
     @rule
     def forgetful(state, table, seat):

@@ -48,6 +48,7 @@ def test_bad_input_names_the_way_out(call, message):
         call()
 
 
+@pytest.mark.slow
 def test_cuda_without_a_gpu_is_a_clear_error():
     program = (
         "import cardclash\n"
@@ -99,6 +100,7 @@ def apply_or_raise(state, table, action, log):
     high_card.apply(state, table, action, log)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("row", [0, 4095])
 def test_an_error_in_any_threads_rule_reaches_the_caller(monkeypatch, row):
     monkeypatch.setenv("CARDCLASH_THREADS", "3")

@@ -81,6 +81,7 @@ def test_one_agent_alone_gets_its_exploitability():
         cardclash.evaluate("warriors", "random")
 
 
+@pytest.mark.slow
 def test_a_response_can_be_trained_from_python():
     training = {"steps": 30_000, "num_envs": 256, "score_games": 200}
     (agent,) = cardclash.evaluate("combat", "random", 2000, exploit=training).agents
@@ -88,6 +89,7 @@ def test_a_response_can_be_trained_from_python():
     assert 0 < low < agent["exploitability"]
 
 
+@pytest.mark.slow
 def test_a_pool_and_a_folder_of_seeds_enter_whole(seeds):
     agents = [f"all={seeds}", seeds / "seed-1" / "pool", "random"]
     result = cardclash.evaluate("combat", agents, 2, exact=False, hand_size=2)
@@ -105,6 +107,7 @@ def test_a_run_logs_its_losses_and_scores_across_a_resumption(seeds, tmp_path):
     assert scores == pytest.approx([save.scores["random"] for save in run.pool])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["score", "exploitability"])
 def test_compare_gives_the_mean_of_the_seeds_in_a_band(seeds, tmp_path, measure):
     files = [f"--{kind}={tmp_path}/curves.{kind}" for kind in ("png", "pdf", "csv")]

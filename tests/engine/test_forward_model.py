@@ -25,6 +25,7 @@ def started(game, count=4, steps=0, **options):
     return batch
 
 
+@pytest.mark.slow
 def test_leduc_passes_the_suite():
     check_game(LEDUC)
 
@@ -241,6 +242,7 @@ def test_a_chip_game_that_is_cut_short_pays_nothing():
     assert Scenario(LEDUC, max_steps=2).play("raise", "raise").rewards == [0, 0]
 
 
+@pytest.mark.slow
 def test_search_wins_chips():
     pair = cardclash.evaluate(LEDUC, ["search@100", "random"], 1000).pairs[0]
     assert pair["return_ci95"][0] > 0.3

@@ -17,10 +17,12 @@ from cardclash.testing import CHECKS, ConformanceError, check_game
 pytestmark = pytest.mark.xdist_group("high_card")
 
 
+@pytest.mark.slow
 def test_it_passes_the_suite():
     check_game(HIGH_CARD)
 
 
+@pytest.mark.slow
 def test_a_game_for_three_needs_only_its_rules():
     check_game(PIG, players=3)
     match = Match(Setup.of(PIG, players=3), [None] * 3, list("ABC"), seed=0)
@@ -34,17 +36,20 @@ def test_a_game_with_secrets_cannot_leave_out_redact(given):
         replace(PIG, **given)
 
 
+@pytest.mark.slow
 def test_search_plays_it_without_a_heuristic():
     result = cardclash.evaluate(HIGH_CARD, ["search@200", "random"], 1000)
     assert result.pairs[0]["ci95"][0] > 0.55
 
 
+@pytest.mark.slow
 def test_it_trains(tmp_path):
     settings = {"num_envs": 256, "batch_size": 256, "rollout": 2, "score_games": 4000}
     run = cardclash.train(HIGH_CARD, tmp_path, 30_000, settings=settings)
     assert run.best.scores["random"] > 0.56
 
 
+@pytest.mark.slow
 def test_an_entry_point_reaches_the_command_line(tmp_path):
     info = tmp_path / "high_card-1.0.dist-info"
     info.mkdir()

@@ -60,6 +60,7 @@ def remembering(function):
     )
 
 
+@pytest.mark.slow
 @each_setting
 def test_positions_come_back_and_hide_what_the_seat_cannot_know(game, options):
     check_round_trips(some_views(set_up(game, **options), 60))
@@ -102,6 +103,7 @@ def holder(position, path):
     return position
 
 
+@pytest.mark.slow
 @each_setting
 def test_a_damaged_position_is_refused_or_can_be_played(game, options):
     setup, luck = set_up(game, **options), np.random.default_rng(0)

@@ -133,5 +133,6 @@ def test_random_play_matches_the_exact_values():
     assert (played.rewards != 0).all()
 
 
+@pytest.mark.slow
 def test_heuristic_reaches_its_floor():
     assert score("combat", "heuristic", "random", 40_000) >= 0.58

@@ -185,6 +185,7 @@ def test_species_and_chart_are_as_they_were_compared_with_pokeapi():
     assert sha256(repr((species, type_chart())).encode()).hexdigest()[:16] == "0ce774aec239671a"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "games", "wins", "decisions"),
     [
@@ -214,6 +215,7 @@ def test_components_name_what_was_called():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "games", "floor"), [("dice_duel", 20_000, 0.75), ("dice_duel_tactical", 4000, 0.80)]
 )

@@ -552,6 +552,7 @@ def test_the_heuristic_focuses_fire():
     assert game.setup.action_names[action].startswith("attack_side_1_mob_1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", CHECKS)
 @pytest.mark.parametrize("players", [3, 4])
 def test_conformance_at_larger_tables(players, check):

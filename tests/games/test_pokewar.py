@@ -219,12 +219,14 @@ def test_decks_are_dealt_independently_and_uniformly():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("check", ["declarations", "observations", "cards_conserved", "no_leak"])
 def test_the_largest_decks_and_hands_conform(check):
     decks = [[f"base1-{number}" for number in range(1, 61)], [f"base2-{n}" for n in range(4, 64)]]
     CHECKS[check](set_up("pokewar", decks=decks, hand_size=5, max_steps=160))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "wins", "draws", "decisions"),
     [("pokewar", 0.4822, 0.0352, 166.22), ("pokewar_tactical", 0.4823, 0.0346, 166.57)],
@@ -237,11 +239,13 @@ def test_random_play_matches_the_known_statistics(game, wins, draws, decisions):
     assert_mean(played.final_states["quiet_bouts"] == 30, 0.213, 0.001)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "floor"), [("pokewar", 0.51), ("pokewar_tactical", 0.58)])
 def test_heuristic_reaches_its_floor(game, floor):
     assert score(game, "heuristic", "random", 2_000) >= floor
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hand_size", [3, 5])
 def test_a_retreated_card_is_imagined_in_the_hand_as_often_as_it_is_there(hand_size):
     setup, rng = set_up("pokewar", hand_size=hand_size), np.random.default_rng(0)

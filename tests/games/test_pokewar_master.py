@@ -47,11 +47,13 @@ def test_the_forecast_is_how_often_the_heuristic_plays_each_card():
     assert known > {0}
 
 
+@pytest.mark.slow
 def test_it_beats_the_heuristic():
     result = cardclash.evaluate(GAME, ["master", "heuristic"], 4000, seed=0)
     assert result.pairs[0]["ci95"][0] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hand_size", [1, 5])
 def test_it_plays_any_hand(hand_size):
     result = cardclash.evaluate(GAME, ["master", "random"], 2000, seed=0, hand_size=hand_size)

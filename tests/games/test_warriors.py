@@ -217,6 +217,7 @@ def test_mean_totals_match_the_exact_values():
     assert expected_totals()[0].mean(dtype=float) == pytest.approx(99481 / 2401)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "games", "decisions"), [("warriors", 100_000, 18), ("warriors_tactical", 30_000, 74)]
 )
@@ -247,6 +248,7 @@ def test_heuristic_keeps_a_shape_shifter_that_it_does_not_need():
     assert game.state.cards[SILVER].tolist() == [12, 12, 12, 7]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "games", "floor"), [("warriors", 60_000, 0.755), ("warriors_tactical", 6000, 0.97)]
 )

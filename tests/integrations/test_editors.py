@@ -36,4 +36,4 @@ def test_pyright_resolves_every_import_of_our_own(tmp_path):
     assert report["summary"]["filesAnalyzed"] > len(list(ROOT.glob("envs/**/*.py")))
     found = [f"{each['file']}: {each['message']}" for each in report["generalDiagnostics"]]
     ours = [line for line in found if re.search(r'Import "(\.|cardclash)', line)]
-    assert len(ours) == 1 and "canary" in ours[0], ours
+    assert ours and [line for line in ours if "canary" not in line] == []

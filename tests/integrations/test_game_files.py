@@ -4,24 +4,39 @@ import json
 import shutil
 
 import pytest
-from support import ROOT, run_python
+from support import ROOT, run_command, run_python
+
+from cardclash.envs import registry
 
 pytestmark = pytest.mark.xdist_group("game_files")
 
 
-@pytest.fixture
-def cardclash(tmp_path, monkeypatch):
-    """The command line, in a folder with only `kuhn.py`, and with nothing compiled."""
+@pytest.fixture(autouse=True)
+def in_a_new_folder(tmp_path, monkeypatch):
+    """It holds only `kuhn.py`, and new processes find nothing compiled."""
     shutil.copy(ROOT / "examples" / "kuhn.py", tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
-    return lambda line: run_python("-m", "cardclash", *line.split())
+
+
+@pytest.fixture
+def cardclash(own_registry):
+    def run(line):
+        registry._games.clear()  # A command knows the game only through its file.
+        registry._games.update(known)
+        code, out, errors = run_command(*line.split())
+        assert code == 0, errors
+        return out
+
+    known = dict(registry._games)
+    return run
 
 
 def test_from_a_file_to_a_trained_agent(cardclash, tmp_path):
     # The workers compile the rules themselves here, from functions that came by value.
     duel = "evaluate kuhn.py:KUHN heuristic search@20 --games=200"
-    assert cardclash(f"{duel} --workers=2") == cardclash(f"{duel} --replays=replays")
+    by_workers = run_python("-m", "cardclash", *duel.split(), "--workers=2")
+    assert by_workers == cardclash(f"{duel} --replays=replays")
     replay = next((tmp_path / "replays").iterdir())
     assert "is dealt" in cardclash(f"replay {replay} --game=kuhn.py")
 
@@ -36,7 +51,7 @@ def test_from_a_file_to_a_trained_agent(cardclash, tmp_path):
     assert "kuhn" in cardclash("bench kuhn.py --seconds=0.05 --num-envs=8")
 
 
-def test_two_processes_caches_do_not_collide(cardclash, tmp_path):
+def test_two_processes_caches_do_not_collide(tmp_path):
     """Rules with the same names and records, compiled apart, must not be linked to each other."""
     source = (tmp_path / "kuhn.py").read_text()
     program = (

@@ -106,6 +106,7 @@ def test_one_command_starts_a_run_carries_it_on_and_leaves_it_finished(tmp_path,
         resume(tmp_path)
 
 
+@pytest.mark.slow
 def test_seeds_are_requeued_too_and_replace_only_their_own_curves(tmp_path, monkeypatch):
     monkeypatch.setenv("CARDCLASH_THREADS", "1")
     (tmp_path / "curves.png").write_bytes(b"mine")
@@ -237,6 +238,7 @@ def refusal(attempt, *arguments):
     return None
 
 
+@pytest.mark.slow
 def test_a_damaged_run_record_is_refused_in_one_line_or_resumes(folder, original):
     refusals = []
     for text in spoiled(json.loads((folder / "run.json").read_text()), FUZZ):
@@ -261,6 +263,7 @@ def test_a_state_that_does_not_fit_is_refused(folder):
     assert f"{path} is damaged" in refusal(resume, folder, 193)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["combat", "warriors"])
 def test_a_damaged_checkpoint_is_refused_in_one_line_or_loads_whole(tmp_path, game):
     path = tmp_path / "a.safetensors"

@@ -65,6 +65,7 @@ def test_the_same_seed_gives_the_same_weights(tmp_path):
     assert not np.array_equal(weights(tmp_path / "a"), weights(tmp_path / "c"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "more"), [("combat", {}), ("podmobs", {"varied_share": 0.5})])
 def test_the_number_of_cores_does_not_change_the_weights(tmp_path, monkeypatch, game, more):
     # Large enough that both the games and the gradients are shared out.
@@ -78,6 +79,7 @@ def test_the_number_of_cores_does_not_change_the_weights(tmp_path, monkeypatch, 
     assert all(np.array_equal(states[0][name], states[1][name]) for name in states[0])
 
 
+@pytest.mark.slow
 def test_a_game_of_chips_is_judged_by_its_return_and_valued_in_chips(tmp_path):
     settings = TINY | {"num_envs": 256, "save_every": 10**6, "score_games": 2000}
     run = cardclash.train(LEDUC, tmp_path, 60_000, opponents=["random"], settings=settings)
@@ -105,6 +107,7 @@ def test_an_existing_run_is_never_overwritten(tmp_path):
     assert (tmp_path / "run.json").read_bytes() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes_with_its_optimiser_pool_and_steps(tmp_path, how):
     command = [sys.executable, ROOT / "train.py", "combat", "--out", tmp_path, "--steps=99999999"]
@@ -190,6 +193,7 @@ def test_init_takes_a_zip_that_was_saved_under_a_name_with_a_dot(tmp_path):
     assert np.array_equal(weights(tmp_path / "b", 0), weights(tmp_path / "a"))
 
 
+@pytest.mark.slow
 def test_a_warm_start_copies_its_teacher_and_says_so(tmp_path):
     run = train(tmp_path, 512, {"imitation_steps": 20_000, "score_games": 2000}, hand_size=6)
     assert run.pool[0].scores["random"] > 0.55
@@ -257,6 +261,7 @@ def test_self_play_keeps_the_stronger_finalist_and_not_the_harder_on_baselines(o
     assert winner.scores != evaluator.assess(saved(winner.file), 0).scores
 
 
+@pytest.mark.slow
 def test_exploit_finds_most_of_the_exact_exploitability_and_no_more(tmp_path):
     words = ["combat", "random", "--exploit", "--exploit-steps=40000", "--option=hand_size=2"]
     words += [f"--exploit-set={each}" for each in ("num_envs=256", "batch_size=512", "hidden=32")]

@@ -18,6 +18,8 @@ from cardclash.training.rollout.advantages import USUAL_GAIN, LookaheadAdvantage
 from cardclash.training.run.folder import Run
 from cardclash.training.settings import Settings
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"num_envs": 64, "rollout": 4, "batch_size": 128, "score_games": 2, "hidden": [16]}
 SMALL |= {"lookahead": 4, "value_hidden": [16], "value_share": 0.5}
 

@@ -15,6 +15,8 @@ from cardclash.training.rollout import parallel
 from cardclash.training.rollout.opponents import Opponents
 from cardclash.training.settings import settings_for
 
+pytestmark = pytest.mark.slow
+
 
 def test_play_outs_are_the_heuristics_games_and_leave_the_originals_alone():
     setup = set_up("combat")

@@ -90,6 +90,7 @@ def compare_for_training(game, count, steps, **options):
 if __name__ == "__main__":
     games, steps = map(int, sys.argv[1:3])
     for game in sys.argv[3:] or cardclash.games():
+        print(game, flush=True)
         compare(game, games, steps, max_steps=steps - 5)
         compare_for_training(game, games, steps // 2, max_steps=steps // 3)
     compare("combat", games, steps, auto_reset=False, hits_to_lose=1)

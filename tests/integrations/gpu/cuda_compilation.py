@@ -76,8 +76,8 @@ def compile_kernels(game, fused):
     return built, configured
 
 
-if __name__ == "__main__":
-    built, configured = compile_kernels(sys.argv[1], fused="--fused" in sys.argv)
+def report(game, fused):
+    built, configured = compile_kernels(game, fused)
     assert configured, "a launch was configured more than once"
     assert all(code.startswith(b"\x7fELF") and "sm_90" in ptx for ptx, code in built.values())
     # The assembler may also fuse a product that is written without a rounding mode.
@@ -85,3 +85,9 @@ if __name__ == "__main__":
         r"\b(?:fma\.rn|mul)\.f(?:32|64)", "".join(ptx for ptx, _ in built.values())
     )
     print(*sorted(built), f"fusable={len(fusable)}")
+
+
+if __name__ == "__main__":
+    for word in sys.argv[1:]:
+        if word != "--fused":
+            report(word, fused="--fused" in sys.argv)

@@ -12,17 +12,16 @@ HERE = ROOT / "tests" / "integrations" / "gpu"
 needs_compiler = pytest.mark.skipif(not find_spec("numba_cuda"), reason="needs numba-cuda")
 
 
-@pytest.mark.parametrize("game", cardclash.games())
-def test_it_plays_the_same_games_under_the_simulator(game):
-    out = run_python(HERE / "cuda_comparison.py", 2, 60, game, NUMBA_ENABLE_CUDASIM="1")
-    assert out == "identical\n"
+def test_every_id_plays_the_same_games_under_the_simulator():
+    out = run_python(HERE / "cuda_comparison.py", 2, 60, NUMBA_ENABLE_CUDASIM="1")
+    assert out.split() == [*cardclash.games(), "identical"]
 
 
 @needs_compiler
-@pytest.mark.parametrize("game", ["combat", "warriors", "dice_duel", "pokewar", "podmobs"])
-def test_the_real_kernels_compile_and_link_without_fused_multiply_adds(game):
-    out = run_python(HERE / "cuda_compilation.py", game)
-    assert out == "look play sample show start step fusable=0\n"
+def test_the_real_kernels_compile_and_link_without_fused_multiply_adds():
+    games = ["combat", "warriors", "dice_duel", "pokewar", "podmobs"]
+    out = run_python(HERE / "cuda_compilation.py", *games)
+    assert out == "look play sample show start step fusable=0\n" * len(games)
 
 
 @needs_compiler
