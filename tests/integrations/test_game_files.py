@@ -8,7 +8,7 @@ from support import ROOT, run_command, run_python
 
 from cardclash.envs import registry
 
-pytestmark = pytest.mark.xdist_group("game_files")
+pytestmark = [pytest.mark.xdist_group("game_files"), pytest.mark.filterwarnings("ignore:.*Overrid")]
 
 
 @pytest.fixture(autouse=True)

@@ -151,10 +151,13 @@ def test_an_agent_that_crashes_or_hangs_on_a_posted_state_harms_no_other_request
         time.sleep(60 * (view["hits"][0] == 2))
         return view.legal_actions[0]
 
+    env = cardclash.make("combat")
+    env.reset(seed=0)
+    dealt = env.view().to_json()
     app = create_app(Roster("combat", {"touchy": touchy}), Limits(answer_seconds=3))
     with TestClient(app, "http://localhost") as client:
         for hits, status in ((1, 422), (2, 422), (0, 200)):
-            state = {"rounds": 3, "hits": [hits, 0], "hand": [[2, 1, 1, 0, 1], [0] * 5]}
-            assert (
-                post(client, "/api/move", {"game": "combat", "state": state}).status_code == status
-            )
+            state = dealt["state"] | {"rounds": 3, "hits": [hits, 0]}
+            body = {"game": "combat", "seat": dealt["seat"], "state": state}
+            assert post(client, "/api/move?agent=random", body).status_code == 200
+            assert post(client, "/api/move?agent=touchy", body).status_code == status
