@@ -31,6 +31,7 @@ from cardclash.arena.stats.intervals import Mean
 from cardclash.arena.tournament import play_pair
 from cardclash.envs.engine.games import Games
 from cardclash.envs.engine.seeds import spread_seeds
+from cardclash.envs.engine.view import View
 from cardclash.envs.registry import set_up
 from cardclash.training.run.curves import curve
 from cardclash.training.run.folder import Run, Save
@@ -266,7 +267,7 @@ def timings(rng: np.random.Generator, _: int) -> tuple:
 def solved_deals() -> np.ndarray:
     games = Games(set_up("dice_duel"), 4000)
     games.start(games.rows, spread_seeds(1, 4000))
-    return np.nanmax(dice_duel.action_values(games.view(games.rows, games.player)), axis=1)
+    return np.nanmax(dice_duel.action_values(View.of(games)), axis=1)
 
 
 def solution(rng: np.random.Generator, deals: int) -> tuple:
