@@ -20,6 +20,8 @@ INTEGRATIONS = Path(__file__).parent / "integrations"
 def pytest_configure():
     # A script's background jobs ignore Ctrl-C, and so would the commands that tests stop.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):  # Likewise under `nohup`.
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
     # Torch and Numba leave millions of objects that are never garbage.
     gc.set_threshold(50_000)
 

@@ -108,6 +108,7 @@ def test_in_a_series_of_five_each_value_follows_from_the_next_positions(give_up)
         assert values[row, action] == pytest.approx(chance, abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "deals", "mean", "error"),
     [("dice_duel", 200_000, 0.5825, 0.0002), ("dice_duel_tactical", 8000, 0.5647, 0.0003)],

@@ -50,6 +50,7 @@ def test_podmobs_one_forfeit_hands_nobody_the_win(game):
     assert payoffs.sum(axis=1) == pytest.approx(0, abs=1e-6)
 
 
+@pytest.mark.slow
 def test_podmobs_a_stand_in_that_outlasts_everybody_does_not_win():
     match = four(WITHOUT_WITHDRAW, [None, "random", "random", None], seed=1)
     heuristic = cardclash.load_agent("heuristic", match.setup)
@@ -90,6 +91,7 @@ def test_podmobs_goes_on_soundly_after_a_concession_and_so_does_its_replay(moves
         Replay.from_json(stored | {"departures": stored["departures"][::-1]}).check()
 
 
+@pytest.mark.slow
 def test_podmobs_a_stand_in_s_moves_are_no_player_s_mistakes():
     match = four(PODMOBS, ["random"] * 4, seed=0)
     match.give_up(0, "conceded")

@@ -40,6 +40,7 @@ def test_a_podmobs_card_that_is_too_strong_comes_first_and_a_copy_scores_the_sam
     assert "<i>" not in study.to_html()
 
 
+@pytest.mark.slow
 def test_a_pokewar_card_does_not_get_its_decks_score():
     study = cardclash.balance("pokewar", "heuristic", 300, decks=DECKS)
     cards = by_name(study, "card")

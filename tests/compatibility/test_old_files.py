@@ -183,6 +183,7 @@ def test_the_file_beside_an_onnx_model_still_holds(path, tmp_path):
         assert list(breaks.in_json(then[key], now[key])) == []
 
 
+@pytest.mark.slow
 @each_user_file()
 def test_teams_decks_and_card_sets_give_the_same_game(release, entry, monkeypatch):
     monkeypatch.chdir(release / "stored")

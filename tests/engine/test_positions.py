@@ -66,6 +66,7 @@ def test_positions_come_back_and_hide_what_the_seat_cannot_know(game, options):
     check_round_trips(some_views(set_up(game, **options), 60))
 
 
+@pytest.mark.slow
 @each_setting
 def test_the_published_formulas_give_the_observation(game, options):
     setup = set_up(game, **options)
