@@ -108,7 +108,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("other", type=Path, help="a checkout of another commit")
-    parser.add_argument("--minutes", type=float, default=4.0, help="no round starts after this")
+    parser.add_argument("--minutes", type=float, default=3.5, help="no round starts after this")
     arguments = parser.parse_args()
     checkouts = [Path(__file__).resolve().parents[1], arguments.other.resolve()]
     for checkout in checkouts:

@@ -113,6 +113,7 @@ def test_a_view_is_answered_and_still_written_alike(path, client):
     assert list(breaks.in_json(then, todays_view(path).to_json())) == []
 
 
+@pytest.mark.slow
 @each_stored("positions/*.json")
 def test_a_position_gives_its_view_and_is_still_written_alike(path):
     then, view = read(path), todays_view(path)
