@@ -38,6 +38,14 @@ def pytest_collection_modifyitems(items):
                 break
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_data_folder(tmp_path_factory):
+    """Servers keep their games here, and not among the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture
 def own_registry(monkeypatch):
     """Games that a test registers are forgotten afterwards."""

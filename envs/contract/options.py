@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -51,6 +52,7 @@ class FromFile:
         usual: What is played with if none is given.
         per_seat: Whether the option takes one for each of two seats.
         presets: Gives the names that may stand in place of a file.
+        deal: `deal(rng, other)` gives a random one for a seat that plays against `other`.
 
     Example:
         >>> from typing import Annotated
@@ -63,3 +65,4 @@ class FromFile:
     usual: str
     per_seat: bool = False
     presets: Callable[[], Iterable[str]] = tuple
+    deal: Callable[[Random, Any], Any] | None = None

@@ -1,5 +1,6 @@
 """Dice Duel's options."""
 
+from random import Random
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -11,6 +12,17 @@ from .files.teams import Team, read_team
 from .species import Species, all_species
 
 MAX_DUELS = 5
+
+
+def _deal_team(rng: Random, other: Any) -> list[str]:
+    """Of the other team's levels, as those of an ordinary deal may be no match for them."""
+    levels = [pokemon.level for pokemon in read_team(other, "the team")]
+    return [
+        f"{rng.choice(all_species()).name}, {level}" for level in rng.sample(levels, len(levels))
+    ]
+
+
+TEAMS = FromFile("Team", "Dealt at random", per_seat=True, deal=_deal_team)
 
 
 class DiceDuelOptions(Options):
@@ -27,7 +39,7 @@ class DiceDuelOptions(Options):
         description="The length of the series, at most the smaller team's size; "
         "5 in `dice_duel_tactical`",
     )
-    teams: Annotated[tuple[Team, Team] | None, FromFile("Team", "Dealt at random", True)] = Field(
+    teams: Annotated[tuple[Team, Team] | None, TEAMS] = Field(
         default=None,
         description="Two teams, as lists or files; without them, every game deals new ones",
     )

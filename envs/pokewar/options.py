@@ -15,7 +15,15 @@ from .files.deck_lists import read_deck
 from .files.further_cards import read_further_cards
 
 MAX_HAND = 5
-DECKS = FromFile("Deck", "A random theme deck", True, lambda: (deck.name for deck in theme_decks()))
+
+
+def _theme_names() -> list[str]:
+    return [deck.name for deck in theme_decks()]
+
+
+DECKS = FromFile(
+    "Deck", "A random theme deck", True, _theme_names, lambda rng, _: rng.choice(_theme_names())
+)
 
 
 class InPlay(NamedTuple):

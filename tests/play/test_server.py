@@ -36,9 +36,8 @@ class Seat:
         return self.client.get(self.path + path, headers=self.headers, params=query)
 
     def post(self, path, **body):
-        return self.client.post(
-            self.path + path, headers=self.headers, json=body, params=EVERYTHING
-        )
+        query = {} if path in ("/rematch", "/presence") else EVERYTHING
+        return self.client.post(self.path + path, headers=self.headers, json=body, params=query)
 
     def read(self):
         return self.get(**EVERYTHING).json()
@@ -134,7 +133,9 @@ def test_hints_are_the_agents_probabilities_and_conceding_ends_the_game(client):
     seat, env = deal(client, seed=3)[0], cardclash.make("combat")
     env.reset(seed=3)
     expected = cardclash.load_agent("champion", "combat").probabilities(env.view())
-    assert list(seat.get("/hint").json()["probabilities"].values()) == list(expected[expected > 0])
+    assert list(seat.get("/hint", agent="champion").json()["probabilities"].values()) == list(
+        expected[expected > 0]
+    )
     ended = seat.post("/concede").json()
     assert (ended["ending"], ended["rewards"]) == ({"how": "conceded", "seat": 0}, [-1, 1])
     assert seat.post("/concede").status_code == seat.get("/hint").status_code == 409
@@ -177,19 +178,10 @@ def test_requests_reach_no_file_and_no_agent_off_the_list(client, tmp_path):
         assert response.status_code == 422 and cause in response.json()["detail"], change
 
 
-def test_size_open_games_and_idle_time_are_limited():
-    small, body = (
-        connect(request_bytes=200, open_games=2),
-        {"game": "combat", "players": ["human"] * 2},
-    )
+def test_the_size_of_a_request_is_limited():
+    small = connect(request_bytes=200)
     for content in (b" " * 201, iter([b" " * 150] * 2)):
         assert small.post("/api/games", content=content).status_code == 413
-    first, second = deal(small)[0], deal(small)[0]
-    assert small.post("/api/games", json=body).status_code == 429
-    first.post("/concede")
-    deal(small)
-    assert (first.get().status_code, second.get().status_code) == (404, 200)
-    assert deal(connect(idle_seconds=0))[0].get().status_code == 404
 
 
 def test_a_users_agent_is_offered_and_forfeits_when_it_fails():

@@ -13,8 +13,8 @@ from cardclash.envs.podmobs.state import Phase, Pile
 from cardclash.envs.registry import set_up
 from cardclash.play import Replay
 from cardclash.play.beats import beats_of
+from cardclash.play.dealing import roll_for_seats
 from cardclash.play.record import RecordedGame
-from cardclash.play.seat_roll import roll_for_seats
 
 SEATS = [f"player_{seat}" for seat in range(4)]
 

@@ -44,6 +44,7 @@ class Decisions(NamedTuple):
 
     places: Numbers
     best: Numbers
+    best_shares: Floats
     losses: Floats
     phases: NDArray[np.str_]
 
@@ -146,7 +147,7 @@ class Aivat:
             rated = judge.move_shares(View.of(games, places), self._rng)
         best, each = np.nan_to_num(rated, nan=-np.inf).argmax(axis=1), np.arange(len(places))
         losses = rated[each, best] - rated[each, moves.actions[places]]
-        return Decisions(places, best, losses, self._phases(moves)[places])
+        return Decisions(places, best, rated[each, best], losses, self._phases(moves)[places])
 
     def _phases(self, moves: RecordedMoves) -> NDArray[np.str_]:
         phases = self.setup.game.phases

@@ -25,6 +25,10 @@ Agents = Annotated[
     typer.Option("--agent", metavar="[LABEL=]AGENT", help="An agent to offer; may be repeated."),
 ]
 Port = Annotated[int, typer.Option(help="0 takes any free one.")]
+StorePath = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Where games are kept. [default: in your data folder]"),
+]
 MoveTime = Annotated[
     float | None,
     typer.Option(
@@ -41,14 +45,22 @@ def _roster(game: str | None, agents: list[str] | None, option: list[str] | None
 
 
 def _serve(
-    roster: Roster, host: str, port: int, hosts: list[str], move_time: float | None, browse: bool
+    roster: Roster,
+    host: str,
+    port: int,
+    hosts: list[str],
+    move_time: float | None,
+    store: Path | None,
+    browse: bool,
 ) -> None:
-    require_extra("web", "the browser table", "fastapi", "fastapi_offline", "uvicorn")
+    require_extra(
+        "web", "the browser table", "fastapi", "fastapi_offline", "platformdirs", "uvicorn"
+    )
     from ..play import web
 
     limits = web.Limits() if move_time is None else web.Limits(move_time=move_time)
-    app = web.create_app(roster, limits, [host, *hosts])
-    web.serve(app, host, whole_number("--port", port, 0, 65535), browse)
+    port = whole_number("--port", port, 0, 65535)
+    web.serve(web.create_app(roster, limits, [*hosts, host], store), host, port, browse)
 
 
 def serve(
@@ -62,9 +74,12 @@ def serve(
     agent: Agents = None,
     option: arguments.GameOptions = None,
     move_time: MoveTime = None,
+    store: StorePath = None,
 ) -> None:
     """Run the HTTP API and the browser table."""
-    _serve(_roster(game, agent, option), host, port, allow_host or [], move_time, browse=False)
+    _serve(
+        _roster(game, agent, option), host, port, allow_host or [], move_time, store, browse=False
+    )
 
 
 def play(
@@ -83,12 +98,15 @@ def play(
         Path | None, typer.Option(metavar="FILE", help="Write the terminal's replay here.")
     ] = None,
     move_time: MoveTime = None,
+    store: StorePath = None,
 ) -> None:
     """Play against an agent or watch agents play, in the browser or the terminal."""
     if not terminal:
         if watch or save or (seat, seed) != (None, None):
             raise CardclashError("--seat, --watch, --seed and --save need --terminal")
-        return _serve(_roster(game, agent, option), LOOPBACK, port, [], move_time, browser)
+        return _serve(_roster(game, agent, option), LOOPBACK, port, [], move_time, store, browser)
+    if store:
+        raise CardclashError("--store is for the browser table; --save keeps a terminal's game")
     if game is None:
         raise CardclashError("--terminal needs a game; `cardclash games` lists them")
     if watch and seat is not None:
@@ -104,7 +122,6 @@ def play(
         names.insert(own, HUMAN)
         print(COMMANDS)
     match = roster.match(setup, names, seed, move_time)
-    adviser = "champion" if "champion" in roster.names(setup.game) else preferred
-    play_in_terminal(match, own, roster.agent(adviser, setup))
+    play_in_terminal(match, own, roster.judge(setup) or roster.agent(preferred, setup))
     outputs.write_all((save, match.replay().write))
     return None

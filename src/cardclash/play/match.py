@@ -4,20 +4,13 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from ..agents import Agent
-from ..arena.judges import Judge
 from ..arena.referee import Referee
-from ..arena.stats.stakes import Stakes
-from ..envs.engine.games import Games
-from ..envs.engine.rendering import scene_of
 from ..envs.engine.seeds import checked_seed, derived_seed
 from ..envs.engine.setup import Setup
-from ..envs.engine.view import View
 from ..envs.errors import CardclashError
 from ..envs.runtime.clock import Clock, checked_move_time
-from .record import RecordedGame
+from .record import Departure, RecordedGame
 from .replay import Replay
 
 HUMAN = "human"
@@ -40,6 +33,8 @@ class Match(RecordedGame):
 
     Attributes:
         names: As given.
+        versions: As given.
+        people: The seats that no agent plays.
         moves_made: By seat. A count of all moves would tell how many hidden choices an opponent
             has made.
         failure: What went wrong, if an agent forfeited.
@@ -72,12 +67,13 @@ class Match(RecordedGame):
         super().__init__(setup, seed, agents)
         self.names = list(names)
         self.move_time = checked_move_time(move_time)
-        self._versions = None if versions is None else list(versions)
+        self.versions = None if versions is None else list(versions)
         clocks = {seat: Clock(name, self.move_time) for seat, name in enumerate(names)}
         self.players = [
             Referee(agent, derived_seed(self.seed, seat), 1, clocks.get(seat)) if agent else None
             for seat, agent in enumerate(agents)
         ]
+        self.people = [seat for seat, agent in enumerate(agents) if not agent]
         self.moves_made = [0] * setup.players
         self.failure: str | None = None
 
@@ -95,6 +91,24 @@ class Match(RecordedGame):
         seat = self.games.player.item()
         super().play(action)
         self.moves_made[seat] += 1
+
+    def resume(self, actions: Sequence[int], departures: Sequence[Departure]) -> None:
+        """Bring a new match to where one with the same seed had got, without asking any agent.
+
+        Args:
+            actions: That match's `actions`.
+            departures: Its `departures`.
+        """
+        for made in range(len(actions) + 1):
+            for each in departures:
+                if each.after == made:
+                    self.give_up(each.seat, each.how)
+            if made < len(actions):
+                self.play(actions[made])
+        for seat, player in enumerate(self.players):
+            if player and actions:  # Or it would repeat the draws of its first moves.
+                seed = derived_seed(derived_seed(self.seed, seat), len(actions))
+                self.players[seat] = Referee(player.agent, seed, 1, player.clock)
 
     def let_agent_move(self) -> None:
         """Let the agent whose turn it is make one move. A user's agent that fails forfeits."""
@@ -135,46 +149,4 @@ class Match(RecordedGame):
         Returns:
             The replay, which shows every hidden card.
         """
-        return Replay.of(self, self.names, self._versions)
-
-
-def advice(
-    agent: Agent, view: View, seed: int | None = None, clock: Clock | None = None
-) -> tuple[str, dict[str, float]]:
-    """An agent's move and its chance of each legal one. One that cannot say is sure of its move."""
-    player, names = Referee(agent, checked_seed(seed), 1, clock), view.setup.action_names
-    legal, chances = np.flatnonzero(view.action_mask), None
-    if not player.is_users and hasattr(player.agent, "probabilities"):  # So search runs only once.
-        # A posted `legal_actions` may allow fewer moves than the state, which some agents go by.
-        chances = player.agent.probabilities(view) * view.action_mask
-        chances = chances / chances.sum() if chances.any() else view.action_mask / len(legal)
-        action = np.random.default_rng(seed).choice(len(names), p=chances / chances.sum())
-    else:
-        (action,) = player.choose(view)
-        for failure in player.failures.values():
-            raise CardclashError(f"the agent failed: {failure}")
-        chances = player.chances(view)
-    if chances is None:
-        chances = np.arange(len(names)) == action
-    return names[action], {names[each]: float(chances[each]) for each in legal}
-
-
-def full_advice(
-    agent: Agent, view: View, judge: Judge | None, seed: int | None, clock: Clock
-) -> dict[str, Any]:
-    """With the move in the game's own words, and how the seat stands before it."""
-    setup, legal = view.setup, np.flatnonzero(view.action_mask).tolist()
-    scene = scene_of(Games.holding(setup, view.states), 0, view.seat, legal)
-    share = judge.share_in_view(view) if judge else None
-    action, chances = advice(agent, view, seed, clock)
-    move = next(each for each in scene.moves if each.action == setup.action_ids[action])
-    titles, stakes = {face.id: face.title for face in scene.faces()}, Stakes.of(setup)
-    return {
-        "action": action,
-        "action_id": move.action,
-        "probabilities": chances,
-        "words": move.label,
-        "cards": [titles[each] for each in move.clicks],
-        "win_chance": None if stakes.amounts else share,
-        "expected_return": None if share is None else stakes.as_return(share),
-    }
+        return Replay.of(self, self.names, self.versions)

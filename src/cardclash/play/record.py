@@ -12,12 +12,13 @@ from ..arena.absences import Absences
 from ..envs.contract import seat_name
 from ..envs.contract.scene import Scene
 from ..envs.engine import rendering
+from ..envs.engine.games import Games
 from ..envs.engine.information_state import games_for
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError
 
-RECENT_MOVES = 128
+RECENT_MOVES, IMAGINED_WORLDS = 128, 256
 
 
 class Ending(BaseModel):
@@ -223,3 +224,22 @@ class RecordedGame:
             paid = (f"{who}, and pays {-self.rewards[seat]:g}." for seat, who in gave_up.items())
             return " ".join(paid)
         return ". ".join([*gave_up.values(), rendering.standing(self.games, 0)])
+
+    def is_openly_forced(self, onlookers: Iterable[int]) -> bool:
+        """Tell whether the mover has only one move, and others can see that it must be so.
+
+        Playing any other forced move at once would tell them what is not in the mover's hand.
+
+        Args:
+            onlookers: The seats that must be able to see it.
+
+        Returns:
+            True if there is one move in the game, and in every world that they imagine.
+        """
+
+        def can_see(seat: int) -> bool:
+            imagined = self.view(seat).sample_worlds(IMAGINED_WORLDS, 0).records()
+            worlds = Games.holding(self.setup, imagined)
+            return bool((worlds.observe(worlds.rows, worlds.player)[1].sum(axis=1) == 1).all())
+
+        return len(self.legal(self.mover)) == 1 and all(map(can_see, onlookers))

@@ -1,6 +1,6 @@
 """Why a game was won or lost: how much was luck, and which moves cost the most."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arena.aivat import Aivat, RecordedMoves
-from ..arena.judges import Judge, NetworkJudge, find_judge
+from ..arena.judges import Judge, find_judge
 from ..arena.reports.review import costliest, review_html, review_text
 from ..arena.stats.intervals import Floats
 from ..arena.stats.stakes import Stakes
@@ -17,11 +17,12 @@ from ..envs.contract import seat_name
 from ..envs.engine.games import Games
 from ..envs.engine.rendering import scene_of
 from ..envs.engine.setup import Setup
+from .advice import coach
 from .replay import Replay
 
 REVIEW_FORMAT = 1
-#: One game can afford more than a tournament: samples of chance, and imagined deals.
-SAMPLES, WORLDS = 128, 32
+#: One game can afford more samples of chance than a tournament.
+SAMPLES = 128
 MOVES_AT_ONCE = 512
 
 
@@ -45,7 +46,8 @@ class Review:
         chances: After the deal and after each move, every seat's figure.
         moves: A dict for each move: its `number` from 1, `seat`, `action`, `words`, what it
             led to as `events`, and each seat's `luck`. One that was a choice also has its `phase`,
-            its `loss`, and the `best` action with its `best_words`.
+            its `loss`, the `best` action with its `best_words`, and what the mover could expect
+            after each, as `rating` and `best_rating`.
 
     Example:
         >>> from cardclash.play import Match
@@ -66,16 +68,17 @@ class Review:
     chances: list[list[float]]
     moves: list[dict[str, Any]]
 
-    def costliest(self, count: int = 5) -> list[dict[str, Any]]:
+    def costliest(self, count: int = 5, seat: int | None = None) -> list[dict[str, Any]]:
         """List the worst moves.
 
         Args:
             count: The most to list.
+            seat: Whose moves. By default, everybody's.
 
         Returns:
             Those of `moves` that lost the most, the worst first.
         """
-        return costliest(self.to_dict(), count)
+        return costliest(self.to_dict(), count, seat)
 
     def to_dict(self) -> dict[str, Any]:
         """Give the review as `--json` writes it.
@@ -122,9 +125,7 @@ def review(replay: Replay | dict[str, Any] | str | Path, judge: str | Path | Non
         replay = Replay.from_json(replay, f"this {type(replay).__name__}")
     setup = replay.setup()
     before, standing_in = _positions(replay, setup)
-    judging, stakes = find_judge(setup, judge), Stakes.of(setup)
-    if isinstance(judging, NetworkJudge):
-        judging = replace(judging, worlds=WORLDS)
+    judging, stakes = coach(find_judge(setup, judge)), Stakes.of(setup)
     actions = np.array([setup.action_id(action) for action in replay.actions], np.int64)
     expected, shares, luck, choices = _judged(
         setup, replay.seed, before, actions, ~standing_in, judging
@@ -160,8 +161,8 @@ def review(replay: Replay | dict[str, Any] | str | Path, judge: str | Path | Non
     )
 
 
-#: By a move's place in the game: the best action, the loss as a share, and the phase.
-Choices = dict[int, tuple[int, float, str]]
+#: By a move's place in the game: the best action, its share, the loss of share, and the phase.
+Choices = dict[int, tuple[int, float, float, str]]
 
 
 def _positions(replay: Replay, setup: Setup) -> tuple[NDArray[np.void], NDArray[np.bool_]]:
@@ -187,15 +188,16 @@ def _judged(
         shares.append(aivat.shares(judge, moves.after))
         luck.append(aivat.luck(judge, moves))
         judged = aivat.decisions(judge, moves, own[part])
-        for place, best, loss, phase in zip(*(each.tolist() for each in judged), strict=True):
-            choices[first + place] = best, loss, phase
+        for place, *choice in zip(*(each.tolist() for each in judged), strict=True):
+            choices[first + place] = tuple(choice)
     return expected[0], np.concatenate(shares), np.concatenate(luck), choices
 
 
 def _told(replay: Replay, setup: Setup, choices: Choices) -> tuple[list[dict[str, Any]], str]:
     """The moves in words, and how the game ended."""
     moves: list[dict[str, Any]] = []
-    told, names, unit = 0, setup.action_names, Stakes.of(setup).unit
+    told, names, stakes = 0, setup.action_names, Stakes.of(setup)
+    lowest, unit = stakes.worst if stakes.amounts else 0.0, stakes.unit
     for place, game in enumerate(replay.positions(setup)):
         if 0 < place <= len(moves):
             moves[-1]["events"] = game.log(None, told)
@@ -214,12 +216,14 @@ def _told(replay: Replay, setup: Setup, choices: Choices) -> tuple[list[dict[str
             "words": words[action],
         }
         if place in choices:
-            best, loss, phase = choices[place]
+            best, share, loss, phase = choices[place]
             move |= {
                 "phase": phase,
                 "loss": unit * loss,
                 "best": names[best],
                 "best_words": words[best],
+                "rating": lowest + unit * (share - loss),
+                "best_rating": lowest + unit * share,
             }
         moves.append(move)
     return moves, game.standing

@@ -18,6 +18,7 @@ from ..envs.errors import CardclashError, unknown
 from ..envs.registry import find_game, games, set_up
 from ..envs.userfiles.text import without_files
 from ..envs.validation import validate
+from .dealing import with_dealt
 from .match import HUMAN, Match
 
 MAX_STEPS = 10_000
@@ -136,6 +137,8 @@ class Roster:
     def uploaded(self, game: str, options: Mapping[str, Any], files: Mapping[str, bytes]) -> Setup:
         """As `setup`, for options that may name these files, which came with the request."""
         usual = self.setup(game, {})
+        with without_files(files):
+            options = with_dealt(usual, options, 0)
         return self.setup(game, _read(usual, options, files).model_dump(mode="json"))
 
     def _new_setup(self, name: str, options: str) -> Setup:

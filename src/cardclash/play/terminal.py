@@ -1,16 +1,17 @@
 """A match in the terminal."""
 
 import textwrap
-from collections.abc import Sequence
 from string import ascii_lowercase
 
 from ..agents import Agent
+from ..arena.judges import Judge
 from ..envs.contract import seat_name
 from ..envs.contract.scene import Move
 from ..envs.engine.rendering import position
 from ..envs.errors import CardclashError, printable
 from ..envs.runtime.clock import Clock
-from .match import Match, advice
+from .advice import advice, ratings
+from .match import Match
 
 COMMANDS = "Type a move's letter or a word of it, or hint, rules or concede."
 LETTERS = [first + second for first in ("", *ascii_lowercase) for second in ascii_lowercase]
@@ -21,7 +22,7 @@ def _say(*lines: str) -> None:
         print(printable(line))
 
 
-def play_in_terminal(match: Match, seat: int | None, adviser: Agent) -> None:
+def play_in_terminal(match: Match, seat: int | None, adviser: Judge | Agent) -> None:
     """A person plays `seat`, or watches if that is None. Ctrl-C or Ctrl-D concedes."""
     you = [name if each != seat else "you" for each, name in enumerate(match.names)]
     _say(", ".join(f"{seat_name(each)}: {name}" for each, name in enumerate(you)), "")
@@ -49,7 +50,7 @@ def _await_agent(match: Match, seat: int | None) -> None:
         match.give_up(seat, "conceded")
 
 
-def _take_turn(match: Match, seat: int, adviser: Agent) -> None:
+def _take_turn(match: Match, seat: int, adviser: Judge | Agent) -> None:
     moves, names = match.scene(seat).moves, match.setup.action_names
     # Letters, as the position above has numbers of its own.
     lettered = dict(zip(LETTERS, moves, strict=False))
@@ -71,9 +72,8 @@ def _take_turn(match: Match, seat: int, adviser: Agent) -> None:
         if typed in ("concede", "quit"):
             return match.give_up(seat, "conceded")
         if typed == "hint":
-            clock = Clock("the hint", match.move_time)
             try:
-                _hint(lettered, names, advice(adviser, match.view(seat), clock=clock)[1])
+                _hint(match, seat, lettered, adviser)
             except CardclashError as error:
                 _say(f"There is no hint: {error}")
         elif typed == "rules":
@@ -85,6 +85,17 @@ def _take_turn(match: Match, seat: int, adviser: Agent) -> None:
             _say(COMMANDS)
 
 
-def _hint(moves: dict[str, Move], names: Sequence[str], chances: dict[str, float]) -> None:
-    for letter, move in sorted(moves.items(), key=lambda item: -chances[names[item[1].action]])[:5]:
-        _say(f"{letter:>3}  {chances[names[move.action]]:>4.0%}  {move.label}")
+def _hint(match: Match, seat: int, moves: dict[str, Move], adviser: Judge | Agent) -> None:
+    view, form = match.view(seat), ".0%"
+    if not isinstance(adviser, Judge):
+        figures = advice(adviser, view, clock=Clock("the hint", match.move_time))[1]
+        _say("How likely the adviser is to play each move:")
+    elif match.setup.game.payoff:
+        figures, form = ratings(adviser, view), "+.2f"
+        _say("Your expected return after each move:")
+    else:
+        figures = ratings(adviser, view)
+        _say("Your chance of winning after each move:")
+    letters = {match.setup.action_names[move.action]: letter for letter, move in moves.items()}
+    for name in sorted(figures, key=lambda name: -figures[name])[:5]:
+        _say(f"{letters[name]:>3}  {figures[name]:>4{form}}  {moves[letters[name]].label}")

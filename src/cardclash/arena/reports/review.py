@@ -16,9 +16,10 @@ def _width(review: Review) -> float:
     return float(high - low)
 
 
-def costliest(review: Review, count: int = 5) -> list[dict[str, Any]]:
+def costliest(review: Review, count: int = 5, seat: int | None = None) -> list[dict[str, Any]]:
     least = (LEAST_EXACT if review["judge"]["exact"] else LEAST_ESTIMATED) * _width(review)
-    mistakes = [move for move in review["moves"] if move.get("loss", 0) > least]
+    moves = (move for move in review["moves"] if seat in (None, move["seat"]))
+    mistakes = [move for move in moves if move.get("loss", 0) > least]
     return sorted(mistakes, key=lambda move: -move["loss"])[:count]
 
 

@@ -24,9 +24,11 @@ from ...envs.runtime.threads import single_threaded_blas
 from ...envs.validation import explain
 from ..roster import Roster
 from . import game_routes, routes
+from .addresses import origin, shared_origin
 from .guard import Guard, refusal
 from .limits import Limits
 from .service import Service
+from .store import Store, default_store
 
 STATIC = Path(__file__).with_name("static")
 PAGE_POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
@@ -35,17 +37,19 @@ GRACE_SECONDS = 1
 
 
 def create_app(
-    roster: Roster | None = None, limits: Limits | None = None, hosts: Iterable[str] = ()
+    roster: Roster | None = None,
+    limits: Limits | None = None,
+    hosts: Iterable[str] = (),
+    store: str | Path | None = None,
 ) -> FastAPI:
     """Build the HTTP API and the browser table as an ASGI application.
-
-    Run it in one process, since open games live in its memory.
 
     Args:
         roster: The games, options and agents to offer. By default, every game with its built-in
             agents.
         limits: What the server will take on. By default, `Limits()`.
-        hosts: The names, besides `localhost` and addresses, by which it may be reached.
+        hosts: The names, besides the machine's own and addresses, by which it may be reached.
+        store: The SQLite file that keeps its games. By default it is in the user's data folder.
 
     Returns:
         The application, for `serve` or any ASGI server.
@@ -53,12 +57,12 @@ def create_app(
     Example:
         >>> from fastapi.testclient import TestClient
         >>> from cardclash.play.web import create_app
-        >>> client = TestClient(create_app(), "http://localhost")
+        >>> client = TestClient(create_app(store="games.sqlite"), "http://localhost")
         >>> client.get("/api/catalogue").json()["games"][0]["title"]
         'Combat'
     """
     limits = limits or Limits()
-    service = Service(roster or Roster(), limits)
+    service = Service(roster or Roster(), limits, Store(Path(store or default_store())))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -76,8 +80,8 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
         swagger_ui_parameters={"validatorUrl": None},
     )
-    app.state.service = service
-    app.add_middleware(Guard, hosts=list(hosts))
+    app.state.service, app.state.hosts, app.state.shared_origin = service, list(hosts), None
+    app.add_middleware(Guard, hosts=app.state.hosts)
     app.add_exception_handler(CardclashError, _bad_input)
     app.add_exception_handler(ServiceError, _unavailable)
     app.add_exception_handler(RequestValidationError, _malformed)
@@ -151,9 +155,10 @@ def serve(app: FastAPI, host: str, port: int, browse: bool = False) -> None:
             f"cannot listen on {host} port {port} ({error.strerror}); choose another --port"
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    address = f"http://{f'[{shown}]' if ':' in shown else shown}:{listener.getsockname()[1]}"
+    listening, port = listener.getsockname()[:2]
+    address = origin({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port)
     print(f"The table is at {address}/ and the API at {address}/docs. Ctrl-C stops.", flush=True)
+    app.state.shared_origin = shared_origin(listening, port, app.state.hosts)
     if browse:
         webbrowser.open(f"{address}/")
     gc.freeze()  # Or every full collection walks the libraries, and all replies wait for it.

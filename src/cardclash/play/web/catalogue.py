@@ -3,10 +3,10 @@
 from typing import Any, get_args
 
 from ...agents.spec import SKILL, has_dial
-from ...envs.contract import FromFile
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, collected_notes
 from ...envs.validation import bounds_of
+from ..dealing import file_options, left_to_chance, without_dealt
 from ..match import HUMAN
 from ..roster import Roster
 from .schemas import ProposedSetup
@@ -45,10 +45,16 @@ def _file_options(roster: Roster, setup: Setup) -> list[dict[str, Any]]:
     featured, kind = roster.usual.get(roster.featured or "", setup), type(setup.options)
     given = (featured if type(featured.options) is kind else setup).options_json
     return [
-        vars(mark) | {"name": name, "presets": list(mark.presets()), "given": given[name] or None}
-        for name, field in kind.model_fields.items()
-        for mark in field.metadata
-        if isinstance(mark, FromFile)
+        {
+            "name": name,
+            "label": mark.label,
+            "usual": mark.usual,
+            "per_seat": mark.per_seat,
+            "deals": mark.deal is not None,
+            "presets": list(mark.presets()),
+            "given": given[name] or None,
+        }
+        for name, mark in file_options(setup).items()
     ]
 
 
@@ -84,16 +90,20 @@ def describe_game(roster: Roster, setup: Setup) -> dict[str, Any]:
 def describe_setup(roster: Roster, proposed: ProposedSetup) -> dict[str, Any]:
     with collected_notes() as notes:
         setup = roster.uploaded(proposed.game, proposed.options, proposed.files)
-    unavailable = {}
-    for name in set(proposed.players) - {HUMAN}:
+    offered, usual = list(_opponents(roster, setup)), roster.usual[setup.game.name]
+    # With the usual options all of them fit, and loading a solver would keep the lobby waiting.
+    doubtful = [] if setup is usual else offered
+    objections = {}
+    for name in {*proposed.players, *doubtful} - {HUMAN}:
         try:
-            roster.agent(name, setup)
+            roster.agent(f"{SKILL}@50" if name == SKILL else name, setup)
         except CardclashError as error:
-            unavailable[name] = str(error)
+            objections[name] = str(error)
     return {
-        "options": setup.options_json,
+        "options": without_dealt(setup.options_json, left_to_chance(usual, proposed.options)),
         "players": setup.players,
         "how_to_play": setup.rules,
         "notes": list(dict.fromkeys(notes)),
-        "unavailable": unavailable,
+        "unavailable": {name: why for name, why in objections.items() if name in proposed.players},
+        "opponents": [name for name in offered if name not in objections],
     }

@@ -1,7 +1,6 @@
 """What every request must pass before a route sees it, and the headers of every reply."""
 
 import asyncio
-import ipaddress
 import json
 from collections.abc import Iterable
 from typing import Any
@@ -13,6 +12,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...envs.errors import unknown
+from .addresses import as_address, own_names
 
 HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 
@@ -38,21 +38,13 @@ async def check_query(request: HTTPConnection) -> None:
             raise unknown("query parameter", name, known or ["none"])
 
 
-def _is_address(name: str) -> bool:
-    try:
-        ipaddress.ip_address(name)
-    except ValueError:
-        return False
-    return True
-
-
 class Guard:
     """Keeps other sites out. Their pages send their own Origin, and one that points its name at
     this machine sends that name as the Host. An address as the Host cannot be such a trick."""
 
     def __init__(self, app: ASGIApp, hosts: Iterable[str]) -> None:
         self._app = app
-        self._hosts = {"localhost", *(host.lower() for host in hosts)}
+        self._hosts = {"localhost", *own_names(), *(host.lower() for host in hosts)}
 
     def _objection(self, headers: Headers) -> Response | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
@@ -60,7 +52,7 @@ class Guard:
             name = urlsplit(f"//{host}").hostname or ""
         except ValueError:
             name = ""
-        if "@" in host or not (name in self._hosts or _is_address(name)):
+        if "@" in host or not (name in self._hosts or as_address(name)):
             return refusal(403, "this Host is not allowed; start the server with --allow-host NAME")
         if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
             return refusal(403, "requests from another site's pages are not allowed")

@@ -1,112 +1,109 @@
-"""The open games, and who may see each."""
+"""The games on the server, and who may see each."""
 
-import asyncio
-import secrets
 import time
 from collections import OrderedDict
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
 
 from fastapi import HTTPException
 
-from ...agents.network import NetworkAgent
-from ...agents.stochastic import RandomAgent
-from ..match import Match
-from ..tentative import Tentative
+from ...envs.errors import ServiceError
 from .limits import Limits
+from .open_game import GameRecord, OpenGame, SetupRecord, hashed, new_secret, setup_text
+from .store import Row, Store
 
-
-def _secret() -> str:
-    return secrets.token_urlsafe(24)
-
-
-def _place_of(secret: str, known: list[str | None]) -> int | None:
-    same = (
-        each and secrets.compare_digest(each.encode(), secret.encode(errors="replace"))
-        for each in known
-    )
-    return next((place for place, found in enumerate(same) if found), None)
-
-
-@dataclass
-class OpenGame:
-    id: str
-    match: Match
-    #: By seat. Agents' seats have one only in a game without people, for watching it.
-    tokens: list[str | None]
-    #: By seat. Each is good until the token that it gave is used, in case a reply gets lost.
-    invitations: list[str | None]
-    paced: bool
-    tentative: Tentative
-    seat_rolls: list[list[int]] = field(default_factory=list)
-    used: float = field(default_factory=time.monotonic)
-    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-    @property
-    def quick(self) -> bool:
-        """Whether its agents never search, solve or take long to compile."""
-        agents = [player.agent for player in self.match.players if player]
-        return all(type(agent) in (NetworkAgent, RandomAgent) for agent in agents)
+#: Of the time for which a game is kept: how far behind the note of its last use may fall.
+USE_PRECISION = 0.001
+AWAY_SECONDS = 8
+Restore = Callable[[str, SetupRecord, str], Awaitable[OpenGame]]
 
 
 class Lobby:
-    """Only the event loop's thread may call this."""
+    """The store has every game, and memory those in use. Only the event loop may call this."""
 
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
+    def __init__(self, store: Store, limits: Limits, restore: Restore) -> None:
+        self._store, self._limits, self._restore = store, limits, restore
         #: The longest idle first.
         self._games: OrderedDict[str, OpenGame] = OrderedDict()
 
-    def _expire(self) -> None:
-        oldest_kept = time.monotonic() - self._limits.idle_seconds
-        while self._games and next(iter(self._games.values())).used < oldest_kept:
+    def _keep(self, game: OpenGame) -> None:
+        self._games[game.id] = game
+        self._games.move_to_end(game.id)
+        if len(self._games) > self._limits.open_games:
             self._games.popitem(last=False)
 
-    def make_room(self) -> None:
-        """When the server is full, a finished game gives way."""
-        self._expire()
-        if len(self._games) >= self._limits.open_games:
-            finished = next((game for game in self._games.values() if game.match.ending), None)
-            if finished is None:
-                limit = self._limits.open_games
-                raise HTTPException(429, f"{limit:,} games are open already; finish one or wait")
-            del self._games[finished.id]
+    def open(self, game: OpenGame) -> None:
+        limits, setup = self._limits, setup_text(game.match.setup)
+        game.stored = game.record.model_dump_json()
+        if not self._store.add(
+            game.id, setup, game.stored, limits.idle_seconds, limits.store_bytes
+        ):
+            raise HTTPException(429, "the server keeps as many games as it may; try another day")
+        self._keep(game)
 
-    def open(
-        self, match: Match, paced: bool, invited: Collection[int] = (), take_backs: bool = False
-    ) -> OpenGame:
-        self.make_room()
-        watched, seats = all(match.players), range(len(match.players))
-        present = (watched or not (match.players[seat] or seat in invited) for seat in seats)
-        game = OpenGame(
-            secrets.token_hex(8),
-            match,
-            tokens=[_secret() if each else None for each in present],
-            invitations=[_secret() if seat in invited else None for seat in seats],
-            paced=paced or watched,
-            tentative=Tentative(match, take_backs),
-        )
-        self._games[game.id] = game
-        return game
+    def save(self, game: OpenGame) -> None:
+        """If that fails, the next request finds the game as it was last stored."""
+        old, new = game.stored, game.record.model_dump_json()
+        if new != old:
+            game.stored = ""
+            if not self._store.replace(game.id, old, new):
+                raise HTTPException(409, "the game has changed meanwhile: read it again")
+            game.stored = new
 
-    def _find(self, game_id: str) -> OpenGame:
-        self._expire()
-        if (game := self._games.get(game_id)) is None:
+    def _read(self, game_id: str) -> Row:
+        row, kept = self._store.read(game_id), self._limits.idle_seconds
+        if row is None or time.time() - row.used >= kept:
             raise HTTPException(404, "there is no such game; an idle one expires")
-        return game
+        return row
 
-    def join(self, game_id: str, invitation: str) -> tuple[int, str]:
+    async def _find(
+        self, game_id: str, secret: str, known: Callable[[GameRecord], list[str | None]]
+    ) -> tuple[OpenGame, int] | None:
+        """The game as it is stored now, and the seat whose hash among the `known` fits."""
+        while True:
+            row, game = self._read(game_id), self._games.get(game_id)
+            if game and game.stored != row.record:
+                game = None
+            hashes, digest = (
+                known(game.record if game else GameRecord.read(row.record)),
+                hashed(secret),
+            )
+            if digest not in hashes:
+                return None
+            if game is None:
+                setup = SetupRecord.read(self._store.setup_of(game_id))
+                game = await self._restore(game_id, setup, row.record)
+                other = self._games.get(game_id)
+                if self._read(game_id) != row or (other and other.stored == row.record):
+                    continue  # Another request was quicker.
+            if time.time() - row.used > USE_PRECISION * self._limits.idle_seconds:
+                with suppress(ServiceError):  # A full disk need not keep anybody from looking.
+                    self._store.note_use(game_id)
+            self._keep(game)
+            return game, hashes.index(digest)
+
+    async def join(self, game_id: str, invitation: str) -> tuple[int, str]:
         """A seat and its token. Any earlier token lapses, so nobody can keep one to peek with."""
-        game = self._find(game_id)
-        if (seat := _place_of(invitation, game.invitations)) is None:
+        found = await self._find(game_id, invitation, lambda record: record.invitation_hashes)
+        if found is None:
             raise HTTPException(403, "this invitation has been used already, or is incomplete")
-        game.tokens[seat] = token = _secret()
+        (game, seat), token = found, new_secret()
+        game.record.token_hashes[seat] = hashed(token)
+        self.save(game)
         return seat, token
 
-    def seat(self, game_id: str, token: str) -> tuple[OpenGame, int]:
-        game = self._find(game_id)
-        if (seat := _place_of(token, game.tokens)) is None:
+    async def seat(self, game_id: str, token: str) -> tuple[OpenGame, int]:
+        found = await self._find(game_id, token, lambda record: record.token_hashes)
+        if found is None:
             raise HTTPException(403, "this token belongs to no seat of this game")
-        game.used, game.invitations[seat] = time.monotonic(), None
-        self._games.move_to_end(game_id)
-        return game, seat
+        game, seat = found
+        if game.record.invitation_hashes[seat]:
+            game.record.invitation_hashes[seat] = None
+            self.save(game)
+        return found
+
+    def away(self, game: OpenGame, seat: int, present: bool) -> list[int]:
+        """Note whether this seat's person is there, and list those who have come but are not."""
+        self._store.note_presence(game.id, seat, present)
+        excused = self._store.seats_seen(game.id, AWAY_SECONDS) | set(game.awaited)
+        return [each for each in game.match.people if each not in excused]

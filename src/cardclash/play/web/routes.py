@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Depends, Query, Response
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
 
 from ...envs.drawing.art import as_svg
 from ...envs.engine.rendering import seat_number
@@ -12,6 +12,7 @@ from ..replay import Replay
 from ..review import review
 from ..roster import MAX_STEPS
 from . import schemas
+from .addresses import is_private
 from .catalogue import describe_game, describe_setup
 from .guard import check_query, reply
 from .service import REFUSALS, Served, describe_position
@@ -20,11 +21,12 @@ router = APIRouter(prefix="/api", responses=REFUSALS, dependencies=[Depends(chec
 
 
 @router.get("/catalogue", response_model=schemas.Catalogue, tags=["Games on the server"])
-async def catalogue(service: Served) -> Response:
+async def catalogue(service: Served, request: Request) -> Response:
     """The games, with their agents and options."""
     roster = service.roster
     games = [describe_game(roster, setup) for setup in roster.usual.values()]
-    return reply({"games": games, "featured": roster.featured})
+    origin = request.app.state.shared_origin if is_private(request.url.hostname or "") else None
+    return reply({"games": games, "featured": roster.featured, "shared_origin": origin})
 
 
 @router.post("/setup", response_model=schemas.CheckedSetup, tags=["Games on the server"])
@@ -73,7 +75,8 @@ async def review_replay(
 ) -> Response:
     """A replay's review as `cardclash review --json` gives it, and its `costliest` moves."""
     found = await service.slowly("reviews", lambda: review(_posted_replay(body)))
-    return reply(found.to_dict() | {"costliest": found.costliest()})
+    by_seat = [found.costliest(seat=seat) for seat in range(len(found.seats))]
+    return reply(found.to_dict() | {"costliest": found.costliest(), "costliest_by_seat": by_seat})
 
 
 @router.post("/replay", response_model=schemas.ReplayPosition, tags=["Replays"])

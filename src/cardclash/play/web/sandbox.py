@@ -12,7 +12,7 @@ from ...arena.judges import Judge
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ...envs.runtime.clock import Clock
-from ..match import full_advice
+from ..advice import full_advice
 from ..posted import Posted
 from ..record import RecordedGame
 

@@ -66,6 +66,8 @@ class FileOptionInfo(Body):
     usual: str
     """What is played with if none is given."""
     per_seat: bool
+    deals: bool
+    """Whether one seat's may be null while the other's is given."""
     presets: list[str]
     """Names that may stand in place of a file."""
     given: Any
@@ -100,6 +102,8 @@ class GameInfo(Body):
 class Catalogue(Body):
     games: list[GameInfo]
     featured: str | None
+    shared_origin: str | None
+    """Where others reach the server, if the request named it as only this machine can."""
 
 
 class ProposedSetup(Body):
@@ -119,6 +123,8 @@ class CheckedSetup(Body):
     """What was skipped or assumed in the files."""
     unavailable: dict[str, str]
     """Those of the players that cannot play with these options, and why."""
+    opponents: list[str]
+    """Those of the catalogue's that can."""
 
 
 class NewGame(Body):
@@ -133,7 +139,8 @@ class NewGame(Body):
     players: list[Name] = Field(max_length=MAX_PLAYERS)
     """By seat: `human`, an agent from the catalogue, or a version such as `champion-v0`."""
     options: dict[str, Any] = {}
-    """The game's options. Cards and decks are given themselves, never as files."""
+    """The game's options. Cards and decks are given themselves, never as files. A seat's team or
+    deck may be null, and is then dealt."""
     seed: Seed | None = None
     """Whoever knows it can work out every hidden card. Without it, the seed is secret."""
     paced: bool = False
@@ -161,6 +168,21 @@ class Join(Body):
 class Joined(Body):
     seat: int
     token: str
+
+
+class Rematch(Body):
+    id: str
+    seats: list[int]
+    """By seat of the old game, that player's new one. Tokens and invitations stay good."""
+
+
+class Presence(Body):
+    present: bool = True
+
+
+class Away(Body):
+    away: list[int]
+    """The seats of people who have joined, but have not lately said that they are present."""
 
 
 class TakeBack(Body):
@@ -199,6 +221,8 @@ class Position(Body):
     standing: str
     """Who is to move or how the game ended, in words."""
     ending: Ending | None
+    gave_up: list[Ending]
+    """Who has conceded or forfeited, whether or not that ended the game."""
     rewards: list[float]
     """By seat: 0 until it leaves the game."""
     log: list[str] | None = None
@@ -220,6 +244,9 @@ class SeatPosition(Position):
     """Whether `advance` would do something."""
     out: bool
     legal_actions: list[str]
+    openly_forced: bool | None
+    """With `table`: whether the seat has one move, and the other people can tell that it has."""
+    rematch: Rematch | None
     view: dict[str, Any] | None = None
     """As `View.to_json` gives it."""
 
@@ -264,3 +291,5 @@ class Advice(Body):
     """The seat's chance of winning, by the game's solver or its champion's value network."""
     expected_return: float | None
     """The same as a payoff. A game that pays amounts has only this."""
+    ratings: dict[str, float] | None = None
+    """From a judge: the chance of winning, or the return, after each move. The best is first."""

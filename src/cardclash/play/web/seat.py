@@ -1,6 +1,7 @@
 """The seat that a request's token stands for."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from fastapi.security import HTTPBearer
 
 from ...envs.validation import validate
 from .guard import check_query, reply
-from .lobby import OpenGame
+from .open_game import OpenGame
 from .schemas import SeatPosition, Wanted
 from .service import Service, describe_position, lane_of
 
@@ -21,6 +22,23 @@ class Seat:
     game: OpenGame
     number: int
     wanted: Wanted
+
+    @asynccontextmanager
+    async def reading(self) -> AsyncIterator[None]:
+        async with self.game.lock:
+            if not self.game.stored:
+                raise HTTPException(409, "the game has changed meanwhile: read it again")
+            yield
+
+    @asynccontextmanager
+    async def changing(self) -> AsyncIterator[None]:
+        """What the block does is stored before it is answered, or else it is undone."""
+        async with self.reading():
+            try:
+                yield
+            finally:
+                self.game.note_progress()
+                self.service.lobby.save(self.game)
 
     def require_person(self) -> None:
         match = self.game.match
@@ -52,16 +70,21 @@ class Seat:
 
     def position(self) -> Response:
         match, seat, wanted = self.game.match, self.number, self.wanted
-        seen = self.game.tentative.seen_by(seat)
+        seen, record = self.game.tentative.seen_by(seat), self.game.record
+        onlookers = (each for each in match.people if each != seat)
         content = describe_position(seen, match.names, seat, wanted.story_from) | {
             "seat": seat,
             "move_number": self.move_number,
             "may_take_back": self.game.tentative.may_take_back(seat),
-            "awaited": [each for each, code in enumerate(self.game.invitations) if code],
-            "seat_rolls": self.game.seat_rolls,
+            "awaited": self.game.awaited,
+            "seat_rolls": record.seat_rolls,
+            "rematch": record.rematch,
             "agent_to_move": match.agent_to_move,
             "out": match.is_out(seat),
             "legal_actions": [match.setup.action_names[each] for each in seen.legal(seat)],
+            "openly_forced": (seen.mover == seat and seen.is_openly_forced(onlookers))
+            if wanted.table
+            else None,
             "view": seen.view(seat).to_json() if wanted.view else None,
             "table": seen.scene(seat) if wanted.table else None,
             "log": None if wanted.log_from is None else seen.log(seat, wanted.log_from),
@@ -80,7 +103,7 @@ class _SeatToken(HTTPBearer):
             )
         await check_query(request)
         service: Service = request.app.state.service
-        game, number = service.lobby.seat(request.path_params["game_id"], token)
+        game, number = await service.lobby.seat(request.path_params["game_id"], token)
         return Seat(service, game, number, validate(Wanted, dict(request.query_params), "query"))
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
@@ -12,15 +12,21 @@ from fastapi import Depends, Request
 from ...agents import Agent
 from ...envs.engine.rendering import with_seats
 from ...envs.engine.setup import Setup
+from ...envs.errors import CardclashError, ServiceError
 from ...envs.protocol import is_users
 from ...envs.runtime.clock import Clock, in_background
+from ...envs.userfiles import without_files
 from ..beats import beats_of
+from ..dealing import left_to_chance, with_dealt
+from ..match import HUMAN, Match
 from ..record import RecordedGame
 from ..roster import Roster
 from .limits import Limits
 from .lobby import Lobby
+from .open_game import GameRecord, OpenGame, SetupRecord
 from .sandbox import Sandbox
 from .schemas import Refusal
+from .store import Store
 
 Result = TypeVar("Result")
 REFUSALS: dict[int | str, dict[str, Any]] = {
@@ -41,8 +47,8 @@ def lane_of(agents: Iterable[tuple[str, Agent]]) -> Hashable:
 class Service:
     """Slow work waits in lanes, and a full lane holds up no other."""
 
-    def __init__(self, roster: Roster, limits: Limits) -> None:
-        self.roster, self.limits, self.lobby = roster, limits, Lobby(limits)
+    def __init__(self, roster: Roster, limits: Limits, store: Store) -> None:
+        self.roster, self.limits, self.lobby = roster, limits, Lobby(store, limits, self._restore)
         self._lanes: dict[Hashable, CapacityLimiter] = defaultdict(
             lambda: CapacityLimiter(limits.slow_jobs)
         )
@@ -51,10 +57,69 @@ class Service:
         )
         #: Games and their players that are compiled and loaded. A thread would take several times
         #: as long as opening one of these does.
-        self.quick_tables: set[tuple[str, ...]] = set()
+        self._quick_tables: set[tuple[str, ...]] = set()
 
     def clock(self, name: str) -> Clock:
         return Clock(name, self.limits.move_time)
+
+    async def open(self, name: str, options: Mapping[str, Any], record: GameRecord) -> OpenGame:
+        """Deal and store the game that a new record stands for."""
+
+        def begin(match: Match) -> OpenGame:
+            if not record.paced:
+                match.let_agents_move()
+            return OpenGame.begin(record, match)
+
+        def find() -> Setup:
+            usual = self.roster.setup(name, {})
+            record.dealt = left_to_chance(usual, options)
+            with without_files():
+                whole = with_dealt(usual, options, record.seed)
+            return self.roster.setup(name, whole)
+
+        if not options and (name, *record.players) in self._quick_tables:
+            game = begin(
+                self.roster.match(find(), record.players, record.seed, self.limits.move_time)
+            )
+        else:
+            game = await self._dealt(find, record.players, record.seed, begin)
+        if game.quick and not options:
+            self._quick_tables.add((game.match.setup.game.name, *record.players))
+        self.lobby.open(game)
+        return game
+
+    async def _restore(self, game_id: str, kept: SetupRecord, stored: str) -> OpenGame:
+        find = partial(self.roster.setup, kept.game, kept.options)
+        record = GameRecord.read(stored)
+        # A finished game opens without its agents, which this server may not have.
+        players = ["random" if record.over and each != HUMAN else each for each in record.players]
+        try:
+            return await self._dealt(
+                find, players, record.seed, partial(OpenGame.restore, game_id, stored)
+            )
+        except ServiceError:
+            raise
+        except CardclashError as error:
+            raise CardclashError(
+                f"this game is kept, but needs the server to be started as it was then: {error}"
+            ) from None
+
+    async def _dealt(
+        self,
+        find: Callable[[], Setup],
+        players: list[str],
+        seed: int | None,
+        then: Callable[[Match], OpenGame],
+    ) -> OpenGame:
+        def look_up() -> tuple[Setup, list[tuple[str, Agent]]]:
+            setup = find()
+            return setup, [
+                (each, self.roster.agent(each, setup)) for each in players if each != HUMAN
+            ]
+
+        setup, agents = await self.load(look_up)
+        deal = partial(self.roster.match, setup, players, seed, self.limits.move_time)
+        return await self.slowly(lane_of(agents), lambda: then(deal()))
 
     async def in_sandbox(
         self, name: str, agent: Agent, setup: Setup, *question: Any
@@ -109,6 +174,7 @@ def describe_position(
         "to_move": game.mover,
         "standing": game.standing,
         "ending": game.ending and game.ending.model_dump(),
+        "gave_up": [{"how": each.how, "seat": each.seat} for each in game.departures],
         "rewards": game.rewards,
         "log_length": game.log_length(seat),
     }
