@@ -28,6 +28,12 @@ HELPLESS = {
     Phase.FACING_BLAST: "A Power Blast is coming, and you hold no Dodge.",
     Phase.CHASING: "They run, and you hold nothing to chase them with.",
 }
+UNPLAYABLE = {
+    Phase.ATTACKING: "Is no attack",
+    Phase.FACING_STRIKE: "Stops no Strike",
+    Phase.FACING_BLAST: "Stops no Blast",
+    Phase.CHASING: "Is no way to chase",
+}
 BUTTONS = {
     Action.PURSUE: "Pursue with a Run and a Strike",
     Action.PASS: "Pass",
@@ -45,7 +51,7 @@ def _side(state: State, options: CombatOptions, sight: Sight, owner: int) -> Sid
     hand = [_face(kind, f"hand-{owner}-{kind}") for kind in kinds]
     if not sight.sees(owner):
         hand = backs(options.hand_size - state.played[owner].sum())
-    lives = Meter("Lives", options.hits_to_lose - state.hits[owner], options.hits_to_lose)
+    lives = Meter("Lives left", options.hits_to_lose - state.hits[owner], options.hits_to_lose)
     return Side(SEAT_NAMES[owner], [lives], [Zone("Hand", hand, places=options.hand_size)])
 
 
@@ -79,15 +85,24 @@ def scene(state: State, options: CombatOptions, sight: Sight) -> Scene:
     ]
     if state.phase == Phase.CHASING and moves:
         moves[-1] = replace(moves[-1], label="Let them go")
-    stock = Zone("Stock", [pile(KINDS * COPIES - 2 * options.hand_size)], small=True)
+    stock = Zone("Cards not dealt", [pile(KINDS * COPIES - 2 * options.hand_size)], small=True)
     helpless = list(sight.legal) in ([Action.PASS], [Action.TAKE_HIT])
+
+    def why_not(face: Face) -> str:
+        kind = face.id.removeprefix(f"hand-{state.player}-")
+        if not kind.isdigit():
+            return ""
+        if state.phase == Phase.CHASING and int(kind) in (Card.RUN, Card.STRIKE):
+            return "" if Action.PURSUE in sight.legal else "Pursuit takes a Run and a Strike"
+        return UNPLAYABLE[Phase(state.phase)]
+
     return Scene(
         f"Combat, round {state.rounds}",
         (HELPLESS if helpless else PROMPTS)[Phase(state.phase)],
         [_side(state, options, sight, owner) for owner in range(2)],
         [stock, _exchange(state, sight)],
         moves=moves,
-    )
+    ).excused(why_not)
 
 
 def stage(scene: Scene, event: Event, options: CombatOptions, after: Scene) -> Scene | None:

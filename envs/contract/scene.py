@@ -44,6 +44,8 @@ class Face:
     lit: bool = False
     #: What a player may look up, such as the cards of a pile: lines under headings.
     details: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: In a few words, why the mover cannot play it just now.
+    why_not: str = ""
 
     def at(self, value: int, meter: int = 0) -> "Face":
         """With another value on one of its meters."""
@@ -103,6 +105,8 @@ class Move:
     clicks: Sequence[str] = ()
     #: A word or two to show on the last of those, where a click could mean several things.
     verb: str = ""
+    #: What to weigh before that last click, such as the match-up, in a few words.
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -132,6 +136,15 @@ class Scene:
 
         sides = [replace(side, zones=zones(side.zones)) for side in self.sides]
         return replace(self, sides=sides, centre=zones(self.centre))
+
+    def excused(self, why_not: Callable[[Face], str]) -> "Scene":
+        """With a reason on the cards that begin no move, if there are moves to make."""
+        if not self.moves:
+            return self
+        playable = {move.clicks[0] for move in self.moves if move.clicks}
+        return self.edited(
+            lambda face: face if face.id in playable else replace(face, why_not=why_not(face))
+        )
 
     def with_side(self, seat: int, side: Side) -> "Scene":
         return replace(self, sides=[*self.sides[:seat], side, *self.sides[seat + 1 :]])

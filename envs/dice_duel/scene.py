@@ -5,9 +5,11 @@ from dataclasses import replace
 from ..contract import Event, is_over
 from ..contract.scene import SEAT_NAMES, Die, Face, Meter, Move, Scene, Side, Sight, Zone
 from ..drawing.elements import look_of
+from .files.teams import TEAM_SIZE
 from .odds import FULL_HP
 from .options import DiceDuelOptions
 from .rules import duels_fought, is_fresh
+from .species import weaknesses
 from .state import NOT_CALLED, Action, Happening, Phase, State
 
 PROMPTS = {
@@ -45,6 +47,24 @@ def _face(state: State, options: DiceDuelOptions, seat: int, place: int) -> Face
         meters=[Meter("HP", state.hp[seat], FULL_HP)] * fights,
         dim=not (fights or is_fresh(state, seat, place)),
     )
+
+
+def _match_up(state: State, options: DiceDuelOptions, place: int) -> str:
+    """Against the Pokémon that has been called, or else against all that may answer."""
+    seat, target = state.player, state.called[1 - state.player]
+    if target == NOT_CALLED:
+        others = [each for each in range(TEAM_SIZE) if is_fresh(state, 1 - seat, each)]
+        leads = [state.damage[seat, place, to] - state.damage[1 - seat, to, place] for to in others]
+        ahead, behind = sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads)
+        return f"Outhits {ahead} of {len(others)}, outhit by {behind}"
+    own, other = (options.roster()[state.species[at]] for at in ((seat, place), (1 - seat, target)))
+    lead = state.damage[seat, place, target] - state.damage[1 - seat, target, place]
+    remarks = [
+        "Advantage" if lead > 0 else "Disadvantage" if lead < 0 else "Even",
+        "super effective" * any(kind in weaknesses(other.types) for kind in own.types),
+        "weak to it" * any(kind in weaknesses(own.types) for kind in other.types),
+    ]
+    return ", ".join(filter(None, remarks))
 
 
 def _die(event: Event) -> Die | None:
@@ -97,12 +117,16 @@ def scene(state: State, options: DiceDuelOptions, sight: Sight) -> Scene:
             action,
             f"Call {options.roster()[state.species[state.player, action]].name}",
             [f"{state.player}-{action}"],
+            note=_match_up(state, options, action),
         )
         for action in sight.legal
     ]
     duel = f", duel {duels_fought(state) + (not state.losers)}" * (options.duels > 1)
     prompt = PROMPTS[Phase(state.phase)]
-    return Scene(f"Dice Duel{duel}", prompt, sides, centre, sight.dice(_die, 2), moves)
+    whole = Scene(f"Dice Duel{duel}", prompt, sides, centre, sight.dice(_die, 2), moves)
+    return whole.excused(
+        lambda face: "Has fought" * (face.dim and face.id[:1] == f"{state.player}")
+    )
 
 
 def stage(scene: Scene, event: Event, options: DiceDuelOptions, after: Scene) -> Scene | None:

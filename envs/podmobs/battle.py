@@ -1,7 +1,7 @@
 """Turns, attacks, the Lucky Draw, and the ways in which a game ends."""
 
 from ..contract import Log, emit, end_game, has_lost, lose, open_stream, roll, rule
-from .mobs import age_effects, attack_of, change_mana, defence_of, health_left, hurt
+from .mobs import age_effects, change_mana, damage_of_hit, health_left, hurt
 from .preparation import TURN_STREAM
 from .state import AP_PER_TURN, FIELD, HAND, LAST_ROUND, SEATS, TEAM, Happening, Phase, State
 from .support import draw_up_to
@@ -77,7 +77,7 @@ def attack(state: State, table: Table, own: int, owner: int, place: int, log: Lo
     matchup, die = table.matchup[attacker.card, defender.card], roll(state)
     emit(log, Happening.ATTACKED, seat, attacker.card, defender.card, die, matchup)
     bonus = table.attack_bonus[matchup, die - 1]
-    damage = max(attack_of(table, attacker) + bonus - defence_of(table, defender), 1)
+    damage = damage_of_hit(table, attacker, defender, bonus)
     emit(log, Happening.HIT, seat, 0 if bonus == MISS else damage)
     if bonus == MISS:
         return

@@ -16,6 +16,11 @@ def defence_of(table: Table, mob: MobState) -> int:
 
 
 @rule
+def damage_of_hit(table: Table, attacker: MobState, defender: MobState, bonus: int) -> int:
+    return max(attack_of(table, attacker) + bonus - defence_of(table, defender), 1)
+
+
+@rule
 def expected_damage(table: Table, attacker: MobState, defender: MobState) -> float:
     margin = attack_of(table, attacker) - defence_of(table, defender)
     matchup = table.matchup[attacker.card, defender.card]

@@ -76,10 +76,10 @@ def _past(state: State) -> list[Zone]:
         numbers_in(state.set_aside[0, suit] | state.set_aside[1, suit]) for suit in range(SUITS)
     ]
     piles = [
-        Face(title=name, colour=colour, count=len(numbers), lines=[", ".join(map(str, numbers))])
+        Face(title=name, colour=colour, lines=[", ".join(map(str, numbers))])
         for name, (colour, _), numbers in zip(SUIT_NAMES, LOOKS, gone, strict=True)
     ]
-    return [_fought(state, 0), _fought(state, 1), Zone("Set aside", piles, small=True)]
+    return [_fought(state, 0), _fought(state, 1), Zone("Numbers set aside", piles, small=True)]
 
 
 def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
@@ -108,7 +108,7 @@ def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
     sides = [
         Side(
             name,
-            [Meter("Discs", state.discs[seat], BATTLES)]
+            [Meter("Discs won", state.discs[seat], BATTLES)]
             + [Meter("Spell Dice", 1, 1)] * (state.spell_holder == seat),
             _zones(state, options, sight, seat),
         )
@@ -118,7 +118,13 @@ def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
         Die(f"{SIDES[seat]}'s spell", roll) for seat, roll in enumerate(state.last_roll) if roll
     ]
     title = f"Warriors, battle {min(state.fought + 1, BATTLES)} of {BATTLES}"
-    return Scene(title, prompt, sides, centre, dice, moves)
+
+    def why_not(face: Face) -> str:
+        if not face.id.startswith(f"{state.player}-"):
+            return ""
+        return "for later battles" if face.dim else "not yet"
+
+    return Scene(title, prompt, sides, centre, dice, moves).excused(why_not)
 
 
 def stage(scene: Scene, event: Event, options: WarriorsOptions, after: Scene) -> Scene | None:

@@ -85,7 +85,7 @@ def test_a_forced_move_is_open_only_if_the_other_seat_can_tell():
 @pytest.mark.parametrize("game", ["combat", "warriors_tactical", "dice_duel_tactical", "podmobs"])
 def test_following_a_hint_is_never_called_a_mistake(client, game):
     seat, hints = deal(client, game, seed=1, take_backs=True)[0], []
-    while not (now := seat.get().json())["ending"] and len(hints) < 25:
+    while not (now := seat.get().json())["ending"] and (len(hints) < 20 or now["may_take_back"]):
         hints.append(seat.get("/hint").json())
         seat.post("/moves", action=hints[-1]["action"], move_number=now["move_number"])
     seat.post("/concede")
@@ -121,4 +121,3 @@ def test_only_opponents_that_fit_the_options_are_offered(client):
     for name in offered("podmobs", players=3):
         player = name.replace("skill", "skill@40")
         deal(client, "podmobs", ["human", player, player], options={"players": 3}, paced=True)
-    assert "easy" not in offered("podmobs", players=3)

@@ -50,13 +50,14 @@ def test_podmobs_is_the_same_at_two_servers_after_every_kind_of_change(start):
     for step in range(90):
         seat = moved(seats[seats[0].get().json()["to_move"]], rng.choice([first, second]))
         before = seat.get().json()
-        if step == 70:
+        cards = [each for each in before["legal_actions"] if each.startswith("play_")]
+        if step == 85:
             after = seat.post("/concede").json()
-        elif before["may_take_back"] and rng.random() < 0.4:
+        elif before["may_take_back"] and (not seen or rng.random() < 0.3):
             after = seat.post("/take_back", move_number=before["move_number"]).json()
             seen.add("taken back")
         else:
-            after = seat.move(rng.choice(before["legal_actions"]))
+            after = seat.move(rng.choice(cards or before["legal_actions"]))
         assert moved(seat, first).read() == moved(seat, second).read() == after
     assert seen and after["gave_up"] and not after["ending"]
 

@@ -2,14 +2,27 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...contract.scene import Move
 from ...errors import joined
 from ..actions import NAMES
 from ..cards import CardSet, Region
+from ..mobs import can_act, can_attack, can_cast, damage_of_hit, fielded
 from ..options import PodmobsOptions
-from ..state import Phase, State
-from ..table import ADVANTAGE, CHART, DISADVANTAGE, HALVES_TAKEN
+from ..state import ABILITIES, FIELD, NOBODY, TEAM, Mob, Phase, State
+from ..support import card_in_play
+from ..table import (
+    ABILITY_BONUS,
+    ADVANTAGE,
+    ATTACK_BONUS,
+    CHART,
+    DISADVANTAGE,
+    HALVES_TAKEN,
+    MISS,
+    NEUTRAL,
+    build_table,
+)
 from .text import names_under_way
 
 PROMPTS = {
@@ -31,11 +44,13 @@ DEEDS = {
     "play": "play a card",
 }
 BUTTONS = {
-    "lucky_draw": "Lucky Draw",
+    "lucky_draw": "Lucky Draw, for 1 AP",
     "end_turn": "End turn",
     "roll_defence": "Roll in defence",
     "take_hit": "Take the hit",
 }
+MATCHUPS = {NEUTRAL: "Even", ADVANTAGE: "Advantage", DISADVANTAGE: "Disadvantage"}
+_table_of = lru_cache(maxsize=16)(build_table)
 
 
 def mob_id(owner: int, place: int) -> str:
@@ -51,7 +66,7 @@ def _deeds(legal: Sequence[int]) -> str:
     if allowed == {"summon"}:
         return "Your field is empty, so summon a reserve."
     deeds = [words for kind, words in DEEDS.items() if kind in allowed]
-    return f"{joined(deeds, 'or').capitalize()}." if deeds else "No mob can act."
+    return f"{joined(deeds, 'or').capitalize()}, for 1 AP." if deeds else "No mob can act."
 
 
 def _stakes(state: State, cards: CardSet) -> str:
@@ -75,14 +90,64 @@ def prompt(state: State, cards: CardSet, legal: Sequence[int]) -> str:
     return asked + (_stakes(state, cards) if state.phase == Phase.DEFENDING else "")
 
 
+def _attack_note(options: PodmobsOptions, attacker: Mob, defender: Mob) -> str:
+    table = _table_of(options)
+    matchup = table.matchup[attacker.card, defender.card]
+    bonuses = (bonus for bonus in ATTACK_BONUS[matchup] if bonus != MISS)
+    hits = [damage_of_hit(table, attacker, defender, bonus) for bonus in bonuses]
+    damage = "–".join(map(str, sorted({min(hits), max(hits)})))
+    return f"{MATCHUPS[matchup]}: {damage} damage, {len(hits)} in 6 hit"
+
+
+def _cast_note(state: State, options: PodmobsOptions, target: Mob) -> str:
+    table = _table_of(options)
+    if state.actor == NOBODY or not card_in_play(state, table).damage:
+        return ""
+    matchup = table.matchup[state.mobs[state.active, state.actor].card, target.card]
+    bonus = ABILITY_BONUS[matchup]
+    return MATCHUPS[matchup] + f": {bonus:+} damage" * (bonus != 0)
+
+
+def reasons(state: State, options: PodmobsOptions) -> dict[str, str]:
+    """By card of the mover's: why it would be, that it begins no move."""
+    table, seat, found = _table_of(options), state.player, {}
+    field = [state.mobs[seat, place] for place in range(FIELD)]
+    if state.phase == Phase.CHOOSING_CASTER:
+        for place, mob in enumerate(field):
+            cost = card_in_play(state, table).cost
+            found[mob_id(seat, place)] = f"Needs {cost} mana" if can_act(mob) else "Is stunned"
+    if state.phase != Phase.ACTING:
+        return found
+    for place, mob in enumerate(field):
+        why = "No enemy on the field" if can_attack(table, mob) else "Has attacked"
+        found[mob_id(seat, place)] = why if can_act(mob) else "Is stunned"
+    for place in range(FIELD, TEAM):
+        found[mob_id(seat, place)] = "Swap a mob out for it"
+    for slot, number in enumerate(state.support[seat]):
+        card, why = table.support[number], "No enemy on the field"
+        if not fielded(state, seat):
+            why = "Summon a mob first"
+        elif slot < ABILITIES and not any(can_cast(mob, card) for mob in field):
+            why = (
+                f"No caster with {card.cost} mana"
+                if any(map(can_act, field))
+                else "No mob can cast"
+            )
+        found[slot_id(seat, slot)] = why
+    return found
+
+
 def label_move(state: State, options: PodmobsOptions, action: int) -> Move:
     cards, seat, name = options.card_set, state.player, NAMES[action]
 
-    def on_mobs(words: str, *spots: tuple[int, int], verb: str = "") -> Move:
+    def mob_at(side: int, place: int) -> Mob:
+        return state.mobs[(seat + side) % options.players, place]
+
+    def on_mobs(words: str, *spots: tuple[int, int], verb: str = "", note: str = "") -> Move:
         """A spot is a side and a place."""
         owned = [((seat + side) % options.players, place) for side, place in spots]
         names = [cards.mobs[state.mobs[spot].card].name for spot in owned]
-        return Move(action, words.format(*names), [mob_id(*spot) for spot in owned], verb)
+        return Move(action, words.format(*names), [mob_id(*spot) for spot in owned], verb, note)
 
     match name.partition("_")[0], [int(number) for number in re.findall(r"\d+", name)]:
         case "draft", [mob]:
@@ -93,13 +158,16 @@ def label_move(state: State, options: PodmobsOptions, action: int) -> Move:
             card = cards.support(state.support[seat, slot])
             return Move(action, f"Play {card.name}", [slot_id(seat, slot)])
         case "attack", [side, place, own]:
-            return on_mobs("{} attacks {}", (0, own), (side, place), verb="Attack")
+            note = _attack_note(options, state.mobs[seat, own], mob_at(side, place))
+            return on_mobs("{} attacks {}", (0, own), (side, place), verb="Attack", note=note)
         case "swap", [place, reserve]:
             return on_mobs("Swap {} out for {}", (0, place), (0, reserve), verb="Swap in")
         case "summon", [place]:
             return on_mobs("Summon {}", (0, place), verb="Summon")
         case "target", [side, place]:
-            return on_mobs("Target {}", (side, place))
+            return on_mobs(
+                "Target {}", (side, place), note=_cast_note(state, options, mob_at(side, place))
+            )
         case "cast", [place]:
             return on_mobs("Cast with {}", (0, place))
         case verb, [place]:

@@ -10,7 +10,7 @@ from ..cards import MAX_ABILITIES, CardSet, MobCard, Region
 from ..options import PodmobsOptions
 from ..state import AP_PER_TURN, FIELD, NO_CARD, TEAM, Happening, Phase, Pile, State
 from ..table import CHART
-from .controls import label_move, mob_id, prompt, slot_id
+from .controls import label_move, mob_id, prompt, reasons, slot_id
 from .text import effects_of, places_fielded
 
 ABILITY_COLOUR, ITEM_COLOUR = "#3d56a6", "#7a5a34"
@@ -26,15 +26,19 @@ def _offered(mob: MobCard, name: str) -> Face:
     return Face(name, mob.name, kind, look_of(mob.region)[0], creature(mob.name), stats=stats)
 
 
+def _lasting(turns: int) -> str:
+    return f", {turns} turn{'s' * (turns != 1)}"
+
+
 def _mob(state: State, cards: CardSet, owner: int, place: int) -> Face:
     mob = state.mobs[owner, place]
     card = cards.mobs[mob.card]
     effects = [
-        (mob.stun_turns, f"Stunned ({mob.stun_turns})"),
-        (mob.shield, f"{mob.shield} temp. health ({mob.shield_turns})"),
+        (mob.stun_turns, f"Stunned{_lasting(mob.stun_turns)}"),
+        (mob.shield, f"{mob.shield} temp. health{_lasting(mob.shield_turns)}"),
         (mob.lucky_health, f"{mob.lucky_health} lucky health"),
-        (mob.attack_change, f"{mob.attack_change:+} attack ({mob.attack_turns})"),
-        (mob.defence_change, f"{mob.defence_change:+} defence ({mob.defence_turns})"),
+        (mob.attack_change, f"{mob.attack_change:+} attack{_lasting(mob.attack_turns)}"),
+        (mob.defence_change, f"{mob.defence_change:+} defence{_lasting(mob.defence_turns)}"),
     ]
     struck = state.phase == Phase.DEFENDING and (owner, place) == (state.player, state.struck)
     return replace(
@@ -58,7 +62,7 @@ def support_face(cards: CardSet, number: int, name: str = "") -> Face:
         kind,
         ABILITY_COLOUR if is_ability else ITEM_COLOUR,
         next(art for effect, art in EMBLEMS.items() if getattr(card, effect)),
-        corner=f"{card.cost} mana" * is_ability,
+        corner=f"{card.cost} mana" if is_ability else "No mana",
         lines=[f"On a roll of {card.roll}+:"] * (card.roll > 1) + effects_of(card),
     )
 
@@ -81,7 +85,8 @@ def _support_zones(state: State, cards: CardSet, sight: Sight, owner: int) -> li
     certain = titles(Pile.SHUFFLED, Pile.UNDER_DECK)
     details = {"In the deck": certain, "In the deck or the hand": titles(Pile.UNKNOWN)}
     count = state.shuffled[owner] + state.under_count[owner]
-    deck = pile(count, "To come" * bool(certain), certain, details)
+    unseen = [f"and {count - len(certain)} unseen"] * (0 < len(certain) < count)
+    deck = pile(count, "Cards to draw" * bool(certain), certain + unseen, details)
     return [Zone("Hand", hand, small, places=2), Zone("Deck", [deck], small=True)]
 
 
@@ -96,7 +101,7 @@ def _side(state: State, cards: CardSet, sight: Sight, owner: int) -> Side:
         reserve = Zone("Reserve", mobs(fielded, TEAM), small=True)
         zones = [Zone("Field", mobs(0, fielded), places=FIELD), reserve]
     has_turn = bool(state.rounds) and state.active == owner and not is_over(state)
-    meters = [Meter("AP", state.ap, max(state.ap, AP_PER_TURN))] * has_turn
+    meters = [Meter("AP left", state.ap, max(state.ap, AP_PER_TURN))] * has_turn
     return Side(SEAT_NAMES[owner], meters, zones + _support_zones(state, cards, sight, owner))
 
 
@@ -126,7 +131,7 @@ def die_of(event: Event) -> Die | None:
 
 
 def scene(state: State, options: PodmobsOptions, sight: Sight) -> Scene:
-    cards = options.card_set
+    cards, why_not = options.card_set, reasons(state, options) if sight.legal else {}
     return Scene(
         f"Podmobs, round {state.rounds}" if state.rounds else "Podmobs, set-up",
         prompt(state, cards, sight.legal),
@@ -134,4 +139,4 @@ def scene(state: State, options: PodmobsOptions, sight: Sight) -> Scene:
         _centre(state, cards),
         sight.dice(die_of),
         [label_move(state, options, action) for action in sight.legal],
-    )
+    ).excused(lambda face: why_not.get(face.id, ""))

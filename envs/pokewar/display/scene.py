@@ -47,7 +47,8 @@ def face_of(card: Card, name: str = "", locked: bool = False) -> Face:
     lines += [f"Weak to {', '.join(card.weaknesses)}"] if card.weaknesses else []
     lines += [f"Resists {', '.join(card.resistances)}"] if card.resistances else []
     kind = " / ".join(card.types) + ("" if card.is_basic else f", from {card.evolves_from}")
-    look, tags = look_of(card.types[0]), ["Locked"] * locked
+    lines += [f"Retreat costs {card.retreat}"] * locked
+    look, tags = look_of(card.types[0]), [f"Locked: needs {card.evolves_from}"] * locked
     return Face(name, card.name, kind, *look, corner=f"{card.hp} HP", lines=lines, tags=tags)
 
 
@@ -75,9 +76,9 @@ def _side(state: State, options: PokeWarOptions, sight: Sight, owner: int) -> Si
     ]
     zones = [
         Zone("Hand", hand, small=not sight.sees(owner), places=options.hand_size),
-        Zone(deck.name, piles, small=True),
+        Zone(f"{deck.name}: cards in the deck and piles", piles, small=True),
     ]
-    return Side(SEAT_NAMES[owner], [Meter("Pokémon", total - state.lost[owner], total)], zones)
+    return Side(SEAT_NAMES[owner], [Meter("Pokémon left", total - state.lost[owner], total)], zones)
 
 
 def fighter_of(card: Card, owner: int, locked: bool = False) -> Face:
@@ -141,13 +142,30 @@ def coin_of(event: Event) -> Die | None:
     )
 
 
+def _match_up(own: Card, other: Card) -> str:
+    remarks = {
+        f"Weak to {other.name}": set(own.weaknesses) & set(other.types),
+        f"{other.name} is weak to it": set(other.weaknesses) & set(own.types),
+        f"Resists {other.name}": set(own.resistances) & set(other.types),
+        f"{other.name} resists it": set(other.resistances) & set(own.types),
+    }
+    return (
+        ". ".join(words for words, holds in remarks.items() if holds) or "No Weakness or Resistance"
+    )
+
+
 def _move(state: State, options: PokeWarOptions, action: int) -> Move:
     seat, kinds = state.player, kinds_of(state, options, state.player)
     if action == Action.DISCARD:
         return Move(action, f"Discard {kinds[state.active[seat]].name}")
     if action == Action.PAY_RETREAT:
-        return Move(action, f"Pay {kinds[state.active[seat]].retreat} to shuffle it back")
-    return Move(action, f"Play {kinds[state.hand[seat, action]].name}", [f"{seat}-{action}"])
+        return Move(
+            action, f"Shuffle it back, at {kinds[state.active[seat]].retreat} from your deck"
+        )
+    card, note = kinds[state.hand[seat, action]], ""
+    if state.phase == Phase.REPLACING:
+        note = _match_up(card, kinds_of(state, options, 1 - seat)[state.active[1 - seat]])
+    return Move(action, f"Play {card.name}", [f"{seat}-{action}"], note=note)
 
 
 def scene(state: State, options: PokeWarOptions, sight: Sight) -> Scene:

@@ -139,7 +139,8 @@ def check_scenes(setup: Setup) -> None:
         require(len(set(clicked)) == len(clicked), "two moves take the same clicks")
         for clicks in clicked:
             require(shown.issuperset(clicks), f"the cards {clicks} are not on the table")
-            require(len(clicks) == 1 or clicks[:1] not in clicked, f"{clicks[0]} means two things")
+            for count in range(1, len(clicks)):
+                require(clicks[:count] not in clicked, f"{clicks[count - 1]} means two things")
         json.dumps(scene, default=vars)
     frame = pixels(games, 0, None)
     require(frame.dtype == np.uint8 and frame.ndim == 3 and frame.std() > 0, "the picture is blank")

@@ -1,6 +1,6 @@
 // The server. An error has the reply's `status`, and is `passing` if the same request may work later.
 
-export async function call(path, { token, body, query = {} } = {}) {
+export async function call(path, { token, body, query = {}, keepalive = false } = {}) {
   const headers = { "content-type": "application/json" };
   if (token) headers.authorization = `Bearer ${token}`;
   const given = Object.entries(query).filter(([, value]) => value !== null);
@@ -9,12 +9,13 @@ export async function call(path, { token, body, query = {} } = {}) {
     response = await fetch(`api/${path}?${new URLSearchParams(given)}`, {
       method: body === undefined ? "GET" : "POST",
       headers,
+      keepalive,
       // A replay stays text, as JavaScript would round its seed.
       body: typeof body === "object" ? JSON.stringify(body) : body,
     });
     text = await response.text();
   } catch {
-    throw Object.assign(new Error("The server does not answer. Is it still running?"), { passing: true });
+    throw Object.assign(new Error("The server does not answer. Is it still running? Your games are kept."), { passing: true });
   }
   if (response.ok) return text;
   const { status } = response;

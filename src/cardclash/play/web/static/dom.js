@@ -32,6 +32,8 @@ export const sideName = (side) => element("b", { data: { side: side.name } }, si
 /** In the server's sentences, a number stands for a seat. */
 export const named = (sentence, sides) => sentence.map((piece) => (typeof piece === "number" ? sideName(sides[piece]) : piece));
 
+export const openDialog = () => document.querySelector("dialog[open]");
+
 export function showTrouble(error, retry = null) {
   byId("trouble").hidden = !error;
   if (!error) return;

@@ -1,6 +1,6 @@
 // The lobby's menus for seats and for files. Each keeps what was chosen, whatever else changes.
 
-import { byId, element, part } from "./dom.js";
+import { button, byId, element, part } from "../dom.js";
 
 const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
 const PEOPLE = { human: "You, or someone at this screen", guest: "Someone you invite by a link" };
@@ -17,12 +17,13 @@ export function menu(label, choices, value, choose, properties = {}) {
 }
 
 /** The first on the list is the user's own agent, or else the gentlest. */
-export const firstOpponent = (game) => Object.keys(game.opponents)[0].replace(/^skill$/, `${DIAL}@${GENTLE_SKILL}`);
+export const firstOpponent = (fitting) => fitting[0].replace(/^skill$/, `${DIAL}@${GENTLE_SKILL}`);
 
-export function seatMenu(game, label, player, choose) {
+/** It offers the opponents that are `fitting`, and whoever has been chosen already. */
+export function seatMenu(game, fitting, label, player, choose) {
   const dialled = player.match(/^skill@(\d+)$/);
   const kind = dialled ? DIAL : player;
-  const agents = [...new Set([...Object.keys(game.opponents), ...(kind in PEOPLE ? [] : [kind])])];
+  const agents = [...new Set([...fitting, ...(kind in PEOPLE ? [] : [kind])])];
   const choices = [...Object.entries(PEOPLE), ...agents.map((name) => [name, name === DIAL ? "skill dial" : name])];
   const skill = element("output", {}, dialled?.[1]);
   const dial = element("input", { type: "range", min: 0, max: 100, step: 5, value: dialled?.[1] ?? 0, ariaLabel: "Skill" });
@@ -39,34 +40,48 @@ export function seatMenu(game, label, player, choose) {
 
 export const seatLabel = (seat, rolled) => (rolled ? "Player" : `${ORDINALS[seat]} seat`);
 
-/** A place is one menu of a file option. Its choice is `{usual}`, `{given}`, `{preset}` or `{file, content}`. */
+/** A place is one menu of a file option. Its choice is `{usual}`, `{given}`, `{preset}` or `{file, content}`, with the `text` if it was pasted. */
 export const placesOf = (option) =>
   option.per_seat ? [0, 1].map((seat) => `${option.label}, ${ORDINALS[seat].toLowerCase()} seat`) : [option.label];
 
 export const startingChoice = (option) => (option.given ? { given: true } : { usual: true });
 
-async function read(file) {
+async function read(file, text) {
   if (file.size > MAX_FILE_BYTES) throw new Error(`${file.name} is larger than the table's limit of 700 kB.`);
   const bytes = new Uint8Array(await file.arrayBuffer());
-  return { file: file.name, content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+  return { file: file.name, text, content: btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join("")) };
+}
+
+function paste(option, place, chosen, choose) {
+  const [dialog, field] = [byId("paste"), byId("paste-text")];
+  byId("paste-title").textContent = `${place}: paste or type it here`;
+  [field.value, dialog.returnValue] = [chosen.text ?? "", ""];
+  dialog.onclose = () => {
+    if (dialog.returnValue === "yes") choose(read(new File([field.value], `Pasted ${option.label.toLowerCase()}.txt`), field.value));
+  };
+  dialog.showModal();
 }
 
 /** `choose` takes a choice, or the promise of one. */
 export function fileMenu(option, place, chosen, choose) {
   const picker = element("input", { type: "file", hidden: true, ariaLabel: place });
   picker.onchange = () => choose(read(picker.files[0]));
-  picker.oncancel = () => choose(chosen);
   const offered = new Map([
     [option.usual, { usual: true }],
     ...(option.given ? [["As the server was started", { given: true }]] : []),
     ...option.presets.map((preset) => [preset, { preset }]),
-    ...(chosen.file ? [[`File: ${chosen.file}`, chosen]] : []),
-    ["A file of yours…", null],
+    ...(chosen.file ? [[chosen.text === undefined ? `File: ${chosen.file}` : "What you pasted", chosen]] : []),
   ]);
   const current = [...offered.keys()].find((words) => JSON.stringify(offered.get(words)) === JSON.stringify(chosen));
   const choices = [...offered.keys()].map((words) => [words, words]);
-  const pick = (words) => (offered.get(words) ? choose(offered.get(words)) : picker.click());
-  return element("div", {}, menu(place, choices, current, pick), picker);
+  return element(
+    "div",
+    { className: "file" },
+    menu(place, choices, current, (words) => choose(offered.get(words))),
+    button("File…", () => picker.click()),
+    button("Paste…", () => paste(option, place, chosen, choose)),
+    picker,
+  );
 }
 
 /** An option's value as the server takes it. Uploads are added to `files`. */
@@ -79,8 +94,8 @@ export function valueOf(option, choices, files) {
       files[name] = content;
       return name;
     }
-    if (!option.presets.length) throw new Error(`Choose a ${option.label.toLowerCase()} for both seats, or for neither.`);
-    return preset ?? option.presets[Math.floor(Math.random() * option.presets.length)];
+    if (!preset && !option.deals) throw new Error(`Choose a ${option.label.toLowerCase()} for both seats, or for neither.`);
+    return preset ?? null;
   });
   return option.per_seat ? values : values[0];
 }

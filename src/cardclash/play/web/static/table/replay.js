@@ -1,8 +1,9 @@
 // Stepping through a finished game. `saved` has the `replay` as text, the `step`, the `seat`, and
-// whether it is being `reviewed`.
+// whether it is being `reviewed`. One from a `table` has that address, and the viewer's `own` seat.
 
-import { ask } from "./api.js";
-import { attempt, button, byId, download, element } from "./dom.js";
+import { ask } from "../api.js";
+import { attempt, button, byId, download, element } from "../dom.js";
+import { newsFrom } from "./log.js";
 import { drawReview, markStep } from "./review.js";
 import * as room from "./room.js";
 import { Screen } from "./screen.js";
@@ -10,10 +11,13 @@ import { Screen } from "./screen.js";
 export class ReplayViewer extends Screen {
   #running = false;
   #seatShown;
+  /** The move of the review that was last clicked. */
+  #lesson = null;
 
   start() {
     this.saved = { step: 0, seat: null, ...this.saved };
-    byId("hint-button").hidden = byId("concede-button").hidden = byId("automatic-row").hidden = true;
+    for (const id of ["hint-button", "link-button", "concede-button", "automatic-row"]) byId(id).hidden = true;
+    newsFrom(null);
     byId("transport").hidden = byId("back-button").hidden = byId("slider").hidden = false;
     byId("back-button").onclick = () => this.step(-1);
     byId("forward-button").onclick = () => this.step(1);
@@ -47,19 +51,27 @@ export class ReplayViewer extends Screen {
     });
   }
 
+  get #own() {
+    return this.saved.own ?? Math.max(this.position.players.indexOf("human"), 0);
+  }
+
   #review() {
     this.saved.reviewed = true;
     byId("review").hidden = false;
     byId("review").replaceChildren(element("p", { role: "status" }, "The judge is going through the game."));
-    const jump = (step) => {
+    const jump = (step, move = null) => {
+      [this.#lesson, this.saved.seat] = [move, move?.seat ?? this.saved.seat];
       this.#goTo(step, false);
-      byId("felt").scrollIntoView({ block: "start" });
+      scrollTo(0, 0);
     };
     attempt(async () => {
       const review = await ask("review", { body: this.saved.replay }).finally(() => (byId("review").hidden = true));
       if (this.closed) return;
-      drawReview(review, this.position.table.sides, jump, { seat: null, ...JSON.parse(this.saved.replay).ending });
+      review.ending = JSON.parse(this.saved.replay).ending;
+      drawReview(review, this.position, this.#own, jump);
       markStep(this.saved.step);
+      const [worst] = review.costliest_by_seat[this.#own];
+      if (worst && !this.saved.step) jump(worst.number - 1, worst);
       byId("review").scrollIntoView({ block: "nearest" });
     });
   }
@@ -73,21 +85,23 @@ export class ReplayViewer extends Screen {
       saved.seat = seat;
       this.#goTo(saved.step, false);
     });
-    const view = { bottom: saved.seat ?? Math.max(players.indexOf("human"), 0), labels: players };
+    const view = { bottom: saved.seat ?? this.#own, labels: players };
     await this.playOut(position, view, moving);
     if (this.closed) return;
     markStep(step);
+    const move = this.#lesson?.number === step + 1 && this.#lesson.seat === saved.seat && this.#lesson;
     room.show({
       ...view,
       table,
       jumped: !moving,
+      lesson: move && { move, game: this.game },
       moving: position.to_move,
       state: position.ending ? "over" : "",
       headline: [`Step ${step} of ${position.last_step}. `, ...story.standing],
       actions: [
-        button("Review", () => this.#review()),
-        button("Save replay", () => download(saved.replay, `${position.game}-replay.json`)),
-      ],
+        !saved.reviewed && button("Review", () => this.#review()),
+        saved.table ? button("Back to the table", () => this.app.open(saved.table)) : button("Save replay", () => download(saved.replay, `${position.game}-replay.json`)),
+      ].filter(Boolean),
     });
   }
 

@@ -1,8 +1,8 @@
 // What a live game and a replay share: one request at a time, and a clock that plays moves out.
 
-import { byId, element, showTrouble } from "./dom.js";
+import { byId, element, openDialog, showTrouble } from "../dom.js";
 import { cutLog, logLength, tell } from "./log.js";
-import { recall, remember } from "./memory.js";
+import { recall, remember } from "../memory.js";
 import * as room from "./room.js";
 
 const RETRY_MILLISECONDS = 2000;
@@ -10,6 +10,9 @@ const RETRY_MILLISECONDS = 2000;
 const BEAT = 0.85;
 
 export const pace = () => Number(byId("pace").value);
+
+/** The game stands still for whoever reads the rules. */
+const dialogClosed = () => openDialog() && new Promise((wake) => openDialog().addEventListener("close", wake, { once: true }));
 
 export class Screen {
   #queue = Promise.resolve();
@@ -19,6 +22,8 @@ export class Screen {
   closed = false;
   /** While it is set, nothing waits. */
   hurried = false;
+  /** Whether there has been something to skip since the table last stood still. */
+  waited = false;
   position = null;
   rules = [];
 
@@ -68,14 +73,22 @@ export class Screen {
     this.#recovered();
     this.rules = rules ?? this.rules;
     cutLog(position.log_length - beats.reduce((sum, beat) => sum + beat.lines.length, 0));
-    for (const [number, beat] of beats.entries()) {
-      if (this.closed) return;
-      const pauses = moving && pace() && !this.hurried;
-      tell(beat, position.table.sides, pauses || !number);
-      if (!pauses || !beat.table || number === beats.length - 1) continue;
+    let told = 0;
+    for (const [number, beat] of beats.slice(0, -1).entries()) {
+      if (!moving || !pace() || this.hurried || !beat.table) continue;
+      tell(beats.slice(told, (told = number + 1)), position.table.sides);
       room.show({ ...view, table: beat.table, state: "playing", headline: [] });
-      await new Promise((wake) => setTimeout((this.#wake = wake), BEAT * pace()));
+      await this.wait(BEAT * pace());
+      if (this.closed) return;
     }
+    tell(beats.slice(told), position.table.sides);
+  }
+
+  async wait(milliseconds) {
+    if (!milliseconds || this.hurried) return;
+    this.waited = true;
+    await new Promise((wake) => setTimeout((this.#wake = wake), milliseconds));
+    await dialogClosed();
   }
 
   hurry() {
@@ -90,11 +103,16 @@ export class Screen {
 
   later(job, milliseconds = pace()) {
     this.stopClock();
-    this.#timer = setTimeout(job, milliseconds);
+    const timer = setTimeout(async () => {
+      await dialogClosed();
+      if (this.#timer === timer) job();
+    }, milliseconds);
+    this.#timer = timer;
   }
 
   stopClock() {
     clearTimeout(this.#timer);
+    this.#timer = null;
   }
 
   offerViewers(choices, current, change) {

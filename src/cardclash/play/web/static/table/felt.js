@@ -1,10 +1,10 @@
 // Lays a scene out on the table. It knows the rules of no game.
 
-import { byId, classes, element, part, sideName } from "./dom.js";
+import { byId, classes, element, part, sideName } from "../dom.js";
 import { card, counters, die, longestWord } from "./pieces.js";
 
 const WORDY = 24;
-const SMALLEST_SCALE = 0.7;
+const FITS = [[1, ""], [0.9, ""], [0.8, ""], [0.7, ""], [0.8, "tight"], [0.7, "tight"], [0.7, "tight tighter"]];
 
 const levelKey = (face) => `${face.id} ${face.title}`;
 export const allCards = (table) => [...table.sides.flatMap((side) => side.zones), ...table.centre].flatMap((zone) => zone.cards);
@@ -19,10 +19,12 @@ function zone({ label, cards, small, places, note, won }, draw) {
     plain: cards.every((face) => !face.art),
     wordy: cards.some((face) => face.lines.join("").length > WORDY),
   };
+  // A reason that holds for every card is said once.
+  const reason = cards.length > 1 && cards.every((face) => face.why_not === cards[0].why_not) && cards[0].why_not;
   return element(
     "section",
-    { className: classes("zone", looks), variables: { word: Math.max(0, ...cards.map(longestWord)) } },
-    element("h3", {}, label),
+    { className: classes("zone", { ...looks, excused: reason }), variables: { word: Math.max(0, ...cards.map(longestWord)) } },
+    element("h3", {}, label, reason && part("why", `: ${reason[0].toLowerCase()}${reason.slice(1)}`)),
     element("div", { className: "cards" }, cards.map(draw), looks.fanned ? [] : empty),
     note && element("p", { className: "working" }, note),
   );
@@ -58,14 +60,14 @@ export function drawFelt({ table, bottom, labels, moving, choiceFor }, before) {
   );
   const opponents = element("div", { className: others.length > 1 ? "opponents many" : "opponents" }, others);
   byId("felt").replaceChildren(opponents, centre, own);
-  fit();
 }
 
-/** Where the table has a height of its own, shrink the cards a little before making anyone scroll. */
-function fit() {
+/** Shrink the cards, and then leave out more and more of their looks, before making anyone scroll. */
+export function fit() {
   const felt = byId("felt");
-  for (let scale = 1; scale >= SMALLEST_SCALE - 0.01; scale -= 0.1) {
+  for (const [scale, looks] of FITS) {
     felt.style.setProperty("--scale", scale);
+    felt.className = looks;
     if (felt.scrollHeight <= felt.clientHeight) return;
   }
 }

@@ -1,10 +1,10 @@
 // Choosing a game, its players and its options.
 
-import { ask } from "./api.js";
-import { asSentence, attempt, byId, element, part, readable, showRules } from "./dom.js";
-import { recall, remember } from "./memory.js";
+import { ask } from "../api.js";
+import { asSentence, attempt, byId, element, part, readable, showRules } from "../dom.js";
+import { recall, remember, savedGames } from "../memory.js";
 import { fileMenu, fill, firstOpponent, menu, placesOf, seatLabel, seatMenu, startingChoice, valueOf } from "./menus.js";
-import { art } from "./pieces.js";
+import { art } from "../table/pieces.js";
 
 const MAX_REPLAY_BYTES = 1_000_000;
 
@@ -12,6 +12,8 @@ const MAX_REPLAY_BYTES = 1_000_000;
 const chosen = { game: null, players: ["human"], options: {}, files: {}, rolls: true, ...recall("lobby") };
 let game = null;
 let checks = 0;
+/** The opponents that can play with the options, as far as the server has said. */
+let fitting = [];
 
 const optionValue = ({ name, value }) => chosen.options[game.name]?.[name] ?? value;
 const isRolled = () => game.rolls_for_seats && chosen.rolls;
@@ -23,7 +25,7 @@ function fileChoice(option, place) {
 
 function players() {
   const count = game.options.find(({ name }) => name === "players");
-  return Array.from({ length: count ? optionValue(count) : game.players }, (_, seat) => chosen.players[seat] ?? firstOpponent(game));
+  return Array.from({ length: count ? optionValue(count) : game.players }, (_, seat) => chosen.players[seat] ?? firstOpponent(fitting));
 }
 
 /** What the server makes of the choices: the game's rules, and the `request` that deals it. */
@@ -40,32 +42,36 @@ async function check() {
     roll_for_seats: isRolled(),
   };
   const setup = await ask("setup", { body: { game: game.name, players: request.players, options, files } });
-  const objections = Object.entries(setup.unavailable).map(([name, why]) => `Choose another player than ${name}: ${why}`);
+  const objections = Object.keys(setup.unavailable).map((name) => `Choose another player than ${name}, who cannot play this game with these options.`);
   if (seated.includes("guest") && !seated.includes("human")) objections.push("Take a seat yourself, or invite nobody.");
   return { ...setup, objections, request: { ...request, options: setup.options } };
 }
 
 async function remark() {
   const mine = ++checks;
-  const { notes = [], objections } = await check().catch((error) => ({ objections: [error.message] }));
+  const { notes = [], objections, opponents = fitting } = await check().catch((error) => ({ objections: [error.message] }));
+  if (mine !== checks) return;
   const item = (className) => (words) => element("li", { className }, asSentence(words));
-  if (mine === checks) byId("remarks").replaceChildren(...objections.map(item("objection")), ...notes.map(item("note")));
+  byId("remarks").replaceChildren(...objections.map(item("objection")), ...notes.map(item("note")));
+  if (opponents.join() !== fitting.join()) change(() => (fitting = opponents));
+}
+
+function pick(each) {
+  [game, chosen.game, fitting] = [each, each.name, Object.keys(each.opponents)];
 }
 
 function change(edit, redraws = true) {
   edit();
-  // A file may have changed on the disk by the next visit, so it is asked for again.
-  const files = Object.fromEntries(Object.entries(chosen.files).filter(([, choice]) => choice.preset));
-  remember("lobby", { ...chosen, files });
+  remember("lobby", chosen);
   if (redraws) drawChoices();
   remark();
 }
 
 function drawChoices() {
-  const controls = () => [...document.querySelectorAll(".choices :is(select, [type=checkbox])")];
+  const controls = () => [...document.querySelectorAll(".choices :is(select, button, [type=checkbox])")];
   const focused = controls().indexOf(document.activeElement);
   const seats = players().map((player, seat) =>
-    seatMenu(game, seatLabel(seat, isRolled()), player, (choice, redraws) => change(() => (chosen.players[seat] = choice), redraws)),
+    seatMenu(game, fitting, seatLabel(seat, isRolled()), player, (choice, redraws) => change(() => (chosen.players[seat] = choice), redraws)),
   );
   const roll = element("input", { type: "checkbox", id: "roll", checked: chosen.rolls });
   roll.onchange = () => change(() => (chosen.rolls = roll.checked));
@@ -90,7 +96,7 @@ function drawChoices() {
 }
 
 function tile(each) {
-  const onchange = () => change(() => (chosen.game = (game = each).name));
+  const onchange = () => change(() => pick(each));
   return element(
     "label",
     { className: "tile", variables: { colour: each.colour } },
@@ -125,14 +131,26 @@ async function loadReplay(app, file) {
   }
 }
 
+export function listGames() {
+  const games = savedGames();
+  for (const [id, over] of [["open-games", false], ["finished-games", true]]) {
+    const rows = games.filter(([, { summary }]) => summary.over === over).map(([address, { summary }]) => {
+      const when = new Date(summary.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+      const words = [element("b", {}, summary.title), part("", summary.players.join(" against ")), part("", summary.standing), part("note", when)];
+      return element("li", {}, element("a", { href: `#${address}` }, words));
+    });
+    byId(id).hidden = !rows.length;
+    byId(id).lastElementChild.replaceChildren(...rows);
+  }
+}
+
 export function setUpLobby(app) {
   const { games, featured } = app.catalogue;
   // What the server was started with counts for more than what was chosen on another day.
   const served = JSON.stringify([featured, games.map((each) => [each.options, each.file_options, each.agents])]);
   if (chosen.served !== served) Object.assign(chosen, { served, game: featured, players: ["human"], options: {}, files: {} });
-  game = games.find(({ name }) => name === chosen.game) ?? games[0];
+  change(() => pick(games.find(({ name }) => name === chosen.game) ?? games[0]));
   fill("games", games.map(tile));
-  drawChoices();
   byId("new-game").onsubmit = (event) => {
     event.preventDefault();
     attempt(() => deal(app));

@@ -1,6 +1,6 @@
 // A finished game's review, beside its replay.
 
-import { button, byId, element, sideName } from "./dom.js";
+import { button, byId, element, sideName } from "../dom.js";
 
 const LUCK = "Luck is what the deal, the draws and the dice brought beyond their average.";
 
@@ -10,7 +10,7 @@ function shape(tag, attributes) {
   return node;
 }
 
-function chart({ chances, payoff_range: [low, high], costliest }, sides, jump, figure) {
+function chart({ chances, payoff_range: [low, high] }, costliest, sides, jump, figure) {
   const last = Math.max(chances.length - 1, 1);
   const down = (value) => (100 * (high - value)) / (high - low);
   const lines = shape("svg", { viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none", role: "img", "aria-label": "Each side's chances" });
@@ -33,8 +33,9 @@ function chart({ chances, payoff_range: [low, high], costliest }, sides, jump, f
   return element("div", { className: "chart" }, element("div", { className: "ticks" }, ticks), element("div", { className: "area" }, lines, marks));
 }
 
-/** `jump(step)` shows a position. */
-export function drawReview(review, sides, jump, ending) {
+/** It lists the costliest moves of `seat`. `jump(step, move)` shows a position, with the lesson of a move. */
+export function drawReview(review, position, seat, jump) {
+  const [{ sides }, { ending }, costliest] = [position.table, review, review.costliest_by_seat[seat]];
   const amounts = review.pays_amounts;
   const figure = (value) => (amounts ? value.toFixed(2) : `${Math.round(100 * value)}%`);
   const signed = (value) => `${value < 0 ? "−" : "+"}${figure(Math.abs(value))}`;
@@ -42,25 +43,33 @@ export function drawReview(review, sides, jump, ending) {
   const accounts = review.seats.map(({ expected, luck, play, result }, seat) =>
     row("td", sideName(sides[seat]), figure(expected), signed(luck), signed(play), figure(result)),
   );
-  const mistakes = review.costliest.map(({ number, seat, words, best_words: better, loss }) => {
-    const cost = amounts || loss >= 0.005 ? figure(loss) : "under 1%";
-    const link = button("", () => jump(number - 1));
-    link.append(sideName(sides[seat]), ` chose “${words}”, which cost ${cost}. Better was “${better}”.`);
+  const mistakes = costliest.map((move) => {
+    const link = button("", () => jump(move.number - 1, move));
+    link.dataset.step = move.number - 1;
+    link.append(`“${move.words}” left ${figure(move.rating)}. Better was “${move.best_words}”, with ${figure(move.best_rating)}.`);
     return element("li", {}, link);
   });
+  const tabs = sides.map((side, each) => {
+    const tab = button(sideName(side), () => {
+      drawReview(review, position, each, jump);
+      byId("review").querySelector("[aria-pressed=true]").focus();
+    });
+    return Object.assign(tab, { ariaPressed: each === seat, title: position.players[each] });
+  });
   const judge = review.judge.exact ? "These figures are exact." : "These figures are a network's estimates, and it may be wrong about a move.";
-  const givenUp = ending.seat === null ? "" : `The chart stops where ${sides[ending.seat].name} ${ending.how}, which counts as play.`;
+  const givenUp = (ending.seat ?? null) === null ? "" : `The chart stops where ${sides[ending.seat].name} ${ending.how}, which counts as play.`;
   byId("review").hidden = false;
   byId("review").replaceChildren(
-    element("h2", {}, amounts ? "Expected return" : "Chance of winning"),
-    chart(review, sides, jump, figure),
-    element("table", {}, row("th", "", "Before", "Luck", "Play", "End"), accounts),
-    element("h2", {}, "The costliest moves"),
+    element("div", { className: "tabs" }, element("h2", {}, "Costliest moves of"), tabs),
     mistakes.length ? element("ol", {}, mistakes) : element("p", {}, "No move lost anything to speak of."),
+    element("h2", {}, amounts ? "Expected return" : "Chance of winning"),
+    chart(review, costliest, sides, jump, figure),
+    element("table", {}, row("th", "", "Before", "Luck", "Play", "End"), accounts),
     element("p", { className: "note" }, `The chance before the deal, luck and play add up to the end. ${LUCK} ${givenUp} ${judge}`),
   );
 }
 
 export function markStep(step) {
   for (const end of ["x1", "x2"]) byId("review-step")?.setAttribute(end, step);
+  for (const link of byId("review").querySelectorAll("li button")) link.ariaCurrent = Number(link.dataset.step) === step;
 }

@@ -1,6 +1,6 @@
 // Cards, dice and counters.
 
-import { byId, classes, element, part } from "./dom.js";
+import { byId, classes, element, part } from "../dom.js";
 
 const PIPS = [[], [4], [0, 8], [0, 4, 8], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const STAT_ART = { attack: "sword", defence: "shield", health: "heart", mana: "drop" };
@@ -48,12 +48,13 @@ function peek({ details }) {
   return title && element("button", { type: "button", className: "peek", title, ariaLabel: title, onclick }, part("", "i"));
 }
 
-/** `choice` makes it a button: `{onclick, verb, selected, target, friendly}`. `change` is in its first bar. */
+/** `choice` makes it a button: `{onclick, verb, note, selected, target, friendly}`. `change` is in its first bar. */
 export function card(face, choice, change) {
   const flags = {
     back: !face.title,
     pile: face.count !== null,
     dim: face.dim,
+    barred: !choice && face.why_not,
     lit: face.lit,
     target: choice?.target,
     friendly: choice?.friendly,
@@ -68,6 +69,7 @@ export function card(face, choice, change) {
     },
     face.title ? front(face) : [],
     face.count !== null && part("count", face.count),
+    choice ? choice.note && part("remark", choice.note) : face.why_not && part("remark why", face.why_not),
     !choice && peek(face),
     change ? part(change < 0 ? "change loss" : "change", `${change > 0 ? "+" : ""}${change}`) : null,
   );
