@@ -62,7 +62,7 @@ class DiceDuelOptions(Options):
     def _check_team_sizes(self) -> Self:
         if self.teams and (smaller := min(map(len, self.teams))) < self.duels:
             raise CardclashError(
-                f"duels={self.duels} needs {self.duels} Pokémon in each team, and one has "
+                f"a series of {self.duels} needs {self.duels} Pokémon in each team, and one has "
                 f"{smaller}: add Pokémon, or set duels to {3 if smaller >= 3 else 1}"
             )
         return self

@@ -62,7 +62,7 @@ def support_face(cards: CardSet, number: int, name: str = "") -> Face:
         kind,
         ABILITY_COLOUR if is_ability else ITEM_COLOUR,
         next(art for effect, art in EMBLEMS.items() if getattr(card, effect)),
-        corner=f"{card.cost} mana" if is_ability else "No mana",
+        corner=f"{card.cost} mana" if is_ability else "0 mana",
         lines=[f"On a roll of {card.roll}+:"] * (card.roll > 1) + effects_of(card),
     )
 

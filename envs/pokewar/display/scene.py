@@ -76,7 +76,7 @@ def _side(state: State, options: PokeWarOptions, sight: Sight, owner: int) -> Si
     ]
     zones = [
         Zone("Hand", hand, small=not sight.sees(owner), places=options.hand_size),
-        Zone(f"{deck.name}: cards in the deck and piles", piles, small=True),
+        Zone(f"{deck.name}: deck and piles", piles, small=True),
     ]
     return Side(SEAT_NAMES[owner], [Meter("Pokémon left", total - state.lost[owner], total)], zones)
 
@@ -159,9 +159,7 @@ def _move(state: State, options: PokeWarOptions, action: int) -> Move:
     if action == Action.DISCARD:
         return Move(action, f"Discard {kinds[state.active[seat]].name}")
     if action == Action.PAY_RETREAT:
-        return Move(
-            action, f"Shuffle it back, at {kinds[state.active[seat]].retreat} from your deck"
-        )
+        return Move(action, f"Retreat, for {kinds[state.active[seat]].retreat} from your deck")
     card, note = kinds[state.hand[seat, action]], ""
     if state.phase == Phase.REPLACING:
         note = _match_up(card, kinds_of(state, options, 1 - seat)[state.active[1 - seat]])

@@ -14,7 +14,7 @@ from ..arena.entries import load_entries
 from ..arena.judges import Judge, find_judge
 from ..envs.contract import Game, Options
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError, unknown
+from ..envs.errors import CardclashError, collected_notes, unknown
 from ..envs.registry import find_game, games, set_up
 from ..envs.userfiles.text import without_files
 from ..envs.validation import validate
@@ -139,7 +139,9 @@ class Roster:
         usual = self.setup(game, {})
         with without_files(files):
             options = with_dealt(usual, options, 0)
-        return self.setup(game, _read(usual, options, files).model_dump(mode="json"))
+        read = _read(usual, options, files).model_dump(mode="json")
+        with collected_notes():  # Reading the files has given them all.
+            return self.setup(game, read)
 
     def _new_setup(self, name: str, options: str) -> Setup:
         usual = self.usual[name]

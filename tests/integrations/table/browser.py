@@ -13,7 +13,8 @@ from functools import cache
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
-DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 320, "height": 640}
+DESKTOP, LAPTOP = {"width": 1280, "height": 800}, {"width": 1366, "height": 625}
+PHONE, SMALL_PHONE = {"width": 390, "height": 664}, {"width": 320, "height": 640}
 #: Long enough for a game's rules to compile.
 PATIENCE = 150_000
 MARKUP, SEAT_LIKE = "<img src=x onerror=alert(1)>", "Old player_1"
@@ -49,14 +50,21 @@ WATCH = """(selector) => {
 
 
 @contextmanager
-def served(*words):
-    """`cardclash serve` on a free port of loopback. Yields its address."""
-    command = [sys.executable, "-m", "cardclash", "serve", "--port", "0", *map(str, words)]
+def server_process(*words):
+    """`cardclash serve`, by default on a free port of loopback. Yields it and its address."""
+    port = [] if any(str(word).startswith("--port") for word in words) else ["--port=0"]
+    command = [sys.executable, "-m", "cardclash", "serve", *port, *map(str, words)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            yield server, re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
         finally:
             server.terminate()
+
+
+@contextmanager
+def served(*words):
+    with server_process(*words) as (_, address):
+        yield address
 
 
 @contextmanager
@@ -123,7 +131,7 @@ class Person:
         choices = page.locator("#felt button.card, #buttons button:not(.back, :text('End turn'))")
         count, ending = choices.count(), page.get_by_text("End turn", exact=True)
         self.click(choices.nth(self.luck.randrange(count)) if count else ending)
-        if page.locator("#felt .target").count():
+        while page.locator("#bar.yours").count() and page.locator("#felt .target").count():
             self.click(page.locator("#felt .target").first)
 
     def click(self, choice):
@@ -164,12 +172,21 @@ class Person:
             (move or self.move)()
         assert self.page.locator(selector).count(), f"the game ended without {selector}"
 
+    def concede(self):
+        self.page.click("#concede-button")
+        self.page.click("#concede [value=yes]")
+
     def replay(self):
         """Save the replay, and return what was saved."""
         self.page.evaluate(KEEP_DOWNLOAD)
         self.page.get_by_text("Save replay").click()
         self.page.wait_for_function("() => window.saved")
         return self.page.evaluate("window.saved.text()")
+
+    def count_moves(self):
+        """From now on, `moves_sent` lists those that the page makes."""
+        self.moves_sent = []
+        self.page.on("request", lambda sent: "/moves" in sent.url and self.moves_sent.append(sent))
 
     def watch(self, selector):
         """From now on, `seen` notes the text of whatever matches at each frame."""

@@ -1,13 +1,13 @@
-"""The lobby, and games between people."""
+"""Games between people."""
 
 import json
 import time
 
 import pytest
-from browser import PROGRAMS, served
+from browser import PROGRAMS
 from playwright.sync_api import expect
 
-from cardclash.envs.pokewar.files.catalog import theme_decks
+import cardclash
 from cardclash.play import Replay
 
 pytestmark = pytest.mark.xdist_group("showing")
@@ -129,50 +129,98 @@ def test_people_at_one_screen_need_no_curtain_without_secrets(person):
     expect(person.page.locator("#prompt")).to_contain_text("wins")
 
 
-def test_the_rules_can_be_read_first_and_follow_the_options(person):
-    page = person.page
-    person.choose("combat", hits_to_lose=1)
-    page.click("#read-button")
-    expect(page.locator("#rules")).to_contain_text("The first to take a hit loses")
-    assert "three hits" not in page.inner_text("#rules")
+def test_a_forced_move_that_would_tell_of_a_hand_is_made_behind_the_curtain(person):
+    page, seed = person.page, next(seeds_with_no_attack())
+    person.count_moves()
+    person.deal("combat", "human", "human", seed=seed)
+    expect(page.locator("#curtain h2")).to_have_text("Pass the screen to Blue")
+    page.keyboard.press("r")
+    expect(page.locator("#rules")).to_contain_text("Power Blast")
     page.keyboard.press("Escape")
-    person.deal("podmobs", one_attack_per_mob="true")
-    page.click("#rules-button")
-    expect(page.locator("#rules")).to_contain_text("may attack only once a turn")
+    page.click("#curtain button")
+    expect(page.locator("#bar.yours #prompt")).to_have_text("You hold no attack, so you pass.")
+    page.wait_for_timeout(500)
+    assert person.moves_sent == []
 
 
-def test_the_lobby_begins_gently_and_never_changes_a_choice(person):
-    page = person.page
-    person.choose("combat")
-    opponent = page.locator("#seats select").nth(1)
-    expect(opponent).to_have_value("skill")
-    expect(page.locator(".dial output")).to_have_text("40")
-    assert opponent.locator("option").all_inner_texts()[-2:] == ["master", "optimal"]
-    person.choose("combat", "human", "optimal", hand_size=3)
-    expect(opponent).to_have_value("optimal")
-    expect(page.locator("#remarks")).to_contain_text("Choose another player than optimal")
-    page.click("#start-button")
-    expect(page.locator("#trouble")).to_contain_text("Choose another player than optimal")
+def seeds_with_no_attack():
+    env = cardclash.make("combat")
+    for seed in range(999):
+        env.reset(seed=seed)
+        if env.view().legal_actions == ["pass"]:
+            yield seed
 
 
-def test_a_deck_file_and_a_theme_deck_go_along_to_the_other_tile(person, tmp_path):
-    page, theme = person.page, theme_decks()[1].name
-    (tmp_path / "Mine.txt").write_text("4 Abra\n2 Kadabra\n1 Potion\n", encoding="utf-16")
-    (tmp_path / "typo.txt").write_text("4 Abra\n2 Kadabrx\n")
-    person.choose("pokewar")
-    page.locator("#files input").first.set_input_files(tmp_path / "typo.txt")
-    expect(page.locator("#remarks")).to_contain_text("typo.txt, line 2")
-    page.locator("#files input").first.set_input_files(tmp_path / "Mine.txt")
-    page.locator("#files select").nth(1).select_option(theme)
-    expect(page.locator("#remarks")).to_contain_text("skipped Trainers")
-    person.deal("pokewar_tactical")
-    expect(page.locator("#log")).to_contain_text(f"Blue plays with Mine.Red plays with {theme}")
-    assert "422" in person.errors.pop()
+def invite(visit, game, *others, **options):
+    host = visit()
+    host.deal(game, "human", "guest", *others, **options)
+    guest = visit(at=host.page.input_value(".invitation input"))
+    guest.page.wait_for_selector("#felt > *")
+    return host, guest
 
 
-def test_decks_given_to_the_server_reach_the_tactical_tile(visit, tmp_path):
-    (tmp_path / "Given.txt").write_text("6 Abra\n")
-    with served("pokewar", f"--option=decks={tmp_path / 'Given.txt'},Brushfire") as address:
-        person = visit(at=address)
-        person.deal("pokewar_tactical")
-        expect(person.page.locator("#log")).to_contain_text("Blue plays with Given.")
+def test_a_guest_leaves_returns_reviews_their_own_moves_and_comes_to_the_rematch(visit):
+    host, guest = invite(visit, "dice_duel_tactical", seed=3)
+    guest.page.click("#leave-button")
+    expect(host.page.locator("#presence")).to_have_text("Red has left the table.")
+    guest.page.click("#open-games a")
+    expect(host.page.locator("#presence")).to_have_text("Red is back.")
+    for person in (host, guest):
+        person.await_turn()
+        person.click(person.page.locator("#felt button.card").last)
+    host.concede()
+    expect(guest.page.locator("#prompt")).to_contain_text("Blue has conceded")
+    review = cardclash.review(Replay.from_json(json.loads(guest.replay())))
+    worst = review.costliest(seat=1)[0]
+
+    guest.page.get_by_text("Review", exact=True).click()
+    expect(guest.page.locator("#review [aria-pressed=true]")).to_have_text("Red")
+    for kind, words, rating in (
+        ("made", "words", "rating"),
+        ("better", "best_words", "best_rating"),
+    ):
+        marked = guest.page.locator(f"#felt .card.{kind}")
+        expect(marked).to_contain_text(worst[words].removeprefix("Call "))
+        expect(marked.locator(".chance")).to_contain_text(f"{worst[rating]:.0%}")
+    guest.page.locator("#review .tabs button", has_text="Blue").click()
+    expect(guest.page.locator("#review li")).to_have_count(len(review.costliest(seat=0)))
+
+    guest.page.get_by_text("Back to the table").click()
+    guest.page.wait_for_selector("#bar.over")
+    host.page.get_by_text("Play again").click()
+    for person in (host, guest):
+        expect(person.page.locator("#title")).to_have_text("Dice Duel, duel 1")
+        expect(person.page.locator("#bar")).not_to_have_class("over")
+    assert guest.page.url == f"{host.page.url}/1"
+
+
+def test_with_three_the_one_who_plays_on_is_told_who_conceded(visit):
+    host, guest = invite(visit, "podmobs", "random", seats=3)
+    host.await_turn()
+    guest.concede()
+    expect(host.page.locator("#notices")).to_have_text("Red has conceded.")
+    expect(guest.page.locator("#prompt")).to_contain_text("You are out")
+    assert host.await_turn()
+
+
+def test_a_seats_link_opens_it_elsewhere_and_the_first_tab_catches_up(visit):
+    first = visit()
+    first.deal("podmobs", "human", "random")
+    first.await_turn()
+    first.page.click("#link-button")
+    link = first.page.input_value("#link input")
+    first.page.keyboard.press("Escape")
+    second = visit(at=link)
+    second.play(1)
+    assert link.rpartition("/")[2] not in second.page.url
+    expect(first.page.locator("#log p", has_text="Blue drafts")).to_have_count(1)
+
+
+def test_an_invitation_has_the_name_by_which_others_reach_the_table(person):
+    def shared(route):
+        route.fulfill(json=route.fetch().json() | {"shared_origin": "http://cards.test:8642"})
+
+    person.page.route("**/api/catalogue?*", shared)
+    person.page.reload()
+    person.deal("combat", "human", "guest")
+    assert person.page.input_value(".invitation input").startswith("http://cards.test:8642/#join/")

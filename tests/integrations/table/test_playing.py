@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 
 import pytest
 from browser import PROGRAMS
@@ -152,29 +151,6 @@ def test_a_double_click_on_the_last_move_leaves_the_result_on_show(person):
     assert page.url == game
 
 
-def test_quick_clicks_all_count_even_while_a_bout_plays_out(visit):
-    person = visit(pace=1800)
-    page = person.page
-    person.deal("pokewar", seed=2)
-    page.uncheck("#automatic")
-    person.await_turn()
-    box = page.locator("#felt button.card").bounding_box()
-    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    page.evaluate("""() => {
-      const plain = window.fetch;
-      window.moves = 0;
-      window.fetch = (path, request) => {
-        window.moves += path.includes("/moves");
-        return plain(path, request);
-      };
-    }""")
-    for count in range(1, 5):
-        page.mouse.down(click_count=count)
-        page.mouse.up(click_count=count)
-        page.wait_for_function(f"() => window.moves === {count}", timeout=20_000)
-        time.sleep(0.4)
-
-
 def test_a_game_has_an_address(person, address):
     page = person.page
     person.deal("dice_duel_tactical")
@@ -187,7 +163,9 @@ def test_a_game_has_an_address(person, address):
     page.get_by_text("Step through it").click()
     expect(page.locator("#prompt")).to_contain_text("Step 0 of")
     page.click("#leave-button")
-    page.click("#resume-button")
+    expect(page.locator("#open-games a")).to_contain_text(["Dice Duel"])
+    page.locator("#finished-games a", has_text="Combat").click()
+    person.await_turn()
     assert page.url == newer != older and json.loads(person.replay())["game"] == "combat"
     page.close()
     person.open(older)
@@ -205,6 +183,19 @@ def test_the_review_leads_to_the_costliest_position(person):
     expect(page.locator("#prompt")).to_contain_text(f"Step {worst['number'] - 1} of")
     expect(page.locator("#review")).to_contain_text("These figures are exact")
     expect(page.locator("#review polyline")).to_have_count(2)
+
+
+def test_following_the_marked_hint_leaves_the_review_nothing_to_blame(person):
+    page = person.page
+    person.deal("warriors_tactical", "human", "random", seed=1)
+    page.click("#hint-button")
+    for _ in range(4):
+        person.await_turn()
+        expect(page.locator("#advice")).to_contain_text("Chance of winning")
+        person.click(page.locator("#felt button.card:has(.chance.better)"))
+    person.concede()
+    page.get_by_text("Review", exact=True).click()
+    expect(page.locator("#review")).to_contain_text("No move lost anything")
 
 
 def test_watching_agents(person):

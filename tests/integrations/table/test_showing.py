@@ -3,23 +3,11 @@
 import re
 
 import pytest
-from browser import MARKUP, PHONE, SEAT_LIKE
+from browser import MARKUP, SEAT_LIKE
 from playwright.sync_api import expect
-
-import cardclash
 
 pytestmark = pytest.mark.xdist_group("showing")
 FAST = 300
-#: Only the first drawing is at the top, as the page then scrolls to follow the play.
-NOTE_FIRST_SCROLL = """() => {
-  const felt = document.querySelector("#felt");
-  const note = () => felt.children.length && (window.firstScroll ??= scrollY);
-  new MutationObserver(note).observe(felt, { childList: true });
-}"""
-SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *")]
-  .filter((node) => node.checkVisibility())
-  .filter((node) => [...node.childNodes].some((each) => each.nodeType === 3 && each.data.trim()))
-  .map((node) => parseFloat(getComputedStyle(node).fontSize) * node.currentCSSZoom))"""
 
 
 def test_a_bout_is_played_out_on_two_cards_and_leaves_its_cause(visit):
@@ -67,7 +55,7 @@ def test_an_opponents_deck_does_not_promise_cards_that_may_be_in_their_hand(pers
     person.deal("podmobs", "human", "heuristic", seed=1)
     person.play_until("#title:has-text('round 1')")
     deck = page.locator(".opponents .zone", has_text="Deck")
-    expect(deck).not_to_contain_text("To come")
+    expect(deck).not_to_contain_text("Cards to draw")
     deck.locator(".peek").click()
     expect(page.locator("#pile h2")).to_have_text(["In the deck or the hand"])
 
@@ -85,40 +73,3 @@ def test_names_stay_text_and_stay_names(person):
         page.locator("#felt button.card", has_text=name).click()
         expect(page.locator("#log")).to_contain_text(f"{side} drafts {name}.")
     assert page.locator("img[src=x]").count() == 0
-
-
-@pytest.mark.parametrize("game", [each for each in cardclash.games() if each != "warriors"])
-def test_a_small_phone(visit, game):
-    person = visit(viewport=PHONE)
-    page = person.page
-
-    def check():
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
-        assert page.evaluate(SMALLEST_TEXT) >= 11
-
-    person.choose(game)
-    check()
-    page.evaluate(NOTE_FIRST_SCROLL)
-    person.deal(game, seed=1, **{"seats": 4} if game == "podmobs" else {})
-    assert page.evaluate("window.firstScroll") == 0
-    for _ in range(14 if game == "podmobs" else 5):
-        person.play(1)
-        check()
-
-
-def test_on_a_phone_the_mob_that_was_hit_stays_in_view(visit):
-    person = visit(viewport=PHONE)
-    page = person.page
-    person.deal("podmobs", "human", "heuristic", seed=1)
-    person.play_until("#prompt:has-text('Attack with a mob')")
-    page.select_option("#pace", str(FAST))
-    for _ in range(2):
-        page.locator("#felt > .side button.card").first.click()
-        target = page.locator(".opponents .target").first
-        struck = target.get_attribute("data-card")
-        person.click(target)
-        person.await_turn()
-        if "takes" in page.inner_text("#news"):
-            break
-    expect(page.locator("#news")).to_contain_text("takes")
-    expect(page.locator(f"[data-card={struck}]")).to_be_in_viewport(ratio=0.9)

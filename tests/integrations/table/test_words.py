@@ -57,10 +57,32 @@ def test_nothing_gains_no_mana(person):
     assert "gains 0" not in log and "mana stays at" in log
 
 
-def test_three_who_draw_are_listed(person):
+def test_podmobs_shows_the_match_up_and_why_a_card_cannot_be_played(person):
     page = person.page
-    person.deal("podmobs", "human", "random", "random", "random", seats=4)
+    person.deal("podmobs", "human", "heuristic", seed=1)
+    person.play_until("#prompt:has-text('Attack with a mob')")
+    page.locator("#felt > .side button.card").first.click()
+    match_up = re.compile(r"(Advantage|Disadvantage|Even): \d+(–\d+)? damage, \d in 6 hit")
+    expect(page.locator(".opponents .target .remark")).to_have_text([match_up] * 3)
+    page.keyboard.press("Escape")
+    person.play_until("#felt > .side .card:has(.why:has-text('No caster with')):has(.corner)")
+
+
+def test_a_call_shows_its_match_up(person):
+    person.deal("dice_duel_tactical", "optimal", "human", seed=3)
+    person.play_until("#prompt:has-text('Answer')")
+    card = person.page.locator("#felt button.card").first
+    expect(card).to_contain_text(re.compile(r"deals \d.*takes \d.*(Advantage|Disadvantage|Even)"))
+
+
+def test_all_of_the_opponents_turn_stays_in_the_news_until_ones_own_move(person):
+    page = person.page
+    person.deal("podmobs", "human", "heuristic", seed=1)
+    person.play_until("#buttons :text-is('End turn')")
+    person.give_way()
     person.await_turn()
-    page.click("#concede-button")
-    page.click("#concede [value=yes]")
-    expect(page.locator("#prompt")).to_contain_text("Red, Green and Gold draw.")
+    news = page.locator("#news > span")
+    before = news.all_inner_texts()
+    assert len(before) > 2 and "Blue ends" in before[0]
+    person.give_way()
+    expect(news.first).not_to_have_text(before[0])

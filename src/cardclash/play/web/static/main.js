@@ -78,7 +78,7 @@ byId("link-button").onclick = () => screen.position && screen.offerLink();
 byId("concede-button").onclick = () => screen.position && screen.offerToConcede();
 for (const id of ["felt", "bar"]) {
   // Capturing, so that the click that makes a move is not also taken to skip it.
-  byId(id).addEventListener("click", ({ target }) => target.closest(".peek, #transport") || screen.hurry(), true);
+  byId(id).addEventListener("click", ({ target }) => target.closest(".peek, .unfold, #transport") || screen?.hurry(), true);
 }
 
 /** At the table the space bar only ever skips. Browsers press the focused button on its way up. */

@@ -28,6 +28,12 @@ function players() {
   return Array.from({ length: count ? optionValue(count) : game.players }, (_, seat) => chosen.players[seat] ?? firstOpponent(fitting));
 }
 
+/** The server names an option as a program would give it. */
+function inOurWords(text) {
+  const label = (name) => game.file_options.find((option) => option.name === name)?.label ?? readable(name);
+  return text.replace(/\b(with |in )?option (\w+)/g, (_, where, name) => `${where ? "under " : ""}“${label(name)}”`);
+}
+
 /** What the server makes of the choices: the game's rules, and the `request` that deals it. */
 async function check() {
   const [files, seated] = [{}, players()];
@@ -41,10 +47,12 @@ async function check() {
     invited: seated.flatMap((name, seat) => (name === "guest" ? [seat] : [])),
     roll_for_seats: isRolled(),
   };
-  const setup = await ask("setup", { body: { game: game.name, players: request.players, options, files } });
+  const setup = await ask("setup", { body: { game: game.name, players: request.players, options, files } }).catch((error) => {
+    throw Object.assign(error, { message: inOurWords(error.message) });
+  });
   const objections = Object.keys(setup.unavailable).map((name) => `Choose another player than ${name}, who cannot play this game with these options.`);
   if (seated.includes("guest") && !seated.includes("human")) objections.push("Take a seat yourself, or invite nobody.");
-  return { ...setup, objections, request: { ...request, options: setup.options } };
+  return { ...setup, objections, notes: setup.notes.map(inOurWords), request: { ...request, options: setup.options } };
 }
 
 async function remark() {

@@ -4,7 +4,10 @@ import { byId, classes, element, part, sideName } from "../dom.js";
 import { card, counters, die, longestWord } from "./pieces.js";
 
 const WORDY = 24;
-const FITS = [[1, ""], [0.9, ""], [0.8, ""], [0.7, ""], [0.8, "tight"], [0.7, "tight"], [0.7, "tight tighter"]];
+/** From the most handsome look of the table to the one that takes the least room. */
+const FITS = [[1, ""], [0.9, ""], [0.8, ""], [0.7, ""], [1, "tight"], [1, "tight tighter"], [1, "tight tighter scrolls"]];
+export const MARGIN_PIXELS = 8;
+let fitted = 0;
 
 const levelKey = (face) => `${face.id} ${face.title}`;
 export const allCards = (table) => [...table.sides.flatMap((side) => side.zones), ...table.centre].flatMap((zone) => zone.cards);
@@ -59,17 +62,33 @@ export function drawFelt({ table, bottom, labels, moving, choiceFor }, before) {
     table.meters.length > 0 && element("div", { className: "meters" }, table.meters.map(counters)),
   );
   const opponents = element("div", { className: others.length > 1 ? "opponents many" : "opponents" }, others);
-  byId("felt").replaceChildren(opponents, centre, own);
+  const [across, scrolled] = [element("div", { id: "across" }, opponents, centre), byId("across")?.scrollTop];
+  byId("felt").replaceChildren(across, own);
+  fit();
+  across.scrollTop = scrolled ?? across.scrollHeight;
 }
 
-/** Shrink the cards, and then leave out more and more of their looks, before making anyone scroll. */
-export function fit() {
+/**
+ * Shrink the cards, and then leave out their pictures. If that is not enough, what lies across the
+ * table scrolls, and one's own side stays. Last, cards that are no choice fold up to their names.
+ * They grow again only if asked, or they would keep jumping.
+ */
+export function fit(mayGrow = false) {
   const felt = byId("felt");
-  for (const [scale, looks] of FITS) {
-    felt.style.setProperty("--scale", scale);
-    felt.className = looks;
-    if (felt.scrollHeight <= felt.clientHeight) return;
+  for (fitted = mayGrow ? 0 : fitted; ; fitted++) {
+    felt.style.setProperty("--scale", FITS[fitted][0]);
+    felt.className = FITS[fitted][1];
+    if (felt.scrollHeight <= felt.clientHeight || fitted === FITS.length - 1) break;
   }
+  felt.classList.toggle("brief", felt.classList.contains("scrolls") && !choicesFit());
 }
 
-addEventListener("resize", fit);
+function choicesFit() {
+  const [across, own] = byId("felt").children;
+  if (!own) return true; // The curtain is drawn.
+  const boxes = [...across.querySelectorAll("button.card")].map((node) => node.getBoundingClientRect());
+  const span = Math.max(...boxes.map(({ bottom }) => bottom)) - Math.min(...boxes.map(({ top }) => top));
+  return span + MARGIN_PIXELS <= across.clientHeight && own.scrollHeight <= own.clientHeight;
+}
+
+addEventListener("resize", () => fit(true));

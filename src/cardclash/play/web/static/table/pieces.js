@@ -35,7 +35,15 @@ function front(face) {
   ];
 }
 
-function peek({ details }) {
+/** What a card says, for when it is folded up. */
+function wordsOf({ title, subtitle, corner, stats, meters, lines, tags, why_not: whyNot }) {
+  const numbers = [...Object.entries(stats).map((each) => each.join(" ")), ...meters.map(({ label, value, full }) => `${label} ${value}/${full}`)];
+  return title ? { [title]: [subtitle, corner, ...numbers, ...lines, ...tags, whyNot].filter(Boolean) } : {};
+}
+
+function peek(face) {
+  const isPile = Object.keys(face.details).length > 0;
+  const details = isPile ? face.details : wordsOf(face);
   const onclick = () => {
     const parts = Object.entries(details).flatMap(([heading, lines]) => [
       element("h2", {}, heading),
@@ -45,7 +53,7 @@ function peek({ details }) {
     byId("pile").showModal();
   };
   const title = Object.keys(details)[0];
-  return title && element("button", { type: "button", className: "peek", title, ariaLabel: title, onclick }, part("", "i"));
+  return title && element("button", { type: "button", className: isPile ? "peek" : "unfold", title, ariaLabel: title, onclick }, part("", "i"));
 }
 
 /** `choice` makes it a button: `{onclick, verb, note, selected, target, friendly}`. `change` is in its first bar. */

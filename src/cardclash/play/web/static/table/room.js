@@ -3,7 +3,7 @@
 import { drawAdvice } from "./advice.js";
 import { letSettle } from "./clicks.js";
 import { button, byId, named, openDialog } from "../dom.js";
-import { drawFelt, fit } from "./felt.js";
+import { MARGIN_PIXELS, drawFelt, fit } from "./felt.js";
 import { cutLog } from "./log.js";
 
 const CHOICES = "#felt button.card, #buttons button";
@@ -12,13 +12,21 @@ let shown = null;
 let selected = [];
 let usesKeys = false;
 
-const inSight = (node) => node?.scrollIntoView({ block: "nearest" });
+/** Only the table scrolls, and not the page of somebody who is reading the log below it. */
+function inSight(node) {
+  const pane = node?.closest("#across, #felt > .side");
+  if (!pane) return;
+  const [inner, outer] = [node, pane].map((each) => each.getBoundingClientRect());
+  pane.scrollTop += Math.min(inner.top - outer.top - MARGIN_PIXELS, Math.max(inner.bottom - outer.bottom + MARGIN_PIXELS, 0));
+}
+
 const stillPossible = (moves) => moves.filter(({ clicks }) => selected.every((id, place) => clicks[place] === id));
 
 function select(ids) {
   selected = ids;
   draw();
-  inSight(document.querySelector("#felt .target"));
+  const targets = [...document.querySelectorAll("#felt .target:not(.friendly)")];
+  [targets.at(-1), targets[0]].forEach(inSight);
 }
 
 function choiceFor(id, isOwn) {
@@ -78,20 +86,11 @@ function undo() {
   else shown?.takeBack?.();
 }
 
-function isInView(node) {
-  const { top, bottom } = node.getBoundingClientRect();
-  return top >= byId("notices").getBoundingClientRect().bottom && top >= 0 && bottom <= byId("bar").getBoundingClientRect().top;
-}
-
-/** Keep in view what is happening. The choices wait if that would hide a card that was just hit. */
-function follow(struckLately) {
-  const struck = document.querySelector("#felt .change")?.parentNode;
-  const isPlaying = shown.state === "playing";
-  const choices = [...document.querySelectorAll("#felt button.card")];
-  if (struck) inSight(struck);
-  else if (isPlaying && !struckLately) inSight(document.querySelector("#felt .lit") ?? document.querySelector(".centre .card"));
-  else if (!struckLately && !choices.some(isInView)) [choices.at(-1), choices[0]].forEach(inSight);
-  shown.struck = Boolean(struck) || (struckLately && isPlaying && !document.querySelector("#felt .rolling"));
+/** Keep in view what is happening, and then the choices. */
+function follow() {
+  const choices = [...document.querySelectorAll("#felt button.card, #felt :is(.card.made, .card.better)")];
+  inSight(document.querySelector("#felt .change")?.parentNode ?? document.querySelector("#felt .lit"));
+  [choices.at(-1), choices[0]].forEach(inSight);
 }
 
 /**
@@ -107,8 +106,9 @@ export function show(view) {
   if (view.isSudden) letSettle();
   byId("title").textContent = view.table.title;
   draw(view.jumped ? null : before?.table);
-  if (before) follow(before.struck);
-  else for (const scrolled of [byId("felt"), window]) scrolled.scrollTo(0, 0);
+  if (before?.table.title !== view.table.title) fit(true);
+  if (!before) scrollTo(0, 0);
+  follow();
 }
 
 /** It counts only while `table` is on show. */
