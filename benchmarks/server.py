@@ -11,6 +11,7 @@ import random
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from typing import Any
 
@@ -80,8 +81,9 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3)
     results.add_save_flag(parser)
     arguments = parser.parse_args()
-    command = [sys.executable, "-m", "cardclash", "serve", "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    folder = tempfile.TemporaryDirectory()
+    command = [sys.executable, "-m", "cardclash", "serve", "--port=0", f"--store={folder.name}/g"]
+    with folder, subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = int(re.search(r":(\d+)/", server.stdout.readline())[1])
             rows = [

@@ -158,7 +158,10 @@ def test_rolls_and_knock_outs_are_told_by_name():
     ("options", "message"),
     [
         ({"duels": 2}, "duels must be 1, 3 or 5, not 2"),
-        ({"duels": "5", "teams": TEAMS}, "duels=5 needs 5 Pokémon in each team, and one has 3"),
+        (
+            {"duels": "5", "teams": TEAMS},
+            "a series of 5 needs 5 Pokémon in each team, and one has 3",
+        ),
         ({"teams": TEAMS[:1]}, "option teams takes two"),
     ],
 )

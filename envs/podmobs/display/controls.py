@@ -10,7 +10,7 @@ from ..actions import NAMES
 from ..cards import CardSet, Region
 from ..mobs import can_act, can_attack, can_cast, damage_of_hit, fielded
 from ..options import PodmobsOptions
-from ..state import ABILITIES, FIELD, NOBODY, TEAM, Mob, Phase, State
+from ..state import ABILITIES, FIELD, NOBODY, TEAM, MobState, Phase, State
 from ..support import card_in_play
 from ..table import (
     ABILITY_BONUS,
@@ -90,7 +90,7 @@ def prompt(state: State, cards: CardSet, legal: Sequence[int]) -> str:
     return asked + (_stakes(state, cards) if state.phase == Phase.DEFENDING else "")
 
 
-def _attack_note(options: PodmobsOptions, attacker: Mob, defender: Mob) -> str:
+def _attack_note(options: PodmobsOptions, attacker: MobState, defender: MobState) -> str:
     table = _table_of(options)
     matchup = table.matchup[attacker.card, defender.card]
     bonuses = (bonus for bonus in ATTACK_BONUS[matchup] if bonus != MISS)
@@ -99,7 +99,7 @@ def _attack_note(options: PodmobsOptions, attacker: Mob, defender: Mob) -> str:
     return f"{MATCHUPS[matchup]}: {damage} damage, {len(hits)} in 6 hit"
 
 
-def _cast_note(state: State, options: PodmobsOptions, target: Mob) -> str:
+def _cast_note(state: State, options: PodmobsOptions, target: MobState) -> str:
     table = _table_of(options)
     if state.actor == NOBODY or not card_in_play(state, table).damage:
         return ""
@@ -140,7 +140,7 @@ def reasons(state: State, options: PodmobsOptions) -> dict[str, str]:
 def label_move(state: State, options: PodmobsOptions, action: int) -> Move:
     cards, seat, name = options.card_set, state.player, NAMES[action]
 
-    def mob_at(side: int, place: int) -> Mob:
+    def mob_at(side: int, place: int) -> MobState:
         return state.mobs[(seat + side) % options.players, place]
 
     def on_mobs(words: str, *spots: tuple[int, int], verb: str = "", note: str = "") -> Move:

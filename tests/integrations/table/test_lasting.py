@@ -1,4 +1,4 @@
-"""Games outlast a server that is killed. `benchmarks/server_kills.py` does it many times."""
+"""Games outlast a server that is killed. `benchmarks/store/kills.py` does it many times."""
 
 import pytest
 from browser import server_process

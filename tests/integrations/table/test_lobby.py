@@ -31,7 +31,8 @@ def test_the_lobby_begins_gently_and_never_changes_a_choice(person):
     expect(opponent).to_have_value("skill")
     expect(page.locator(".dial output")).to_have_text("40")
     assert opponent.locator("option").all_inner_texts()[-2:] == ["master", "optimal"]
-    person.choose("combat", "human", "optimal", hand_size=3)
+    opponent.select_option("optimal")
+    person.choose("combat", hand_size=3)
     expect(opponent).to_have_value("optimal")
     expect(page.locator("#seats select").first.locator("option[value=optimal]")).to_have_count(0)
     expect(page.locator("#remarks")).to_contain_text("Choose another player than optimal")

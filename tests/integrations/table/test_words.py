@@ -70,7 +70,7 @@ def test_podmobs_shows_the_match_up_and_why_a_card_cannot_be_played(person):
 
 def test_a_call_shows_its_match_up(person):
     person.deal("dice_duel_tactical", "optimal", "human", seed=3)
-    person.play_until("#prompt:has-text('Answer')")
+    person.play_until("#prompt:has-text('Answer with')")
     card = person.page.locator("#felt button.card").first
     expect(card).to_contain_text(re.compile(r"deals \d.*takes \d.*(Advantage|Disadvantage|Even)"))
 
@@ -85,4 +85,5 @@ def test_all_of_the_opponents_turn_stays_in_the_news_until_ones_own_move(person)
     before = news.all_inner_texts()
     assert len(before) > 2 and "Blue ends" in before[0]
     person.give_way()
-    expect(news.first).not_to_have_text(before[0])
+    person.await_turn()
+    assert news.all_inner_texts()[: len(before)] != before

@@ -15,7 +15,7 @@ from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, ServiceError
 from ...envs.protocol import is_users
 from ...envs.runtime.clock import Clock, in_background
-from ...envs.userfiles import without_files
+from ...envs.userfiles.text import without_files
 from ..beats import beats_of
 from ..dealing import left_to_chance, with_dealt
 from ..match import HUMAN, Match
