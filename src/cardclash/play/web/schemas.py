@@ -214,7 +214,7 @@ class Story(Body):
     """Only from line 0."""
 
 
-class Position(Body):
+class Standing(Body):
     game: str
     players: list[str]
     to_move: int | None
@@ -231,7 +231,7 @@ class Position(Body):
     story: Story | None = None
 
 
-class SeatPosition(Position):
+class SeatPosition(Standing):
     seat: int
     move_number: int
     """The moves that this seat has made or taken back."""
@@ -251,7 +251,7 @@ class SeatPosition(Position):
     """As `View.to_json` gives it."""
 
 
-class ReplayPosition(Position):
+class ReplayPosition(Standing):
     step: int
     last_step: int
 

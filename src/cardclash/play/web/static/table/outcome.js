@@ -22,7 +22,7 @@ export function summary(position, game, here) {
   return {
     title: game?.title ?? position.game,
     players: players.map((name, seat) => (name !== "human" ? name : here.includes(seat) ? "you" : "a guest")),
-    standing: ending ? words.join("") : table.title,
+    standing: ending ? words.join("") : table.title.split(", ").slice(1).join(", "),
     over: Boolean(ending),
     at: Date.now(),
   };

@@ -60,7 +60,7 @@ export function drawReview(review, position, seat, jump) {
   const givenUp = (ending.seat ?? null) === null ? "" : `The chart stops where ${sides[ending.seat].name} ${ending.how}, which counts as play.`;
   byId("review").hidden = false;
   byId("review").replaceChildren(
-    element("div", { className: "tabs" }, element("h2", {}, "Costliest moves of"), tabs),
+    element("div", { className: "tabs" }, element("h2", {}, "The costliest moves"), tabs),
     mistakes.length ? element("ol", {}, mistakes) : element("p", {}, "No move lost anything to speak of."),
     element("h2", {}, amounts ? "Expected return" : "Chance of winning"),
     chart(review, costliest, sides, jump, figure),

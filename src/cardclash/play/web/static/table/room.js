@@ -115,6 +115,7 @@ export function show(view) {
 export function showHint(table, hint) {
   if (shown?.table !== table) return;
   shown.hint = hint;
+  if (hint && byId("felt").classList.contains("tight")) letSettle(); // Its figures move the cards.
   advise();
 }
 
