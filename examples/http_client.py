@@ -28,5 +28,6 @@ while not position["ending"]:
 print(position["standing"])
 
 # A position from a game of our own: we lead with two Strikes, a Power Blast, a Block and a Run.
-state = {"rounds": 1, "hits": [0, 0], "hand": [[2, 1, 1, 0, 1], [0, 0, 0, 0, 0]]}
-print(call("move?agent=champion", {"game": "combat", "seat": 0, "state": state}))
+hand = ["Strike", "Strike", "Power Blast", "Block", "Run"]
+ours = {"format_version": 1, "seat": 0, "round": 1, "hits": [0, 0], "hand": hand, "moves": []}
+print(call("move?agent=champion", {"game": "combat", "position": ours}))

@@ -104,7 +104,7 @@ def _cast_note(state: State, options: PodmobsOptions, target: MobState) -> str:
     if state.actor == NOBODY or not card_in_play(state, table).damage:
         return ""
     matchup = table.matchup[state.mobs[state.active, state.actor].card, target.card]
-    bonus = ABILITY_BONUS[matchup]
+    bonus: int = ABILITY_BONUS[matchup]
     return MATCHUPS[matchup] + f": {bonus:+} damage" * (bonus != 0)
 
 

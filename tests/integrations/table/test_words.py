@@ -69,7 +69,7 @@ def test_podmobs_shows_the_match_up_and_why_a_card_cannot_be_played(person):
 
 
 def test_a_call_shows_its_match_up(person):
-    person.deal("dice_duel_tactical", "optimal", "human", seed=3)
+    person.deal("dice_duel_tactical", "random", "human", seed=3)
     person.play_until("#prompt:has-text('Answer with')")
     card = person.page.locator("#felt button.card").first
     expect(card).to_contain_text(re.compile(r"deals \d.*takes \d.*(Advantage|Disadvantage|Even)"))
