@@ -43,6 +43,7 @@ def test_a_podmobs_rematch_is_one_game_for_all_and_rolls_for_seats_again(client)
     ("game", "name", "own"),
     [("dice_duel", "teams", ["Onix, 90"]), ("pokewar", "decks", {"Seel": 3})],
 )
+@pytest.mark.slow
 def test_ones_own_cards_meet_newly_dealt_ones_in_each_rematch(client, game, name, own):
     checked = client.post("/api/setup", json={"game": game, "options": {name: [None, own]}}).json()
     assert checked["options"][name][0] is None
@@ -83,6 +84,7 @@ def test_a_forced_move_is_open_only_if_the_other_seat_can_tell():
 
 
 @pytest.mark.parametrize("game", ["combat", "warriors_tactical", "dice_duel_tactical", "podmobs"])
+@pytest.mark.slow
 def test_following_a_hint_is_never_called_a_mistake(client, game):
     seat, hints = deal(client, game, seed=1, take_backs=True)[0], []
     while not (now := seat.get().json())["ending"] and (len(hints) < 20 or now["may_take_back"]):
@@ -111,6 +113,7 @@ def test_an_invitation_gets_a_name_that_others_can_use(client):
     assert served.get("/", headers={"host": socket.gethostname()}).status_code == 200
 
 
+@pytest.mark.slow
 def test_only_opponents_that_fit_the_options_are_offered(client):
     def offered(game, **options):
         return client.post("/api/setup", json={"game": game, "options": options}).json()[

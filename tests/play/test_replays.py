@@ -37,6 +37,7 @@ def test_a_replay_plays_the_same_game(game, tmp_path):
 
 
 @pytest.mark.parametrize("game", ["dice_duel", "pokewar", "podmobs"])
+@pytest.mark.slow
 def test_a_fresh_process_still_reads_its_own_cards(game, tmp_path):
     match = played(game)
     match.replay().write(tmp_path / "game.json")

@@ -55,6 +55,7 @@ def deal(client, game="combat", players=("human", "random"), **more):
 
 
 @pytest.mark.parametrize("game", ["combat", "warriors", "dice_duel", "pokewar", "podmobs"])
+@pytest.mark.slow
 def test_a_whole_game_keeps_its_seed_secret_until_the_replay(client, game):
     seat, replies = deal(client, game, ["champion", "human"])[1], []
     assert seat.get("/replay").status_code == 409
@@ -192,6 +193,7 @@ def test_a_users_agent_is_offered_and_forfeits_when_it_fails():
 
 
 @pytest.mark.parametrize("game", cardclash.games())
+@pytest.mark.slow
 def test_a_view_is_accepted_back(client, game):
     env, champion = cardclash.make(game), cardclash.load_agent("champion", game, seed=0)
     env.reset(seed=0)

@@ -43,6 +43,7 @@ def sql(store, statement, *values):
         return db.execute(statement, values).fetchall()
 
 
+@pytest.mark.slow
 def test_podmobs_is_the_same_at_two_servers_after_every_kind_of_change(start):
     first, second, rng = start(), start(), random.Random(0)
     request = {"options": {"players": 3}, "take_backs": True, "roll_for_seats": True, "seed": 1}

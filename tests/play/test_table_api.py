@@ -84,6 +84,7 @@ def test_nothing_gains_no_mana_and_three_who_draw_are_listed():
     assert played.standing.endswith("player_1, player_2 and player_3 draw.")
 
 
+@pytest.mark.slow
 def test_a_half_made_move_is_private_and_leaves_no_trace_once_taken_back(client):
     seats = deal(client, "podmobs", ["human"] * 2, seed=1, take_backs=True)
     while True:
