@@ -124,3 +124,14 @@ def test_only_opponents_that_fit_the_options_are_offered(client):
     for name in offered("podmobs", players=3):
         player = name.replace("skill", "skill@40")
         deal(client, "podmobs", ["human", player, player], options={"players": 3}, paced=True)
+
+
+def test_a_guest_who_comes_after_the_rematch_has_a_seat_in_it(client):
+    request = {"game": "combat", "players": ["human"] * 2, "invited": [1]}
+    opened = client.post("/api/games", json=request).json()
+    host = Seat(client, opened, 0)
+    host.post("/concede")
+    rematch = host.post("/rematch").json()
+    invitation = {"invitation": opened["invitations"][1]}
+    token = client.post(f"/api/games/{opened['id']}/join", json=invitation).json()["token"]
+    assert Seat(client, rematch | {"tokens": [token]}, 0).read()["awaited"] == []

@@ -24,6 +24,19 @@ def test_nothing_needs_scrolling(visit, viewport):
             assert page.evaluate(OUT_OF_SIGHT) == [], table["title"]
 
 
+def test_on_a_phone_the_targets_of_three_opponents_are_in_sight(visit):
+    page = visit(viewport=PHONE).page
+    page.wait_for_selector(".tile")
+    tables = choices_of_first_seat("podmobs", seeds=1, most=20, players=4)
+    attacks = [
+        (each, move) for each in tables for move in each["moves"] if move["verb"] == "Attack"
+    ]
+    for table, move in (attacks[0], attacks[-1]):
+        page.evaluate(SHOW, table)
+        page.click(f"[data-card={move['clicks'][0]}]")
+        assert page.evaluate(OUT_OF_SIGHT) == []
+
+
 def test_a_small_phone_needs_no_small_print_and_no_sideways_scrolling(visit):
     person = visit(viewport=SMALL_PHONE)
     page = person.page

@@ -185,13 +185,22 @@ def test_a_guest_leaves_returns_reviews_their_own_moves_and_comes_to_the_rematch
     guest.page.locator("#review .tabs button", has_text="Blue").click()
     expect(guest.page.locator("#review li")).to_have_count(len(review.costliest(seat=0)))
 
-    guest.page.get_by_text("Back to the table").click()
-    guest.page.wait_for_selector("#bar.over")
     host.page.get_by_text("Play again").click()
+    guest.page.get_by_text("Go to the rematch").click()
     for person in (host, guest):
         expect(person.page.locator("#title")).to_have_text("Dice Duel, duel 1")
         expect(person.page.locator("#bar")).not_to_have_class("over")
     assert guest.page.url == f"{host.page.url}/1"
+
+
+def test_a_rematch_takes_a_waiting_guest_along(visit):
+    host, guest = invite(visit, "combat")
+    host.concede()
+    guest.page.wait_for_selector("#bar.over")
+    finished = guest.page.url
+    host.page.get_by_text("Play again").click()
+    expect(guest.page).not_to_have_url(finished)
+    expect(guest.page.locator("#bar")).not_to_have_class("over")
 
 
 def test_with_three_the_one_who_plays_on_is_told_who_conceded(visit):
@@ -201,6 +210,9 @@ def test_with_three_the_one_who_plays_on_is_told_who_conceded(visit):
     expect(host.page.locator("#notices")).to_have_text("Red has conceded.")
     expect(guest.page.locator("#prompt")).to_contain_text("You are out")
     assert host.await_turn()
+    host.page.route("**/moves?*", lambda route: route.fulfill(status=422, json={"detail": "no"}))
+    host.move()
+    assert host.await_turn() and "422" in host.errors.pop()
 
 
 def test_a_seats_link_opens_it_elsewhere_and_the_first_tab_catches_up(visit):
@@ -224,3 +236,18 @@ def test_an_invitation_has_the_name_by_which_others_reach_the_table(person):
     person.page.reload()
     person.deal("combat", "human", "guest")
     assert person.page.input_value(".invitation input").startswith("http://cards.test:8642/#join/")
+
+
+def test_a_curtain_follows_a_move_that_was_made_on_another_device(visit):
+    person = visit()
+    page = person.page
+    person.deal("pokewar_tactical", "human", "human", seed=1)
+    page.click("#curtain button")
+    person.await_turn()
+    page.click("#link-button")
+    other = visit(at=page.input_value("#link input"))
+    page.reload()
+    expect(page.locator("#curtain h2")).to_have_text("Pass the screen to Blue")
+    other.await_turn()
+    other.move()
+    expect(page.locator("#curtain h2")).to_have_text("Pass the screen to Red")

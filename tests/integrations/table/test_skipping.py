@@ -29,7 +29,6 @@ def test_the_space_bar_skips_and_never_chooses(visit, browser):
     person = visit(browser, pace=SLOW)
     page = person.page
     person.deal("podmobs", "random", "human")
-    person.count_moves()
     page.keyboard.press("Space")
     person.await_turn()
     page.keyboard.press("ArrowRight")
@@ -47,8 +46,8 @@ def test_clicks_that_skip_do_not_land_on_the_card_that_comes(visit):
     person.count_moves()
     box = page.locator(".centre .card").nth(4).bounding_box()
     spot = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    for _ in range(4):
-        page.mouse.click(*spot)
+    for wander in (0, 20, -20, 20):
+        page.mouse.click(spot[0] + wander, spot[1])
         page.wait_for_timeout(380)
     assert person.await_turn() and person.moves_sent == []
     page.wait_for_timeout(900)
@@ -69,13 +68,14 @@ def test_nothing_in_the_open_rules_reaches_the_game(person):
     page = person.page
     person.deal("warriors_tactical", seed=1)
     person.play(1)
-    person.count_moves()
     before = page.inner_text("#log")
     page.click("#rules-button")
     page.click("#rules-title")
     page.evaluate("document.activeElement.blur()")
-    for key in ("h", "ArrowRight", "Escape"):
+    for key in ("h", "ArrowRight"):
         page.keyboard.press(key)
+    for _ in range(3):  # It is held, and repeats.
+        page.keyboard.down("Escape")
     page.wait_for_timeout(400)
     assert not page.locator("#rules").is_visible() and page.inner_text("#log") == before
     assert page.get_attribute("#hint-button", "aria-pressed") == "false"

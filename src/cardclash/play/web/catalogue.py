@@ -75,6 +75,7 @@ def describe_game(roster: Roster, setup: Setup) -> dict[str, Any]:
         "emblem": game.emblem,
         "pays_amounts": game.payoff is not None,
         "rolls_for_seats": game.rolls_for_seats,
+        "reviews": "champion" in roster.names(game) or game.solver is not None,
         "summary": game.summary,
         "players": setup.players,
         "how_to_play": setup.rules,

@@ -88,7 +88,8 @@ async def rematch(seat: Seated) -> Response:
 @router.post("/{game_id}/presence", response_model=schemas.Away, **OF_GAME)
 async def presence(seat: Seated, body: schemas.Presence) -> Response:
     """Say every few seconds that this seat's person is there, and hear who is not."""
-    return reply({"away": seat.service.lobby.away(seat.game, seat.number, body.present)})
+    away = seat.service.lobby.away(seat.game, seat.number, body.present)
+    return reply({"away": away, "rematch": seat.game.record.rematch})
 
 
 @router.post("/{game_id}/join", response_model=schemas.Joined, dependencies=[Depends(check_query)])

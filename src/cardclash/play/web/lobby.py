@@ -4,6 +4,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from operator import attrgetter
 
 from fastapi import HTTPException
 
@@ -84,16 +85,21 @@ class Lobby:
 
     async def join(self, game_id: str, invitation: str) -> tuple[int, str]:
         """A seat and its token. Any earlier token lapses, so nobody can keep one to peek with."""
-        found = await self._find(game_id, invitation, lambda record: record.invitation_hashes)
+        invited = attrgetter("invitation_hashes")
+        found = await self._find(game_id, invitation, invited)
         if found is None:
             raise HTTPException(403, "this invitation has been used already, or is incomplete")
-        (game, seat), token = found, new_secret()
-        game.record.token_hashes[seat] = hashed(token)
-        self.save(game)
-        return seat, token
+        first, token = found[1], new_secret()
+        while found:  # The host may have dealt a rematch before the guest came.
+            game, seat = found
+            game.record.token_hashes[seat] = hashed(token)
+            self.save(game)
+            rematch = game.record.rematch
+            found = await self._find(rematch.id, invitation, invited) if rematch else None
+        return first, token
 
     async def seat(self, game_id: str, token: str) -> tuple[OpenGame, int]:
-        found = await self._find(game_id, token, lambda record: record.token_hashes)
+        found = await self._find(game_id, token, attrgetter("token_hashes"))
         if found is None:
             raise HTTPException(403, "this token belongs to no seat of this game")
         game, seat = found

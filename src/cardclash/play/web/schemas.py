@@ -85,6 +85,8 @@ class GameInfo(Body):
     pays_amounts: bool
     """Whether rewards are amounts, such as chips, and not just wins and losses."""
     rolls_for_seats: bool
+    reviews: bool
+    """Whether it has a champion or a solver, which a review needs."""
     summary: str
     players: int
     how_to_play: list[str]
@@ -183,6 +185,7 @@ class Presence(Body):
 class Away(Body):
     away: list[int]
     """The seats of people who have joined, but have not lately said that they are present."""
+    rematch: Rematch | None
 
 
 class TakeBack(Body):

@@ -71,7 +71,7 @@ class Store:
             raise CardclashError(f"{self._name} cannot be opened: {error}") from None
         weakref.finalize(self, self._db.close)
         with self._transaction():
-            if not self._run("SELECT 1 FROM sqlite_master").fetchone():
+            if not self._run("SELECT 1 FROM sqlite_master"):
                 for statement in SCHEMA:
                     self._run(statement)
             if self._pragma("application_id") != APPLICATION_ID:
@@ -82,15 +82,15 @@ class Store:
         self._run("PRAGMA synchronous = NORMAL")
         self._name = "the game store"  # From here on its errors go to clients.
 
-    def _run(self, statement: str, *values: Any) -> sqlite3.Cursor:
+    def _run(self, statement: str, *values: Any) -> list[Any]:
         try:
-            return self._db.execute(statement, values)
+            return self._db.execute(statement, values).fetchall()
         except sqlite3.Error as error:
             cause = CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, DAMAGED)
             raise ServiceError(f"{self._name} {cause}") from None
 
     def _pragma(self, name: str) -> int:
-        return int(self._run(f"PRAGMA {name}").fetchone()[0])
+        return int(self._run(f"PRAGMA {name}")[0][0])
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -115,17 +115,18 @@ class Store:
         return False
 
     def read(self, game_id: str) -> Row | None:
-        row = self._run("SELECT record, used FROM games WHERE id = ?", game_id).fetchone()
-        return Row(*row) if row else None
+        rows = self._run("SELECT record, used FROM games WHERE id = ?", game_id)
+        return Row(*rows[0]) if rows else None
 
     def setup_of(self, game_id: str) -> str:
         joined = "SELECT setup FROM games JOIN setups USING (digest) WHERE id = ?"
-        return str((self._run(joined, game_id).fetchone() or [""])[0])
+        return "".join(setup for (setup,) in self._run(joined, game_id))
 
     def replace(self, game_id: str, old: str, new: str) -> bool:
         """False if somebody else has changed the record since it was `old`."""
-        update = "UPDATE games SET record = ? WHERE id = ? AND record = ?"
-        return self._run(update, new, game_id, old).rowcount == 1
+        changes = self._db.total_changes
+        self._run("UPDATE games SET record = ? WHERE id = ? AND record = ?", new, game_id, old)
+        return self._db.total_changes > changes
 
     def note_use(self, game_id: str) -> None:
         self._run("UPDATE games SET used = ? WHERE id = ?", time.time(), game_id)

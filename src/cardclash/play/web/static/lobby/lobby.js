@@ -142,7 +142,7 @@ async function loadReplay(app, file) {
 export function listGames() {
   const games = savedGames();
   for (const [id, over] of [["open-games", false], ["finished-games", true]]) {
-    const rows = games.filter(([, { summary }]) => summary.over === over).map(([address, { summary }]) => {
+    const rows = games.filter(([, { summary }]) => Boolean(summary.over || summary.missing) === over).map(([address, { summary }]) => {
       const when = new Date(summary.at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
       const words = [element("b", {}, summary.title), part("", summary.players.join(" against ")), part("", summary.standing), part("note", when)];
       return element("li", {}, element("a", { href: `#${address}` }, words));
@@ -156,7 +156,11 @@ export function setUpLobby(app) {
   const { games, featured } = app.catalogue;
   // What the server was started with counts for more than what was chosen on another day.
   const served = JSON.stringify([featured, games.map((each) => [each.options, each.file_options, each.agents])]);
-  if (chosen.served !== served) Object.assign(chosen, { served, game: featured, players: ["human"], options: {}, files: {} });
+  if (chosen.served !== served) {
+    Object.assign(chosen, { served, game: featured, players: ["human"], options: {} });
+    const given = games.flatMap((each) => each.file_options).filter((option) => option.given);
+    for (const place of given.flatMap(placesOf)) delete chosen.files[place];
+  }
   change(() => pick(games.find(({ name }) => name === chosen.game) ?? games[0]));
   fill("games", games.map(tile));
   byId("new-game").onsubmit = (event) => {

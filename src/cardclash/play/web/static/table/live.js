@@ -2,14 +2,14 @@
 // holds, the `seat` on show, and a `summary` for the lobby. Whoever dealt it has the `invitations`.
 
 import { ask, call } from "../api.js";
-import { isWaiting } from "./clicks.js";
 import { attempt, button, byId, download, openDialog, sideName } from "../dom.js";
+import { isWaiting } from "./clicks.js";
+import { Presence, goToRematch } from "./company.js";
 import { allCards } from "./felt.js";
-import { newsFrom } from "./log.js";
+import { cutLog, newsFrom } from "./log.js";
 import { recall, remember } from "../memory.js";
 import { drawCurtain, showNotices, showSeatLink } from "./notices.js";
 import { headline, summary } from "./outcome.js";
-import { Presence } from "./presence.js";
 import * as room from "./room.js";
 import { Screen, pace } from "./screen.js";
 
@@ -20,7 +20,8 @@ const playsItself = (position) => position.openly_forced && !position.may_take_b
 
 export class LiveGame extends Screen {
   #moving = false;
-  #curtained = false;
+  /** While the curtain is drawn: the `seat` that it waits for, and who was the `mover`. */
+  #curtained = null;
   /** Whether several people may be looking: until somebody lifts a curtain. */
   #shared = true;
   #catchingUp = false;
@@ -73,20 +74,26 @@ export class LiveGame extends Screen {
   /** The reply is shown no sooner than after `pause`. */
   #update(path, body, pause = 0) {
     this.enqueue(async () => {
-      if (this.#curtained) return;
       this.#next = null;
+      if (this.#curtained) return this.#mindCurtain(false);
       const query = { view: false, table: true, story_from: this.told };
       const [{ story, ...position }] = await Promise.all([ask(...this.#request(path, { body, query })), this.wait(pause)]);
       if (this.closed) return;
       const before = this.position;
+      if (!body && before?.may_take_back && position.move_number !== before.move_number && this.told) {
+        // Another device has taken over a half-made move, whose lines of the log may be untrue now.
+        cutLog(0);
+        this.#catchingUp = true;
+        return this.#update("");
+      }
       const isNew = Boolean(body) || story.beats.length > 0 || JSON.stringify(position) !== this.#shownAs;
       this.#shownAs = JSON.stringify(position);
       if (isNew) {
         this.position = { ...position, story };
         this.rules = story.how_to_play ?? this.rules;
         this.saved.summary = summary(this.position, this.game, this.#here);
-        if (before && !before.rematch && position.rematch) return this.#follow(position.rematch);
-        if (this.#people > 1) this.#presence ??= new Presence(this.#here, position.table.sides, (...request) => this.#request(...request));
+        if (before && !before.rematch && position.rematch) return goToRematch(this.app, this.saved, position.rematch);
+        if (this.#people > 1) this.#presence ??= new Presence(this.saved, position.table.sides);
         if (this.#shared && this.#here.length > 1 && (await this.#keepsSecrets())) return this.#drawCurtain(this.#nextHere);
         this.waited ||= Boolean(before) && !body;
         await this.#show(Boolean(before));
@@ -96,13 +103,17 @@ export class LiveGame extends Screen {
   }
 
   refused(error) {
+    const wasMoving = this.#moving;
     [this.#moving, this.#shownAs] = [false, null];
-    if (error.status === 404 || error.status === 403) {
-      // It may yet be in another store, so only a finished game is forgotten for good.
-      this.saved.summary &&= { ...this.saved.summary, over: true, standing: "Not on this server" };
+    if (error.status === 404) {
+      // It may yet be in another store, so its tokens are kept.
+      this.saved.summary &&= { ...this.saved.summary, missing: true, standing: "Not on this server" };
       remember(this.address, this.saved);
       this.app.toLobby(new Error("The server does not have that game. It lets one go that has been left for 30 days."));
-    } else if (error.status === 409) this.#update("");
+    } else if (error.status === 403) this.app.toLobby(new Error("Somebody else has taken that seat with its invitation."));
+    // The game had moved on, perhaps so that the move was no longer legal.
+    else if (error.status === 409 || wasMoving) this.#update("");
+    else if (this.position) this.retry(error, () => this.#update(""));
     else super.refused(error);
   }
 
@@ -124,13 +135,26 @@ export class LiveGame extends Screen {
     if (this.closed) return;
     room.clear();
     byId("concede-button").hidden = byId("link-button").hidden = true;
-    [this.#curtained, this.#shared, this.#moving] = [true, false, false];
+    [this.#curtained, this.#shared, this.#moving] = [{ seat, mover: this.position.to_move }, false, false];
     showNotices(this.position, this.saved, this.#labels, this.app.catalogue);
-    drawCurtain(this.position.table.sides[seat], () => this.#turnTo(seat));
+    drawCurtain(this.position.table.sides[seat], () => this.enqueue(() => this.#mindCurtain(true)));
+    this.later(() => this.#update(""), POLL_MILLISECONDS);
+  }
+
+  /** Another device may have moved meanwhile, so that somebody else is sitting here now. */
+  async #mindCurtain(lifts) {
+    if (!this.#curtained) return this.#goOn();
+    const { seat, mover } = this.#curtained;
+    const { to_move: now } = await ask(...this.#request("", { query: { view: false } }));
+    if (now !== mover && now !== seat && (now === null || this.#here.includes(now))) {
+      this.#shared = true;
+      this.#turnTo(seat);
+    } else if (lifts) this.#turnTo(seat);
+    else this.later(() => this.#update(""), POLL_MILLISECONDS);
   }
 
   #turnTo(seat) {
-    [this.saved.seat, this.#curtained, this.#shownAs] = [seat, false, null];
+    [this.saved.seat, this.#curtained, this.#shownAs] = [seat, null, null];
     // Catching up on the moves since this seat last looked would be slow, and the news says enough.
     this.#catchingUp = true;
     room.clear();
@@ -156,9 +180,12 @@ export class LiveGame extends Screen {
   }
 
   #soon(job) {
-    this.#next = job;
+    this.#next = () => {
+      this.#next = null;
+      job();
+    };
     this.waited ||= pace() > 0;
-    this.later(job, this.hurried ? 0 : pace());
+    this.later(this.#next, this.hurried ? 0 : pace());
   }
 
   #goOn() {
@@ -182,9 +209,7 @@ export class LiveGame extends Screen {
   hurry() {
     if (!isWaiting()) return;
     super.hurry();
-    const next = this.#next;
-    this.#next = null;
-    if (next) this.later(next, 0);
+    if (this.#next) this.later(this.#next, 0);
   }
 
   #pause(paused) {
@@ -201,31 +226,23 @@ export class LiveGame extends Screen {
   }
 
   #play(move) {
-    this.saved.movedAt[this.saved.seat] = this.told;
+    if (!playsItself(this.position)) this.saved.movedAt[this.saved.seat] = this.told;
     this.#send("/moves", { action: move.action });
-  }
-
-  #follow({ id, seats }) {
-    const reseated = (secrets = []) => seats.map((_, seat) => secrets[seats.indexOf(seat)] ?? null);
-    const { tokens, invitations, seat, hints } = this.saved;
-    const address = `game/${id}${invitations ? "" : `/${seats[seat]}`}`;
-    const saved = { id, hints, seat: seats[seat], tokens: reseated(tokens), invitations: invitations && reseated(invitations) };
-    this.app.open(address, recall(address) ?? saved);
   }
 
   #afterwards() {
     const { saved, app, address } = this;
     const replay = () => call(...this.#request("/replay"));
     const own = this.#here.length ? saved.seat : null;
-    const study = async (reviewed) => app.open(`replay/${saved.id}`, { replay: await replay(), reviewed, own, table: address });
+    const study = async (reviewed) => app.open(`replay/${saved.id}`, { replay: await replay(), reviewed, own, table: address, company: this.#people > this.#here.length });
     const offer = (label, job, look) => button(label, () => attempt(job), look);
-    const again = async () => this.#follow(await ask(...this.#request("/rematch", { body: {} })));
+    const again = async () => goToRematch(app, saved, await ask(...this.#request("/rematch", { body: {} })));
     return [
       offer(this.position.rematch ? "Go to the rematch" : "Play again", again, "primary"),
-      offer("Review", () => study(true)),
+      this.game?.reviews && offer("Review", () => study(true)),
       offer("Step through it", () => study(false)),
       offer("Save replay", async () => download(await replay(), `${this.position.game}-replay.json`)),
-    ];
+    ].filter(Boolean);
   }
 
   get #labels() {

@@ -4,6 +4,7 @@ import { byId, element, named } from "../dom.js";
 
 /** For whoever makes no moves. */
 const LATEST_NEWS = 2;
+const MOST_NEWS = 40;
 let since = null;
 
 const lines = () => [...byId("log").children];
@@ -14,7 +15,7 @@ function drawNews() {
   const fresh = since === null ? all.filter((line) => line.classList.contains("news")).slice(-LATEST_NEWS) : all.slice(since);
   for (const line of byId("log").querySelectorAll(".fresh")) line.classList.remove("fresh");
   for (const line of fresh) line.classList.add("fresh");
-  const news = fresh.filter((line) => line.classList.contains("news"));
+  const news = fresh.filter((line) => line.classList.contains("news")).slice(-MOST_NEWS);
   byId("news").replaceChildren(...news.map((line) => element("span", {}, [...line.cloneNode(true).childNodes], " ")));
   requestAnimationFrame(() => ["log", "news"].forEach((id) => (byId(id).scrollTop = byId(id).scrollHeight)));
 }

@@ -27,13 +27,17 @@ function linkTo(address, label, { shared_origin: origin }) {
     link.select();
     if (document.execCommand("copy")) copy.textContent = "Copied";
   });
-  const reach = "It works only on this machine. For others, start the table with: cardclash serve --host 0.0.0.0";
-  return [link, copy, !origin && THIS_MACHINE.test(location.hostname) && element("p", { className: "note" }, reach)];
+  return [link, copy];
+}
+
+function reach({ shared_origin: origin }) {
+  const words = "Links work only on this machine. For others, start the table with: cardclash serve --host 0.0.0.0";
+  return !origin && THIS_MACHINE.test(location.hostname) ? [element("p", { className: "note" }, words)] : [];
 }
 
 export function showSeatLink(side, address, catalogue) {
   const words = element("p", {}, "Open this link on another device to go on as ", sideName(side), ". Whoever has it sees your cards.");
-  byId("link-text").replaceChildren(element("div", { className: "link" }, words, linkTo(address, `Link to the seat of ${side.name}`, catalogue)));
+  byId("link-text").replaceChildren(element("div", { className: "link" }, words, linkTo(address, `Link to the seat of ${side.name}`, catalogue)), ...reach(catalogue));
   byId("link").showModal();
 }
 
@@ -52,7 +56,7 @@ export function showNotices(position, { id, invitations }, labels, catalogue) {
     return element("section", { className: "link invitation" }, words, link);
   });
   const departures = gone.map(({ seat, how }) => element("p", {}, sideName(table.sides[seat]), ` has ${how}.`));
-  notices.replaceChildren(...(rolled ? [seatRolls(position, labels)] : []), ...links, ...departures);
+  notices.replaceChildren(...(rolled ? [seatRolls(position, labels)] : []), ...links, ...(links.length ? reach(catalogue) : []), ...departures);
 }
 
 export function drawCurtain(side, lift) {

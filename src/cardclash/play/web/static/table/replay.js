@@ -1,8 +1,11 @@
 // Stepping through a finished game. `saved` has the `replay` as text, the `step`, the `seat`, and
-// whether it is being `reviewed`. One from a `table` has that address, and the viewer's `own` seat.
+// whether it is being `reviewed`. One from a `table` has that address, the viewer's `own` seat,
+// and whether there was `company`.
 
 import { ask } from "../api.js";
 import { attempt, button, byId, download, element } from "../dom.js";
+import { recall } from "../memory.js";
+import { Presence } from "./company.js";
 import { newsFrom } from "./log.js";
 import { drawReview, markStep } from "./review.js";
 import * as room from "./room.js";
@@ -13,6 +16,7 @@ export class ReplayViewer extends Screen {
   #seatShown;
   /** The move of the review that was last clicked. */
   #lesson = null;
+  #presence = null;
 
   start() {
     this.saved = { step: 0, seat: null, ...this.saved };
@@ -46,6 +50,8 @@ export class ReplayViewer extends Screen {
       [this.position, this.#seatShown, this.hurried] = [position, seat, step !== this.saved.step];
       this.#running &&= step < position.last_step;
       await this.#show(goesOn);
+      const table = isFirst && !this.closed && this.saved.company && recall(this.saved.table);
+      if (table) this.#presence = new Presence(table, position.table.sides, this.app);
       if (isFirst && this.saved.reviewed) this.#review();
       if (this.#running && !this.closed) this.later(() => this.#goTo(step + 1, true));
     });
@@ -99,7 +105,7 @@ export class ReplayViewer extends Screen {
       state: position.ending ? "over" : "",
       headline: [`Step ${step} of ${position.last_step}. `, ...story.standing],
       actions: [
-        !saved.reviewed && button("Review", () => this.#review()),
+        !saved.reviewed && this.game?.reviews && button("Review", () => this.#review()),
         saved.table ? button("Back to the table", () => this.app.open(saved.table)) : button("Save replay", () => download(saved.replay, `${position.game}-replay.json`)),
       ].filter(Boolean),
     });
@@ -107,6 +113,7 @@ export class ReplayViewer extends Screen {
 
   close() {
     super.close();
+    this.#presence?.stop();
     byId("review").hidden = true;
   }
 }

@@ -44,14 +44,15 @@ export class Screen {
         await job();
         this.#recovered();
       } catch (error) {
-        if (!this.closed) this.#failed(error, () => this.enqueue(job));
+        if (this.closed) return;
+        if (error.passing) this.retry(error, () => this.enqueue(job));
+        else this.refused(error);
       }
       remember(this.address, this.saved);
     });
   }
 
-  #failed(error, again) {
-    if (!error.passing) return this.refused(error);
+  retry(error, again) {
     this.#troubled = true;
     showTrouble(error, again);
     this.later(again, RETRY_MILLISECONDS);
