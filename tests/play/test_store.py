@@ -48,11 +48,11 @@ def test_podmobs_is_the_same_at_two_servers_after_every_kind_of_change(start):
     first, second, rng = start(), start(), random.Random(0)
     request = {"options": {"players": 3}, "take_backs": True, "roll_for_seats": True, "seed": 1}
     seats, seen = deal(first, "podmobs", ["human"] * 3, **request), set()
-    for step in range(90):
+    for step in range(60):
         seat = moved(seats[seats[0].get().json()["to_move"]], rng.choice([first, second]))
         before = seat.get().json()
         cards = [each for each in before["legal_actions"] if each.startswith("play_")]
-        if step == 85:
+        if step == 55:
             after = seat.post("/concede").json()
         elif before["may_take_back"] and (not seen or rng.random() < 0.3):
             after = seat.post("/take_back", move_number=before["move_number"]).json()

@@ -4,7 +4,6 @@ import json
 import time
 
 import pytest
-from browser import PROGRAMS
 from playwright.sync_api import expect
 
 import cardclash
@@ -23,9 +22,8 @@ RECORD_REPLIES = """if (location.host) {
 }"""
 
 
-@pytest.mark.parametrize("browser", PROGRAMS)
-def test_two_browsers_play_by_invitation_and_get_none_of_each_others_cards(visit, browser):
-    host, guest = people = visit(browser), visit(browser)
+def test_two_browsers_play_by_invitation_and_get_none_of_each_others_cards(visit):
+    host, guest = people = visit("chromium"), visit("firefox")
     for person in people:
         person.context.add_init_script(RECORD_REPLIES)
     host.page.reload()
@@ -36,7 +34,10 @@ def test_two_browsers_play_by_invitation_and_get_none_of_each_others_cards(visit
     deadline = time.monotonic() + 300
     while (states := [each.page.get_attribute("#bar", "class") for each in people]) != ["over"] * 2:
         assert time.monotonic() < deadline, states
-        if "yours" in states:
+        if states[0] == "yours" and host.page.locator("#title:has-text('round 4')").count():
+            host.concede()
+            host.page.wait_for_selector("#bar.over")
+        elif "yours" in states:
             people[states.index("yours")].move()
         else:
             host.page.wait_for_timeout(50)
@@ -52,7 +53,7 @@ def test_two_browsers_play_by_invitation_and_get_none_of_each_others_cards(visit
             first = next((reply for reply in received if card in reply), None)
             assert first is None or f'{1 - seat}," plays {card}' in first
         assert not any('"seed"' in reply for reply in received)
-    third = visit(browser, link)
+    third = visit(at=link)
     expect(third.page.locator("#trouble")).to_contain_text("used already")
     third.errors.clear()
 

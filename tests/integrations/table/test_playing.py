@@ -4,7 +4,6 @@ import json
 import re
 
 import pytest
-from browser import PROGRAMS
 from playwright.sync_api import expect
 from support import ROOT, run_python
 
@@ -14,8 +13,15 @@ from cardclash.play import Replay
 pytestmark = pytest.mark.xdist_group("table")
 
 
-@pytest.mark.parametrize("browser", PROGRAMS)
-@pytest.mark.parametrize("game", cardclash.games())
+# The page knows no game, so a second browser need not play them all.
+@pytest.mark.parametrize(
+    ("game", "browser"),
+    [
+        *((game, "chromium") for game in cardclash.games()),
+        ("combat", "firefox"),
+        ("warriors", "firefox"),
+    ],
+)
 def test_a_whole_game_by_clicking(visit, browser, game):
     person = visit(browser)
     person.deal(game, "human", "champion", seed=1)
