@@ -37,6 +37,11 @@ def _judge(setup: Setup) -> Judge | None:
         return None
 
 
+@lru_cache(CACHED)
+def _version(name: str, setup: Setup) -> str | None:
+    return AgentSpec.parse(name).version(setup)
+
+
 def _read(usual: Setup, options: Mapping[str, Any], files: Mapping[str, bytes]) -> Options:
     with without_files(files):
         given = {**usual.options_json, **options}
@@ -120,7 +125,7 @@ class Roster:
         """A new game between the agents of these names, and people where the name is `human`."""
         agents = [None if name == HUMAN else self.agent(name, setup) for name in names]
         own = self._own_versions if setup.game.name == self.featured else {}
-        versions = [own.get(name, AgentSpec.parse(name).version(setup)) for name in names]
+        versions = [own.get(name, _version(name, setup)) for name in names]
         return Match(setup, agents, names, seed, move_time=move_time, versions=versions)
 
     def setup(self, game: str, options: Mapping[str, Any]) -> Setup:

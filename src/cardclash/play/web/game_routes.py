@@ -8,7 +8,7 @@ from ..dealing import roll_for_seats, without_dealt
 from ..match import HUMAN
 from ..replay import Replay
 from . import schemas
-from .guard import check_query, reply
+from .guard import check_query, json_reply, reply
 from .open_game import GameRecord, hashed, new_secret
 from .seat import AS_POSITION, OF_GAME, Seated
 from .service import REFUSALS, Served, lane_of
@@ -159,4 +159,4 @@ async def read_replay(seat: Seated) -> Response:
     async with seat.reading():
         if not seat.game.match.ending:
             raise HTTPException(409, "the game is not over, and its replay would show hidden cards")
-        return Response(seat.game.match.replay().to_text(), media_type="application/json")
+        return json_reply(seat.game.match.replay().to_text())

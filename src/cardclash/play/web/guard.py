@@ -17,10 +17,13 @@ from .addresses import as_address, own_names
 HEADERS = [(b"x-content-type-options", b"nosniff"), (b"x-frame-options", b"DENY")]
 
 
+def json_reply(text: str | bytes, status: int = 200) -> Response:
+    return Response(text, status, {"cache-control": "no-store"}, "application/json")
+
+
 def reply(content: Any, status: int = 200) -> Response:
     """Dataclasses become objects."""
-    text = json.dumps(content, default=vars, separators=(",", ":"))
-    return Response(text, status, {"cache-control": "no-store"}, "application/json")
+    return json_reply(json.dumps(content, default=vars, separators=(",", ":")), status)
 
 
 def refusal(status: int, detail: str) -> Response:

@@ -8,9 +8,10 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Response
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPBearer
+from pydantic_core import to_json
 
 from ...envs.validation import validate
-from .guard import check_query, reply
+from .guard import check_query, json_reply
 from .open_game import OpenGame
 from .schemas import SeatPosition, Wanted
 from .service import Service, describe_position, lane_of
@@ -89,7 +90,8 @@ class Seat:
             "table": seen.scene(seat) if wanted.table else None,
             "log": None if wanted.log_from is None else seen.log(seat, wanted.log_from),
         }
-        return reply(content)
+        # Writing its floats with `json` would take longer than storing the move.
+        return json_reply(to_json(content))
 
 
 class _SeatToken(HTTPBearer):
