@@ -15,6 +15,8 @@ import pytest
 from cardclash.envs import registry
 
 INTEGRATIONS = Path(__file__).parent / "integrations"
+#: These go first, so that no worker is left waiting for one of them at the end.
+LONGEST = {"test_gpu.py", "test_installing.py", "test_game_files.py"}
 
 
 def pytest_configure():
@@ -29,6 +31,7 @@ def pytest_configure():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep each game's tests in one process, so that its rules are compiled only once."""
+    items.sort(key=lambda item: item.path.name not in LONGEST)
     for item in items:
         if item.path.is_relative_to(INTEGRATIONS):
             item.add_marker(pytest.mark.slow)

@@ -20,6 +20,13 @@ PATIENCE = 150_000
 MARKUP, SEAT_LIKE = "<img src=x onerror=alert(1)>", "Old player_1"
 expect.set_options(timeout=30_000)
 PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
+#: Without a GPU, painting shadows and gradients takes most of a test's time. They move nothing.
+FLAT = """if (location.host) {
+  const sheet = new CSSStyleSheet();
+  const plain = ["box-shadow", "background-image", "filter", "text-shadow"];
+  sheet.replaceSync(`* { ${plain.map((name) => `${name}: none !important;`).join(" ")} }`);
+  document.adoptedStyleSheets = [sheet];
+}"""
 SEEDED = """(seed) => {
   const plain = window.fetch;
   window.fetch = (path, request) => plain(path, path.startsWith("api/games?")
@@ -88,6 +95,8 @@ class Person:
         motion = "no-preference" if pace else "reduce"
         self.context = browser.new_context(viewport=viewport, reduced_motion=motion)
         self.context.add_init_script(f"if (location.host) localStorage.pace ??= '\"{pace}\"'")
+        if browser.browser_type.name == "chromium":
+            self.context.add_init_script(FLAT)
         self.errors, self.luck, self.clicks = [], random.Random(0), 0
         self.open(address)
 

@@ -13,11 +13,11 @@ from cardclash.play import Replay
 pytestmark = pytest.mark.xdist_group("table")
 
 
-# The page knows no game, so a second browser need not play them all.
+# The page knows no game, so neither a second browser nor a tactical id adds to it.
 @pytest.mark.parametrize(
     ("game", "browser"),
     [
-        *((game, "chromium") for game in cardclash.games()),
+        *((game, "chromium") for game in cardclash.games() if "tactical" not in game),
         ("combat", "firefox"),
         ("warriors", "firefox"),
     ],
