@@ -20,11 +20,10 @@ demo: install
 test: install
 	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow"
 
-# Three workers, as many of these wait for a browser or another process.
 # The folders are named one by one, as pytest does not enter `integrations` by itself.
 # In pytest 9.2 Schemathesis gives every route's test the same id, and xdist would run only one.
 test-integrations: $(VENV)/.installed-integrations
-	$(BIN)/python -m pytest -n 3 --dist loadgroup -m slow tests/*/ tests/test_*.py -k "not test_schemathesis"
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m slow tests/*/ tests/test_*.py -k "not test_schemathesis"
 	$(BIN)/python -m pytest tests/integrations/test_hostile_requests.py -k test_schemathesis
 
 $(VENV)/.installed-integrations: $(VENV)/.installed
