@@ -8,6 +8,8 @@ from .agent import Heuristic, NoNotes
 
 @rule
 def choose(state: State, table: Table, notes: NoNotes, mask: Cells) -> int:
+    if table.pursuit_hits and mask[Action.PURSUE]:
+        return Action.PURSUE
     if mask[Action.POWER_BLAST]:
         return Action.POWER_BLAST
     if state.phase == Phase.FACING_STRIKE:

@@ -44,6 +44,13 @@ def _solvable_options(setup: Setup) -> CombatOptions:
         raise CardclashError(
             f"Combat is solved up to hand_size={LARGEST_HAND}; {options.hand_size} is too large"
         )
+    if options.max_rounds or not options.must_attack:
+        raise CardclashError("Combat's solver does not cover max_rounds, or must_attack=false")
+    # The values of stages are well defined only if either player may be dealt a certain hit.
+    if not options.power_blasts or options.blocks + options.runs < options.hand_size:
+        raise CardclashError(
+            "Combat's solver needs a deck with a Power Blast, and a hand's worth of Blocks and Runs"
+        )
     return options
 
 
@@ -61,7 +68,7 @@ def _play_match(options: CombatOptions, play_stage: StagePlayer) -> MatchPlans:
     A round without a hit leads back to the same score, so each score's values are a fixed point.
     Newton's method finds it: choose plans for the current guess, then value those plans exactly.
     """
-    tree, limit = round_of(options.hand_size), options.hits_to_lose
+    tree, limit = round_of(options), options.hits_to_lose
     leaders = (0, 1) if options.lead == "alternate" else (0,)
     match, share = MatchPlans({}, {}), np.full(len(leaders), 0.5)
 
@@ -117,8 +124,8 @@ def _solve_round(tree: Round, stand_off: float) -> tuple[Plan, Plan]:
 
 
 @cache
-def _equilibrium(hand_size: int, hits_to_lose: int, lead: Any) -> MatchPlans:
-    tree = round_of(hand_size)
+def _equilibrium(options: CombatOptions) -> MatchPlans:
+    tree = round_of(options)
     solved: dict[float, tuple[Plan, Plan]] = {}
 
     def play_stage(stage: Stage, worth: NDArray[np.float64]) -> tuple[Plan, Plan]:
@@ -129,13 +136,11 @@ def _equilibrium(hand_size: int, hits_to_lose: int, lead: Any) -> MatchPlans:
             solved[stand_off] = _solve_round(tree, stand_off)
         return solved[stand_off]
 
-    options = CombatOptions(hand_size=hand_size, hits_to_lose=hits_to_lose, lead=lead)
     return _play_match(options, play_stage)
 
 
 def equilibrium(setup: Setup) -> MatchPlans:
-    options = _solvable_options(setup)
-    return _equilibrium(options.hand_size, options.hits_to_lose, options.lead)
+    return _equilibrium(_solvable_options(setup))
 
 
 def _views_at(setup: Setup, choices: Choices, stage: Stage) -> View:
@@ -157,7 +162,7 @@ def _views_at(setup: Setup, choices: Choices, stage: Stage) -> View:
 def best_response_wins(setup: Setup, agent: Any, seat: int) -> float:
     """The chance that the best possible player in `seat` beats `agent`."""
     options = _solvable_options(setup)
-    tree = round_of(options.hand_size)
+    tree = round_of(options)
 
     @cache
     def agent_plan(stage: Stage) -> Plan:
@@ -185,7 +190,7 @@ def exploitability(setup: Setup, agent: Any) -> float:
 
 
 def describe(setup: Setup) -> dict[str, float]:
-    match, tree = equilibrium(setup), round_of(_solvable_options(setup).hand_size)
+    match, tree = equilibrium(setup), round_of(_solvable_options(setup))
     leader_hit, follower_hit, _ = tree.chances(*match.plans[0, 0, 0])
     return {
         "player_0 wins": float(match.values[0, 0, 0]),
@@ -202,7 +207,7 @@ class OptimalAgent(StochasticAgent):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
         self._options = setup.options
-        roles = round_of(_solvable_options(setup).hand_size).roles
+        roles = round_of(_solvable_options(setup)).roles
         keys = np.concatenate([information_keys(role.states) for role in roles])
         order = keys.argsort()
         self._keys = keys[order]

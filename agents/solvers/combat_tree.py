@@ -6,7 +6,7 @@ keeps the linear programs small.
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from math import comb, prod
 from typing import Any
 
@@ -15,7 +15,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ...envs.combat import COMBAT
-from ...envs.combat.state import COPIES, KINDS, MAX_ROUND
+from ...envs.combat.options import CombatOptions
+from ...envs.combat.state import KINDS, MAX_ROUND
 from ...envs.engine.games import Games
 from ...envs.engine.setup import Setup
 
@@ -124,15 +125,15 @@ class _ChoicesBuilder:
         return Choices(states, parents, sequences, levels, self.information_sets)
 
 
-def _deals(setup: Setup, hand_size: int) -> tuple[Any, NDArray[np.float64]]:
+def _deals(setup: Setup, options: CombatOptions) -> tuple[Any, NDArray[np.float64]]:
     hands = [
         np.bincount(cards, minlength=KINDS).tolist()
-        for cards in combinations_with_replacement(range(KINDS), hand_size)
+        for cards in combinations_with_replacement(range(KINDS), options.hand_size)
     ]
-    deals = [(first, second) for first in hands for second in hands]
+    deals = [deal for deal in product(hands, hands) if (np.sum(deal, 0) <= options.deck).all()]
     ways = np.array(
         [
-            prod(comb(COPIES, a) * comb(COPIES - a, b) for a, b in zip(*deal, strict=True))
+            prod(comb(n, a) * comb(n - a, b) for n, a, b in zip(options.deck, *deal, strict=True))
             for deal in deals
         ],
         np.float64,
@@ -140,14 +141,19 @@ def _deals(setup: Setup, hand_size: int) -> tuple[Any, NDArray[np.float64]]:
     games = Games(setup, len(deals))
     games.start(games.rows, games.rows)
     games.states["hand"] = deals
-    games.states["stock"] = COPIES - games.states["hand"].sum(axis=1)
+    games.states["stock"] = options.deck - games.states["hand"].sum(axis=1)
     return games.states, ways / ways.sum()
 
 
+def round_of(options: CombatOptions) -> Round:
+    between_rounds = {"hits_to_lose", "lead", "max_steps"}
+    return _round_of(CombatOptions(**options.model_dump(exclude=between_rounds)))
+
+
 @cache
-def round_of(hand_size: int) -> Round:
-    setup = Setup.of(COMBAT, hand_size=hand_size)
-    states, chances = _deals(setup, hand_size)
+def _round_of(options: CombatOptions) -> Round:
+    setup = Setup(COMBAT, options)
+    states, chances = _deals(setup, options)
     sequences = np.zeros((len(states), 2), np.int64)
     builders = _ChoicesBuilder(), _ChoicesBuilder()
     leaves = []

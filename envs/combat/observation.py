@@ -2,7 +2,7 @@
 
 from ..contract import Feature, Observation, draw_from, rule
 from .options import MAX_HAND, MAX_HITS, Table
-from .state import ACTIONS, COPIES, KINDS, MAX_ROUND, PHASES, State
+from .state import ACTIONS, KINDS, MAX_ROUND, PHASES, State
 
 BY_KIND = "Strike, Power Blast, Block, Dodge, Run"
 
@@ -43,7 +43,7 @@ def observe(state: State, table: Table, seat: int, out: CombatObservation) -> No
         out.hits[side] = state.hits[owner]
     out.phase[state.phase] = 1
     out.to_move = state.player == seat
-    out.passes = state.passes
+    out.passes = state.passes > 0
     out.hits_to_lose = table.hits_to_lose
     out.alternate_lead = table.alternate_lead
     out.seat = seat
@@ -59,9 +59,10 @@ def redact(state: State, table: Table, seat: int) -> None:
 
 
 @rule
-def unseen(state: State, seat: int, kind: int) -> int:
+def unseen(state: State, table: Table, seat: int, kind: int) -> int:
     """The cards of a kind that `seat` neither holds nor has seen played."""
-    count: int = COPIES - state.hand[seat, kind] - state.played[0, kind] - state.played[1, kind]
+    played = state.played[0, kind] + state.played[1, kind]
+    count: int = table.deck[kind] - state.hand[seat, kind] - played
     return count
 
 
@@ -69,9 +70,9 @@ def unseen(state: State, seat: int, kind: int) -> int:
 def redeal(state: State, table: Table, seat: int) -> None:
     other = 1 - seat
     for kind in range(KINDS):
-        state.stock[kind] = 0 if state.lacks[other, kind] else unseen(state, seat, kind)
+        state.stock[kind] = 0 if state.lacks[other, kind] else unseen(state, table, seat, kind)
     possible = state.stock.sum()
     for dealt in range(table.hand_size - state.played[other].sum()):
         state.hand[other, draw_from(state, state.stock, possible - dealt)] += 1
     for kind in range(KINDS):
-        state.stock[kind] = unseen(state, seat, kind) - state.hand[other, kind]
+        state.stock[kind] = unseen(state, table, seat, kind) - state.hand[other, kind]

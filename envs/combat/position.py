@@ -10,7 +10,7 @@ from ..contract import Cells, Log, Position, action_names, is_over
 from ..contract.position import Name, number_of, require
 from .options import MAX_HAND, MAX_HITS, CombatOptions, Table
 from .rules import apply, legal
-from .state import ACTIONS, COPIES, KINDS, MAX_ROUND, Action, State
+from .state import ACTIONS, KINDS, MAX_ROUND, Action, State
 from .text import CARD_NAMES
 
 MOVES = action_names(Action)
@@ -59,22 +59,29 @@ class CombatPosition(Position):
         require(min(left, options.hand_size - other) >= 0, "moves", "they spend more than a hand")
         require(own == options.hand_size, "hand", f"it must have {left} cards, not {len(kinds)}")
         dealt = np.sum(state.hand, axis=0)
-        require(dealt.max() <= COPIES, "hand", f"there are only {COPIES} cards of a kind")
+        for name, used, copies in zip(CARD_NAMES, dealt, options.deck, strict=True):
+            require(used <= copies, "hand", f"the deck has only {copies} of {name}")
+        last = options.max_rounds or self.round
+        require(self.round <= last, "round", f"the game ends with round {last}")
         self._play(state, table, moves, checking=True)
 
     def _play(self, state: State, table: Table, moves: list[int], checking: bool) -> None:
         state.rounds = self.round
         state.player = state.leader = (self.round - 1) % 2 if table.alternate_lead else 0
         ends_in_a_hit = bool(self.ending and moves[-1:] == [Action.TAKE_HIT])
-        taken = [min(hits, table.hits_to_lose - 1) for hits in self.hits]
         most = table.hits_to_lose - 1 + ends_in_a_hit
         require(max(self.hits) <= most, "hits", f"{table.hits_to_lose} hits end the game")
-        state.hits[:] = taken
+        state.hits[:] = self.hits
         for at, action in enumerate(moves):
             mask = Cells(np.zeros(ACTIONS, np.int8))
             legal(state, table, mask)
             who = f"seat {state.player} cannot {MOVES[action]} here"
             require(not is_over(state) and (mask[action] or not checking), f"moves[{at}]", who)
+            if action == Action.TAKE_HIT and ends_in_a_hit:
+                # The hits that are written down include this one.
+                state.hits[state.player] -= 1
+                fits = 0 <= np.min(state.hits) <= np.max(state.hits) < table.hits_to_lose
+                require(fits, "hits", "they do not fit the last move")
             apply(state, table, action, Log.blank())
             require(state.rounds == self.round, f"moves[{at}]", "it ends the round; start anew")
         require(state.hits.tolist() == self.hits, "hits", "they do not fit the last move")

@@ -1,8 +1,8 @@
 """The rules of Combat."""
 
-from ..contract import Cells, Log, draw_from, emit, lose, open_stream, rule, whisper
+from ..contract import Cells, Log, draw_from, emit, end_game, lose, open_stream, rule, whisper
 from .options import Table
-from .state import COPIES, KINDS, MAX_ROUND, Action, Card, Happening, Phase, State
+from .state import KINDS, MAX_ROUND, Action, Card, Happening, Phase, State
 
 DEAL_STREAM = 0
 
@@ -22,11 +22,11 @@ def deal(state: State, table: Table, log: Log) -> None:
     for place in range(MAX_ROUND):
         state.history[place] = 0
     for kind in range(KINDS):
-        state.stock[kind] = COPIES
+        state.stock[kind] = table.deck[kind]
         for seat in range(2):
             state.hand[seat, kind] = state.played[seat, kind] = state.lacks[seat, kind] = 0
     for dealt in range(2 * table.hand_size):
-        state.hand[dealt % 2, draw_from(state, state.stock, KINDS * COPIES - dealt)] += 1
+        state.hand[dealt % 2, draw_from(state, state.stock, table.deck_size - dealt)] += 1
     if log.recording:
         announce_deal(state, log)
 
@@ -41,6 +41,12 @@ def announce_deal(state: State, log: Log) -> None:
 
 
 @rule
+def is_caught(state: State, table: Table) -> bool:
+    """Whether the Strike that the mover faces is a pursuit which nothing stops."""
+    return table.pursuit_hits and state.history[state.history_length - 1] == Action.PURSUE
+
+
+@rule
 def legal(state: State, table: Table, mask: Cells) -> None:
     hand = state.hand[state.player]
     strike, blast = hand[Card.STRIKE] > 0, hand[Card.POWER_BLAST] > 0
@@ -48,7 +54,9 @@ def legal(state: State, table: Table, mask: Cells) -> None:
     if state.phase == Phase.ATTACKING:
         mask[Action.STRIKE] = strike
         mask[Action.POWER_BLAST] = blast
-        mask[Action.PASS] = not (strike | blast)
+        mask[Action.PASS] = not (table.must_attack and strike | blast)
+    elif state.phase == Phase.FACING_STRIKE and is_caught(state, table):
+        mask[Action.TAKE_HIT] = True
     elif state.phase == Phase.FACING_STRIKE:
         mask[Action.BLOCK] = block
         mask[Action.DODGE] = dodge
@@ -66,20 +74,31 @@ def legal(state: State, table: Table, mask: Cells) -> None:
 @rule
 def apply(state: State, table: Table, action: int, log: Log) -> None:
     emit(log, Happening.ACTED, state.player, action, state.phase)
-    state.history[state.history_length] = action
-    state.history_length += 1
     round_over = False
     if action == Action.TAKE_HIT:
         round_over = take_hit(state, table, log)
     elif action == Action.PASS:
-        round_over = pass_turn(state, log)
+        round_over = pass_turn(state, table, log)
     elif action == Action.PURSUE:
         spend(state, Card.RUN)
         play_card(state, Card.STRIKE)
     else:
         play_card(state, action)
-    if round_over:
+    state.history[state.history_length] = action
+    state.history_length += 1
+    if round_over and state.rounds == table.max_rounds:
+        count_hits(state, table, log)
+    elif round_over:
         deal(state, table, log)
+
+
+@rule
+def count_hits(state: State, table: Table, log: Log) -> None:
+    emit(log, Happening.LAST_ROUND_OVER, state.player, state.hits[0], state.hits[1])
+    if state.hits[0] == state.hits[1]:
+        end_game(state)
+    else:
+        lose(state, table, 0 if state.hits[0] > state.hits[1] else 1)
 
 
 @rule
@@ -103,11 +122,12 @@ def play_card(state: State, card: int) -> None:
 
 
 @rule
-def pass_turn(state: State, log: Log) -> bool:
+def pass_turn(state: State, table: Table, log: Log) -> bool:
     """Returns whether a new round is due."""
     if state.phase == Phase.ATTACKING:
         state.passes += 1
-        state.lacks[state.player, Card.STRIKE] = state.lacks[state.player, Card.POWER_BLAST] = True
+        state.lacks[state.player, Card.STRIKE] = table.must_attack
+        state.lacks[state.player, Card.POWER_BLAST] = table.must_attack
     state.player, state.phase = 1 - state.player, Phase.ATTACKING
     if state.passes == 2:
         emit(log, Happening.STAND_OFF, state.player)
@@ -118,8 +138,9 @@ def pass_turn(state: State, log: Log) -> bool:
 def take_hit(state: State, table: Table, log: Log) -> bool:
     """Returns whether a new round is due."""
     seat = state.player
-    state.lacks[seat, Card.DODGE] = True
-    state.lacks[seat, Card.BLOCK] = state.phase == Phase.FACING_STRIKE
+    if not is_caught(state, table):
+        state.lacks[seat, Card.DODGE] = True
+        state.lacks[seat, Card.BLOCK] = state.phase == Phase.FACING_STRIKE
     state.hits[seat] += 1
     emit(log, Happening.HIT, seat, state.hits[seat])
     if state.hits[seat] < table.hits_to_lose:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from ..contract import Event
 from ..contract.scene import SEAT_NAMES, Face, Meter, Move, Scene, Side, Sight, Zone, backs, pile
 from .options import CombatOptions
-from .state import COPIES, KINDS, Action, Card, Happening, Phase, State
-from .text import CARD_NAMES
+from .state import KINDS, Action, Card, Happening, Phase, State
+from .text import CARD_NAMES, round_name
 
 LOOKS = {
     Card.STRIKE: ("#b5382f", "sword", "Attack"),
@@ -85,8 +85,14 @@ def scene(state: State, options: CombatOptions, sight: Sight) -> Scene:
     ]
     if state.phase == Phase.CHASING and moves:
         moves[-1] = replace(moves[-1], label="Let them go")
-    stock = Zone("Cards not dealt", [pile(KINDS * COPIES - 2 * options.hand_size)], small=True)
+    stock = Zone("Cards not dealt", [pile(sum(options.deck) - 2 * options.hand_size)], small=True)
     helpless = list(sight.legal) in ([Action.PASS], [Action.TAKE_HIT])
+    prompt = (HELPLESS if helpless else PROMPTS)[Phase(state.phase)]
+    caught = options.pursuit_hits and Action.PURSUE in state.history[: state.history_length]
+    if caught:
+        prompt = "They have caught you, and nothing stops a pursuit."
+    elif state.phase == Phase.ATTACKING and not (helpless or options.must_attack):
+        prompt = "Attack, or pass."
 
     def why_not(face: Face) -> str:
         kind = face.id.removeprefix(f"hand-{state.player}-")
@@ -94,11 +100,11 @@ def scene(state: State, options: CombatOptions, sight: Sight) -> Scene:
             return ""
         if state.phase == Phase.CHASING and int(kind) in (Card.RUN, Card.STRIKE):
             return "" if Action.PURSUE in sight.legal else "Pursuit takes a Run and a Strike"
-        return UNPLAYABLE[Phase(state.phase)]
+        return "Stops no pursuit" if caught else UNPLAYABLE[Phase(state.phase)]
 
     return Scene(
-        f"Combat, round {state.rounds}",
-        (HELPLESS if helpless else PROMPTS)[Phase(state.phase)],
+        f"Combat, {round_name(state, options)}",
+        prompt,
         [_side(state, options, sight, owner) for owner in range(2)],
         [stock, _exchange(state, sight)],
         moves=moves,
@@ -114,6 +120,6 @@ def stage(scene: Scene, event: Event, options: CombatOptions, after: Scene) -> S
         case Happening.HIT:
             lives = after.sides[event.seat].meters
             return scene.with_side(event.seat, replace(scene.sides[event.seat], meters=lives))
-        case Happening.STAND_OFF:
+        case Happening.STAND_OFF | Happening.LAST_ROUND_OVER:
             return scene
     return None

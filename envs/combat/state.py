@@ -42,10 +42,10 @@ class Happening(IntEnum):
     ACTED = 2  # a: the action; b: the phase in which it was taken
     HIT = 3  # a: the hits taken so far
     STAND_OFF = 4
+    LAST_ROUND_OVER = 5  # a, b: the hits that each seat has taken
 
 
 KINDS, ACTIONS, PHASES = len(Card), len(Action), len(Phase)
-COPIES = 10
 # The longest round: a pass, then strike, run, pass, pass for each pair of cards, then a pass.
 MAX_ROUND = 4 * MAX_HAND + 2
 

@@ -30,8 +30,12 @@ def list_cards(counts: Iterable[int]) -> str:
     return ", ".join(f"{count} {name}" for name, count in named if count) or "nothing"
 
 
+def round_name(state: State, options: CombatOptions) -> str:
+    return f"round {state.rounds}" + (f" of {options.max_rounds}" if options.max_rounds else "")
+
+
 def render(state: State, options: CombatOptions, seat: int | None) -> str:
-    lines = [f"Combat, round {state.rounds}: {seat_name(state.leader)} leads"]
+    lines = [f"Combat, {round_name(state, options)}: {seat_name(state.leader)} leads"]
     for owner in range(2):
         if seat in (None, owner):
             hand = list_cards(state.hand[owner])
@@ -56,9 +60,15 @@ def narrate(event: Event, options: CombatOptions) -> str:
             return f"{who} is dealt {list_cards([*counts, options.hand_size - sum(counts)])}."
         case Happening.ACTED if event.a == Action.PASS and event.b == Phase.CHASING:
             return f"{who} gives up the chase."
+        case Happening.ACTED if event.a == Action.PASS and not options.must_attack:
+            return f"{who} passes."
         case Happening.ACTED:
             return f"{who} {DEEDS[Action(event.a)]}."
         case Happening.HIT:
             return f"{who} has taken {event.a} of {options.hits_to_lose} hits."
         case Happening.STAND_OFF:
-            return "Neither player can attack, so the round ends without a hit."
+            why = "Neither player can attack" if options.must_attack else "Both players pass"
+            return f"{why}, so the round ends without a hit."
+        case Happening.LAST_ROUND_OVER:
+            hits = f"{seat_name(0)} has taken {event.a} and {seat_name(1)} {event.b}"
+            return f"That was the last round, so fewer hits win: {hits}."

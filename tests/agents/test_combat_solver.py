@@ -42,7 +42,13 @@ def test_best_responses_have_the_known_values():
     assert exploitability(FirstLegal) == pytest.approx(0.10332955, abs=1e-7)
 
 
-@pytest.mark.parametrize("options", [{}, {"hand_size": 3, "lead": "alternate", "hits_to_lose": 2}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"hand_size": 3, "lead": "alternate", "hits_to_lose": 2, "dodges": 2, "pursuit_hits": True},
+    ],
+)
 def test_optimal_cannot_be_exploited_and_real_games_agree(options):
     assert exploitability("optimal", **options) < 1e-6
     value = combat.describe(set_up("combat", **options))["player_0 wins"]

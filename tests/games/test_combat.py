@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from support import assert_mean, score
 
-from cardclash.envs.combat.state import COPIES, MAX_ROUND, Phase
+from cardclash.envs.combat.state import MAX_ROUND, Phase
+from cardclash.envs.contract.state import Status
+from cardclash.envs.errors import CardclashError
 from cardclash.envs.registry import set_up
 from cardclash.testing import CHECKS, Scenario, random_play
 
@@ -15,7 +17,7 @@ def dealt(first, second, **options):
     game = Scenario("combat", hand_size=len(first), **options)
     for seat, hand in enumerate((first, second)):
         game.state.hand[seat] = [hand.count(letter) for letter in LETTERS]
-    game.state.stock[:] = COPIES - np.sum(game.state.hand, axis=0)
+    game.state.stock[:] = game.setup.options.deck - np.sum(game.state.hand, axis=0)
     return game
 
 
@@ -98,6 +100,54 @@ def test_the_last_hit_loses(hits_to_lose):
 @pytest.mark.parametrize(("hand", "moves"), [("P", "power_blast take_hit"), ("B", "pass pass")])
 def test_who_leads_the_second_deal(lead, leader, hand, moves):
     assert dealt(hand, "B", lead=lead).play(*moves.split()).state.player == leader
+
+
+@pytest.mark.parametrize(
+    ("hits", "hand", "moves", "rewards"),
+    [
+        ([0, 0], "P", "power_blast take_hit", [1, -1]),
+        ([1, 0], "P", "power_blast take_hit", [0, 0]),
+        ([2, 0], "P", "power_blast take_hit", [-1, 1]),
+        ([0, 0], "B", "pass pass", [0, 0]),
+        ([1, 0], "B", "pass pass", [-1, 1]),
+    ],
+)
+def test_after_the_last_round_fewer_hits_win(hits, hand, moves, rewards):
+    game = dealt(hand, "B", max_rounds=3)
+    game.state.hits[:], game.state.rounds = hits, 3
+    assert game.play(*moves.split()).rewards == rewards
+    assert (game.state.status, game.state.rounds) == (Status.FINISHED, 3)
+    assert dealt(hand, "B", max_rounds=2).play(*moves.split()).legal
+
+
+def test_hands_are_dealt_from_the_deck_that_is_asked_for():
+    state = Scenario("combat", strikes=7, power_blasts=0, blocks=3, dodges=1, runs=0).state
+    assert (np.sum(state.hand, axis=0) + state.stock).tolist() == [7, 0, 3, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"strikes": 0, "power_blasts": 0}, "nobody can be hit"),
+        ({"strikes": 0, "blocks": 0, "dodges": 0, "runs": 1, "hand_size": 6}, "11 cards is too"),
+    ],
+)
+def test_a_deck_that_cannot_be_played_is_refused(options, message):
+    with pytest.raises(CardclashError, match=message):
+        set_up("combat", **options)
+
+
+def test_a_pursuit_may_hit_outright_which_shows_nothing_of_the_hand():
+    game = dealt("SSRB", "RRDB", pursuit_hits=True, hits_to_lose=1).play("strike", "run", "pursue")
+    assert game.legal == ["take_hit"]
+    assert game.play("take_hit").rewards == [1, -1]
+    assert not game.view(0)["lacks"].any()
+
+
+def test_a_free_pass_shows_nothing_of_the_hand():
+    game = dealt("SP", "SB", must_attack=False)
+    assert game.legal == ["strike", "power_blast", "pass"]
+    assert not game.play("pass").view(1)["lacks"].any()
 
 
 def test_the_longest_round_fits_the_history():
