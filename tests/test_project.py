@@ -4,6 +4,7 @@ import ast
 import os
 import re
 import runpy
+from collections import defaultdict
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
@@ -73,6 +74,26 @@ def test_no_import_is_part_of_a_circle():
     }
     assert "cardclash.envs.engine.setup" in imports["cardclash.envs.registry"]
     TopologicalSorter(imports).prepare()
+
+
+def test_a_class_name_has_one_meaning():
+    """Each game may have its own `State`, `Card` and the like, if no shared code has one."""
+    games = {path.parent.name for path in ROOT.glob("envs/*/state.py")} - {"contract"}
+    owners = defaultdict(list)
+    for folder in (PACKAGE, *(ROOT / part for part in ("envs", "agents", "checkpoints"))):
+        for path in folder.rglob("*.py"):
+            parts = path.relative_to(ROOT).with_suffix("").parts
+            owner = next((part for part in parts if part in games), "shared code")
+            for node in ast.parse(path.read_text(encoding="utf-8")).body:
+                if isinstance(node, ast.ClassDef):
+                    owners[node.name.lstrip("_")].append(owner)
+    assert sorted(owners["State"]) == sorted(games) != []
+    # The docs show both a batch's `Turn` and that of a Podmobs position.
+    assert [
+        name
+        for name, found in owners.items()
+        if len(found) > len(games.intersection(found)) and len(found) > 1 and name != "Turn"
+    ] == []
 
 
 def test_no_folder_has_more_than_20_files():

@@ -114,7 +114,7 @@ class PokeWarPosition(Position):
         state.player, state.phase, state.bouts = self.to_move, STEPS.index(self.step), self.bout
         state.quiet_bouts, state.lost_this_bout = self.quiet_bouts, self.card_lost_this_bout
         for owner in range(2):
-            _Side(self, owner, state, table, options).fill()
+            _SideFiller(self, owner, state, table, options).fill()
         if not self.ending:
             require(self.quiet_bouts < STALEMATE_BOUTS, "quiet_bouts", "so many end the game")
             if state.phase == Phase.SETTLING:
@@ -151,7 +151,7 @@ class PokeWarPosition(Position):
         }
 
 
-class _Side:
+class _SideFiller:
     """Fills in one player's part of a state."""
 
     def __init__(

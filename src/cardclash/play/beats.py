@@ -25,7 +25,7 @@ class Beat:
     news: int = 0
 
 
-class _Move(NamedTuple):
+class _PlayedMove(NamedTuple):
     before: NDArray[np.void]
     after: NDArray[np.void]
     #: Its lines of the seat's log.
@@ -33,20 +33,22 @@ class _Move(NamedTuple):
     stop: int
 
 
-def _moves_seen(game: RecordedGame, seat: int | None, start: int) -> list[_Move]:
-    moves: list[_Move] = []
+def _moves_seen(game: RecordedGame, seat: int | None, start: int) -> list[_PlayedMove]:
+    moves: list[_PlayedMove] = []
     after, stop = game.games.states, game.log_length(seat)
     for before, events in reversed(game.recent):
         first = game.games.history.count(seat, events)
         if first < start or len(moves) == STAGED_MOVES:
             break
         if first < stop:
-            moves.insert(0, _Move(before, after, first, stop))
+            moves.insert(0, _PlayedMove(before, after, first, stop))
         after, stop = before, first
     return moves
 
 
-def _staged(game: RecordedGame, seat: int | None, move: _Move, lines: list[Sentence]) -> list[Beat]:
+def _staged(
+    game: RecordedGame, seat: int | None, move: _PlayedMove, lines: list[Sentence]
+) -> list[Beat]:
     setup, history = game.setup, game.games.history
 
     def scene_at(states: NDArray[np.void], told: int) -> Scene:

@@ -21,7 +21,7 @@ from ..envs.errors import CardclashError
 RECENT_MOVES, IMAGINED_WORLDS = 128, 256
 
 
-class Ending(BaseModel):
+class Conclusion(BaseModel):
     """How a game ended.
 
     Attributes:
@@ -84,7 +84,7 @@ class RecordedGame:
         self.recent: deque[tuple[NDArray[np.void], int]] = deque(maxlen=RECENT_MOVES)
         self.departures: list[Departure] = []
         self._absences = Absences(self.games)
-        self.ending: Ending | None = None
+        self.ending: Conclusion | None = None
         self.rewards = [0.0] * setup.players
         self._look()
         self.view(0)  # Whoever starts a game waits for all the compiling, and no later caller.
@@ -143,7 +143,7 @@ class RecordedGame:
             self._absences.follow(self.games.rows)
             self._settle()
         if self.games.terminated[0] or self.games.truncated[0]:
-            self.ending = Ending(how="truncated" if self.games.truncated[0] else "played_out")
+            self.ending = Conclusion(how="truncated" if self.games.truncated[0] else "played_out")
         self._look()
 
     def give_up(
@@ -162,7 +162,7 @@ class RecordedGame:
         self._absences.add(0, seat, ends_game)
         self._settle()
         if self.games.terminated[0]:
-            self.ending = Ending(how=how, seat=seat)
+            self.ending = Conclusion(how=how, seat=seat)
         self._look()
 
     def _settle(self) -> None:

@@ -16,7 +16,7 @@ from ..envs.storage import check_format, write_file
 from ..envs.userfiles.formats import parse_json
 from ..envs.userfiles.text import read_text, without_files
 from ..envs.validation import validate
-from .record import Departure, Ending, RecordedGame
+from .record import Conclusion, Departure, RecordedGame
 
 #: Version 2 has `departures`. A replay that needs none is written as version 1.
 REPLAY_FORMAT = 2
@@ -64,7 +64,7 @@ class Replay(BaseModel):
     players: list[str]
     versions: list[str | None] | None = None
     actions: list[str | int]
-    ending: Ending
+    ending: Conclusion
     departures: list[Departure] = []
     rewards: list[float]
 

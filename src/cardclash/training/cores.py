@@ -60,13 +60,13 @@ def in_shards(
     if len(shards) == 1 or parameters[0].device.type != "cpu":
         return function(*inputs)
     outputs = torch_map(lambda rows: function(*(each[rows] for each in inputs)), shards, threads)
-    joined: Sequence[Tensor] = _Joined.apply(  # type: ignore[no-untyped-call]
+    joined: Sequence[Tensor] = _Concatenated.apply(  # type: ignore[no-untyped-call]
         list(zip(shards, outputs, strict=True)), threads, *parameters
     )
     return joined
 
 
-class _Joined(torch.autograd.Function):
+class _Concatenated(torch.autograd.Function):
     """The shards' outputs end to end. Torch would go back through the shards one by one."""
 
     @staticmethod

@@ -11,7 +11,7 @@ from fastapi import HTTPException
 from ...envs.errors import ServiceError
 from .limits import Limits
 from .open_game import GameRecord, OpenGame, SetupRecord, hashed, new_secret, setup_text
-from .store import Row, Store
+from .store import GameRow, Store
 
 #: Of the time for which a game is kept: how far behind the note of its last use may fall.
 USE_PRECISION = 0.001
@@ -51,7 +51,7 @@ class Lobby:
                 raise HTTPException(409, "the game has changed meanwhile: read it again")
             game.stored = new
 
-    def _read(self, game_id: str) -> Row:
+    def _read(self, game_id: str) -> GameRow:
         row, kept = self._store.read(game_id), self._limits.idle_seconds
         if row is None or time.time() - row.used >= kept:
             raise HTTPException(404, "there is no such game; an idle one expires")

@@ -18,7 +18,7 @@ from ...envs.contract.state import MAX_PLAYERS
 from ...envs.engine.rendering import Sentence
 from ...envs.engine.seeds import SEED_MASK
 from ..beats import Beat
-from ..record import Ending
+from ..record import Conclusion
 
 Name = Annotated[str, Field(max_length=200)]
 
@@ -223,8 +223,8 @@ class Standing(Body):
     to_move: int | None
     standing: str
     """Who is to move or how the game ended, in words."""
-    ending: Ending | None
-    gave_up: list[Ending]
+    ending: Conclusion | None
+    gave_up: list[Conclusion]
     """Who has conceded or forfeited, whether or not that ended the game."""
     rewards: list[float]
     """By seat: 0 until it leaves the game."""

@@ -50,7 +50,7 @@ def default_store() -> Path:
     return platformdirs.user_data_path("cardclash", appauthor=False) / "games.sqlite"
 
 
-class Row(NamedTuple):
+class GameRow(NamedTuple):
     record: str
     used: float
 
@@ -114,9 +114,9 @@ class Store:
                 return True
         return False
 
-    def read(self, game_id: str) -> Row | None:
+    def read(self, game_id: str) -> GameRow | None:
         rows = self._run("SELECT record, used FROM games WHERE id = ?", game_id)
-        return Row(*rows[0]) if rows else None
+        return GameRow(*rows[0]) if rows else None
 
     def setup_of(self, game_id: str) -> str:
         joined = "SELECT setup FROM games JOIN setups USING (digest) WHERE id = ?"
