@@ -114,7 +114,7 @@ class HeuristicAgent(DeterministicAgent):
     def choose(self, views: View) -> NDArray[np.int64]:
         setup = views.setup
         kind, notes = notes_for(self.heuristic, setup)
-        records: tuple[Any, ...] = (setup.game.state, type(setup.table), kind)
+        records: tuple[Any, ...] = (setup.state_type, type(setup.table), kind)
         kernel = _kernel(self.heuristic, setup.game.name, setup.compiled, *records)
         states, masks = np.ascontiguousarray(views.states), np.ascontiguousarray(views.masks)
         actions = np.zeros(len(views), np.int64)

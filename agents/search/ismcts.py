@@ -111,7 +111,7 @@ class Workspace(NamedTuple):
 
 def new_workspace(setup: Setup, simulations: int) -> Workspace:
     nodes, actions = min(simulations, MAX_NODES), len(setup.action_names)
-    slots, seen = 2 << nodes.bit_length(), np.zeros(1, setup.game.state.dtype)
+    slots, seen = 2 << nodes.bit_length(), np.zeros(1, setup.state_type.dtype)
     return Workspace(
         simulation=np.zeros_like(seen),
         seen=seen,

@@ -67,7 +67,8 @@ class Game(ForDrawing, ForPositions, ForSearch, ForTraining, ForBalance, Unpickl
         defaults: Option values that make this id differ from another with the same rules.
         players: `(options)`: the number of seats, from 2 to 8. Two by default.
         table: `(options)`: the `GameTable`, which holds the options and cards for the rules.
-        state: The `GameState` subclass that holds one game in progress.
+        state: The `GameState` subclass that holds one game in progress, or a function from the
+            options to it.
         observation: The `Observation` subclass, or a function from the options to it.
         reset: Rule `(state, table, log)`: set up a game, in a state whose own fields are all 0.
         legal: Rule `(state, table, mask)`: set the entries of the mover's legal actions to 1.
@@ -106,7 +107,7 @@ class Game(ForDrawing, ForPositions, ForSearch, ForTraining, ForBalance, Unpickl
     defaults: Mapping[str, Any] = field(default_factory=dict)
     players: Callable[[Any], int] = two_players
     table: Callable[[Any], GameTable] = no_constants
-    state: type[GameState]
+    state: type[GameState] | Callable[[Any], type[GameState]]
     observation: type[Observation] | Callable[[Any], type[Observation]]
 
     reset: Callable[[Any, Any, Log], None]

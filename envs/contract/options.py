@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -41,6 +41,20 @@ class Options(BaseModel):
             A value for the option `cards`, or None.
         """
         return None
+
+    def in_game(self, state: Any) -> Self:
+        """Write out what one game has drawn for itself, such as a card set of its own.
+
+        Text, scenes, positions and replays are made with the result. It must give the same game
+        from the same seed.
+
+        Args:
+            state: That game, or what a seat knows of it.
+
+        Returns:
+            Its options. By default they are the same in every game.
+        """
+        return self
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ class GameState(Record):
         player: The seat that is to move.
         losers: The seats that are out, as bits.
         status: 0 while it is played, 1 when it is finished, and 2 if it was cut short.
-        later_fields: Fields that were added after a release. They are 0 in a view that it stored.
+        later_fields: Fields that were added after a release, in this record or one inside it. They
+            are 0 in a view that it stored.
 
     Example:
         >>> from cardclash.envs.contract import GameState, Int

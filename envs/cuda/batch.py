@@ -46,7 +46,7 @@ class CudaBatch(BaseBatch[View]):
             out=self._zeros(torch.bool, count, setup.players),
             illegal=self._zeros(torch.bool, count),
         )
-        self._states = self._zeros(torch.uint8, count * setup.game.state.dtype.itemsize)
+        self._states = self._zeros(torch.uint8, count * setup.state_type.dtype.itemsize)
         self._numbers = self._zeros(torch.int64, count)
         self._paid = self._zeros(torch.uint8, count)
         self._bind()
@@ -56,7 +56,7 @@ class CudaBatch(BaseBatch[View]):
 
     def _bind(self) -> None:
         """Show the tensors to Numba, once."""
-        setup, turn, state = self.setup, self._turn, self.setup.game.state
+        setup, turn, state = self.setup, self._turn, self.setup.state_type
 
         def uploaded(array: Any, kind: type[Record]) -> Any:
             return self._array(torch.tensor(array.view(np.uint8), device=self.device), kind)
@@ -163,7 +163,7 @@ class CudaBatch(BaseBatch[View]):
         return super().outcomes(_on_host(actions), **how)
 
     def _host_games(self) -> Games:
-        states = self._states.cpu().numpy().view(self.setup.game.state.dtype)
+        states = self._states.cpu().numpy().view(self.setup.state_type.dtype)
         games = Games.holding(self.setup, states)
         for array, tensor in zip(games.results, self._result_tensors, strict=True):
             array[:] = tensor.cpu().numpy()

@@ -27,7 +27,7 @@ class CudaGames(CudaBatch):
 
     def _byte(self, field: str) -> Tensor:
         """By game, a field of the state that is one byte long."""
-        fields: Any = self.setup.game.state.dtype.fields
+        fields: Any = self.setup.state_type.dtype.fields
         kind, offset = fields[field][:2]
         assert kind.itemsize == 1
         return self._states.view(self.num_envs, -1)[:, offset]

@@ -33,7 +33,7 @@ def list_outcomes(
 ) -> Listed:
     """The actions must be legal, or their games over."""
     setup, exact = games.setup, np.empty(len(games.rows), np.bool_)
-    kind: Any = setup.game.state
+    kind: Any = setup.state_type
     key = derived_seed(seed) >> 1
     fixed = (games.states, setup.tables, games.history.logs, actions, exact, key, limit, samples)
     pieces: dict[int, tuple[Any, ...]] = {}

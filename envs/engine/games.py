@@ -92,7 +92,7 @@ class Games:
     ) -> None:
         self.setup = setup
         self.rows = np.arange(count, dtype=np.int64)
-        self.states = np.zeros(count, setup.game.state.dtype) if states is None else states
+        self.states = np.zeros(count, setup.state_type.dtype) if states is None else states
         self.seeds = np.zeros(count, np.int64)
         self.player = np.zeros(count, np.int64)
         self.rewards = np.zeros((count, setup.players), np.float32)
@@ -103,7 +103,7 @@ class Games:
         #: For each game, the seats whose forced moves are played without asking, as bits.
         self.automatic = np.zeros(count, np.uint8)
         self.history = History(recording)
-        self.blank = np.zeros(1, setup.game.state.dtype)
+        self.blank = np.zeros(1, setup.state_type.dtype)
 
     @classmethod
     def holding(cls, setup: Setup, states: NDArray[np.void], recording: bool = False) -> "Games":
@@ -139,7 +139,7 @@ class Games:
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
         # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
-        dtype = self.setup.game.state.dtype
+        dtype = self.setup.state_type.dtype
         self.states, self.blank = self.states.view(dtype), self.blank.view(dtype)
 
     def start(self, rows: Numbers, seeds: Numbers) -> None:
@@ -171,7 +171,7 @@ class Games:
     def withdraw(self, row: int, seat: int) -> bool:
         """Put a seat out by the game's own `withdraw`, if it has one, and say whether it did."""
         game = self.setup.game
-        state, log = game.state(self.states[row]), Log(self.history.logs[0])
+        state, log = self.setup.state_type(self.states[row]), Log(self.history.logs[0])
         if not (game.withdraw and game.withdraw(state, self.setup.table, seat, log)):
             return False
         self.player[row] = state.player
@@ -236,7 +236,7 @@ class Games:
 
 def bytes_per_game(setup: Setup) -> int:
     outputs = 4 * setup.layout.size + 2 * len(setup.action_names) + 5 * setup.players
-    return setup.game.state.dtype.itemsize + outputs + BOOKKEEPING_BYTES
+    return setup.state_type.dtype.itemsize + outputs + BOOKKEEPING_BYTES
 
 
 def available_memory() -> int:

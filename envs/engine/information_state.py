@@ -41,10 +41,12 @@ class InformationStates:
         told = (own if each == seat else self.public for each, own in enumerate(self.told))
         return InformationStates(self.setup, tuple(public), self.public, tuple(told))
 
-    def after_events(self, events: Iterable[Event]) -> "InformationStates":
+    def after_events(self, events: Iterable[Event], state: np.void) -> "InformationStates":
+        """`state` is the game in which they happened."""
+        options = self.setup.options_in(state)
         texts, told, public, setup = list(self.texts), list(self.told), self.public, self.setup
         for event in events:
-            line, audience = setup.game.narrate(event, setup.options) + "\n", event.audience
+            line, audience = setup.game.narrate(event, options) + "\n", event.audience
             public += line if audience == EVERYONE else ""
             for seat in range(len(texts)):
                 if audience >> seat & 1:
@@ -94,10 +96,12 @@ class Tracker:
 
     def _note_position(self) -> None:
         games = self._games
-        self.information = self.information.after_events(games.history.events(None))
+        self.information = self.information.after_events(
+            games.history.events(None), games.states[0]
+        )
         games.history.clear()
         (observation,), (self._mask,) = games.observe(games.rows, games.player)
-        if not is_over(games.setup.game.state(games.states[0])):
+        if not is_over(games.setup.state_type(games.states[0])):
             seat = games.player.item()
             self.information = self.information.before_move(seat, observation, self._mask)
 

@@ -26,10 +26,10 @@ def position_format(setup: Setup) -> type[Position]:
 
 
 def position_of(setup: Setup, redacted: np.void, seat: int) -> dict[str, Any]:
-    state = setup.game.state(redacted)
+    state = setup.state_type(redacted)
     common = {"seat": seat, "ending": ending_of(state, setup.players)}
     written = position_format(setup).of(
-        state, setup.table, setup.options, format_version=POSITION_FORMAT, **common
+        state, setup.table, setup.options.in_game(state), format_version=POSITION_FORMAT, **common
     )
     return written.model_dump(exclude_defaults=True)
 
@@ -39,9 +39,9 @@ def read_position(setup: Setup, given: Any) -> tuple[int, NDArray[np.void]]:
     if isinstance(given, dict) and "format_version" in given:
         check_format("the position", given["format_version"], POSITION_FORMAT)
     position = validate(position_format(setup), given, "position.")
-    seats, states = range(setup.players), np.zeros(1, setup.game.state.dtype)
+    seats, states = range(setup.players), np.zeros(1, setup.state_type.dtype)
     require(position.seat in seats, "seat", f"this game has {setup.players} seats")
-    state = setup.game.state(states[0])
+    state = setup.state_type(states[0])
     position.fill(state, setup.table, setup.options)
     if ending := position.ending:
         require(set(ending.losers) <= set(seats), "ending.losers", "one is no seat of this game")
@@ -68,7 +68,7 @@ def checked_game(setup: Setup, seat: int, states: NDArray[np.void], what: str) -
         games = Games.holding(careful, states)
         world = games.redacted(games.rows, seats)
         careful.kernels.redeal.run(world, careful.tables, seats, games.seeds)
-        faults = list(setup.game.audit(setup.game.state(world[0]), setup.table))
+        faults = list(setup.game.audit(setup.state_type(world[0]), setup.table))
         Games.holding(careful, world).observe(games.rows, seats)
     except Exception:
         faults = [f"its counts disagree or are out of range; compare it with a real view's {what}"]

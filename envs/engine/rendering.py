@@ -35,7 +35,7 @@ def seat_number(setup: Setup, seat: Any, *others: str) -> int:
 
 def narration(games: Games, seat: int | None, start: int = 0) -> list[str]:
     """What `seat` has seen happen, or everything for None, from the event `start` on."""
-    game, options = games.setup.game, games.setup.options
+    game, options = games.setup.game, games.setup.options_in(games.states[0])
     return [game.narrate(event, options) for event in games.history.events(seat, start)]
 
 
@@ -43,11 +43,11 @@ def _state_for(games: Games, row: int, seat: int | None) -> GameState:
     """A game's renderers are handed the redacted state, so they have no secret to give away."""
     rows = games.rows[row : row + 1]
     states = games.states.take(rows) if seat is None else games.redacted(rows, np.array([seat]))
-    return games.setup.game.state(states[0])
+    return games.setup.state_type(states[0])
 
 
 def standing(games: Games, row: int) -> str:
-    state, seats = games.setup.game.state(games.states[row]), range(games.setup.players)
+    state, seats = games.setup.state_type(games.states[row]), range(games.setup.players)
     if state.status == Status.PLAYING:
         return f"{seat_name(state.player)} to move."
     if games.setup.game.payoff and state.status == Status.FINISHED:
@@ -60,7 +60,8 @@ def standing(games: Games, row: int) -> str:
 
 
 def position(games: Games, row: int, seat: int | None) -> str:
-    return games.setup.game.render(_state_for(games, row, seat), games.setup.options, seat)
+    state = _state_for(games, row, seat)
+    return games.setup.game.render(state, games.setup.options.in_game(state), seat)
 
 
 def picture(games: Games, row: int, seat: int | None) -> str:
@@ -79,7 +80,7 @@ def scene_of(
     setup, state = games.setup, _state_for(games, row, seat)
     if setup.game.scene:
         events = games.history.events(seat, -EVENTS_IN_SIGHT) if events is None else events
-        scene = setup.game.scene(state, setup.options, Sight(seat, events, legal))
+        scene = setup.game.scene(state, setup.options.in_game(state), Sight(seat, events, legal))
     else:
         scene = _text_scene(games, row, seat, legal)
     if setup.players == 2:  # Nobody plays on without the other.

@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ..contract import Game, Options
+from ..contract import Game, GameState, Options
 from ..contract.observation import Layout
 from ..contract.state import MAX_PLAYERS, loser_payoff
 from ..errors import CardclashError, IllegalActionError, true_or_false, whole_number
@@ -33,6 +33,7 @@ class Setup:
     Attributes:
         players: The number of seats.
         action_names: The name of each action id.
+        state_type: The `GameState` subclass that holds one game.
         payoff_range: The worst and the best that a seat can get.
         largest_stake: The larger of those two in size. Learners and searches divide payoffs by it,
             so that one set of settings suits chips and wins alike.
@@ -53,13 +54,13 @@ class Setup:
         self.largest_stake = max(map(abs, self.payoff_range))
         self.action_names = tuple(game.actions)
         self.action_ids = {name: action for action, name in enumerate(self.action_names)}
-        declared = game.observation
-        self.layout = Layout(declared if isinstance(declared, type) else declared(options))
+        self.state_type: type[GameState] = _record_for(game.state, options)
+        self.layout = Layout(_record_for(game.observation, options))
         self.table = game.table(options)
         self.table.players, self.table.max_steps = self.players, options.max_steps
         self.tables = self.table.to_array()
         self.dynamics = dynamics_of(game)
-        records: tuple[Any, ...] = (self.layout.record, game.state, type(self.table))
+        records: tuple[Any, ...] = (self.layout.record, self.state_type, type(self.table))
         self.kernels = kernels_of(self.dynamics, self.players, game.name, self.compiled, *records)
 
     @classmethod
@@ -70,6 +71,10 @@ class Setup:
     def with_options(self, **changes: Any) -> Self:
         """The changes are not validated."""
         return type(self)(self.game, self.options.model_copy(update=changes), self.compiled)
+
+    def options_in(self, state: np.void) -> Options:
+        """The options of one game, with whatever it has drawn for itself written out."""
+        return self.options.in_game(self.state_type(state))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.game, self.options, self.compiled)
@@ -116,6 +121,10 @@ class Setup:
         given = repr(action) if number is None else f"{number} ({self.action_names[number]})"
         legal = ", ".join(f"{each} ({self.action_names[each]})" for each in np.flatnonzero(mask))
         return IllegalActionError(f"illegal action {given}{where}; the legal ones are: {legal}")
+
+
+def _record_for(declared: Any, options: Options) -> Any:
+    return declared if isinstance(declared, type) else declared(options)
 
 
 def _payoff_range(game: Game, options: Options, players: int) -> tuple[float, float]:

@@ -48,7 +48,7 @@ class Node:
 
     @classmethod
     def root(cls, setup: Setup) -> "Node":
-        blank = np.zeros(1, setup.game.state.dtype)
+        blank = np.zeros(1, setup.state_type.dtype)
         return cls(setup, blank, InformationStates.blank(setup))._try(DEAL, ())
 
     @classmethod
@@ -65,7 +65,7 @@ class Node:
 
     @cached_property
     def state(self) -> GameState:
-        return self.setup.game.state(self.states[0])
+        return self.setup.state_type(self.states[0])
 
     @property
     def is_dealt(self) -> bool:
@@ -124,7 +124,7 @@ class Node:
 
     def _try(self, action: int, results: tuple[int, ...]) -> "Node":
         """Play the move from its start. If it draws more often than `results` says, stop there."""
-        setup, kind = self.setup, self.setup.game.state
+        setup, kind = self.setup, self.setup.state_type
         scratch, logs = np.zeros(1, scripted(kind).dtype), np.zeros(1, Log.dtype)  # type: ignore[arg-type]
         scratch.view(np.uint8)[: kind.dtype.itemsize] = self.states.view(np.uint8)
         script, logs["recording"] = scratch["dice_script"], True
@@ -137,7 +137,8 @@ class Node:
             return replace(self, draw=Draw(action, results, range(bound)))
         states = scratch.view(np.uint8)[: kind.dtype.itemsize].copy().view(kind.dtype)
         events = map(Event, logs["events"][0, : logs["count"].item()])
-        return Node(setup, states, self.information.after_events(events))._with_turn_noted()
+        information = self.information.after_events(events, states[0])
+        return Node(setup, states, information)._with_turn_noted()
 
     def _with_turn_noted(self) -> "Node":
         if self.is_terminal:
@@ -151,4 +152,4 @@ class Node:
 def _unpickled(
     setup: Setup, state: bytes, information: InformationStates, draw: Draw | None
 ) -> Node:
-    return Node(setup, np.frombuffer(state, setup.game.state.dtype).copy(), information, draw)
+    return Node(setup, np.frombuffer(state, setup.state_type.dtype).copy(), information, draw)

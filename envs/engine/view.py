@@ -58,7 +58,7 @@ class View:
         self.setup, self.rows, self.batched, self.histories = setup, rows, batched, histories
         self.seats, self.observations, self.masks = seats, observations, masks
         # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
-        dtype = setup.game.state.dtype
+        dtype = setup.state_type.dtype
         self.states = states if states.dtype is dtype else states.view(dtype)
 
     @staticmethod

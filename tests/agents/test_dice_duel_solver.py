@@ -41,7 +41,7 @@ def outcomes(setup, states, actions):
 
 def brute_force(setup):
     """Every reachable position, and each action's value by iterating minimax until it settles."""
-    start, size = Scenario(setup).view().states, setup.game.state.dtype.itemsize
+    start, size = Scenario(setup).view().states, setup.state_type.dtype.itemsize
     numbers = {start.view(f"V{size}").item(): 0}
     moves, explored = [], 0
     while explored < len(numbers):

@@ -513,7 +513,7 @@ def test_a_game_goes_on_from_a_redeal_in_every_phase():
         seeds = generator.integers(2**62, size=16)
         setup.kernels.redeal.run(games.states, setup.tables, games.player, seeds)
         games.states["steps"] = steps
-        assert not list(setup.game.audit(setup.game.state(games.states[0]), setup.table))
+        assert not list(setup.game.audit(setup.state_type(games.states[0]), setup.table))
         masks = games.observe(games.rows, games.player)[1]
         games.advance(games.rows, sample_legal(masks, generator))
 

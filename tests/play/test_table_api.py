@@ -49,7 +49,7 @@ def test_podmobs_prompts_fit_the_moves_and_no_deck_lists_a_card_in_hand():
     for played in (each for seed in range(3) for each in random_game("podmobs", seed)):
         if played.ending:
             continue
-        state = played.setup.game.state(played.games.states[0])
+        state = played.setup.state_type(played.games.states[0])
         scene, other = played.scene(played.mover), 1 - played.mover
         kinds = {played.setup.action_names[move.action].split("_")[0] for move in scene.moves}
         if state.phase == Phase.ACTING:

@@ -52,7 +52,7 @@ class Absences:
 
     def _follow(self, row: int) -> None:
         games = self._games
-        state = games.setup.game.state(games.states[row])
+        state = games.setup.state_type(games.states[row])
         self._update_contenders(row)
         for seat in np.flatnonzero(self.gone[row]).tolist():
             if self._is_contested(row) and not has_lost(state, seat):
@@ -62,14 +62,14 @@ class Absences:
             self._end(row)
 
     def _is_contested(self, row: int) -> bool:
-        state = self._games.setup.game.state(self._games.states[row])
+        state = self._games.setup.state_type(self._games.states[row])
         contenders = np.flatnonzero(self._contenders[row]).tolist()
         return not is_over(state) and sum(not has_lost(state, seat) for seat in contenders) > 1
 
     def _end(self, row: int) -> None:
         """End a game, with the contenders as its only winners."""
         setup, contenders, gone = self._games.setup, self._contenders[row], self.gone[row]
-        state, (worst, best) = setup.game.state(self._games.states[row]), setup.payoff_range
+        state, (worst, best) = setup.state_type(self._games.states[row]), setup.payoff_range
         payoffs = np.array([setup.dynamics.payoff(state, setup.table, s) for s in range(len(gone))])
         if setup.game.payoff is None:
             payoffs = np.where(contenders, 0.0, worst)

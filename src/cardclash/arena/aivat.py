@@ -80,7 +80,7 @@ class Aivat:
 
     def _in_parts(self, waiting: list[Any]) -> Iterator[RecordedMoves]:
         rows, actions, *words = map(np.concatenate, zip(*waiting, strict=True))
-        before, after = (each.ravel().view(self.setup.game.state.dtype) for each in words)
+        before, after = (each.ravel().view(self.setup.state_type.dtype) for each in words)
         for first in range(0, len(rows), 2 * MOVES_AT_ONCE):
             stop_if_abandoned()
             part = slice(first, first + 2 * MOVES_AT_ONCE)

@@ -179,7 +179,7 @@ class Played:
     def blank(cls, block: Block) -> "Played":
         shape, setup = (len(block.deals), block.rotations), block.setup
         states = (
-            np.zeros(shape[0] * shape[1], setup.game.state.dtype) if block.keep_states else None
+            np.zeros(shape[0] * shape[1], setup.state_type.dtype) if block.keep_states else None
         )
         return cls(
             block.deals,

@@ -50,6 +50,7 @@ def _staged(
     game: RecordedGame, seat: int | None, move: _PlayedMove, lines: list[Sentence]
 ) -> list[Beat]:
     setup, history = game.setup, game.games.history
+    options = setup.options_in(move.after[0])
 
     def scene_at(states: NDArray[np.void], told: int) -> Scene:
         events = history.events(seat, max(told - EVENTS_IN_SIGHT, 0), told)
@@ -60,7 +61,7 @@ def _staged(
         return [Beat(lines, after, len(lines))]
     scene, beats, told = scene_at(move.before, move.start), [], 0
     for number, event in enumerate(history.events(seat, move.start, move.stop), 1):
-        if staged := setup.game.stage(scene.at_rest(), event, setup.options, after):
+        if staged := setup.game.stage(scene.at_rest(), event, options, after):
             beats.append(Beat(lines[told:number], staged, 1))
             scene, told = staged, number
     return beats if scene is after and told == len(lines) else [*beats, Beat(lines[told:], after)]

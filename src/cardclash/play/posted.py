@@ -1,6 +1,6 @@
 """Positions and stored views that arrive as JSON from a program with its own copy of a game."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..envs.engine.positions import read_position
 from ..envs.engine.rendering import seat_number
 from ..envs.engine.setup import Setup
-from ..envs.engine.view import View, as_plain, checked_view
+from ..envs.engine.view import View, checked_view
 from ..envs.errors import CardclashError, joined, unknown
 
 
@@ -34,7 +34,8 @@ def _mask_of(setup: Setup, legal_actions: Sequence[str | int]) -> NDArray[np.int
     return masks
 
 
-def _fill(target: NDArray[Any], given: Any, name: str) -> None:
+def _fill(target: NDArray[Any], given: Any, name: str, later: Collection[str]) -> None:
+    """The `later` fields may be left out."""
     if target.dtype.names is None:
         numbers = _numbers(given, target.shape, name)
         with np.errstate(all="ignore"):
@@ -45,15 +46,15 @@ def _fill(target: NDArray[Any], given: Any, name: str) -> None:
         if not isinstance(given, list) or len(given) != len(target):
             raise CardclashError(f"{name} takes a list of {len(target)}")
         for place, item in enumerate(given):
-            _fill(target[place, ...], item, f"{name}[{place}]")
+            _fill(target[place, ...], item, f"{name}[{place}]", later)
     elif not isinstance(given, dict):
         raise CardclashError(f"{name} takes an object with: {', '.join(target.dtype.names)}")
     else:
         for field, value in given.items():
             if field not in target.dtype.names:
                 raise unknown(f"field of {name}", field, target.dtype.names)
-            _fill(target[field], value, f"{name}.{field}")
-        if missing := [field for field in target.dtype.names if field not in given]:
+            _fill(target[field], value, f"{name}.{field}", later)
+        if missing := [field for field in target.dtype.names if field not in {*given, *later}]:
             raise CardclashError(
                 f"{name} lacks {joined(missing)}: post a whole view's state, or a `position`"
             )
@@ -75,7 +76,7 @@ class Posted:
     allowed: NDArray[np.int8] | None = None
 
     def view(self, setup: Setup) -> View:
-        states = np.frombuffer(self.state, setup.game.state.dtype)
+        states = np.frombuffer(self.state, setup.state_type.dtype)
         view = checked_view(setup, self.seat, states, self.what)
         if self.allowed is not None:
             view.masks &= self.allowed
@@ -100,7 +101,6 @@ def posted_state(
     setup: Setup, seat: int, fields: Mapping[str, Any], legal: Sequence[str | int]
 ) -> Posted:
     """`fields` are the `state` of `View.to_json`."""
-    states = np.zeros(1, setup.game.state.dtype)
-    later = {name: as_plain(states[0][name]) for name in setup.game.state.later_fields}
-    _fill(states[0, ...], {**later, **fields}, "state")
+    states = np.zeros(1, setup.state_type.dtype)
+    _fill(states[0, ...], dict(fields), "state", setup.state_type.later_fields)
     return _posted(setup, "state", seat_number(setup, seat), states, legal)

@@ -82,7 +82,7 @@ class Replay(BaseModel):
         Returns:
             The replay.
         """
-        setup = played.setup
+        setup, options = played.setup, played.setup.options_in(played.games.states[0])
         if played.ending is None:
             raise CardclashError("the game is not over, and its replay would show hidden cards")
         departures = played.departures if setup.players > 2 else []
@@ -90,8 +90,8 @@ class Replay(BaseModel):
             format_version=REPLAY_FORMAT if departures else 1,
             game=setup.game.name,
             game_version=setup.game.version,
-            options=setup.options_json,
-            cards=setup.options.shipped_cards_in_use(),
+            options=options.model_dump(mode="json"),
+            cards=options.shipped_cards_in_use(),
             seed=played.seed,
             players=players,
             versions=versions,

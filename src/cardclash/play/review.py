@@ -168,7 +168,7 @@ Choices = dict[int, tuple[int, float, float, str]]
 def _positions(replay: Replay, setup: Setup) -> tuple[NDArray[np.void], NDArray[np.bool_]]:
     """By move: the state before it, and whether a stand-in made it."""
     found = [(game.games.states.copy(), game.stand_in_move) for game in replay.positions(setup)]
-    states = np.concatenate([state for state, _ in found]).view(setup.game.state.dtype)
+    states = np.concatenate([state for state, _ in found]).view(setup.state_type.dtype)
     count = len(replay.actions)
     return states[:count], np.array([move is not None for _, move in found[:count]], np.bool_)
 

@@ -89,7 +89,7 @@ def _check_same_to_seat(setup: Setup, true: Any, other: Any, seats: Any, change:
 
 
 def _check_one_redeal(setup: Setup, true: Any, redealt: Any, seat: int) -> None:
-    cards = setup.game.cards(setup.game.state(true[0]), setup.table)
+    cards = setup.game.cards(setup.state_type(true[0]), setup.table)
     check_state(setup, redealt[0], cards, "after a redeal")
     worlds = [Games.holding(setup, states, recording=True) for states in (true, redealt)]
     require(len({picture(world, 0, seat) for world in worlds}) == 1, "the render leaks")

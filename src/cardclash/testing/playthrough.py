@@ -60,11 +60,9 @@ def playthrough(game: AnyGame, seed: int = 0, **options: Any) -> str:
         digest = hashlib.sha256((view.observation.round(4) + 0).tobytes()).hexdigest()[:8]
         lines.append(f"{agent} [{digest}] {action} of {' '.join(legal)}")
         env.step(action)
-        events = env.events("all")
-        lines += [
-            f"  {env.setup.game.narrate(event, env.setup.options)}" for event in events[told:]
-        ]
-        told = len(events)
+        narrated = env.narrate("all")
+        lines += [f"  {line}" for line in narrated[told:]]
+        told = len(narrated)
     return "\n".join(lines) + "\n"
 
 

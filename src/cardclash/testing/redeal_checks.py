@@ -316,7 +316,8 @@ class Sighting:
     def _blame(self, column: int, value: Any, dealt: float, found: Any) -> str:
         setup, move, seat = self.setup, self.moves[-1], seat_name(self.seat)
         events = map(Event, np.array(move.events[self.seat], Event.dtype))
-        told = " ".join(setup.game.narrate(event, setup.options) for event in events)
+        options = setup.options_in(move.state[0])
+        told = " ".join(setup.game.narrate(event, options) for event in events)
         what = "the deal" if move.action == DEAL else f"the move {setup.action_names[move.action]}"
         return (
             f'`redeal` forgets what {seat} saw of {what} ("{told}"). Right after it, '

@@ -21,7 +21,7 @@ PLAIN_GAMES, PLAIN_MOVES = 4, 30
 def check_declarations(setup: Setup) -> None:
     """Actions have distinct names, and the options survive JSON, as checkpoints need."""
     require(len(setup.action_ids) == len(setup.action_names), "two actions share a name")
-    unknown = set(setup.game.hidden) - set(setup.game.state.slots)
+    unknown = set(setup.game.hidden) - set(setup.state_type.slots)
     require(not unknown, f"`hidden` names no field of the state: {unknown}")
     reread = Setup.of(setup.game, **json.loads(json.dumps(setup.options_json)))
     require(same(reread.tables, setup.tables), "the options change on their way through JSON")
@@ -66,7 +66,7 @@ def check_observations(setup: Setup) -> None:
 
 
 def check_state(setup: Setup, record: Any, cards: Any, when: str) -> None:
-    state = setup.game.state(record)
+    state = setup.state_type(record)
     require(setup.game.cards(state, setup.table) == cards, f"cards are not conserved {when}")
     for problem in setup.game.audit(state, setup.table):
         require(False, f"{when}, {problem}")
@@ -77,7 +77,7 @@ def check_cards_conserved(setup: Setup) -> None:
     positions = np.stack([games.states.copy() for games in random_positions(setup, 4)])
     stride = positions.size // AUDITED_STATES + 1
     for game in positions.T:
-        cards = setup.game.cards(setup.game.state(game[0]), setup.table)
+        cards = setup.game.cards(setup.state_type(game[0]), setup.table)
         for record in [*game[::stride], game[-1]]:
             check_state(setup, record, cards, f"after {record['steps']} moves")
 
@@ -152,7 +152,7 @@ def check_staging(setup: Setup) -> None:
     if not (game.stage or game.half_made):
         return
     games.start(games.rows, games.rows)
-    seats = [None, setup.players - 1]
+    seats, options = [None, setup.players - 1], setup.options_in(games.states[0])
     while not games.states["status"][0]:
         scenes = [(scene_of(games, 0, seat), games.history.count(seat)) for seat in seats]
         before, mask = games.states.copy(), games.observe(games.rows, games.player)[1]
@@ -166,5 +166,5 @@ def check_staging(setup: Setup) -> None:
         for seat, (scene, told) in zip(seats, scenes, strict=True):
             after = scene_of(games, 0, seat)
             for event in games.history.events(seat, told):
-                scene = game.stage(scene, event, setup.options, after) or scene
+                scene = game.stage(scene, event, options, after) or scene
                 json.dumps(scene, default=vars)

@@ -40,7 +40,7 @@ class Scenario:
     @property
     def state(self) -> Any:
         """The whole state. Writing to its fields changes the game."""
-        return self.setup.game.state(self._games.states[0])
+        return self.setup.state_type(self._games.states[0])
 
     def view(self, seat: int | None = None) -> View:
         """See the game from one side.
