@@ -84,9 +84,14 @@ def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | Non
         network = network.rewired(wiring(setup.layout.positions()), inputs)
         value_network = value_network and value_network.rewired(value_wiring(setup), inputs)
     check_fit(network, setup, path)
+    # An option that is newer than the checkpoint had its default.
+    fields = type(setup.options).model_fields.items()
+    usual = {
+        name: each.default for name, each in fields if isinstance(each.default, int | str | None)
+    }
     differences = [
         f"{name}={value}" if isinstance(value, int | str) else f"other {name}"
-        for name, value in checkpoint.options.items()
+        for name, value in (usual | checkpoint.options).items()
         if name != "max_steps" and value != setup.options_json.get(name)
     ]
     if differences:

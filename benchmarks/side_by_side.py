@@ -2,6 +2,7 @@
 
     git worktree add --detach ../other COMMIT
     python benchmarks/side_by_side.py ../other
+    python benchmarks/side_by_side.py ../other --batches warriors pokewar
 
 Each round starts a process for each checkout, and the two take turns, so that a busy moment slows
 both. The 95% interval is Student's, over the rounds. Neither checkout needs installing. One whose
@@ -13,6 +14,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache, partial
 from pathlib import Path
@@ -61,14 +63,19 @@ MEASUREMENTS = {
 }
 
 
+def measurements(batches: list[str]) -> dict[str, tuple[Callable[[], float], int]]:
+    chosen = {f"Batch, `{game}`, decisions/s": (partial(batch, game), 4) for game in batches}
+    return chosen or MEASUREMENTS
+
+
 def measure_on_request() -> None:
     for title in sys.stdin:
-        print(MEASUREMENTS[title.strip()][0](), flush=True)
+        print(measurements(sys.argv[1:])[title.strip()][0](), flush=True)
 
 
-def start(checkout: Path) -> subprocess.Popen:
+def start(checkout: Path, batches: list[str]) -> subprocess.Popen:
     return subprocess.Popen(
-        [sys.executable, "-c", "import side_by_side; side_by_side.measure_on_request()"],
+        [sys.executable, "-c", "import side_by_side; side_by_side.measure_on_request()", *batches],
         cwd=Path(__file__).parent,
         env=os.environ | {"PYTHONPATH": str(checkout / "src")},
         stdin=subprocess.PIPE,
@@ -82,14 +89,15 @@ def ask(process: subprocess.Popen, title: str) -> float:
     return float(process.stdout.readline() or sys.exit(f"This failed: {title}"))
 
 
-def one_round(checkouts: list[Path], number: int) -> np.ndarray:
+def one_round(checkouts: list[Path], batches: list[str], number: int) -> np.ndarray:
     """The logarithms of the rates, by measurement and checkout."""
-    logarithms = np.zeros((len(MEASUREMENTS), 2))
+    chosen = measurements(batches)
+    logarithms = np.zeros((len(chosen), 2))
     with ExitStack() as stack:
-        processes = [stack.enter_context(start(checkout)) for checkout in checkouts]
+        processes = [stack.enter_context(start(checkout, batches)) for checkout in checkouts]
         for process in processes:  # So that neither is timed while the other is starting.
-            ask(process, next(iter(MEASUREMENTS)))
-        for row, (title, (_, turns)) in enumerate(MEASUREMENTS.items()):
+            ask(process, next(iter(chosen)))
+        for row, (title, (_, turns)) in enumerate(chosen.items()):
             for turn in range(turns):
                 for side in (0, 1) if (number + turn) % 2 else (1, 0):
                     logarithms[row, side] += np.log(ask(processes[side], title)) / turns
@@ -109,6 +117,7 @@ def main() -> None:
     )
     parser.add_argument("other", type=Path, help="a checkout of another commit")
     parser.add_argument("--minutes", type=float, default=3.5, help="no round starts after this")
+    parser.add_argument("--batches", nargs="+", default=[], metavar="GAME", help="time only these")
     arguments = parser.parse_args()
     checkouts = [Path(__file__).resolve().parents[1], arguments.other.resolve()]
     for checkout in checkouts:
@@ -117,8 +126,8 @@ def main() -> None:
     rounds, deadline = [], time.perf_counter() + 60 * arguments.minutes
     while len(rounds) < 2 or time.perf_counter() < deadline:
         print(f"Round {len(rounds) + 1}", file=sys.stderr)
-        rounds.append(one_round(checkouts, len(rounds)))
-    rows = map(summary, MEASUREMENTS, np.stack(rounds, axis=1))
+        rounds.append(one_round(checkouts, arguments.batches, len(rounds)))
+    rows = map(summary, measurements(arguments.batches), np.stack(rounds, axis=1))
     print(tables.markdown(["Measurement", "This checkout", "The other", "Ratio"], rows))
 
 

@@ -23,6 +23,22 @@ def bounds_of(field: FieldInfo) -> tuple[Any, Any] | None:
     return (bounds["ge"], bounds["le"]) if len(bounds) == 2 else None
 
 
+def is_whole_number(field: FieldInfo) -> bool:
+    """Also one that may be left out, as a limit may."""
+    return field.annotation in (int, int | None)
+
+
+def choices_of(field: FieldInfo) -> Sequence[Any]:
+    """The values of a switch, a choice or a bounded whole number. Any other field has none."""
+    if field.annotation is bool:
+        return False, True
+    if get_origin(field.annotation) is Literal:
+        return get_args(field.annotation)
+    if is_whole_number(field) and (bounds := bounds_of(field)):
+        return range(bounds[0], bounds[1] + 1)
+    return ()
+
+
 def allowed_values(field: FieldInfo) -> str | None:
     """The range or the choices of a field, in words."""
     if field.annotation is bool:
@@ -30,7 +46,7 @@ def allowed_values(field: FieldInfo) -> str | None:
     if get_origin(field.annotation) is Literal:
         return joined(map(str, get_args(field.annotation)), "or")
     if bounds := bounds_of(field):
-        kind = "a whole number" if field.annotation is int else "a number"
+        kind = "a whole number" if is_whole_number(field) else "a number"
         return f"{kind} from {bounds[0]:,} to {bounds[1]:,}"
     return None
 

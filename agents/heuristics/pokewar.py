@@ -8,7 +8,7 @@ from ...envs.contract import Array, Cells, Record, rule
 from ...envs.engine.setup import Setup
 from ...envs.pokewar.piles import kind_count, line_of, may_fight
 from ...envs.pokewar.prospects import clout_left, prospects, waiting_for
-from ...envs.pokewar.state import MAX_RETREATS, Action, Phase, State
+from ...envs.pokewar.state import Action, Phase, State
 from ...envs.pokewar.table import MAX_DECKS, MAX_IN_PLAY, Table
 from .agent import Heuristic
 
@@ -64,7 +64,7 @@ def value_of_playing(state: State, table: Table, notes: Notes, seat: int, kind: 
     if line.parents == 0:
         return 0.0  # It can never fight, so it only blocks a slot.
     is_free = table.cards[line.card].retreat == 0 and state.deck_size[seat] > 0
-    if is_free and state.retreats[seat] < MAX_RETREATS:
+    if is_free and state.retreats[seat] < table.max_retreats:
         return FREE_RETREAT
     return LAST_RESORT - own_worth
 
@@ -73,12 +73,16 @@ def value_of_playing(state: State, table: Table, notes: Notes, seat: int, kind: 
 def is_worth_its_retreat(state: State, table: Table, notes: Notes, seat: int) -> bool:
     evolution = state.active[seat]
     line = line_of(state, table, seat, evolution)
-    total, count = 0.0, 0
+    kept = worth(state, table, notes, seat, evolution) if line.parents else 0.0
+    total, count, cost = 0.0, 0, table.cards[line.card].retreat
+    if state.in_order[seat]:
+        for place in range(state.deck_size[seat] - cost, state.deck_size[seat]):
+            total += worth(state, table, notes, seat, state.deck[seat, place])
+        return kept >= total
     for kind in range(kind_count(state, table, seat)):
         total += state.tally[seat, kind].unseen * worth(state, table, notes, seat, kind)
         count += state.tally[seat, kind].unseen
-    kept = worth(state, table, notes, seat, evolution) if line.parents else 0.0
-    return kept >= table.cards[line.card].retreat * total / count
+    return kept >= cost * total / count
 
 
 @rule

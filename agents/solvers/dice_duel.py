@@ -15,7 +15,7 @@ from ...envs.contract import Array, Cells, Record, is_over, rule
 from ...envs.dice_duel import DICE_DUEL
 from ...envs.dice_duel.files.teams import TEAM_SIZE
 from ...envs.dice_duel.observation import first_call_odds
-from ...envs.dice_duel.odds import FULL_HP, race_chance
+from ...envs.dice_duel.odds import MAX_HP, race_chance
 from ...envs.dice_duel.options import MAX_DUELS
 from ...envs.dice_duel.rules import duels_fought, is_fresh, wins_needed
 from ...envs.dice_duel.state import Action, Phase, State
@@ -38,7 +38,7 @@ SAMPLED_DEALS = 20_000
 
 class Lookup(Record):
     #: `race_chance` for all its arguments.
-    race = Array(np.float64, FULL_HP + 1, FULL_HP + 1)
+    race = Array(np.float64, MAX_HP + 1, MAX_HP + 1)
     #: Each set of Pokémon's size, and its places.
     count = Array(np.uint8, SETS)
     places = Array(np.uint8, SETS, TEAM_SIZE)
@@ -59,7 +59,7 @@ class Scratch(Record):
 
 @cache
 def _lookup() -> NDArray[np.void]:
-    lookup, hits = Lookup.blank(), range(FULL_HP + 1)
+    lookup, hits = Lookup.blank(), range(MAX_HP + 1)
     lookup.race[:] = [[race_chance(own, other) for other in hits] for own in hits]
     for members in range(SETS):
         places = [place for place in range(TEAM_SIZE) if members >> place & 1]
@@ -103,9 +103,10 @@ def solve_opening(
     calling_1 = 1.0
     for index_1 in range(count_1):
         calling_1 = min(calling_1, scratch.answered[index_1])
-    # The opener chooses who calls first.
-    scratch.value[wins_0, wins_1, 0, set_0, set_1] = max(calling_0, calling_1)
-    scratch.value[wins_0, wins_1, 1, set_0, set_1] = min(calling_0, calling_1)
+    if table.may_wait:  # The opener chooses who calls first.
+        calling_0, calling_1 = max(calling_0, calling_1), min(calling_0, calling_1)
+    scratch.value[wins_0, wins_1, 0, set_0, set_1] = calling_0
+    scratch.value[wins_0, wins_1, 1, set_0, set_1] = calling_1
 
 
 @rule
@@ -183,7 +184,7 @@ def value_calls(state: State, table: Table, scratch: Scratch, seat: int, values:
             values[place] = value_of_first_call(state, table, scratch, seat, place)
         if is_fresh(state, other, place) and state.phase == Phase.OPENING:
             their_best = max(their_best, value_of_first_call(state, table, scratch, other, place))
-    if state.phase == Phase.OPENING:
+    if table.may_wait and state.phase == Phase.OPENING:
         values[Action.WAIT] = 1 - their_best
 
 

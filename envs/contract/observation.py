@@ -1,6 +1,8 @@
 """Observation fields, declared once. Spaces, names and the docs' tables all come from here."""
 
+import copy
 import math
+from collections.abc import Callable
 from typing import Any, cast
 
 import numpy as np
@@ -21,6 +23,8 @@ class Feature(Slot[Any]):
         high: The largest natural number.
         low: The smallest.
         unit: Networks read the numbers divided by this, so that all inputs are of a similar size.
+        reaches: Where an option can carry the number past `high`: a function from the options to
+            the largest that it can then be. The bound only ever rises, and nothing compiles anew.
 
     Example:
         >>> from cardclash.envs.contract import Feature, Observation
@@ -37,10 +41,19 @@ class Feature(Slot[Any]):
         high: ArrayLike = 1,
         low: ArrayLike = 0,
         unit: ArrayLike = 1,
+        reaches: Callable[[Any], ArrayLike] | None = None,
     ) -> None:
         super().__init__(np.float32, *shape)
         self.doc, self.low, self.high, self.unit = doc, low, high, unit
-        self.size = math.prod(shape)
+        self.size, self.reaches = math.prod(shape), reaches
+
+
+def _under(options: Any, feature: Feature) -> Feature:
+    if options is None or feature.reaches is None:
+        return feature
+    widened = copy.copy(feature)
+    widened.high = np.maximum(feature.high, feature.reaches(options))
+    return widened
 
 
 class Observation(Record):
@@ -58,9 +71,10 @@ class Observation(Record):
 class Layout:
     """An `Observation` class seen as one flat vector."""
 
-    def __init__(self, record: type[Observation]) -> None:
+    def __init__(self, record: type[Observation], options: Any = None) -> None:
         self.record = record
-        self.features = cast(dict[str, Feature], record.slots)
+        declared = cast(dict[str, Feature], record.slots)
+        self.features = {name: _under(options, each) for name, each in declared.items()}
         self.slices: dict[str, slice] = {}
         self.size = 0
         for name, feature in self.features.items():

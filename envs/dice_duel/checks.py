@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from ..contract import Components, Trial, is_over
 from .files.teams import TEAM_SIZE, Pokemon
-from .odds import FULL_HP
 from .options import DiceDuelOptions
-from .rules import HIGHEST_DEALT_LEVEL, duels_fought, wins_needed, work_out_damage
+from .rules import duels_fought, wins_needed, work_out_damage
 from .species import type_names
 from .state import NOT_CALLED, Phase, State
 from .table import Table
@@ -35,6 +34,8 @@ def audit(state: State, table: Table) -> Iterator[str]:
         yield "the game does not end with the deciding duel"
     if is_over(state):
         return
+    if state.phase == Phase.MUST_CALL and not table.may_wait:
+        yield "the opener has waited, which these options do not allow"
     called = [place != NOT_CALLED for place in state.called]
     if sum(called) != {Phase.ANSWERING: 1, Phase.FIGHTING: 2}.get(Phase(state.phase), 0):
         yield "the Pokémon called do not fit the phase"
@@ -44,7 +45,7 @@ def audit(state: State, table: Table) -> Iterator[str]:
             != duels_fought(state) + called[seat]
         ):
             yield "a trainer has not used one Pokémon for each duel"
-        if called[seat] and not 0 < state.hp[seat] <= FULL_HP:
+        if called[seat] and not 0 < state.hp[seat] <= table.full_hp:
             yield f"a Pokémon fights with {state.hp[seat]} HP"
 
 
@@ -69,7 +70,7 @@ def components(states: NDArray[np.void], options: DiceDuelOptions) -> Components
 
     # The bands depend on the options alone, so that reports on parts of a run can be added up.
     given = [pokemon.level for team in options.teams or () for pokemon in team]
-    starts = range(1, max(given, default=HIGHEST_DEALT_LEVEL) + 1, LEVELS_PER_BAND)
+    starts = range(1, max(given, default=options.highest_level) + 1, LEVELS_PER_BAND)
     bands = [f"{start} to {start + LEVELS_PER_BAND - 1}" for start in starts]
     band = np.maximum(levels - 1, 0) // LEVELS_PER_BAND
     return {

@@ -1,10 +1,11 @@
 """What a Dice Duel trainer sees, which is everything."""
 
 from enum import IntEnum
+from operator import attrgetter
 
 from ..contract import Cells, Feature, Observation, rule
 from .files.teams import MAX_LEVEL, TEAM_SIZE
-from .odds import FULL_HP, MAX_DAMAGE
+from .odds import MAX_LEVEL_DAMAGE, USUAL_HP
 from .options import MAX_DUELS
 from .rules import is_fresh, wins_needed
 from .species import TYPES
@@ -38,7 +39,8 @@ class DiceDuelObservation(Observation):
         2,
         TEAM_SIZE,
         TEAM_SIZE,
-        high=MAX_DAMAGE,
+        high=MAX_LEVEL_DAMAGE,
+        reaches=attrgetter("highest_damage"),
         unit=2,
         doc="Damage dealt and taken per hit, by own and opposing place; 0 after either's duel",
     )
@@ -58,8 +60,20 @@ class DiceDuelObservation(Observation):
         "the mean and the worst if it attacks first, the mean and the best if it answers, and the "
         "first of these for its worst opponent",
     )
-    hp = Feature(2, high=FULL_HP, unit=8, doc="HP of the Pokémon called, own and opposing")
-    hit = Feature(2, high=MAX_DAMAGE, unit=2, doc="Damage of their hits, once both are called")
+    hp = Feature(
+        2,
+        high=USUAL_HP,
+        reaches=attrgetter("hp"),
+        unit=8,
+        doc="HP of the Pokémon called, own and opposing",
+    )
+    hit = Feature(
+        2,
+        high=MAX_LEVEL_DAMAGE,
+        reaches=attrgetter("highest_damage"),
+        unit=2,
+        doc="Damage of their hits, once both are called",
+    )
     phase = Feature(len(Phase), doc="One of: opening, calling after a wait, answering, fighting")
     wins = Feature(2, high=MAX_DUELS // 2 + 1, doc="Duels won, own and opposing")
     wins_needed = Feature(low=1, high=MAX_DUELS // 2 + 1, unit=2, doc="Duels that win the game")

@@ -4,7 +4,9 @@ from functools import cache
 
 from ..errors import whole_number
 
-FULL_HP, MAX_DAMAGE = 10, 4
+USUAL_HP, MAX_HP = 10, 100
+#: The most that a hit does by level alone, and under any options.
+MAX_LEVEL_DAMAGE, MAX_DAMAGE = 4, 8
 
 
 @cache
@@ -18,12 +20,13 @@ def race_chance(own_hits: int, other_hits: int) -> float:
     return (2 * after_own_hit + after_other_hit) / 3
 
 
-def first_attacker_wins(own_damage: int, other_damage: int) -> float:
+def first_attacker_wins(own_damage: int, other_damage: int, hp: int = USUAL_HP) -> float:
     """Work out one duel exactly, from full HP.
 
     Args:
         own_damage: What a hit by the Pokémon that was called first takes off.
         other_damage: The same for the other one.
+        hp: What both start with.
 
     Returns:
         The first one's chance of winning.
@@ -35,4 +38,5 @@ def first_attacker_wins(own_damage: int, other_damage: int) -> float:
     """
     own = whole_number("own_damage", own_damage, 1, MAX_DAMAGE)
     other = whole_number("other_damage", other_damage, 1, MAX_DAMAGE)
-    return race_chance(-(-FULL_HP // own), -(-FULL_HP // other))
+    full = whole_number("hp", hp, 1, MAX_HP)
+    return race_chance(-(-full // own), -(-full // other))

@@ -8,10 +8,13 @@ from pydantic import Field, field_validator, model_validator
 from ..contract import FromFile, Options
 from ..errors import CardclashError
 from ..userfiles.text import two_sources
-from .files.teams import Team, read_team
+from .files.teams import MAX_LEVEL, Team, read_team
+from .odds import MAX_HP, MAX_LEVEL_DAMAGE, USUAL_HP
 from .species import Species, all_species
 
 MAX_DUELS = 5
+SUPER_EFFECTIVE_DAMAGE = 2
+LOWEST_LEVEL, HIGHEST_LEVEL = 5, 50
 
 
 def _deal_team(rng: Random, other: Any) -> list[str]:
@@ -32,6 +35,12 @@ class DiceDuelOptions(Options):
         duels: The length of the series.
         teams: The two players' teams, or None to deal new ones for every game.
         give_up: Whether a trainer may give up a duel.
+        hp: What every Pokémon starts with.
+        level_and_type: How the damage for a higher level and for being super effective combine.
+        types_cancel: Whether one of a defender's types can cancel a weakness of the other.
+        may_wait: Whether the opener may make the other trainer call first.
+        lowest_level: Of a Pokémon that is dealt.
+        highest_level: Likewise.
     """
 
     duels: Literal[1, 3, 5] = Field(
@@ -44,6 +53,26 @@ class DiceDuelOptions(Options):
         description="Two teams, as lists or files; without them, every game deals new ones",
     )
     give_up: bool = Field(default=False, description="Whether a trainer may give up a duel")
+    hp: int = Field(
+        default=USUAL_HP, ge=1, le=MAX_HP, description="The HP that every Pokémon starts with"
+    )
+    level_and_type: Literal["larger", "add", "multiply"] = Field(
+        default="larger",
+        description="How the damage for a higher level and for being super effective combine",
+    )
+    types_cancel: bool = Field(
+        default=True,
+        description="Whether one of a defender's two types can cancel a weakness of the other",
+    )
+    may_wait: bool = Field(
+        default=True, description="Whether the opener may wait, and so make the other call first"
+    )
+    lowest_level: int = Field(
+        default=LOWEST_LEVEL, ge=1, le=MAX_LEVEL, description="The lowest level in dealt teams"
+    )
+    highest_level: int = Field(
+        default=HIGHEST_LEVEL, ge=1, le=MAX_LEVEL, description="The highest level in dealt teams"
+    )
 
     @field_validator("duels", mode="before")
     @classmethod
@@ -66,6 +95,43 @@ class DiceDuelOptions(Options):
                 f"{smaller}: add Pokémon, or set duels to {3 if smaller >= 3 else 1}"
             )
         return self
+
+    @model_validator(mode="after")
+    def _check_levels(self) -> Self:
+        if self.lowest_level > self.highest_level:
+            raise CardclashError(
+                f"option lowest_level, {self.lowest_level}, is above "
+                f"option highest_level, {self.highest_level}"
+            )
+        if self.teams and (self.lowest_level, self.highest_level) != (LOWEST_LEVEL, HIGHEST_LEVEL):
+            raise CardclashError(
+                "your own teams have their own levels, so leave "
+                f"option lowest_level at {LOWEST_LEVEL} and option highest_level at {HIGHEST_LEVEL}"
+            )
+        return self
+
+    def damage(self, by_level: int, super_effective: bool) -> int:
+        """Work out what a hit takes off.
+
+        Args:
+            by_level: What it does by the levels alone, from 1 to 4.
+            super_effective: Whether the attacker is.
+
+        Returns:
+            The damage.
+        """
+        if not super_effective:
+            return by_level
+        if by_level == 1 or self.level_and_type == "larger":
+            return max(by_level, SUPER_EFFECTIVE_DAMAGE)
+        if self.level_and_type == "add":
+            return by_level + SUPER_EFFECTIVE_DAMAGE
+        return by_level * SUPER_EFFECTIVE_DAMAGE
+
+    @property
+    def highest_damage(self) -> int:
+        """The most that a hit can take off."""
+        return self.damage(MAX_LEVEL_DAMAGE, super_effective=True)
 
     def roster(self) -> tuple[Species, ...]:
         """What a state's species numbers stand for: the 151, or the given teams' members."""

@@ -10,7 +10,7 @@ from ..contract.position import Name, number_of, require
 from ..userfiles.place import Place
 from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .files.teams import MAX_LEVEL, TEAM_SIZE
-from .odds import FULL_HP
+from .odds import MAX_HP
 from .options import MAX_DUELS, DiceDuelOptions
 from .rules import is_fresh, wins_needed, work_out_damage
 from .species import type_names, weaknesses
@@ -26,7 +26,7 @@ class Member(Part):
     level: int = Field(ge=1, le=MAX_LEVEL)
     has_fought: bool = False
     """Whether it was called in an earlier duel."""
-    hp: Annotated[int, Field(ge=0, le=FULL_HP)] | None = None
+    hp: Annotated[int, Field(ge=0, le=MAX_HP)] | None = None
     """Only for the one that is called in this duel: the HP that it has left."""
 
 
@@ -76,10 +76,11 @@ class DiceDuelPosition(Position):
         callers = [seat for seat in range(2) if state.called[seat] != NOT_CALLED]
         require(callers != [self.to_move], "to_move", "this seat has called, so the other answers")
         require(not (callers and self.opener_waited), "opener_waited", "somebody has called since")
+        require(options.may_wait or not self.opener_waited, "opener_waited", "may_wait is off")
         waiting = Phase.MUST_CALL if self.opener_waited else Phase.OPENING
         state.phase = (waiting, Phase.ANSWERING, Phase.FIGHTING)[len(callers)]
-        is_unhurt = len(callers) != 1 or state.hp[callers[0]] == FULL_HP
-        require(is_unhurt, "teams", f"a Pokémon has {FULL_HP} hp until both are called")
+        is_unhurt = len(callers) != 1 or state.hp[callers[0]] == options.hp
+        require(is_unhurt, "teams", f"a Pokémon has {options.hp} hp until both are called")
 
     def _fill_team(self, seat: int, state: State, table: Table, options: DiceDuelOptions) -> None:
         team = self.teams[seat]
@@ -106,6 +107,7 @@ class DiceDuelPosition(Position):
                 is_free = state.called[seat] == NOT_CALLED and not member.has_fought
                 require(is_free, f"{field}.hp", "only one that has not fought can be called")
                 require(member.hp or self.ending, f"{field}.hp", "at 0 its duel is over")
+                require(member.hp <= options.hp, f"{field}.hp", f"it has at most {options.hp}")
                 state.called[seat], state.hp[seat] = place, member.hp
             elif not member.has_fought:
                 state.fresh[seat] |= 1 << place
@@ -113,7 +115,17 @@ class DiceDuelPosition(Position):
     @classmethod
     def constants(cls, table: Table, options: DiceDuelOptions) -> dict[str, Any]:
         species = [
-            {"name": each.name, "types": each.types, "weak_to": weaknesses(each.types)}
+            {
+                "name": each.name,
+                "types": each.types,
+                "weak_to": weaknesses(each.types, options.types_cancel),
+            }
             for each in options.roster()
         ]
-        return {"types": type_names(), "species": species, "first_wins": table.first_wins.tolist()}
+        possible = slice(options.highest_damage + 1)
+        return {
+            "types": type_names(),
+            "species": species,
+            "damages": table.damage.tolist(),
+            "first_wins": table.first_wins[possible, possible].tolist(),
+        }

@@ -2,14 +2,12 @@
 
 from ..contract import Cells, Log, below, emit, lose, open_stream, roll, rule
 from .files.teams import TEAM_SIZE
-from .odds import FULL_HP, MAX_DAMAGE
+from .odds import MAX_LEVEL_DAMAGE
 from .options import MAX_DUELS
 from .species import SPECIES
 from .state import NOT_CALLED, Action, Happening, Phase, State
 from .table import SpeciesStats, Table
 
-LOWEST_DEALT_LEVEL, HIGHEST_DEALT_LEVEL = 5, 50
-SUPER_EFFECTIVE_DAMAGE = 2
 TEAM_STREAM, FIRST_DICE_STREAM = 0, 1
 
 
@@ -20,12 +18,13 @@ def is_super_effective(attacker: SpeciesStats, defender: SpeciesStats) -> bool:
 
 @rule
 def damage_of_hit(
-    attacker: SpeciesStats, level: int, defender: SpeciesStats, defender_level: int
+    table: Table, attacker: SpeciesStats, level: int, defender: SpeciesStats, defender_level: int
 ) -> int:
     by_level = 1
-    for times in range(2, MAX_DAMAGE + 1):
+    for times in range(2, MAX_LEVEL_DAMAGE + 1):
         by_level += level >= times * defender_level
-    return max(by_level, SUPER_EFFECTIVE_DAMAGE * is_super_effective(attacker, defender))
+    damage: int = table.damage[int(is_super_effective(attacker, defender)), by_level]
+    return damage
 
 
 @rule
@@ -37,8 +36,8 @@ def reset(state: State, table: Table, log: Log) -> None:
             species, level = seat * table.team_size[0] + place, table.given_level[seat, place]
             if level == 0:
                 species = below(state, SPECIES)
-                levels = HIGHEST_DEALT_LEVEL - LOWEST_DEALT_LEVEL + 1
-                level = LOWEST_DEALT_LEVEL + below(state, levels)
+                levels = table.highest_level - table.lowest_level + 1
+                level = table.lowest_level + below(state, levels)
             state.species[seat, place], state.level[seat, place] = species, level
             emit(log, Happening.JOINS, seat, species, level)
     work_out_damage(state, table)
@@ -52,7 +51,8 @@ def work_out_damage(state: State, table: Table) -> None:
             attacker, level = table.roster[state.species[seat, place]], state.level[seat, place]
             for target in range(table.team_size[1 - seat]):
                 defender = table.roster[state.species[1 - seat, target]]
-                damage = damage_of_hit(attacker, level, defender, state.level[1 - seat, target])
+                other_level = state.level[1 - seat, target]
+                damage = damage_of_hit(table, attacker, level, defender, other_level)
                 state.damage[seat, place, target] = damage
 
 
@@ -88,7 +88,7 @@ def legal(state: State, table: Table, mask: Cells) -> None:
         return
     for place in range(TEAM_SIZE):
         mask[place] = is_fresh(state, state.player, place)
-    mask[Action.WAIT] = state.phase == Phase.OPENING
+    mask[Action.WAIT] = table.may_wait and state.phase == Phase.OPENING
 
 
 @rule
@@ -105,13 +105,13 @@ def apply(state: State, table: Table, action: int, log: Log) -> None:
         state.phase = Phase.MUST_CALL
         emit(log, Happening.WAITS, seat)
     else:
-        call(state, seat, action, log)
+        call(state, table, seat, action, log)
 
 
 @rule
-def call(state: State, seat: int, place: int, log: Log) -> None:
+def call(state: State, table: Table, seat: int, place: int, log: Log) -> None:
     state.fresh[seat] &= ~(1 << place)
-    state.called[seat], state.hp[seat] = place, FULL_HP
+    state.called[seat], state.hp[seat] = place, table.full_hp
     state.phase = Phase.FIGHTING if state.phase == Phase.ANSWERING else Phase.ANSWERING
     emit(log, Happening.CALLS, seat, state.species[seat, place], state.level[seat, place])
 

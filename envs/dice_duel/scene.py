@@ -6,7 +6,6 @@ from ..contract import Event, is_over
 from ..contract.scene import SEAT_NAMES, Die, Face, Meter, Move, Scene, Side, Sight, Zone
 from ..drawing.elements import look_of
 from .files.teams import TEAM_SIZE
-from .odds import FULL_HP
 from .options import DiceDuelOptions
 from .rules import duels_fought, is_fresh
 from .species import weaknesses
@@ -44,7 +43,7 @@ def _face(state: State, options: DiceDuelOptions, seat: int, place: int) -> Face
         _pokemon(options, state.species[seat, place], state.level[seat, place]),
         id=f"{seat}-{place}",
         stats=stats,
-        meters=[Meter("HP", state.hp[seat], FULL_HP)] * fights,
+        meters=[Meter("HP", state.hp[seat], options.hp)] * fights,
         dim=not (fights or is_fresh(state, seat, place)),
     )
 
@@ -59,10 +58,11 @@ def _match_up(state: State, options: DiceDuelOptions, place: int) -> str:
         return f"Outhits {ahead} of {len(others)}, outhit by {behind}"
     own, other = (options.roster()[state.species[at]] for at in ((seat, place), (1 - seat, target)))
     lead = state.damage[seat, place, target] - state.damage[1 - seat, target, place]
+    own_weak, other_weak = (weaknesses(each.types, options.types_cancel) for each in (own, other))
     remarks = [
         "Advantage" if lead > 0 else "Disadvantage" if lead < 0 else "Even",
-        "super effective" * any(kind in weaknesses(other.types) for kind in own.types),
-        "weak to it" * any(kind in weaknesses(own.types) for kind in other.types),
+        "super effective" * any(kind in other_weak for kind in own.types),
+        "weak to it" * any(kind in own_weak for kind in other.types),
     ]
     return ", ".join(filter(None, remarks))
 
@@ -84,7 +84,7 @@ def _last_duel(options: DiceDuelOptions, sight: Sight) -> list[Face]:
     ended = []
     for event in sight.events:
         if event.kind == Happening.CALLS:
-            full = [Meter("HP", FULL_HP, FULL_HP)]
+            full = [Meter("HP", options.hp, options.hp)]
             face = _pokemon(options, event.a, event.b)
             fighters[event.seat] = replace(face, subtitle=SEAT_NAMES[event.seat], meters=full)
         elif len(fighters) == 2 and event.kind == Happening.HITS:
@@ -123,6 +123,8 @@ def scene(state: State, options: DiceDuelOptions, sight: Sight) -> Scene:
     ]
     duel = f", duel {duels_fought(state) + (not state.losers)}" * (options.duels > 1)
     prompt = PROMPTS[Phase(state.phase)]
+    if state.phase == Phase.OPENING and not options.may_wait:
+        prompt = "Call a Pokémon, which will attack first."
     whole = Scene(f"Dice Duel{duel}", prompt, sides, centre, sight.dice(_die, 2), moves)
     return whole.excused(
         lambda face: "Has fought" * (face.dim and face.id[:1] == f"{state.player}")

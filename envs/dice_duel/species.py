@@ -46,10 +46,11 @@ def type_names() -> list[str]:
 
 
 @cache
-def weaknesses(types: tuple[str, ...]) -> tuple[str, ...]:
+def weaknesses(types: tuple[str, ...], types_cancel: bool) -> tuple[str, ...]:
     """The attacking types that are super effective against a Pokémon of these types."""
+    combined = prod if types_cancel else max
     return tuple(
         attack
         for attack, against in type_chart().items()
-        if prod(against.get(defence, 1) for defence in types) > 1
+        if combined([against.get(defence, 1) for defence in types]) > 1
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..contract import Array, Bool, GameTable, Int, Record, Records
 from .files.teams import TEAM_SIZE
-from .odds import MAX_DAMAGE, first_attacker_wins
+from .odds import MAX_DAMAGE, MAX_LEVEL_DAMAGE, first_attacker_wins
 from .options import DiceDuelOptions
 from .species import SPECIES, type_names, weaknesses
 
@@ -24,6 +24,12 @@ class SpeciesStats(Record):
 class Table(GameTable):
     duels = Int()
     may_give_up = Bool()
+    may_wait = Bool()
+    full_hp = Int()
+    lowest_level = Int()
+    highest_level = Int()
+    #: A hit's damage, by whether it is super effective and by what the levels alone would do.
+    damage = Array(np.int8, 2, MAX_LEVEL_DAMAGE + 1)
     team_size = Array(np.int8, 2)
     #: The levels of the users' own teams, or zeros when teams are dealt.
     given_level = Array(np.int8, 2, TEAM_SIZE)
@@ -35,6 +41,10 @@ class Table(GameTable):
 def build_table(options: DiceDuelOptions) -> Table:
     table = Table.blank()
     table.duels, table.may_give_up = options.duels, options.give_up
+    table.may_wait, table.full_hp = options.may_wait, options.hp
+    table.lowest_level, table.highest_level = options.lowest_level, options.highest_level
+    for effective, by_level in product(range(2), range(1, MAX_LEVEL_DAMAGE + 1)):
+        table.damage[effective, by_level] = options.damage(by_level, bool(effective))
     table.team_size[:] = TEAM_SIZE
     for seat, team in enumerate(options.teams or ()):
         table.team_size[seat] = len(team)
@@ -45,8 +55,9 @@ def build_table(options: DiceDuelOptions) -> Table:
         return sum(1 << chart.index(name) for name in types)
 
     for kind, species in zip(table.roster, options.roster(), strict=False):
-        kind.types, kind.weak_to = as_set(species.types), as_set(weaknesses(species.types))
+        kind.types = as_set(species.types)
+        kind.weak_to = as_set(weaknesses(species.types, options.types_cancel))
         kind.type_numbers[: len(species.types)] = [chart.index(name) + 1 for name in species.types]
     for own, other in product(range(1, MAX_DAMAGE + 1), repeat=2):
-        table.first_wins[own, other] = first_attacker_wins(own, other)
+        table.first_wins[own, other] = first_attacker_wins(own, other, options.hp)
     return table

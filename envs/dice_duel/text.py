@@ -1,7 +1,6 @@
 """Dice Duel in words."""
 
 from ..contract import Event, is_over, seat_name
-from .odds import FULL_HP
 from .options import DiceDuelOptions
 from .rules import duels_fought, is_fresh
 from .state import NOT_CALLED, Happening, Phase, State
@@ -14,10 +13,10 @@ SITUATIONS = {
 }
 
 
-def standing(state: State, seat: int, place: int) -> str:
+def standing(state: State, options: DiceDuelOptions, seat: int, place: int) -> str:
     """How a Pokémon stands, and what it would do to the opposing one that has been called."""
     if state.called[seat] == place:
-        status = f"HP {state.hp[seat]}/{FULL_HP}"
+        status = f"HP {state.hp[seat]}/{options.hp}"
     elif not is_fresh(state, seat, place):
         return "has fought"
     elif state.called[seat] == NOT_CALLED:
@@ -42,9 +41,11 @@ def render(state: State, options: DiceDuelOptions, seat: int | None) -> str:
         for place, level in enumerate(filter(None, state.level[owner])):
             species = roster[state.species[owner, place]]
             pokemon = f"{species.name:<{width}} Lv. {level:<3} {'/'.join(species.types):<17}"
-            lines.append(f"  {place} {pokemon} {standing(state, owner, place)}")
+            lines.append(f"  {place} {pokemon} {standing(state, options, owner, place)}")
     if not is_over(state):
-        lines.append(f"{seat_name(state.player)} {SITUATIONS[Phase(state.phase)]}")
+        must_call = state.phase == Phase.OPENING and not options.may_wait
+        situation = SITUATIONS[Phase.MUST_CALL if must_call else Phase(state.phase)]
+        lines.append(f"{seat_name(state.player)} {situation}")
     return "\n".join(lines)
 
 

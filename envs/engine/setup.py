@@ -55,7 +55,7 @@ class Setup:
         self.action_names = tuple(game.actions)
         self.action_ids = {name: action for action, name in enumerate(self.action_names)}
         self.state_type: type[GameState] = _record_for(game.state, options)
-        self.layout = Layout(_record_for(game.observation, options))
+        self.layout = Layout(_record_for(game.observation, options), options)
         self.table = game.table(options)
         self.table.players, self.table.max_steps = self.players, options.max_steps
         self.tables = self.table.to_array()

@@ -63,6 +63,11 @@ def audit(state: State, table: Table) -> Iterator[str]:
                 yield "a card that has retreated is not among the unseen"
         if held.total() > table.hand_size:
             yield "a hand is too large"
+        if state.in_order[seat] and (table.shuffle_winners or unknown):
+            yield "a deck's order is known, though it was shuffled or a card of the hand is not"
+        won = Counter({kind: tally.won for kind, tally in enumerate(tallies)})
+        if not table.shuffle_winners and Counter(state.winners[seat, : state.won[seat]]) != won:
+            yield "the Winner pile in order has other cards than were won"
 
 
 def components(states: NDArray[np.void], options: PokeWarOptions) -> Components:

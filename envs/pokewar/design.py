@@ -78,7 +78,7 @@ def _type_trials(options: PokeWarOptions) -> Iterator[Trial]:
 
 
 def edit_card(options: PokeWarOptions, name: str, number: str, value: int) -> Edit:
-    cards = options.in_play.cards
+    cards = options.printed_cards
     index = NameIndex("card in play", ((key, c) for c in cards for key in (c.name, c.id, title(c))))
     if name not in index:
         advice = "no deck in play has it; add it with the options decks and cards"

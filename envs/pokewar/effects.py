@@ -136,6 +136,7 @@ GATES = {"heads": Gate.HEADS, "tails": Gate.TAILS, "foe not asleep": Gate.FOE_NO
 ONLY_POWERS = {Does.RETALIATE, Does.IMMUNE, Does.SUPPRESS, Does.TRANSFORM}
 GATED_POWERS = {Does.GUARD, Does.HEAL, Does.HEAL_ALL}
 SETS_DAMAGE = {does for does in Does if Does.COINS <= does <= Does.MIRROR}
+CHANGES_DAMAGE = {*SETS_DAMAGE, Does.BONUS, Does.BOOST}
 BETWEEN_EFFECTS = re.compile(r"[,;&]| and ")
 
 
@@ -168,12 +169,22 @@ def _parse_effect(text: str) -> Effect:
     return effect
 
 
-def _parse_effects(text: str) -> list[Effect]:
+def _split_effects(text: str) -> list[str]:
     plain = " ".join(text.casefold().replace("_", " ").replace("−", "-").split())
     parts = [part.strip() for part in BETWEEN_EFFECTS.split(plain) if part.strip()]
     if len(parts) > MAX_EFFECTS:
         raise CardclashError(f"{quoted(text)} has more than the limit of {MAX_EFFECTS} effects")
-    return [_parse_effect(part) for part in parts if part != "none"]
+    return [part for part in parts if part != "none"]
+
+
+def _parse_effects(text: str) -> list[Effect]:
+    return [_parse_effect(part) for part in _split_effects(text)]
+
+
+def with_printed_damage(text: str) -> str:
+    """An attack's effects, less those that would change its damage."""
+    parts = _split_effects(text)
+    return " and ".join(part for part in parts if _parse_effect(part).does not in CHANGES_DAMAGE)
 
 
 @lru_cache(maxsize=1024)

@@ -1,14 +1,15 @@
 """What a PokéWar player sees, and what they cannot."""
 
 from enum import IntEnum
+from operator import attrgetter
 
 from ..contract import Cells, Feature, Observation, rule, shuffle
 from .cards import MAX_DECK, MAX_RETREAT, TYPES
 from .effects import MAX_POINTS
-from .options import MAX_HAND
+from .options import MAX_HAND, MAX_RETREATS, USUAL_QUIET_BOUTS
 from .piles import cards_left, is_face_down, kind_count, line_of, may_fight
 from .prospects import clout_left, prospects, waiting_for
-from .state import MAX_RETREATS, STALEMATE_BOUTS, Phase, State
+from .state import Phase, State
 from .stats import NONE
 from .table import MAX_IN_PLAY, TRAITS, Table
 
@@ -81,7 +82,12 @@ class PokeWarObservation(Observation):
     )
     clout = Feature(unit=0.5, doc="One's share of the clout of all cards outside the Loser piles")
     retreats = Feature(2, high=MAX_RETREATS, unit=8, doc="Retreats paid in this bout")
-    quiet_bouts = Feature(high=STALEMATE_BOUTS, unit=16, doc="Bouts since a card was last lost")
+    quiet_bouts = Feature(
+        high=USUAL_QUIET_BOUTS,
+        reaches=attrgetter("max_quiet_bouts"),
+        unit=16,
+        doc="Bouts since a card was last lost",
+    )
     lost_this_bout = Feature(doc="1 if a card has reached a Loser pile in this bout")
     deck_lists = Feature(
         2,
@@ -179,8 +185,10 @@ def observe(state: State, table: Table, seat: int, out: PokeWarObservation) -> N
 @rule
 def redact(state: State, table: Table, seat: int) -> None:
     other = 1 - seat
-    for place in range(MAX_DECK):
-        state.deck[0, place] = state.deck[1, place] = 0
+    for owner in range(2):
+        if not state.in_order[owner]:
+            for place in range(MAX_DECK):
+                state.deck[owner, place] = 0
     for slot in range(MAX_HAND):
         state.hand[other, slot] = 0
     if is_face_down(state, other):
@@ -189,7 +197,8 @@ def redact(state: State, table: Table, seat: int) -> None:
 
 @rule
 def redeal(state: State, table: Table, seat: int) -> None:
-    redeal_own_deck(state, table, seat)
+    if not state.in_order[seat]:
+        redeal_own_deck(state, table, seat)
     redeal_opponent(state, table, 1 - seat)
 
 
@@ -219,7 +228,7 @@ def redeal_opponent(state: State, table: Table, seat: int) -> None:
         for _ in range(tally.known):
             state.hand[seat, held] = kind
             held += 1
-        copies = tally.unseen - tally.known
+        copies = 0 if state.in_order[seat] else tally.unseen - tally.known
         for place in range(MAX_HAND):
             copies -= state.retreated[seat, place] == kind + 1
         for _ in range(copies):

@@ -57,13 +57,15 @@ def take_from_deck(state: State, seat: int) -> int:
 def shuffle_deck(state: State, seat: int) -> None:
     open_stream(state, seat, state.shuffles[seat])
     state.shuffles[seat] += 1
+    state.in_order[seat] = False
     shuffle(state, state.deck[seat], state.deck_size[seat])
 
 
 @rule
 def reshuffle_decks(state: State, table: Table) -> None:
     for seat in range(2):
-        shuffle(state, state.deck[seat], state.deck_size[seat])
+        if not state.in_order[seat]:
+            shuffle(state, state.deck[seat], state.deck_size[seat])
 
 
 @rule
@@ -78,8 +80,21 @@ def reshuffle_winners(state: State, table: Table, log: Log, seat: int) -> None:
         for _ in range(tally.won):
             put_on_deck(state, seat, kind)
         tally.won = 0
-    shuffle_deck(state, seat)
+    if table.shuffle_winners:
+        shuffle_deck(state, seat)
+    else:
+        restore_order(state, seat)
     emit(log, Happening.RESHUFFLES, seat, state.deck_size[seat])
+
+
+@rule
+def restore_order(state: State, seat: int) -> None:
+    """The new deck is the Winner pile turned over, so the card that won first is on top."""
+    size = state.deck_size[seat]
+    for place in range(size):
+        state.deck[seat, size - 1 - place] = state.winners[seat, place]
+        state.winners[seat, place] = 0
+    state.in_order[seat] = True
 
 
 @rule
@@ -90,6 +105,9 @@ def fill_hand(state: State, table: Table, log: Log, seat: int) -> None:
         kind = take_from_deck(state, seat)
         state.hand[seat, state.held[seat]] = kind
         state.held[seat] += 1
+        if state.in_order[seat]:
+            state.tally[seat, kind].known += 1
+            state.known[seat] += 1
         whisper(log, Happening.DRAWS, seat, line_of(state, table, seat, kind).card)
 
 
@@ -144,6 +162,8 @@ def take_from_table(state: State, seat: int) -> int:
 @rule
 def put_on_pile(state: State, table: Table, seat: int, kind: int, loser: bool) -> None:
     state.unlocked[seat] |= line_of(state, table, seat, kind).unlocks
+    if not (loser or table.shuffle_winners):
+        state.winners[seat, state.won[seat]] = kind
     state.tally[seat, kind].lost += loser
     state.lost[seat] += loser
     state.tally[seat, kind].won += not loser

@@ -12,10 +12,10 @@ from ..contract.position import Name, number_of, require
 from ..userfiles.place import Place
 from ..userfiles.pokemon_names import refuse_absent_pokemon
 from .cards import MAX_DECK, Card
-from .display.text import kinds_of
-from .options import MAX_HAND, PokeWarOptions
+from .display.text import deck_order, kinds_of, winners_in_order
+from .options import MAX_HAND, MAX_QUIET_BOUTS, MAX_RETREATS, PokeWarOptions
 from .piles import is_face_down, line_of, may_fight
-from .state import MAX_RETREATS, STALEMATE_BOUTS, Phase, State
+from .state import Phase, State
 from .stats import NONE
 from .table import Table, Trait
 
@@ -40,18 +40,20 @@ class Player(Part):
     cards_in_hand: Annotated[int, Field(ge=0, le=MAX_HAND)] | None = None
     """Only for the opponent: how many cards they hold."""
     winners: Pile
-    """The Winner pile, with a name for each copy."""
+    """The Winner pile, with a name for each copy: the oldest first, if it is never shuffled."""
     losers: Pile
     """The Loser pile."""
     unlocked: Pile
     """The evolutions that may fight, as what they evolve from has been played."""
     known: Pile = Field(default=[])
-    """Cards that both know to be in this hand or face down, as they missed a reshuffle."""
+    """Cards that both know to be in this hand or face down, as when they missed a reshuffle."""
     retreats: int = Field(default=0, ge=0, le=MAX_RETREATS)
     """The retreats paid in this bout."""
     retreated: list[Name | None] = Field(default=[], max_length=MAX_HAND - 1)
     """Cards that went back into the deck, or null. The first is not the oldest unknown card of
     the hand, the second neither of the two oldest, and so on."""
+    deck_order: Pile = Field(default=[])
+    """The deck from the top, while it is a Winner pile that was not shuffled."""
 
 
 class PokeWarPosition(Position):
@@ -64,7 +66,7 @@ class PokeWarPosition(Position):
     """What the mover does: lays a card face down, settles a locked evolution, or plays face up."""
     bout: int = Field(ge=1, le=10**9)
     """The bout, from 1."""
-    quiet_bouts: int = Field(ge=0, le=STALEMATE_BOUTS)
+    quiet_bouts: int = Field(ge=0, le=MAX_QUIET_BOUTS)
     """The bouts since a card was last lost."""
     card_lost_this_bout: bool
     hand: list[Name] = Field(max_length=MAX_HAND)
@@ -87,16 +89,18 @@ class PokeWarPosition(Position):
         def player(owner: int) -> Player:
             evolved = state.unlocked[owner] & ~table.decks[state.deck_list[owner]].basics
             retreated = np.trim_zeros(state.retreated[owner], "b")
+            winners = [names[owner][kind] for kind in winners_in_order(state, owner)]
             return Player(
                 deck=options.in_play.decks[state.deck_list[owner]].name,
                 table=None if state.active[owner] == NONE else names[owner][state.active[owner]],
                 cards_in_hand=None if owner == seat else state.held[owner],
-                winners=pile(owner, "won"),
+                winners=pile(owner, "won") if options.shuffle_winners else winners,
                 losers=pile(owner, "lost"),
                 unlocked=[name for kind, name in enumerate(names[owner]) if evolved >> kind & 1],
                 known=pile(owner, "known"),
                 retreats=state.retreats[owner],
                 retreated=[names[owner][kind - 1] if kind else None for kind in retreated],
+                deck_order=[names[owner][kind] for kind in deck_order(state, owner)],
             )
 
         return cls(
@@ -116,7 +120,8 @@ class PokeWarPosition(Position):
         for owner in range(2):
             _SideFiller(self, owner, state, table, options).fill()
         if not self.ending:
-            require(self.quiet_bouts < STALEMATE_BOUTS, "quiet_bouts", "so many end the game")
+            limit = options.max_quiet_bouts
+            require(self.quiet_bouts < limit, "quiet_bouts", f"{limit} end the game")
             if state.phase == Phase.SETTLING:
                 is_locked = not may_fight(state, self.to_move, state.active[self.to_move])
                 require(is_locked, "step", "the mover's card on the table is not locked")
@@ -207,6 +212,24 @@ class _SideFiller:
             if name is not None:
                 (kind,) = self._kinds([name], f"{self.field}.retreated")
                 state.retreated[owner, place] = kind + 1
+        most = self.table.max_retreats
+        require(player.retreats <= most, f"{self.field}.retreats", f"max_retreats is {most}")
+        self._fill_order()
+
+    def _fill_order(self) -> None:
+        state, owner, field = self.state, self.owner, f"{self.field}.deck_order"
+        order = self._kinds(self.player.deck_order, field)
+        if self.table.shuffle_winners:
+            require(not order, field, "nobody knows it, as shuffle_winners is on")
+            return
+        winners = self._kinds(self.player.winners, f"{self.field}.winners")
+        state.winners[owner, : len(winners)] = winners
+        if order:
+            tallies = (state.tally[owner, kind] for kind in range(len(self.cards)))
+            left = Counter({kind: each.unseen - each.known for kind, each in enumerate(tallies)})
+            fits = len(order) == state.deck_size[owner] and Counter(order) == left
+            require(fits, field, "it must list the whole deck, and `known` the whole hand")
+            state.in_order[owner], state.deck[owner, : len(order)] = True, order[::-1]
 
     def _check_table(self, is_own: bool, has_card: bool) -> None:
         state, owner = self.state, self.owner

@@ -21,6 +21,8 @@ def shown_foe(state: State, seat: int) -> int:
 @rule
 def share_in_hand(state: State, seat: int) -> float:
     """The chance that an unseen card of `seat` is in the hand, if it is not known to be."""
+    if state.in_order[seat]:  # The whole hand is known, so the deck is a last resort too.
+        return WINNER_WEIGHT
     unknown = state.held[seat] + is_face_down(state, seat) - state.known[seat]
     share: float = max(unknown, 0.1) / max(unknown + state.deck_size[seat], 1)
     return share

@@ -21,7 +21,7 @@ from .piles import (
     take_from_table,
     turn_up,
 )
-from .state import MAX_RETREATS, STALEMATE_BOUTS, Action, Happening, Phase, State
+from .state import Action, Happening, Phase, State
 from .stats import NONE
 from .table import Table
 
@@ -67,7 +67,7 @@ def legal(state: State, table: Table, mask: Cells) -> None:
     if state.phase == Phase.SETTLING:
         mask[Action.DISCARD] = 1
         affordable = state.deck_size[seat] > retreat_cost(state, table, seat)
-        mask[Action.PAY_RETREAT] = affordable and state.retreats[seat] < MAX_RETREATS
+        mask[Action.PAY_RETREAT] = affordable and state.retreats[seat] < table.max_retreats
     else:
         for slot in range(Action.DISCARD):
             mask[slot] = slot < state.held[seat]
@@ -142,7 +142,7 @@ def hold_bout(state: State, table: Table, log: Log) -> None:
 def check_for_end(state: State, table: Table, log: Log) -> None:
     """Whether somebody has no card or it is a stalemate, the one with more cards wins."""
     first, second = cards_left(state, table, 0), cards_left(state, table, 1)
-    if state.quiet_bouts == STALEMATE_BOUTS:
+    if state.quiet_bouts == table.max_quiet_bouts:
         emit(log, Happening.STALEMATE, 0, first, second)
     elif first > 0 and second > 0:
         return

@@ -11,9 +11,6 @@ from ..contract import Array, Bool, GameState, Int, Nested, Record, Records
 from .cards import MAX_DECK
 from .options import MAX_HAND
 
-MAX_RETREATS = 10
-STALEMATE_BOUTS = 30
-
 
 class Action(IntEnum):
     PLAY_0 = 0
@@ -132,14 +129,15 @@ class KindCounts(Record):
 
     #: In the deck, in the hand or face down.
     unseen = Int()
-    #: Those of the unseen that must be in the hand or face down, as they missed a reshuffle.
+    #: Those of the unseen that must be in the hand or face down, as they missed a reshuffle or
+    #: came from a deck in a known order.
     known = Int()
     won = Int()
     lost = Int()
 
 
 class State(GameState):
-    later_fields = ("retreated",)
+    later_fields = ("retreated", "in_order", "winners")
 
     phase = Int()
     quiet_bouts = Int()
@@ -165,3 +163,8 @@ class State(GameState):
     #: The top card is the last.
     deck = Array(np.int8, 2, MAX_DECK)
     tally = Records(KindCounts, 2, MAX_DECK)
+    # These two stay blank if Winner piles are shuffled.
+    #: Whether the deck is a Winner pile that was turned over, so that both know its order.
+    in_order = Array(np.int8, 2)
+    #: The Winner pile, from the first card that was put on it.
+    winners = Array(np.int8, 2, MAX_DECK)

@@ -74,6 +74,9 @@ class DeckList(Record):
 class Table(GameTable):
     hand_size = Int()
     random_decks = Bool()
+    shuffle_winners = Bool()
+    max_quiet_bouts = Int()
+    max_retreats = Int()
     deck_count = Int()
     decks = Records(DeckList, MAX_DECKS)
     cards = Records(Stats, MAX_IN_PLAY)
@@ -141,5 +144,7 @@ def _cards_and_decks(in_play: InPlay) -> NDArray[np.void]:
 def build_table(options: PokeWarOptions) -> Table:
     table = Table(_cards_and_decks(options.in_play).copy()[0])
     table.hand_size, table.random_decks = options.hand_size, options.decks is None
+    table.shuffle_winners, table.max_retreats = options.shuffle_winners, options.max_retreats
+    table.max_quiet_bouts = options.max_quiet_bouts
     table.clout[:] = np.exp(CLOUT_OF_STRENGTH * np.asarray(table.strength))
     return table

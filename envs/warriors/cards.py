@@ -35,25 +35,43 @@ def numbers_in(cards: int) -> list[int]:
 
 
 DIE_FACES = 6
-HIGHEST_TOTAL = (NUMBERS - 1) * SUITS * (SUITS - 1 + DIE_FACES)
+
+
+@rule
+def copies_of(numbers: Any, number: int) -> int:
+    matching = 0
+    for suit in range(SUITS):
+        matching += numbers[suit] == number
+    return matching
 
 
 @rule
 def card_score(numbers: Any, number: int) -> int:
-    matching = 0
-    for suit in range(SUITS):
-        matching += numbers[suit] == number
-    return number * matching
+    return number * copies_of(numbers, number)
 
 
 @rule
-def total_score(numbers: Any, die: int) -> int:
+def total_score(numbers: Any, die: int, spell_on_all: bool) -> int:
     """Without a spell, `die` is 1."""
     total = highest = 0
     for suit in range(SUITS):
         total += card_score(numbers, numbers[suit])
         highest = max(highest, numbers[suit])
-    return total + (die - 1) * card_score(numbers, highest)
+    multiplied = copies_of(numbers, highest) if spell_on_all else 1
+    return total + (die - 1) * multiplied * card_score(numbers, highest)
+
+
+def highest_total(spell_on_all: bool) -> int:
+    return total_score((NUMBERS - 1,) * SUITS, DIE_FACES, spell_on_all)
+
+
+@rule
+def rank(numbers: Any) -> int:
+    """Orders line-ups by their highest card, then by the next, and so on."""
+    digits = 0
+    for suit in range(SUITS):
+        digits += 1 << 3 * numbers[suit]
+    return digits
 
 
 @rule

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ..contract import Components, Options
 from .cards import CARD_NAMES, NUMBERS, SHAPE_SHIFTER, SUIT_NAMES, SUITS, numbers_in
-from .rules import cards_drawn, may_cast, next_choice
+from .rules import cards_drawn, may_cast, next_choice, shapes
 from .state import BRONZE, FIGHT, NOBODY, SHIFT, SILVER, BattleStep, State
 from .table import Table
 
@@ -36,16 +36,19 @@ def audit(state: State, table: Table) -> Iterator[str]:
         if any(cards.bit_count() != state.fought for cards in state.set_aside[seat]):
             yield "a player has not set aside one card of each suit for each battle"
         for suit in range(state.committed[seat]):
-            card = state.cards[seat, suit]
+            card, number = state.cards[seat, suit], state.numbers[seat, suit]
             if card not in numbers_in(state.hand[seat, suit]):
                 yield "a committed card is not held"
-            if card not in (SHAPE_SHIFTER, state.numbers[seat, suit]):
+            if card not in (SHAPE_SHIFTER, number):
                 yield "a card other than a Shape Shifter has changed its number"
+            elif number != card and number not in numbers_in(shapes(state, table, suit)):
+                yield "a Shape Shifter has become a card that it may not"
         if state.casting[seat] and not may_cast(state, seat):
             yield "a spell is cast without the Spell Dice or without a 1, 12 or 13"
     if held and state.player == BRONZE and next_choice(state, SILVER)[0] != BattleStep.FIGHTING:
         yield "Bronze is to move before Silver has chosen"
-    if state.spell_holder != NOBODY and not state.discs[state.spell_holder]:
+    holder = state.spell_holder
+    if holder not in (NOBODY, table.first_spell_holder) and not state.discs[holder]:
         yield "spell_holder has won no battle; -1 stands for nobody"
     if state.discs.sum() > state.fought:
         yield "there are more discs than battles"

@@ -1,9 +1,9 @@
 """What a Warriors player sees, what they cannot, and guesses at that."""
 
 from ..contract import Feature, Observation, below, flip, rule
-from .cards import HIGHEST_TOTAL, NUMBERS, SHAPE_SHIFTER, SUITS
-from .options import BATTLES
-from .outlook import best_number, best_value, unseen, value_of_naming
+from .cards import NUMBERS, SHAPE_SHIFTER, SUITS, highest_total
+from .options import BATTLES, WarriorsOptions
+from .outlook import best_line_up, best_number, unseen, value_of_naming
 from .rules import (
     cards_drawn,
     clear_choices,
@@ -17,6 +17,12 @@ from .rules import (
 )
 from .state import BRONZE, SILVER, BattleStep, State
 from .table import Table
+
+HIGHEST_TOTAL = highest_total(spell_on_all=False)
+
+
+def _highest_total(options: WarriorsOptions) -> int:
+    return highest_total(options.spell_on_all)
 
 
 class WarriorsObservation(Observation):
@@ -32,17 +38,20 @@ class WarriorsObservation(Observation):
     suit = Feature(SUITS, doc="The suit of that commit or shift")
     best_total = Feature(
         high=HIGHEST_TOTAL,
+        reaches=_highest_total,
         unit=64,
         doc="The highest total still within reach, a spell counting at the die's mean",
     )
     shortfall = Feature(
         NUMBERS,
         high=HIGHEST_TOTAL,
+        reaches=_highest_total,
         unit=16,
         doc="For each number on offer, how much of `best_total` naming it gives up",
     )
     opposing_best = Feature(
         high=HIGHEST_TOTAL,
+        reaches=_highest_total,
         unit=64,
         doc="The opponent's `best_total` once the piles are empty and so tell their hand; else 0",
     )
@@ -89,7 +98,7 @@ def observe_choice(state: State, table: Table, seat: int, out: WarriorsObservati
         out.best_total = expected[numbers[0], numbers[1], numbers[2], numbers[3]]
         return
     out.suit[suit] = 1
-    offered = left = numbers_on_offer(state, seat, step, suit)
+    offered = left = numbers_on_offer(state, table, seat, step, suit)
     best = 0.0
     while left:
         number = table.lowest[left]
@@ -104,7 +113,8 @@ def observe_choice(state: State, table: Table, seat: int, out: WarriorsObservati
 
 @rule
 def opposing_best(state: State, table: Table, seat: int) -> float:
-    return best_value(
+    return best_line_up(
+        state,
         table,
         table.expected[int(state.spell_holder == 1 - seat)],
         unseen(state, seat, 0),
@@ -148,10 +158,11 @@ def guess_choices(state: State, table: Table, seat: int, held: int) -> None:
     step, suit = next_choice(state, seat)
     while step != BattleStep.FIGHTING:
         if careless:
-            count = held if step == BattleStep.COMMITTING else NUMBERS - 1
-            number = random_card(state, numbers_on_offer(state, seat, step, suit), count)
+            barred = 0 if table.shift_to_used else 2 * state.fought
+            count = held if step == BattleStep.COMMITTING else NUMBERS - 1 - barred
+            number = random_card(state, numbers_on_offer(state, table, seat, step, suit), count)
         else:
-            number = best_number(state, table, expected, seat, step, suit)
+            number = best_number(state, table, expected, seat, step, suit, 0.0)
         name_number(state, seat, step, suit, number)
         step, suit = next_choice(state, seat)
     state.casting[seat] = may_cast(state, seat) and not (careless and flip(state))

@@ -3,8 +3,8 @@
 import math
 
 from ..contract import Cells, rule
-from .cards import NUMBERS, WHOLE_SUIT
-from .rules import numbers_on_offer
+from .cards import NUMBERS, SHAPE_SHIFTER, WHOLE_SUIT
+from .rules import numbers_on_offer, shapes
 from .state import BattleStep, State
 from .table import Table
 
@@ -40,6 +40,33 @@ def best_value(
 
 
 @rule
+def spelled_out(state: State, table: Table, suit: int, cards: int) -> int:
+    """The numbers that some cards may count as, with a Shape Shifter's in its place."""
+    if cards & 1 << SHAPE_SHIFTER:
+        return cards & ~(1 << SHAPE_SHIFTER) | shapes(state, table, suit)
+    return cards
+
+
+@rule
+def best_line_up(
+    state: State,
+    table: Table,
+    values: Cells,
+    warriors: int,
+    abilities: int,
+    weapons: int,
+    transport: int,
+) -> float:
+    """As `best_value`. A Shape Shifter's entry in `values` holds only while no shift is barred."""
+    if not table.shift_to_used:
+        warriors = spelled_out(state, table, 0, warriors)
+        abilities = spelled_out(state, table, 1, abilities)
+        weapons = spelled_out(state, table, 2, weapons)
+        transport = spelled_out(state, table, 3, transport)
+    return best_value(table, values, warriors, abilities, weapons, transport)
+
+
+@rule
 def still_open(state: State, seat: int, suit: int) -> int:
     """The numbers that a suit may yet have in the line-up. A 0 is a shift to come."""
     if suit < state.committed[seat]:
@@ -52,7 +79,8 @@ def value_of_naming(
     state: State, table: Table, values: Cells, seat: int, suit: int, number: int
 ) -> float:
     named = 1 << number
-    return best_value(
+    return best_line_up(
+        state,
         table,
         values,
         named if suit == 0 else still_open(state, seat, 0),
@@ -64,14 +92,21 @@ def value_of_naming(
 
 @rule
 def best_number(
-    state: State, table: Table, values: Cells, seat: int, step: BattleStep, suit: int
+    state: State,
+    table: Table,
+    values: Cells,
+    seat: int,
+    step: BattleStep,
+    suit: int,
+    shifter_price: float,
 ) -> int:
     """The card to commit or the shift to make. Of equals, the lowest."""
-    offered = numbers_on_offer(state, seat, step, suit)
+    offered = numbers_on_offer(state, table, seat, step, suit)
     choice, best = 0, -math.inf
     for number in range(NUMBERS):
         if offered >> number & 1:
             value = value_of_naming(state, table, values, seat, suit, number)
+            value -= shifter_price * (number == SHAPE_SHIFTER)
             if value > best:
                 choice, best = number, value
     return choice

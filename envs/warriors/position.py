@@ -9,7 +9,7 @@ from ..contract import Part, Position
 from ..contract.position import Name, number_of, require
 from .cards import CARD_NAMES, NUMBERS, SHAPE_SHIFTER, SUIT_NAMES, SUITS, numbers_in
 from .options import BATTLES, WarriorsOptions
-from .rules import cards_drawn, may_cast, next_choice
+from .rules import cards_drawn, may_cast, next_choice, shapes
 from .state import BRONZE, NOBODY, BattleStep, State
 from .table import Table
 
@@ -48,7 +48,7 @@ class WarriorsPosition(Position):
     discs: list[Annotated[int, Field(ge=0, le=BATTLES)]] = Field(min_length=2, max_length=2)
     """The battles that each seat has won."""
     spell_dice: Literal[0, 1] | None
-    """The seat that holds the Spell Dice, or null before anyone has won a battle."""
+    """The seat that holds the Spell Dice, or null while nobody does."""
     hand: Cards
     """All one's cards, also those that are in the line-up."""
     set_aside: Cards
@@ -85,8 +85,11 @@ class WarriorsPosition(Position):
         problem = f"only {state.fought} battles are set aside"
         require(sum(self.discs) <= state.fought, "discs", problem)
         holder = state.spell_holder = NOBODY if self.spell_dice is None else self.spell_dice
-        is_earned = self.discs[holder] if holder != NOBODY else not any(self.discs)
-        problem = "whoever won a battle last holds it, and nobody before that"
+        is_earned = holder == table.first_spell_holder
+        if any(self.discs):
+            is_earned = holder != NOBODY and self.discs[holder] > 0
+        first = options.first_spell_dice
+        problem = f"whoever won a battle last holds it, and {first} before that"
         require(is_earned, "spell_dice", problem)
         state.discs[:], held = self.discs, cards_drawn(table, state.fought) - state.fought
         for suit, key in enumerate(SUIT_KEYS):
@@ -99,9 +102,9 @@ class WarriorsPosition(Position):
             for seat in range(2):  # Whose they were no longer matters.
                 state.set_aside[seat, suit] = sum(1 << number for number in gone[seat::2])
         if held:
-            self._fill_choices(state, options)
+            self._fill_choices(state, table, options)
 
-    def _fill_choices(self, state: State, options: WarriorsOptions) -> None:
+    def _fill_choices(self, state: State, table: Table, options: WarriorsOptions) -> None:
         seat, names, shifts = self.seat, self.line_up, list(self.shifts)
         if options.hand_size == 1:
             names = names or [getattr(self.hand, key)[0] for key in SUIT_KEYS]
@@ -111,7 +114,9 @@ class WarriorsPosition(Position):
             require(state.hand[seat, suit] >> card & 1, f"line_up[{suit}]", "it is not in the hand")
             is_shifted = card == SHAPE_SHIFTER and shifts and len(names) == SUITS
             state.cards[seat, suit] = card
-            state.numbers[seat, suit] = shifts.pop(0) if is_shifted else card
+            number = state.numbers[seat, suit] = shifts.pop(0) if is_shifted else card
+            is_allowed = not is_shifted or shapes(state, table, suit) >> number & 1
+            require(is_allowed, "shifts", f"{BY_SUIT[suit][number]} is set aside")
         require(not shifts, "shifts", "only the Shape Shifters of a whole line-up have numbers")
         state.committed[seat], state.casting[seat] = len(names), self.with_spell
         is_waiting = seat != self.to_move == BRONZE

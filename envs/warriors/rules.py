@@ -1,7 +1,7 @@
 """The rules of Warriors."""
 
 from ..contract import Cells, Log, below, emit, end_game, lose, open_stream, roll, rule, whisper
-from .cards import NUMBERS, SHAPE_SHIFTER, SHAPES, SUITS, WHOLE_SUIT, has_caster, total_score
+from .cards import NUMBERS, SHAPE_SHIFTER, SHAPES, SUITS, WHOLE_SUIT, has_caster, rank, total_score
 from .options import BATTLES
 from .state import (
     BRONZE,
@@ -14,6 +14,7 @@ from .state import (
     BattleStep,
     Happening,
     State,
+    TieBreak,
 )
 from .table import Table
 
@@ -22,7 +23,7 @@ DEAL_STREAM, SPELL_STREAM = 0, 1
 
 @rule
 def reset(state: State, table: Table, log: Log) -> None:
-    state.spell_holder = NOBODY
+    state.spell_holder = table.first_spell_holder
     for suit in range(SUITS):
         state.pile[suit] = WHOLE_SUIT
     begin_battle(state, table, log)
@@ -99,8 +100,17 @@ def next_choice(state: State, seat: int) -> tuple[BattleStep, int]:
 
 
 @rule
-def numbers_on_offer(state: State, seat: int, step: BattleStep, suit: int) -> int:
-    return state.hand[seat, suit] if step == BattleStep.COMMITTING else SHAPES
+def shapes(state: State, table: Table, suit: int) -> int:
+    """What a Shape Shifter may become. The last battle still leaves one: the opposing card."""
+    if table.shift_to_used:
+        return SHAPES
+    used: int = state.set_aside[0, suit] | state.set_aside[1, suit]
+    return SHAPES & ~used
+
+
+@rule
+def numbers_on_offer(state: State, table: Table, seat: int, step: BattleStep, suit: int) -> int:
+    return state.hand[seat, suit] if step == BattleStep.COMMITTING else shapes(state, table, suit)
 
 
 @rule
@@ -120,7 +130,7 @@ def legal(state: State, table: Table, mask: Cells) -> None:
         mask[FIGHT] = 1
         mask[FIGHT_WITH_SPELL] = may_cast(state, state.player)
         return
-    offered = numbers_on_offer(state, state.player, step, suit)
+    offered = numbers_on_offer(state, table, state.player, step, suit)
     for number in range(NUMBERS):
         mask[action_naming(step, number)] = offered >> number & 1
 
@@ -157,25 +167,55 @@ def apply(state: State, table: Table, action: int, log: Log) -> None:
 def fight(state: State, table: Table, log: Log) -> None:
     open_stream(state, SPELL_STREAM, state.fought)
     for seat in range(2):
-        show(state, seat, log)
-    if state.last_total[SILVER] == state.last_total[BRONZE]:
+        show(state, table, seat, log)
+    winner = battle_winner(state, table.tie_break)
+    if winner == NOBODY:
         emit(log, Happening.TIE, SILVER)
     else:
-        winner = SILVER if state.last_total[SILVER] > state.last_total[BRONZE] else BRONZE
+        if state.last_total[SILVER] == state.last_total[BRONZE]:
+            emit(log, Happening.BREAKS_TIE, winner, table.tie_break)
         state.discs[winner] += 1
         state.spell_holder = winner
         emit(log, Happening.WINS_BATTLE, winner, state.discs[winner])
     state.fought += 1
     if state.fought < BATTLES:
         begin_battle(state, table, log)
-    elif state.discs[SILVER] == state.discs[BRONZE]:
-        end_game(state)
     else:
-        lose(state, table, SILVER if state.discs[SILVER] < state.discs[BRONZE] else BRONZE)
+        count_discs(state, table, log)
 
 
 @rule
-def show(state: State, seat: int, log: Log) -> None:
+def higher(silver: int, bronze: int) -> int:
+    if silver == bronze:
+        return NOBODY
+    return SILVER if silver > bronze else BRONZE
+
+
+@rule
+def battle_winner(state: State, tie_break: int) -> int:
+    """Of the battle that was shown last."""
+    winner = higher(state.last_total[SILVER], state.last_total[BRONZE])
+    if winner != NOBODY or tie_break == TieBreak.NONE:
+        return winner
+    if tie_break == TieBreak.SPELL_DICE:
+        return state.spell_holder
+    return higher(rank(state.last_numbers[SILVER]), rank(state.last_numbers[BRONZE]))
+
+
+@rule
+def count_discs(state: State, table: Table, log: Log) -> None:
+    winner = higher(state.discs[SILVER], state.discs[BRONZE])
+    if winner == NOBODY and table.spell_dice_breaks_draw and state.spell_holder != NOBODY:
+        winner = state.spell_holder
+        emit(log, Happening.BREAKS_DRAW, winner)
+    if winner == NOBODY:
+        end_game(state)
+    else:
+        lose(state, table, 1 - winner)
+
+
+@rule
+def show(state: State, table: Table, seat: int, log: Log) -> None:
     """Reveal and score a line-up, and set its cards aside."""
     cards, numbers = state.cards[seat], state.numbers[seat]
     emit(log, Happening.SHOWS, seat, cards[0], cards[1], cards[2], cards[3])
@@ -189,6 +229,6 @@ def show(state: State, seat: int, log: Log) -> None:
     if die:
         emit(log, Happening.CASTS, seat, die)
     state.last_roll[seat] = die
-    state.last_total[seat] = total_score(numbers, max(die, 1))
+    state.last_total[seat] = total_score(numbers, max(die, 1), table.spell_on_all)
     emit(log, Happening.SCORES, seat, state.last_total[seat])
     clear_choices(state, seat)

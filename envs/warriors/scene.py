@@ -15,8 +15,8 @@ from .cards import (
     total_score,
 )
 from .options import BATTLES, WarriorsOptions
-from .rules import next_choice
-from .state import FIGHT, SHIFT, BattleStep, Happening, State
+from .rules import battle_winner, next_choice
+from .state import FIGHT, SHIFT, BattleStep, Happening, State, TieBreak
 from .text import SIDES, card_name
 
 LOOKS = (("#a33a32", "helm"), ("#6847a3", "star"), ("#2f5f93", "sword"), ("#2f7444", "wheel"))
@@ -40,7 +40,7 @@ def _zones(state: State, options: WarriorsOptions, sight: Sight, owner: int) -> 
         _face(suit, numbers[suit], shifted=cards[suit] != numbers[suit])
         for suit in range(committed)
     ]
-    label = f"Line-up, worth {total_score(numbers, 1)}" if all(numbers) else "Line-up"
+    label = f"Line-up, worth {total_score(numbers, 1, False)}" if all(numbers) else "Line-up"
     zones = [Zone(label, line_up, places=SUITS)]
     for suit in range(SUITS * (options.hand_size > 1)):
         held_cards = [
@@ -52,7 +52,7 @@ def _zones(state: State, options: WarriorsOptions, sight: Sight, owner: int) -> 
     return zones
 
 
-def _fought(state: State, seat: int) -> Zone:
+def _fought(state: State, options: WarriorsOptions, seat: int) -> Zone:
     """A card scores its number for each card that has it, and a spell multiplies the highest."""
     numbers, total = state.last_numbers[seat].tolist(), state.last_total[seat]
     terms = [
@@ -60,8 +60,10 @@ def _fought(state: State, seat: int) -> Zone:
         for number in numbers
     ]
     if roll := state.last_roll[seat]:
-        terms[numbers.index(max(numbers))] += f"×{roll} (spell)"
-    won = bool(total > state.last_total[1 - seat])
+        highest = [suit for suit in range(SUITS) if numbers[suit] == max(numbers)]
+        for suit in highest if options.spell_on_all else highest[:1]:
+            terms[suit] += f"×{roll} (spell)"
+    won = battle_winner(state, TieBreak[options.tie_break.upper()]) == seat
     return Zone(
         f"Battle {state.fought}: {SIDES[seat]} {'won with' if won else 'scored'} {total}",
         [_face(suit, number) for suit, number in enumerate(numbers)],
@@ -71,7 +73,7 @@ def _fought(state: State, seat: int) -> Zone:
     )
 
 
-def _past(state: State) -> list[Zone]:
+def _past(state: State, options: WarriorsOptions) -> list[Zone]:
     gone = [
         numbers_in(state.set_aside[0, suit] | state.set_aside[1, suit]) for suit in range(SUITS)
     ]
@@ -79,12 +81,15 @@ def _past(state: State) -> list[Zone]:
         Face(title=name, colour=colour, lines=[", ".join(map(str, numbers))])
         for name, (colour, _), numbers in zip(SUIT_NAMES, LOOKS, gone, strict=True)
     ]
-    return [_fought(state, 0), _fought(state, 1), Zone("Numbers set aside", piles, small=True)]
+    return [
+        *(_fought(state, options, seat) for seat in range(2)),
+        Zone("Numbers set aside", piles, small=True),
+    ]
 
 
 def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
     step, suit = next_choice(state, state.player)
-    centre = _past(state) if state.fought else []
+    centre = _past(state, options) if state.fought else []
     if step == BattleStep.COMMITTING:
         prompt = f"Choose one of your {SUIT_NAMES[suit]} cards."
         moves = [
@@ -100,7 +105,8 @@ def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
         shapes = [_face(suit, each, f"shape-{each}") for each in range(SHAPE_SHIFTER + 1, NUMBERS)]
         centre += [Zone("Shapes", shapes, small=True)] if moves else []
     else:
-        spell = " A spell multiplies your highest card by a die." * (len(sight.legal) > 1)
+        highest = "cards" if options.spell_on_all else "card"
+        spell = f" A spell multiplies your highest {highest} by a die." * (len(sight.legal) > 1)
         prompt = f"Your line-up is ready.{spell}"
         moves = [
             Move(each, "Fight" if each == FIGHT else "Fight with a spell") for each in sight.legal
@@ -120,6 +126,8 @@ def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
     title = f"Warriors, battle {min(state.fought + 1, BATTLES)} of {BATTLES}"
 
     def why_not(face: Face) -> str:
+        if face.id.startswith("shape-"):
+            return "set aside"
         if not face.id.startswith(f"{state.player}-"):
             return ""
         return "for later battles" if face.dim else "not yet"
@@ -149,6 +157,8 @@ def stage(scene: Scene, event: Event, options: WarriorsOptions, after: Scene) ->
             return scene.with_roll(Die(f"{SIDES[seat]}'s spell", event.a))
         case Happening.SCORES:
             return scene.with_cards(seat, scene.centre[seat].cards, note=after.centre[seat].note)
+        case Happening.BREAKS_TIE | Happening.BREAKS_DRAW:
+            return scene
         case Happening.WINS_BATTLE | Happening.TIE:
             pairs = zip(scene.sides, after.sides, strict=True)
             sides = [replace(now, meters=later.meters) for now, later in pairs]

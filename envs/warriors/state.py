@@ -26,6 +26,12 @@ class BattleStep(IntEnum):
     FIGHTING = 2
 
 
+class TieBreak(IntEnum):
+    NONE = 0
+    HIGHEST_CARD = 1
+    SPELL_DICE = 2
+
+
 class Happening(IntEnum):
     BATTLE_BEGINS = 0  # a: the battle's number
     DRAWS = 1  # a to d: the card of each suit
@@ -39,6 +45,8 @@ class Happening(IntEnum):
     SCORES = 9  # a: the total
     WINS_BATTLE = 10  # a: the discs won so far
     TIE = 11
+    BREAKS_TIE = 12  # a: the `TieBreak`
+    BREAKS_DRAW = 13
 
 
 class State(GameState):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ..contract import Event, seat_name
 from .cards import CARD_NAMES, SHAPE_SHIFTER, SUIT_NAMES, SUITS, numbers_in
 from .options import BATTLES, WarriorsOptions
-from .state import Happening, State
+from .state import Happening, State, TieBreak
 
 SIDES = ("Silver", "Bronze")
 
@@ -85,3 +85,8 @@ def narrate(event: Event, options: WarriorsOptions) -> str:
             return f"{who} wins the battle, takes disc number {event.a} and holds the Spell Dice."
         case Happening.TIE:
             return "The battle is tied, so nobody takes a disc."
+        case Happening.BREAKS_TIE:
+            edge = "the higher card" if event.a == TieBreak.HIGHEST_CARD else "the Spell Dice"
+            return f"The totals are equal, and {who} has {edge}."
+        case Happening.BREAKS_DRAW:
+            return f"The discs are equal, so {who} wins by holding the Spell Dice."

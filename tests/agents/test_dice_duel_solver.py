@@ -76,11 +76,18 @@ def test_first_attacker_wins_matches_the_exact_values():
 
 
 @pytest.mark.parametrize(
-    ("sizes", "duels", "give_up"), [((2, 5), 1, False), ((3, 4), 3, False), ((3, 3), 3, True)]
+    ("sizes", "duels", "options"),
+    [
+        ((2, 5), 1, {}),
+        ((3, 4), 3, {}),
+        ((3, 3), 3, {"give_up": True}),
+        ((3, 3), 3, {"hp": 3, "may_wait": False, "give_up": True}),
+        ((2, 3), 1, {"hp": 13, "level_and_type": "multiply", "types_cancel": False}),
+    ],
 )
-def test_every_position_agrees_with_brute_force(sizes, duels, give_up):
+def test_every_position_agrees_with_brute_force(sizes, duels, options):
     teams = [STRONG[: sizes[0]], MIXED[: sizes[1]]]
-    setup = set_up("dice_duel", teams=teams, duels=duels, give_up=give_up)
+    setup = set_up("dice_duel", teams=teams, duels=duels, **options)
     states, expected = brute_force(setup)
     games = Games.holding(setup, states)
     values = action_values(View.of(games))

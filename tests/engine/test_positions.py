@@ -22,8 +22,11 @@ DECKS = [["2 Pikachu base1-58", "2 base2-60", "2 Raichu base1-14"], ["3 Abra", "
 SETTINGS = [
     *((game, {}) for game in cardclash.games()),
     ("combat", {"lead": "alternate", "hand_size": 3, "max_steps": 15}),
-    ("dice_duel", {"teams": TEAMS, "duels": 3, "give_up": True}),
+    ("combat", {"max_rounds": 2, "runs": 25, "pursuit_hits": True, "must_attack": False}),
+    ("warriors", {"hand_size": 2, "spell_multiplies": "all", "shift_to_used": False}),
+    ("dice_duel", {"teams": TEAMS, "duels": 3, "give_up": True, "hp": 7, "level_and_type": "add"}),
     ("pokewar", {"decks": DECKS, "hand_size": 2}),
+    ("pokewar", {"decks": DECKS, "hand_size": 2, "shuffle_winners": False}),
     ("podmobs", {"players": 3, "one_attack_per_mob": True}),
     ("podmobs", {"players": 4, "cards": ROOT / "examples" / "tidepool.csv"}),
 ]

@@ -224,3 +224,38 @@ def test_components_name_what_was_called():
 )
 def test_heuristic_reaches_its_floor(game, games, floor):
     assert score(game, "heuristic", "random", games) >= floor
+
+
+@pytest.mark.parametrize(
+    ("rule", "damages"),
+    [("larger", [2, 2, 3, 4]), ("add", [2, 4, 5, 6]), ("multiply", [2, 4, 6, 8])],
+)
+def test_level_and_type_may_combine(rule, damages):
+    squirtles = [f"Squirtle {level}" for level in (10, 20, 30, 40)]
+    game = Scenario("dice_duel", teams=[squirtles, ["Vulpix 10", "Eevee 10"]], level_and_type=rule)
+    assert game.view()["damage"][0, :4, :2].T.tolist() == [damages, [1, 2, 3, 4]]
+
+
+@pytest.mark.parametrize(("cancel", "damage"), [(True, 1), (False, 2)])
+def test_a_second_type_need_not_cancel_a_weakness(cancel, damage):
+    game = Scenario("dice_duel", teams=[["Squirtle 10"], ["Omanyte 10"]], types_cancel=cancel)
+    assert game.state.damage[0, 0, 0] == damage
+
+
+def test_the_hp_is_an_option_which_the_odds_follow():
+    game = series(hp=1).play("call_0")
+    assert game.view()["odds"][0, :4] == pytest.approx(1 / 3, abs=1e-3)
+    assert series(hp=100).play("call_0", "call_0").state.hp.tolist() == [100, 100]
+
+
+def test_waiting_may_be_barred():
+    assert Scenario("dice_duel", may_wait=False).legal == CALLS
+
+
+def test_dealt_levels_keep_to_their_range_and_own_teams_refuse_one():
+    levels = Scenario("dice_duel", lowest_level=99, highest_level=100).state.level
+    assert set(np.ravel(levels)) == {99, 100}
+    with pytest.raises(CardclashError, match="is above"):
+        set_up("dice_duel", lowest_level=51)
+    with pytest.raises(CardclashError, match="their own levels"):
+        series(highest_level=60)

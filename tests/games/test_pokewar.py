@@ -17,10 +17,10 @@ from cardclash.testing import CHECKS, Scenario, random_play
 pytestmark = pytest.mark.filterwarnings("ignore::cardclash.envs.errors.CardclashNote")
 
 
-def stacked(first, second, hand_size=1):
+def stacked(first, second, hand_size=1, **options):
     """A game whose decks lie in this order, the top card first."""
     orders = [first.split(), second.split()]
-    game = Scenario("pokewar", decks=orders, hand_size=hand_size)
+    game = Scenario("pokewar", decks=orders, hand_size=hand_size, **options)
     decks, cards = game.setup.options.in_play
     for seat, order in enumerate(orders):
         names = [card.name for card in cards if card.id in dict(decks[seat].counts)]
@@ -61,6 +61,57 @@ def test_an_empty_deck_is_refilled_from_the_shuffled_winner_pile():
         assert game.state.deck_size.tolist() == [2, 2]
         tops.add(game.state.hand[0, 0])
     assert len(tops) == 3
+
+
+def test_an_unshuffled_winner_pile_comes_back_in_order_and_both_know_it():
+    game = stacked("Voltorb Seel Dratini", "Porygon Porygon Porygon", shuffle_winners=False)
+    assert bouts(game, 2).view(1).position()["players"][0]["winners"] == ["Voltorb", "Seel"]
+    view = bouts(game, 1).view(1)
+    side = view.position()["players"][0]
+    assert (side["known"], side["deck_order"]) == (["Voltorb"], ["Seel", "Dratini"])
+    assert "Deck from the top: Seel, Dratini" in game.render(1)
+    worlds = view.sample_worlds(20, 0).records()
+    assert (worlds["deck"] == game.state.deck).all() and (worlds["hand"] == game.state.hand).all()
+    assert "player_0 turns up Voltorb." in bouts(game, 1).narrate(1)[-15:]
+
+
+def test_a_retreat_shuffles_a_deck_whose_order_was_known():
+    first = "Seel Porygon Dratini Charmeleon"
+    game = stacked(first, "Porygon Porygon Porygon", hand_size=2, shuffle_winners=False)
+    assert bouts(game, 3).state.in_order[0]
+    game.play("play_0", "play_0", "pay_retreat")
+    assert "deck_order" not in game.view(1).position()["players"][0]
+    assert not game.view(1).states["deck"][0, 0].any()
+
+
+@pytest.mark.parametrize(("base_only", "dealt"), [(False, {0, 30, 60, 90, 120}), (True, {60})])
+def test_base_damage_only_ignores_coins(base_only, dealt):
+    coins = {"name": "Flurry", "damage": 30, "effects": "coins 2 and recoil 10"}
+    cards = [
+        {"id": "a", "name": "Hitter", "hp": 500, "types": ["Dragon"], "attacks": [coins]},
+        {"id": "b", "name": "Wall", "hp": 500, "types": ["Dragon"]},
+    ]
+    game = Scenario("pokewar", decks=[["a"], ["b"]], cards=cards, base_damage_only=base_only)
+    hitter, wall = zip(
+        *([each.damage for each in bouts(game, 1).state.arena.fighters] for _ in range(29)),
+        strict=True,
+    )
+    assert (set(hitter), set(wall)) == ({20}, dealt)
+
+
+def test_the_cap_on_quiet_bouts_is_an_option():
+    game = bouts(stacked("Seel", "Seel Seel", max_quiet_bouts=50), 49)
+    assert game.view()["quiet_bouts"] == 49
+    assert bouts(game, 1).rewards == [-1, 1]
+
+
+def test_evolutions_may_be_free_and_retreats_barred():
+    decks = "Charmeleon Seel Seel", "Seel Seel"
+    assert bouts(stacked(*decks), 1).legal == ["discard", "pay_retreat"]
+    assert bouts(stacked(*decks, max_retreats=0), 1).legal == ["discard"]
+    assert bouts(stacked(*decks, lock_evolutions=False), 1).state.bouts == 2
+    with pytest.raises(cardclash.CardclashError, match="nobody retreats"):
+        stacked(*decks, lock_evolutions=False, max_retreats=3)
 
 
 def test_damage_does_not_outlast_the_bout():

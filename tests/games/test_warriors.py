@@ -16,10 +16,10 @@ from cardclash.testing import CHECKS, Scenario, random_play
 WEAK = (2, 3, 4, 6)
 
 
-def dealt(silver, bronze=WEAK, holder=NOBODY, seed=0):
+def dealt(silver, bronze=WEAK, holder=NOBODY, seed=0, **options):
     """Each side's cards by suit: a number, or several for a larger hand."""
     hands = np.array([silver, bronze]).reshape(2, 4, -1)
-    game = Scenario("warriors", seed, hand_size=hands.shape[-1])
+    game = Scenario("warriors", seed, hand_size=hands.shape[-1], **options)
     state = game.state
     state.hand[:] = (1 << hands).sum(axis=-1)
     state.pile[:] = WHOLE_SUIT - np.sum(state.hand, axis=0)
@@ -55,7 +55,7 @@ def tactical(holder=NOBODY):
     ],
 )
 def test_scoring(numbers, die, total):
-    assert total_score(numbers, die) == total
+    assert total_score(numbers, die, False) == total
 
 
 def test_action_ids():
@@ -101,6 +101,49 @@ def test_a_spell_multiplies_one_highest_card_and_is_optional():
         rolls.add(die)
     assert rolls == {1, 2, 3, 4, 5, 6}
     assert dealt((13, 13, 5, 2), holder=SILVER).play("fight", "fight").state.last_total[0] == 59
+
+
+def test_a_spell_may_multiply_all_the_highest_cards():
+    game = dealt((13, 13, 5, 2), holder=SILVER, spell_multiplies="all")
+    assert game.view()["best_total"] == 52 * 3.5 + 7
+    state = game.play("fight_with_spell", "fight").state
+    assert state.last_roll[SILVER] > 1
+    assert state.last_total[SILVER] == 52 * state.last_roll[SILVER] + 7
+
+
+@pytest.mark.parametrize(("allowed", "best"), [(True, 144), (False, 94)])
+def test_a_shift_to_a_used_card_may_be_barred(allowed, best):
+    game = dealt((0, 9, 9, 9), shift_to_used=allowed)
+    game.state.set_aside[BRONZE, 0], game.state.set_aside[BRONZE, 1] = 1 << 9, 1 << 13
+    assert ("shift_9" in game.legal, "shift_13" in game.legal) == (allowed, True)
+    assert game.view()["best_total"] == best
+
+
+@pytest.mark.parametrize(
+    ("tie_break", "silver", "holder", "discs"),
+    [
+        ("none", (1, 5, 2, 7), BRONZE, [0, 0]),
+        ("highest_card", (1, 5, 2, 7), BRONZE, [1, 0]),
+        ("highest_card", (1, 5, 3, 6), BRONZE, [1, 0]),
+        ("highest_card", (6, 4, 3, 2), BRONZE, [0, 0]),
+        ("spell_dice", (1, 5, 2, 7), BRONZE, [0, 1]),
+        ("spell_dice", (1, 5, 2, 7), NOBODY, [0, 0]),
+    ],
+)
+def test_a_tied_battle_may_be_broken(tie_break, silver, holder, discs):
+    state = dealt(silver, holder=holder, tie_break=tie_break).play("fight", "fight").state
+    assert (state.last_total.tolist(), state.discs.tolist()) == ([15, 15], discs)
+
+
+@pytest.mark.parametrize(("rule", "rewards"), [("none", [0, 0]), ("spell_dice", [-1, 1])])
+def test_equal_discs_may_go_to_the_spell_dice(rule, rewards):
+    game = dealt((1, 5, 2, 7), holder=BRONZE, game_tie_break=rule)
+    game.state.fought, game.state.discs[:] = 6, 3
+    assert game.play("fight", "fight").rewards == rewards
+
+
+def test_the_spell_dice_may_start_with_a_player():
+    assert Scenario("warriors", first_spell_dice="bronze").state.spell_holder == BRONZE
 
 
 def test_nobody_holds_the_spell_dice_at_first():
@@ -208,13 +251,15 @@ def test_other_hand_sizes_conform(check, hand_size):
 def test_the_table_of_totals_agrees_with_the_rule():
     for numbers in product((1, 2, 11, 12, 13), repeat=4):
         dice = range(1, 7) if has_caster(numbers) else [1] * 6
-        assert totals_by_roll()[numbers].tolist() == [total_score(numbers, die) for die in dice]
+        assert totals_by_roll(False)[numbers].tolist() == [
+            total_score(numbers, die, False) for die in dice
+        ]
 
 
 def test_mean_totals_match_the_exact_values():
     # A random shift makes every number from 1 to 13 equally likely.
-    assert totals_by_roll()[1:, 1:, 1:, 1:, 0].mean() == pytest.approx(448 / 13)
-    assert expected_totals()[0].mean(dtype=float) == pytest.approx(99481 / 2401)
+    assert totals_by_roll(False)[1:, 1:, 1:, 1:, 0].mean() == pytest.approx(448 / 13)
+    assert expected_totals(False)[0].mean(dtype=float) == pytest.approx(99481 / 2401)
 
 
 @pytest.mark.slow

@@ -21,9 +21,9 @@ from ..cards import Card
 from ..effects import attack_effects, power_effect
 from ..options import PokeWarOptions
 from ..piles import is_face_down, may_fight
-from ..state import STALEMATE_BOUTS, Action, Coin, Happening, Harm, Phase, State
+from ..state import Action, Coin, Happening, Harm, Phase, State
 from ..stats import NONE
-from .text import counted, kinds_of, phrase
+from .text import counted, deck_order, kinds_of, phrase, winner_pile
 
 PROMPTS = {
     Phase.CHOOSING: "Lay a card face down.",
@@ -63,15 +63,22 @@ def _side(state: State, options: PokeWarOptions, sight: Sight, owner: int) -> Si
         hand = [_own_face(state, options, owner, kind, f"{owner}-{slot}") for slot, kind in kinds]
     deck = options.in_play.decks[state.deck_list[owner]]
     total = sum(copies for _, copies in deck.counts)
-    unseen, won, lost = (counted(state, options, owner, each) for each in ("unseen", "won", "lost"))
-    names = {card.id: card.name for card in kinds_of(state, options, owner)}
+    unseen, lost = (counted(state, options, owner, each) for each in ("unseen", "lost"))
+    heading, won = winner_pile(state, options, owner)
+    cards = kinds_of(state, options, owner)
+    names = {card.id: card.name for card in cards}
+    order = [cards[kind].name for kind in deck_order(state, owner)]
     listed = [f"{copies} {names[card]}" for card, copies in deck.counts]
     piles = [
         pile(
             state.deck_size[owner],
-            details={"In the deck or the hand": unseen, "The whole list": listed},
+            details={
+                "From the top": order,
+                "In the deck or the hand": unseen,
+                "The whole list": listed,
+            },
         ),
-        pile(state.won[owner], "Winners", details={"Winner pile": won}),
+        pile(state.won[owner], "Winners", details={heading: won}),
         pile(state.lost[owner], "Losers", details={"Loser pile": lost}),
     ]
     zones = [
@@ -167,13 +174,18 @@ def _move(state: State, options: PokeWarOptions, action: int) -> Move:
 
 
 def scene(state: State, options: PokeWarOptions, sight: Sight) -> Scene:
-    unaffordable = " You cannot pay its retreat cost." * (list(sight.legal) == [Action.DISCARD])
+    prompt = PROMPTS[Phase(state.phase)]
+    if list(sight.legal) == [Action.DISCARD]:
+        may_retreat = state.retreats[state.player] < options.max_retreats
+        prompt += (
+            " You cannot pay its retreat cost." if may_retreat else " You have no retreat left."
+        )
     return Scene(
         f"PokéWar, bout {state.bouts}",
-        PROMPTS[Phase(state.phase)] + unaffordable,
+        prompt,
         [_side(state, options, sight, owner) for owner in range(2)],
         _centre(state, options, sight),
         sight.dice(coin_of),
         [_move(state, options, action) for action in sight.legal],
-        meters=[Meter("bouts without a loss", state.quiet_bouts, STALEMATE_BOUTS)],
+        meters=[Meter("bouts without a loss", state.quiet_bouts, options.max_quiet_bouts)],
     )

@@ -7,7 +7,7 @@ from ..cards import Card
 from ..effects import PRINTED, BlockKind, Condition, Does, Effect, Gate, GuardKind
 from ..options import PokeWarOptions
 from ..piles import is_face_down, may_fight
-from ..state import STALEMATE_BOUTS, Coin, Happening, Harm, Phase, State
+from ..state import Coin, Happening, Harm, Phase, State
 from ..stats import NONE
 
 SITUATIONS = {
@@ -115,6 +115,28 @@ def counted(state: State, options: PokeWarOptions, owner: int, field: str) -> li
     return [f"{count} {card.name}" for count, card in counts if count]
 
 
+def deck_order(state: State, owner: int) -> list[int]:
+    """The kinds from the top of the deck down, or none unless both players know them."""
+    return list(state.deck[owner, : state.deck_size[owner] * state.in_order[owner]])[::-1]
+
+
+def winners_in_order(state: State, owner: int) -> list[int]:
+    """The kinds from the oldest on, in a game that does not shuffle them."""
+    return list(state.winners[owner, : state.won[owner]])
+
+
+def winner_pile(state: State, options: PokeWarOptions, owner: int) -> tuple[str, list[str]]:
+    """A heading, and the cards."""
+    if options.shuffle_winners:
+        return "Winner pile", counted(state, options, owner, "won")
+    kinds = kinds_of(state, options, owner)
+    return "Winner pile, oldest first", [kinds[at].name for at in winners_in_order(state, owner)]
+
+
+def quiet_spell(options: PokeWarOptions) -> str:
+    return "a bout" if options.max_quiet_bouts == 1 else f"{options.max_quiet_bouts} bouts"
+
+
 def _side(state: State, options: PokeWarOptions, owner: int, sees_hand: bool) -> Iterable[str]:
     deck, kinds = options.in_play.decks[state.deck_list[owner]], kinds_of(state, options, owner)
 
@@ -136,7 +158,10 @@ def _side(state: State, options: PokeWarOptions, owner: int, sees_hand: bool) ->
         for slot in range(state.held[owner]):
             yield f"  play_{slot}: {in_full(state.hand[owner, slot])}"
     yield f"  Deck and hand: {pile('unseen')}"
-    yield f"  Winner pile: {pile('won')}"
+    if order := deck_order(state, owner):
+        yield f"  Deck from the top: {', '.join(kinds[kind].name for kind in order)}"
+    heading, won = winner_pile(state, options, owner)
+    yield f"  {heading}: {', '.join(won) or 'none'}"
     yield f"  Loser pile: {pile('lost')}"
     if locked := [
         card.name for kind, card in enumerate(kinds) if not may_fight(state, owner, kind)
@@ -145,7 +170,7 @@ def _side(state: State, options: PokeWarOptions, owner: int, sees_hand: bool) ->
 
 
 def render(state: State, options: PokeWarOptions, seat: int | None) -> str:
-    quiet = f"{state.quiet_bouts}/{STALEMATE_BOUTS} bouts without a loss"
+    quiet = f"{state.quiet_bouts}/{options.max_quiet_bouts} bouts without a loss"
     lines = [f"PokéWar, bout {state.bouts}: {quiet}"]
     for owner in range(2):
         lines += _side(state, options, owner, seat in (None, owner))
@@ -163,6 +188,8 @@ def narrate(event: Event, options: PokeWarOptions) -> str:
             return f"{who} plays with {decks[event.a].name.rstrip('.')}."
         case Happening.BOUT_BEGINS:
             return f"Bout {event.a} begins."
+        case Happening.RESHUFFLES if not options.shuffle_winners:
+            return f"{who} turns the Winner pile over, as a new deck of {event.a}."
         case Happening.RESHUFFLES:
             return f"{who} shuffles the Winner pile into a new deck of {event.a}."
         case Happening.PLAYS_FACE_DOWN:
@@ -171,7 +198,7 @@ def narrate(event: Event, options: PokeWarOptions) -> str:
             return f"{who} has no Pokémon left."
         case Happening.STALEMATE:
             return (
-                f"No card was lost in {STALEMATE_BOUTS} bouts, so the game ends at "
+                f"No card was lost in {quiet_spell(options)}, so the game ends at "
                 f"{event.a} cards to {event.b}."
             )
         case Happening.DRAWS:

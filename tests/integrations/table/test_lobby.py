@@ -104,6 +104,20 @@ def test_errors_name_no_flag(person, game, text, cause):
     person.errors[:] = [error for error in person.errors if "422" not in error]
 
 
+def test_house_rules_reach_the_table_and_can_be_put_back(person):
+    page = person.page
+    person.choose("combat")
+    page.get_by_text("More house rules").click()
+    for name, value in (("strikes", "0"), ("power_blasts", "0"), ("max_rounds", "2")):
+        page.fill(f"input[name={name}]", value)
+    expect(page.locator("#remarks")).to_contain_text("nobody can be hit")
+    page.get_by_text("Back to the usual rules").click()
+    expect(page.locator("input[name=strikes]")).to_have_value("10")
+    page.fill("input[name=max_rounds]", "4")
+    page.click("#start-button")
+    expect(page.locator("#room")).to_contain_text("round 1 of 4")
+
+
 def test_arrow_keys_move_within_the_lobbys_choices(person):
     page = person.page
     person.choose("combat")

@@ -1,11 +1,11 @@
 """What a lobby needs to know about the games on offer."""
 
-from typing import Any, get_args
+from typing import Any
 
 from ...agents.spec import SKILL, has_dial
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, collected_notes
-from ...envs.validation import bounds_of
+from ...envs.validation import choices_of
 from ..dealing import file_options, left_to_chance, without_dealt
 from ..match import HUMAN
 from ..roster import Roster
@@ -30,12 +30,14 @@ AGENTS = {
 def _simple_options(setup: Setup) -> list[dict[str, Any]]:
     listed = []
     for name, field in type(setup.options).model_fields.items():
-        value = getattr(setup.options, name)
-        choices: Any = (False, True) if isinstance(value, bool) else get_args(field.annotation)
-        if field.annotation is int and (bounds := bounds_of(field)):
-            choices = range(bounds[0], bounds[1] + 1)
-        if value in choices and len(choices) <= MOST_CHOICES:
-            about = {"name": name, "value": value, "description": field.description or ""}
+        if name == "max_steps" or not (choices := choices_of(field)):
+            continue
+        about = {"name": name, "value": getattr(setup.options, name)}
+        about["description"], may_be_empty = field.description or "", field.default is None
+        if isinstance(choices, range) and (len(choices) > MOST_CHOICES or may_be_empty):
+            number = {"least": choices[0], "most": choices[-1], "may_be_empty": may_be_empty}
+            listed.append(about | {"choices": [], "number": number})
+        else:
             listed.append(about | {"choices": list(choices)})
     return listed
 

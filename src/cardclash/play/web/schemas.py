@@ -53,10 +53,19 @@ class Refusal(Body):
     detail: str
 
 
+class NumberInfo(Body):
+    least: int
+    most: int
+    may_be_empty: bool
+    """Whether it may be null, as a limit that does not apply is."""
+
+
 class OptionInfo(Body):
     name: str
-    value: bool | int | str
+    value: bool | int | str | None
     choices: list[bool | int | str]
+    number: NumberInfo | None = None
+    """In place of the choices, for a whole number that has too many."""
     description: str
 
 
@@ -97,7 +106,7 @@ class GameInfo(Body):
     """The same, the gentle ones first, each with a sentence. `skill` stands for `skill@N`."""
     preferred_agent: str
     options: list[OptionInfo]
-    """Those that have a short list of values."""
+    """The switches, choices and whole numbers."""
     file_options: list[FileOptionInfo]
 
 

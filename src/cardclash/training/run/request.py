@@ -153,8 +153,9 @@ class Request:
         self.own.require_as_recorded(run.own_code)
         _require_same("seed", run.seed if self.seed is None else self.seed, run.seed)
         setup = recorded_setup(run, self.game, self.options)
+        recorded = recorded_setup(run, self.game, {}).options_json
         for name in self.options:
-            _require_same(name, setup.options_json[name], run.options.get(name))
+            _require_same(name, setup.options_json[name], recorded[name])
         settings = settings_for(self.game, overridden(run.settings, self.overrides)).model_dump()
         first_stage = Settings(**run.settings).value_steps
         if run.steps > first_stage and "value_share" not in self.overrides:  # PPO goes on.

@@ -1,21 +1,24 @@
 // Choosing a game, its players and its options.
 
 import { ask } from "../api.js";
-import { asSentence, attempt, byId, element, part, readable, showRules } from "../dom.js";
+import { asSentence, attempt, button, byId, element, part, readable, showRules } from "../dom.js";
 import { recall, remember, savedGames } from "../memory.js";
-import { fileMenu, fill, firstOpponent, menu, placesOf, seatLabel, seatMenu, startingChoice, valueOf } from "./menus.js";
+import { fileMenu, fill, firstOpponent, optionMenu, placesOf, seatLabel, seatMenu, startingChoice, valueOf } from "./menus.js";
 import { art } from "../table/pieces.js";
 
 const MAX_REPLAY_BYTES = 1_000_000;
+const UNFOLDED_OPTIONS = 3;
 
 /** `options` go by game, and `files` by place, so that a deck goes along to another tile. */
 const chosen = { game: null, players: ["human"], options: {}, files: {}, rolls: true, ...recall("lobby") };
 let game = null;
 let checks = 0;
+let showsHouseRules = false;
 /** The opponents that can play with the options, as far as the server has said. */
 let fitting = [];
 
-const optionValue = ({ name, value }) => chosen.options[game.name]?.[name] ?? value;
+const optionValue = ({ name, value }) => ({ [name]: value, ...chosen.options[game.name] })[name];
+const isChanged = (option) => optionValue(option) !== option.value;
 const isRolled = () => game.rolls_for_seats && chosen.rolls;
 
 function fileChoice(option, place) {
@@ -75,8 +78,24 @@ function change(edit, redraws = true) {
   remark();
 }
 
+function drawOptions() {
+  const reset = button("Back to the usual rules", () => change(() => delete chosen.options[game.name]));
+  reset.hidden = !game.options.some(isChanged);
+  // Drawing anew would take a field away from under the pointer or the Tab key.
+  const choose = (option) => (value) => {
+    change(() => ((chosen.options[game.name] ??= {})[option.name] = value), !option.number);
+    reset.hidden = !game.options.some(isChanged);
+  };
+  const rows = game.options.map((option) => optionMenu(option, optionValue(option), choose(option)));
+  const [first, folded] = [rows.slice(0, UNFOLDED_OPTIONS), rows.slice(UNFOLDED_OPTIONS)];
+  const open = showsHouseRules || game.options.slice(UNFOLDED_OPTIONS).some(isChanged);
+  const more = element("details", { open }, element("summary", {}, "More house rules"), folded);
+  more.ontoggle = () => (showsHouseRules = more.open);
+  fill("options", [...first, ...(folded.length ? [more] : []), reset]);
+}
+
 function drawChoices() {
-  const controls = () => [...document.querySelectorAll(".choices :is(select, button, [type=checkbox])")];
+  const controls = () => [...document.querySelectorAll(".choices :is(select, button, summary, [type=checkbox], [type=number])")];
   const focused = controls().indexOf(document.activeElement);
   const seats = players().map((player, seat) =>
     seatMenu(game, fitting, seatLabel(seat, isRolled()), player, (choice, redraws) => change(() => (chosen.players[seat] = choice), redraws)),
@@ -86,13 +105,7 @@ function drawChoices() {
   const rolling = game.rolls_for_seats ? [element("label", { className: "tick" }, roll, " Roll for Player One")] : [];
   fill("seats", [...seats, ...rolling, element("p", { className: "note" }, "Give every seat to an agent to watch them play.")]);
 
-  const words = (choice) => ({ true: "yes", false: "no" })[choice] ?? String(choice);
-  fill("options", game.options.map((option) => {
-    const { name, choices, description } = option;
-    const choose = (value) => change(() => ((chosen.options[game.name] ??= {})[name] = value));
-    const properties = { name, title: description.replaceAll("`", "") };
-    return menu(readable(name), choices.map((each) => [each, words(each)]), optionValue(option), choose, properties);
-  }));
+  drawOptions();
 
   const choose = (place) => (choice) => attempt(async () => (chosen.files[place] = await choice)).then(() => change(() => {}));
   fill("files", game.file_options.flatMap((option) =>

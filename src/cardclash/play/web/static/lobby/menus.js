@@ -1,6 +1,6 @@
 // The lobby's menus for seats and for files. Each keeps what was chosen, whatever else changes.
 
-import { button, byId, element, part } from "../dom.js";
+import { button, byId, classes, element, part, readable } from "../dom.js";
 
 const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"];
 const PEOPLE = { human: "You, or someone at this screen", guest: "Someone you invite by a link" };
@@ -13,7 +13,31 @@ export const fill = (id, rows) => byId(id).replaceChildren(byId(id).firstElement
 export function menu(label, choices, value, choose, properties = {}) {
   const options = choices.map(([choice, words]) => element("option", { value: choice, selected: choice === value }, words));
   const select = element("select", { ...properties, onchange: () => choose(choices[select.selectedIndex][0]) }, options);
-  return element("label", { className: "menu", title: properties.title ?? "" }, part("", label), select);
+  return element("label", { className: "menu" }, part("", label), select);
+}
+
+/** A number that does not fit is passed on all the same, for the server to say what would. */
+function numberField(label, { least, most, may_be_empty }, value, choose, name) {
+  const [required, placeholder] = [!may_be_empty, may_be_empty ? "no limit" : ""];
+  const field = element("input", { type: "number", name, min: least, max: most, required, placeholder, value: value ?? "" });
+  field.onchange = () => choose(field.value === "" ? null : field.valueAsNumber);
+  return element("label", { className: "menu" }, part("", label), field);
+}
+
+/** `choose` may leave the lobby as it is drawn, so the row marks its own change. */
+export function optionMenu({ name, choices, number, description, value: usual }, value, choose) {
+  const words = (choice) => ({ true: "yes", false: "no" })[choice] ?? String(choice).replaceAll("_", " ");
+  const label = readable(name).replace(/\b[ah]p\b/i, (letters) => letters.toUpperCase());
+  const row = element("div", { className: classes("option", { changed: value !== usual }) });
+  const mark = (choice) => {
+    row.classList.toggle("changed", choice !== usual);
+    choose(choice);
+  };
+  row.append(
+    number ? numberField(label, number, value, mark, name) : menu(label, choices.map((each) => [each, words(each)]), value, mark, { name }),
+    element("p", { className: "note" }, description.replaceAll("`", "")),
+  );
+  return row;
 }
 
 /** The first on the list is the user's own agent, or else the gentlest. */
