@@ -17,7 +17,7 @@ class CombatOptions(Options):
     hand_size: int = Field(default=5, ge=1, le=MAX_HAND, description="Cards dealt in each round")
     lead: Literal["first", "alternate"] = Field(
         default="first",
-        description="Whether `player_0` leads every round, or the lead changes with every deal",
+        description="Whether the first player leads every round, or the lead changes each deal",
     )
     max_rounds: int | None = Field(
         default=None,

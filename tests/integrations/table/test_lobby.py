@@ -115,7 +115,8 @@ def test_house_rules_reach_the_table_and_can_be_put_back(person):
     expect(page.locator("input[name=strikes]")).to_have_value("10")
     page.fill("input[name=max_rounds]", "4")
     page.click("#start-button")
-    expect(page.locator("#room")).to_contain_text("round 1 of 4")
+    expect(page.locator("h1")).to_contain_text("round 1 of 4")
+    person.errors = [error for error in person.errors if "422" not in error]  # The refused deck.
 
 
 def test_arrow_keys_move_within_the_lobbys_choices(person):

@@ -64,7 +64,11 @@ async function remark() {
   if (mine !== checks) return;
   const item = (className) => (words) => element("li", { className }, asSentence(words));
   byId("remarks").replaceChildren(...objections.map(item("objection")), ...notes.map(item("note")));
-  if (opponents.join() !== fitting.join()) change(() => (fitting = opponents));
+  if (opponents.join() !== fitting.join()) {
+    fitting = opponents;
+    keepingFocus(drawSeats); // Not the options, in which somebody may be typing.
+    remark();
+  }
 }
 
 function pick(each) {
@@ -74,17 +78,19 @@ function pick(each) {
 function change(edit, redraws = true) {
   edit();
   remember("lobby", chosen);
-  if (redraws) drawChoices();
+  if (redraws) keepingFocus(drawChoices);
   remark();
 }
 
 function drawOptions() {
   const reset = button("Back to the usual rules", () => change(() => delete chosen.options[game.name]));
-  reset.hidden = !game.options.some(isChanged);
+  // It keeps its room, or leaving a field by a click on Deal would move Deal from under the pointer.
+  const offerReset = () => (reset.style.visibility = game.options.some(isChanged) ? "" : "hidden");
+  offerReset();
   // Drawing anew would take a field away from under the pointer or the Tab key.
   const choose = (option) => (value) => {
     change(() => ((chosen.options[game.name] ??= {})[option.name] = value), !option.number);
-    reset.hidden = !game.options.some(isChanged);
+    offerReset();
   };
   const rows = game.options.map((option) => optionMenu(option, optionValue(option), choose(option)));
   const [first, folded] = [rows.slice(0, UNFOLDED_OPTIONS), rows.slice(UNFOLDED_OPTIONS)];
@@ -94,9 +100,14 @@ function drawOptions() {
   fill("options", [...first, ...(folded.length ? [more] : []), reset]);
 }
 
-function drawChoices() {
+function keepingFocus(draw) {
   const controls = () => [...document.querySelectorAll(".choices :is(select, button, summary, [type=checkbox], [type=number])")];
   const focused = controls().indexOf(document.activeElement);
+  draw();
+  if (focused >= 0) controls()[focused]?.focus();
+}
+
+function drawSeats() {
   const seats = players().map((player, seat) =>
     seatMenu(game, fitting, seatLabel(seat, isRolled()), player, (choice, redraws) => change(() => (chosen.players[seat] = choice), redraws)),
   );
@@ -104,16 +115,17 @@ function drawChoices() {
   roll.onchange = () => change(() => (chosen.rolls = roll.checked));
   const rolling = game.rolls_for_seats ? [element("label", { className: "tick" }, roll, " Roll for Player One")] : [];
   fill("seats", [...seats, ...rolling, element("p", { className: "note" }, "Give every seat to an agent to watch them play.")]);
+}
 
+function drawChoices() {
+  drawSeats();
   drawOptions();
-
   const choose = (place) => (choice) => attempt(async () => (chosen.files[place] = await choice)).then(() => change(() => {}));
   fill("files", game.file_options.flatMap((option) =>
     placesOf(option).map((place) => fileMenu(option, place, fileChoice(option, place), choose(place))),
   ));
   byId("options").hidden = !game.options.length;
   byId("files").hidden = !game.file_options.length;
-  if (focused >= 0) controls()[focused]?.focus();
 }
 
 function tile(each) {
