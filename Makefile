@@ -4,7 +4,8 @@ BIN := $(VENV)/bin
 # Or every process that a test starts would parse all our source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-integrations coverage lint typecheck hooks docs site gpu-check
+.PHONY: install install-all demo test test-integrations test-slow test-requests coverage
+.PHONY: lint typecheck hooks docs site gpu-check
 
 install: $(VENV)/.installed
 
@@ -13,6 +14,13 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[train,web,onnx,dev]"
 	touch $@
 
+# What every other target needs, in one run of pip.
+install-all:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt \
+		--editable ".[train,web,onnx,dev,tools,integrations]"
+	touch $(VENV)/.installed $(VENV)/.installed-tools $(VENV)/.installed-integrations
+
 demo: install
 	$(BIN)/python train.py combat --steps 2000000 --seed 0 --out runs/demo --resume
 	$(BIN)/python evaluate.py combat runs/demo heuristic random --games 100000 --seed 0
@@ -20,10 +28,14 @@ demo: install
 test: install
 	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow"
 
+test-integrations: test-slow test-requests
+
 # The folders are named one by one, as pytest does not enter `integrations` by itself.
-# In pytest 9.2 Schemathesis gives every route's test the same id, and xdist would run only one.
-test-integrations: $(VENV)/.installed-integrations
+test-slow: $(VENV)/.installed-integrations
 	$(BIN)/python -m pytest -n 2 --dist loadgroup -m slow tests/*/ tests/test_*.py -k "not test_schemathesis"
+
+# In pytest 9.2 Schemathesis gives every route's test the same id, and xdist would run only one.
+test-requests: $(VENV)/.installed-integrations
 	$(BIN)/python -m pytest tests/integrations/test_hostile_requests.py -k test_schemathesis
 
 $(VENV)/.installed-integrations: $(VENV)/.installed

@@ -98,6 +98,7 @@ class TextAgent(SeededAgent):
         free = np.flatnonzero(views.masks.sum(axis=1) > 1)
         asked = views.select(free).in_words()
         tallies = [Counter[str]() for _ in asked]  # One for each game, as threads count in them.
+        # These threads only wait, so unlike `thread_map`'s they may outnumber the cores.
         pool = ThreadPoolExecutor(self.in_flight)
         try:
             names = list((pool.map if self.in_flight > 1 else map)(self._decide, asked, tallies))

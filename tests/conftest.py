@@ -15,6 +15,7 @@ import pytest
 from cardclash.envs import registry
 
 INTEGRATIONS = Path(__file__).parent / "integrations"
+GAMES = ("warriors", "dice_duel", "pokewar", "podmobs")
 #: These go first, so that no worker is left waiting for one of them at the end.
 LONGEST = {"test_gpu.py", "test_installing.py", "test_game_files.py"}
 
@@ -30,15 +31,15 @@ def pytest_configure():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep each game's tests in one process, so that its rules are compiled only once."""
+    """One process takes a game's tests, to compile its rules once, and one takes the browser's."""
     items.sort(key=lambda item: item.path.name not in LONGEST)
     for item in items:
         if item.path.is_relative_to(INTEGRATIONS):
             item.add_marker(pytest.mark.slow)
-        for game in ("warriors", "dice_duel", "pokewar", "podmobs"):
-            if game in item.nodeid:
-                item.add_marker(pytest.mark.xdist_group(game))
-                break
+        if item.path.is_relative_to(INTEGRATIONS / "table"):
+            item.add_marker(pytest.mark.xdist_group("table"))
+        elif game := next((game for game in GAMES if game in item.nodeid), None):
+            item.add_marker(pytest.mark.xdist_group(game))
 
 
 @pytest.fixture(scope="session", autouse=True)

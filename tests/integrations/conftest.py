@@ -1,53 +1,7 @@
-import json
 import os
-from dataclasses import asdict
-
-import pytest
 
 # Ray reads these as it is imported. The first keeps a cluster on loopback, on Linux too.
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-
-
-@pytest.fixture(scope="module")
-def address(tmp_path_factory):
-    """Of a table on which two Podmobs cards have awkward names."""
-    from browser import MARKUP, SEAT_LIKE, served
-
-    from cardclash.envs.podmobs import shipped_cards
-
-    cards, path = asdict(shipped_cards()), tmp_path_factory.mktemp("cards") / "cards.json"
-    cards["mobs"][0]["name"], cards["mobs"][1]["name"] = MARKUP, SEAT_LIKE
-    path.write_text(json.dumps(cards))
-    with served("podmobs", f"--option=cards={path}") as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def start_browser():
-    from browser import browsers
-
-    with browsers() as start:
-        yield start
-
-
-@pytest.fixture
-def visit(start_browser, address):
-    """Makes a `Person`, each with a browser context of their own."""
-    from browser import Person
-
-    people = []
-
-    def visit(browser="chromium", at=address, **how):
-        people.append(Person(start_browser(browser), at, **how))
-        return people[-1]
-
-    yield visit
-    for person in people:
-        person.context.close()
-    assert [error for person in people for error in person.errors] == []
-
-
-@pytest.fixture
-def person(visit):
-    return visit()
+# Or it replaces `print` for good, with a function that no later test's rule could compile.
+os.environ["RAY_TQDM_PATCH_PRINT"] = "0"

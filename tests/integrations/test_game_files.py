@@ -9,14 +9,15 @@ from support import ROOT, run_command, run_python
 from cardclash.envs import registry
 
 pytestmark = [pytest.mark.xdist_group("game_files"), pytest.mark.filterwarnings("ignore:.*Overrid")]
+#: In the test's own folder, so that a new process finds nothing compiled.
+EMPTY_CACHE = {"NUMBA_CACHE_DIR": "cache"}
 
 
 @pytest.fixture(autouse=True)
 def in_a_new_folder(tmp_path, monkeypatch):
-    """It holds only `kuhn.py`, and new processes find nothing compiled."""
+    """It holds only `kuhn.py`."""
     shutil.copy(ROOT / "examples" / "kuhn.py", tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def cardclash(own_registry):
 def test_from_a_file_to_a_trained_agent(cardclash, tmp_path):
     # The workers compile the rules themselves here, from functions that came by value.
     duel = "evaluate kuhn.py:KUHN heuristic search@20 --games=200"
-    by_workers = run_python("-m", "cardclash", *duel.split(), "--workers=2")
+    by_workers = run_python("-m", "cardclash", *duel.split(), "--workers=2", **EMPTY_CACHE)
     assert by_workers == cardclash(f"{duel} --replays=replays")
     replay = next((tmp_path / "replays").iterdir())
     assert "is dealt" in cardclash(f"replay {replay} --game=kuhn.py")
@@ -66,5 +67,5 @@ def test_two_processes_caches_do_not_collide(tmp_path):
         (tmp_path / folder).mkdir()
         changed = source.replace("return 1 + state.bet", f"return {ante} + state.bet")
         (tmp_path / folder / "kuhn.py").write_text(changed)
-        assert run_python("-c", program, folder).split() == [f"{ante}.0"]
-    assert run_python("-c", program, "one", "two").split() == ["1.0", "2.0"]
+        assert run_python("-c", program, folder, **EMPTY_CACHE).split() == [f"{ante}.0"]
+    assert run_python("-c", program, "one", "two", **EMPTY_CACHE).split() == ["1.0", "2.0"]

@@ -49,16 +49,17 @@ def test_a_clone_without_links_builds_the_same_wheel(origin, tmp_path):
         assert {f"cardclash/{p.relative_to(origin).as_posix()}" for p in sources} <= set(wheels[0])
 
 
-def test_the_wheel_plays_checkpoints_without_torch(tmp_path):
-    run_python("-m", "build", "--outdir", tmp_path, ROOT)
-    venv.create(tmp_path / "venv", with_pip=True)
+def test_the_wheel_plays_checkpoints_without_torch(origin, tmp_path):
+    venv.create(tmp_path / "venv")
+    git("clone", origin, "clone", folder=tmp_path)
+    pip = ["-m", "pip", "--python", tmp_path / "venv" / "bin" / "python"]
+    run_python(*pip, "install", "--no-compile", tmp_path / "clone")
+    shutil.rmtree(tmp_path / "clone")
 
     def run(program, *words):
         command = [tmp_path / "venv" / "bin" / program, *words]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
 
-    installed = run("pip", "install", "--no-compile", *tmp_path.glob("*.whl"))
-    assert installed.returncode == 0, installed.stderr
     played = run("cardclash", "evaluate", "combat", "champion", "random", "--html=a", "--no-exact")
     assert played.returncode == 0 and "champion" in played.stdout, played.stderr
     for game in ("dice_duel", "pokewar", "podmobs"):

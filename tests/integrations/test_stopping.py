@@ -80,6 +80,7 @@ def stop(process, send, how):
 
 SEEDS = ["train", "combat", "--out=runs", "--seeds=3", "--steps=99999999", "--set=num_envs=16"]
 SEEDS += ["--set=score_games=2", "--set=save_every=99999999", "--opponent=spy.py:play"]
+SEEDS += ["--option=hand_size=2"]  # Each save is then quick to judge.
 
 
 @pytest.mark.parametrize(

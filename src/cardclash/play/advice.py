@@ -39,10 +39,7 @@ def ratings(judge: Judge, view: View) -> dict[str, float]:
     shares = coach(judge).move_shares(view.select(slice(None)), np.random.default_rng(0))[0]
     best_first = sorted(np.flatnonzero(view.action_mask), key=lambda action: -shares[action])
     stakes, names = Stakes.of(view.setup), view.setup.action_names
-    return {
-        names[each]: float(stakes.as_return(shares[each]) if stakes.amounts else shares[each])
-        for each in best_first
-    }
+    return {names[each]: stakes.figure(float(shares[each])) for each in best_first}
 
 
 def advice(

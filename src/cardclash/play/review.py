@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arena.aivat import Aivat, RecordedMoves
+from ..arena.aivat import MOVES_AT_ONCE, Aivat, RecordedMoves
 from ..arena.judges import Judge, find_judge
 from ..arena.reports.review import costliest, review_html, review_text
 from ..arena.stats.intervals import Floats
@@ -23,7 +23,6 @@ from .replay import Replay
 REVIEW_FORMAT = 1
 #: One game can afford more samples of chance than a tournament.
 SAMPLES = 128
-MOVES_AT_ONCE = 512
 
 
 @dataclass(repr=False)
@@ -134,16 +133,15 @@ def review(replay: Replay | dict[str, Any] | str | Path, judge: str | Path | Non
     for move, lucky in zip(moves, luck[1:], strict=True):
         move["luck"] = (stakes.unit * lucky).tolist()
     results = stakes.shares(np.array(replay.rewards))
-    lowest = stakes.worst if stakes.amounts else 0.0
     seats = []
     for seat, player in enumerate(replay.players):
         losses = [move["loss"] for move in moves if move["seat"] == seat and "loss" in move]
         lucky = luck[:, seat].sum()
         figures = {
-            "expected": lowest + stakes.unit * expected[seat],
+            "expected": stakes.figure(expected[seat]),
             "luck": stakes.unit * lucky,
             "play": stakes.unit * (results[seat] - expected[seat] - lucky),
-            "result": lowest + stakes.unit * results[seat],
+            "result": stakes.figure(results[seat]),
             "loss": sum(losses),
         }
         named = {"seat": seat_name(seat), "player": player, "decisions": len(losses)}
@@ -154,9 +152,9 @@ def review(replay: Replay | dict[str, Any] | str | Path, judge: str | Path | Non
         standing=standing,
         judge=judging.describe(),
         pays_amounts=stakes.amounts,
-        payoff_range=[lowest, lowest + stakes.unit],
+        payoff_range=[stakes.figure(0.0), stakes.figure(1.0)],
         seats=seats,
-        chances=(lowest + stakes.unit * shares).tolist(),
+        chances=stakes.figure(shares).tolist(),
         moves=moves,
     )
 
@@ -197,17 +195,15 @@ def _told(replay: Replay, setup: Setup, choices: Choices) -> tuple[list[dict[str
     """The moves in words, and how the game ended."""
     moves: list[dict[str, Any]] = []
     told, names, stakes = 0, setup.action_names, Stakes.of(setup)
-    lowest, unit = stakes.worst if stakes.amounts else 0.0, stakes.unit
     for place, game in enumerate(replay.positions(setup)):
         if 0 < place <= len(moves):
             moves[-1]["events"] = game.log(None, told)
         told = game.log_length(None)
         if place >= len(replay.actions):
             continue
-        legal = np.flatnonzero(game.mask).tolist()
-        words = {
-            move.action: move.label for move in scene_of(game.games, 0, game.mover, legal).moves
-        }
+        # `game.scene` would list no moves for a seat that a stand-in plays.
+        scene = scene_of(game.games, 0, game.mover, np.flatnonzero(game.mask).tolist())
+        words = {move.action: move.label for move in scene.moves}
         action = setup.legal_action(replay.actions[place], game.mask)
         move: dict[str, Any] = {
             "number": place + 1,
@@ -219,11 +215,11 @@ def _told(replay: Replay, setup: Setup, choices: Choices) -> tuple[list[dict[str
             best, share, loss, phase = choices[place]
             move |= {
                 "phase": phase,
-                "loss": unit * loss,
+                "loss": stakes.unit * loss,
                 "best": names[best],
                 "best_words": words[best],
-                "rating": lowest + unit * (share - loss),
-                "best_rating": lowest + unit * share,
+                "rating": stakes.figure(share - loss),
+                "best_rating": stakes.figure(share),
             }
         moves.append(move)
     return moves, game.standing

@@ -3,6 +3,7 @@
 A real batch is driven as far as each launch, so the kernels get the types that they get there.
 """
 
+import gc
 import re
 import sys
 from contextlib import nullcontext
@@ -35,6 +36,9 @@ def compile_kernels(game, fused):
     from numba.cuda import dispatcher
     from numba.cuda.codegen import CUDACodeLibrary
 
+    from cardclash.envs.cuda.kernels import cuda_kernels
+
+    cuda_kernels.cache_clear()
     built, streams = {}, []
 
     def launch(kernel, arguments, *where):
@@ -88,6 +92,6 @@ def report(game, fused):
 
 
 if __name__ == "__main__":
+    gc.disable()  # Numba makes millions of objects that all stay.
     for word in sys.argv[1:]:
-        if word != "--fused":
-            report(word, fused="--fused" in sys.argv)
+        report(word.removesuffix(":fused"), fused=word.endswith(":fused"))

@@ -1,5 +1,6 @@
 """The GPU path, as far as it can be checked without a GPU."""
 
+import re
 from importlib.metadata import distribution
 from importlib.util import find_spec
 
@@ -20,13 +21,9 @@ def test_every_id_plays_the_same_games_under_the_simulator():
 @needs_compiler
 def test_the_real_kernels_compile_and_link_without_fused_multiply_adds():
     games = ["combat", "warriors", "dice_duel", "pokewar", "podmobs"]
-    out = run_python(HERE / "cuda_compilation.py", *games)
-    assert out == "look play sample show start step fusable=0\n" * len(games)
-
-
-@needs_compiler
-def test_the_compiler_would_fuse_if_it_were_let():
-    assert "fusable=0" not in run_python(HERE / "cuda_compilation.py", "warriors", "--fused")
+    *lines, fused = run_python(HERE / "cuda_compilation.py", *games, "warriors:fused").splitlines()
+    assert lines == ["look play sample show start step fusable=0"] * len(games)
+    assert re.search("fusable=[1-9]", fused), "the compiler would not fuse even if it were let"
 
 
 @needs_compiler

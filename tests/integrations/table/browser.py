@@ -18,8 +18,10 @@ PHONE, SMALL_PHONE = {"width": 390, "height": 664}, {"width": 320, "height": 640
 #: Long enough for a game's rules to compile.
 PATIENCE = 150_000
 MARKUP, SEAT_LIKE = "<img src=x onerror=alert(1)>", "Old player_1"
+DOING_NOTHING = re.compile("^(End turn|Pass|Take the hit)$")
 expect.set_options(timeout=30_000)
-PROGRAMS = {"chromium": "chromium", "firefox": "firefox-esr"}
+#: The headless shell has no windows to build, so it opens a page in a third of the time.
+PROGRAMS = {"chromium": ["chromium-headless-shell", "chromium"], "firefox": ["firefox-esr"]}
 #: Without a GPU, painting shadows and gradients takes most of a test's time. They move nothing.
 FLAT = """if (location.host) {
   const sheet = new CSSStyleSheet();
@@ -41,6 +43,7 @@ AWAIT = """async ([selector, patience]) => {
   }
   return document.querySelector(selector).className;
 }"""
+CLICK_AT_ONCE = "(found) => found[0].click()"
 KEEP_DOWNLOAD = """() => {
   const plain = URL.createObjectURL;
   URL.createObjectURL = (blob) => plain((window.saved = blob));
@@ -81,8 +84,9 @@ def browsers():
 
         @cache
         def start(name):
-            path = os.environ.get(name.upper()) or shutil.which(PROGRAMS[name])
-            assert path, f"install {PROGRAMS[name]}, or set {name.upper()} to the browser's path"
+            installed = filter(None, map(shutil.which, PROGRAMS[name]))
+            path = os.environ.get(name.upper()) or next(installed, None)
+            assert path, f"install {PROGRAMS[name][0]}, or set {name.upper()} to the browser's path"
             if name == "firefox":
                 return playwright.firefox.launch(channel="moz-firefox", executable_path=path)
             return playwright.chromium.launch(executable_path=path, args=QUIET)
@@ -98,6 +102,7 @@ class Person:
         if browser.browser_type.name == "chromium":
             self.context.add_init_script(FLAT)
         self.errors, self.luck, self.clicks = [], random.Random(0), 0
+        self.uses_mouse = True
         self.open(address)
 
     def open(self, address):
@@ -146,7 +151,10 @@ class Person:
     def click(self, choice):
         """Returns once the table has been drawn anew."""
         self.page.evaluate("document.querySelector('#felt > *').dataset.old = ''")
-        choice.click()
+        if self.uses_mouse:
+            choice.click()
+        else:
+            choice.evaluate_all(CLICK_AT_ONCE)
         self.clicks += 1
         self.page.evaluate(AWAIT, ["#felt > :first-child:not([data-old])", PATIENCE])
 
@@ -170,15 +178,18 @@ class Person:
 
     def give_way(self):
         """Do nothing, if the rules allow that."""
-        nothing = self.page.get_by_role("button", name=re.compile("^(End turn|Pass|Take the hit)$"))
+        nothing = self.page.locator("#buttons button", has_text=DOING_NOTHING)
         if nothing.count():
             self.click(nothing)
         else:
             self.move()
 
     def play_until(self, selector, move=None):
+        """This only sets a scene, so it spares the frames that a mouse would wait for."""
+        self.uses_mouse = False
         while self.await_turn() and not self.page.locator(selector).count():
             (move or self.move)()
+        self.uses_mouse = True
         assert self.page.locator(selector).count(), f"the game ended without {selector}"
 
     def concede(self):

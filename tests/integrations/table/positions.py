@@ -11,7 +11,7 @@ SHOW = """async (table) => {
   for (const id of ["lobby", "room", "tools"]) document.getElementById(id).hidden = id === "lobby";
   const view = { table, labels: table.sides.map(() => "champion"), bottom: 0, moves: table.moves };
   document.getElementById("news").textContent = "As much news as there is room for. ".repeat(9);
-  room.show({ ...view, state: "yours", jumped: true });
+  room.show({ ...view, state: "yours", headline: [], jumped: true });
 }"""
 #: Those of one's own cards, and of the choices, that scrolling has to bring into sight.
 OUT_OF_SIGHT = """() => [
@@ -25,12 +25,15 @@ OUT_OF_SIGHT = """() => [
   .map((node) => node.textContent)"""
 
 
+def as_sent(scene):
+    return json.loads(json.dumps(scene, default=vars))
+
+
 def choices_of_first_seat(game, seeds=2, most=40, **options):
-    """Scenes as the page gets them."""
     for seed in range(seeds):
         played, rng, shown = RecordedGame(set_up(game, **options), seed), random.Random(seed), 0
         while not played.ending and shown < most:
             if len(played.legal(0)) > 1:
                 shown += 1
-                yield json.loads(json.dumps(played.scene(0), default=vars))
+                yield as_sent(played.scene(0))
             played.play(rng.choice(played.legal(played.mover)))

@@ -1,10 +1,7 @@
 """Games outlast a server that is killed. `benchmarks/store/kills.py` does it many times."""
 
-import pytest
 from browser import server_process
 from playwright.sync_api import expect
-
-pytestmark = pytest.mark.xdist_group("table")
 
 
 def test_an_open_page_carries_on_by_itself_after_a_kill(visit, tmp_path):

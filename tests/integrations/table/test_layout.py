@@ -7,7 +7,6 @@ from positions import OUT_OF_SIGHT, SHOW, choices_of_first_seat
 
 import cardclash
 
-pytestmark = pytest.mark.xdist_group("showing")
 SMALLEST_TEXT = """() => Math.min(...[...document.querySelectorAll("body *")]
   .filter((node) => node.checkVisibility())
   .filter((node) => [...node.childNodes].some((each) => each.nodeType === 3 && each.data.trim()))

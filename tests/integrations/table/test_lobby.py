@@ -9,8 +9,6 @@ from playwright.sync_api import expect
 
 from cardclash.envs.pokewar.files.catalog import theme_decks
 
-pytestmark = pytest.mark.xdist_group("table")
-
 
 def test_the_rules_can_be_read_first_and_follow_the_options(person):
     page = person.page

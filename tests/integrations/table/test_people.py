@@ -3,13 +3,11 @@
 import json
 import time
 
-import pytest
 from playwright.sync_api import expect
 
 import cardclash
 from cardclash.play import Replay
 
-pytestmark = pytest.mark.xdist_group("showing")
 RECORD_REPLIES = """if (location.host) {
   const plain = window.fetch;
   window.replies = [];

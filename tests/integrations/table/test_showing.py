@@ -2,11 +2,14 @@
 
 import re
 
-import pytest
 from browser import MARKUP, SEAT_LIKE
 from playwright.sync_api import expect
+from positions import SHOW, as_sent
 
-pytestmark = pytest.mark.xdist_group("showing")
+from cardclash import load_agent
+from cardclash.envs.registry import set_up
+from cardclash.play import Match
+
 FAST = 300
 
 
@@ -61,8 +64,11 @@ def test_an_opponents_deck_does_not_promise_cards_that_may_be_in_their_hand(pers
 
 
 def test_those_who_are_out_are_marked(person):
-    person.deal("podmobs", "heuristic", "random", "random", seats=3, seed=1)
-    person.await_turn()
+    setup, specs = set_up("podmobs", players=3), ["heuristic", "random", "random"]
+    match = Match(setup, [load_agent(spec, setup, 1) for spec in specs], specs, seed=1)
+    match.let_agents_move()
+    person.page.wait_for_selector(".tile")
+    person.page.evaluate(SHOW, as_sent(match.scene(0)))
     expect(person.page.locator(".side.out", has_text="Out")).to_have_count(2)
 
 

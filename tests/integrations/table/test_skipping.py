@@ -4,7 +4,6 @@ import pytest
 from browser import PROGRAMS, served
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.xdist_group("table")
 SLOW = 1800
 #: On the page's own clock, so that a busy machine cannot stretch the gaps.
 KEEP_CLICKING = """async ([x, y]) => {

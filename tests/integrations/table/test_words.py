@@ -2,10 +2,7 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
-
-pytestmark = pytest.mark.xdist_group("table")
 
 
 def test_podmobs_says_what_can_be_done_and_lets_a_card_be_taken_back(person):
@@ -48,13 +45,6 @@ def test_combat_does_not_ask_for_an_attack_that_cannot_be_made(person):
     person.deal("combat", "human", "champion", seed=1, hits_to_lose=5)
     person.play_until("#room:has(#buttons :text-is('Pass')):not(:has(#felt button.card))")
     expect(page.locator("#prompt")).to_have_text("You hold no attack, so you pass.")
-
-
-def test_nothing_gains_no_mana(person):
-    person.deal("podmobs", "random", "random", seed=0)
-    person.await_turn()
-    log = person.page.inner_text("#log")
-    assert "gains 0" not in log and "mana stays at" in log
 
 
 def test_podmobs_shows_the_match_up_and_why_a_card_cannot_be_played(person):

@@ -1,7 +1,7 @@
 """What a game's payoffs mean for scores and ratings."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from .intervals import Z95, AdjustedMean, Estimate, Floats, Mean
 
 #: A mean of samples from 0 to 1.
 Measured = Mean | AdjustedMean | Estimate
+Share = TypeVar("Share", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,10 @@ class Stakes:
     def unit(self) -> float:
         """What a difference of shares is multiplied by, to be one of returns if those lead."""
         return self.best - self.worst if self.amounts else 1.0
+
+    def figure(self, share: Share) -> Share:
+        """What reviews and hints show: the expected return if those lead, or else the share."""
+        return (self.worst if self.amounts else 0.0) + self.unit * share
 
     def return_interval(self, shares: Measured, z: float = Z95) -> list[float]:
         """With imagined samples at both extremes, as a few games may all have missed a big pot."""

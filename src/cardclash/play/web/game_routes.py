@@ -22,8 +22,7 @@ async def move(seat: Seated, body: schemas.Play) -> Response:
     async with seat.changing():
         seat.require_turn(body.move_number)
         seat.game.tentative.play(seat.number, body.action)
-        if not seat.game.record.paced:
-            await seat.run(seat.game.match.let_agents_move)
+        await seat.let_agents_reply()
         return seat.position()
 
 
@@ -131,8 +130,7 @@ async def concede(seat: Seated) -> Response:
     async with seat.changing():
         seat.require_person()
         seat.game.tentative.concede(seat.number)
-        if not seat.game.record.paced:
-            await seat.run(seat.game.match.let_agents_move)
+        await seat.let_agents_reply()
         return seat.position()
 
 
@@ -141,8 +139,7 @@ async def hint(seat: Seated, agent: schemas.Name | None = None) -> Response:
     """The move that a review would call the best, or else what an agent would do in this seat."""
     match, service, roster = seat.game.match, seat.service, seat.service.roster
     async with seat.reading():
-        if match.mover != seat.number:
-            raise HTTPException(409, "it is not this seat's turn")
+        seat.require_mover()
         view = seat.game.tentative.seen_by(seat.number).view(seat.number)
     judge = await service.load(roster.judge, match.setup)
     if judge and not agent:

@@ -16,6 +16,7 @@ from .store import GameRow, Store
 #: Of the time for which a game is kept: how far behind the note of its last use may fall.
 USE_PRECISION = 0.001
 AWAY_SECONDS = 8
+CHANGED = "the game has changed meanwhile: read it again"
 Restore = Callable[[str, SetupRecord, str], Awaitable[OpenGame]]
 
 
@@ -48,7 +49,7 @@ class Lobby:
         if new != old:
             game.stored = ""
             if not self._store.replace(game.id, old, new):
-                raise HTTPException(409, "the game has changed meanwhile: read it again")
+                raise HTTPException(409, CHANGED)
             game.stored = new
 
     def _read(self, game_id: str) -> GameRow:
@@ -61,14 +62,12 @@ class Lobby:
         self, game_id: str, secret: str, known: Callable[[GameRecord], list[str | None]]
     ) -> tuple[OpenGame, int] | None:
         """The game as it is stored now, and the seat whose hash among the `known` fits."""
+        digest = hashed(secret)
         while True:
             row, game = self._read(game_id), self._games.get(game_id)
             if game and game.stored != row.record:
                 game = None
-            hashes, digest = (
-                known(game.record if game else GameRecord.read(row.record)),
-                hashed(secret),
-            )
+            hashes = known(game.record if game else GameRecord.read(row.record))
             if digest not in hashes:
                 return None
             if game is None:

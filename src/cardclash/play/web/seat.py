@@ -12,6 +12,7 @@ from pydantic_core import to_json
 
 from ...envs.validation import validate
 from .guard import check_query, json_reply
+from .lobby import CHANGED
 from .open_game import OpenGame
 from .schemas import SeatPosition, Wanted
 from .service import Service, describe_position, lane_of
@@ -28,7 +29,7 @@ class Seat:
     async def reading(self) -> AsyncIterator[None]:
         async with self.game.lock:
             if not self.game.stored:
-                raise HTTPException(409, "the game has changed meanwhile: read it again")
+                raise HTTPException(409, CHANGED)
             yield
 
     @asynccontextmanager
@@ -57,6 +58,9 @@ class Seat:
         self.require_person()
         if move_number != (now := self.move_number):
             raise HTTPException(409, f"this move is stale or repeated: move_number is now {now}")
+        self.require_mover()
+
+    def require_mover(self) -> None:
         if self.game.match.mover != self.number:
             raise HTTPException(409, "it is not this seat's turn")
 
@@ -68,6 +72,10 @@ class Seat:
             players = filter(None, self.game.match.players)
             lane = lane_of((player.clock.name, player.agent) for player in players)
             await self.service.slowly(lane, agents_move)
+
+    async def let_agents_reply(self) -> None:
+        if not self.game.record.paced:
+            await self.run(self.game.match.let_agents_move)
 
     def position(self) -> Response:
         match, seat, wanted = self.game.match, self.number, self.wanted
