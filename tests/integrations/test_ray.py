@@ -123,13 +123,8 @@ def test_seeds_that_are_stopped_bring_their_saves_back(address, tmp_path, how):
         "    return view.legal_actions[0]\n"
     )
     words = ["train", "combat", f"--out={tmp_path}", "--seeds=2", f"--ray={address}"]
-    words += [
-        "--steps=99999999",
-        "--set=num_envs=32",
-        "--set=score_games=8",
-        "--option=hand_size=2",
-    ]
-    words += [f"--opponent={tmp_path / 'spy.py'}:play"]
+    words += ["--steps=99999999", "--set=num_envs=32", "--set=score_games=8"]
+    words += ["--option=hand_size=2", f"--opponent={tmp_path / 'spy.py'}:play"]
     command = [sys.executable, "-m", "cardclash", *words]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while len(list(tmp_path.glob("began-*"))) < 2:

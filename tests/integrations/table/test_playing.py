@@ -10,6 +10,9 @@ from support import ROOT, run_python
 import cardclash
 from cardclash.play import Replay
 
+#: Seeds. Most games of PokéWar take hundreds of moves.
+SHORT_GAMES = {"pokewar": 7}
+
 
 # The page knows no game, so neither a second browser nor a tactical id adds to it.
 @pytest.mark.parametrize(
@@ -22,7 +25,7 @@ from cardclash.play import Replay
 )
 def test_a_whole_game_by_clicking(visit, browser, game):
     person = visit(browser)
-    person.deal(game, "human", "champion", seed=7 if game == "pokewar" else 1)
+    person.deal(game, "human", "champion", seed=SHORT_GAMES.get(game, 1))
     person.play()
     replay = Replay.from_json(json.loads(person.replay()))
     assert (replay.game, replay.ending.how) == (game, "played_out") and replay.check()

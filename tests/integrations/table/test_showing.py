@@ -33,7 +33,7 @@ def test_a_bout_is_played_out_on_two_cards_and_leaves_its_cause(visit):
 def test_damage_and_dice_stay_on_screen_with_hints_on_and_the_fallen_stay_too(visit):
     person = visit(pace=FAST)
     page = person.page
-    person.deal("dice_duel_tactical", "human", "champion", seed=3)
+    person.deal("dice_duel_tactical", "human", "champion", seed=5)  # A short first duel.
     page.click("#hint-button")
     for selector in (".change", ".hurt", ".rolling"):
         person.watch(selector)
