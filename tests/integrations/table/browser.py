@@ -20,7 +20,7 @@ PATIENCE = 150_000
 MARKUP, SEAT_LIKE = "<img src=x onerror=alert(1)>", "Old player_1"
 DOING_NOTHING = re.compile("^(End turn|Pass|Take the hit)$")
 expect.set_options(timeout=30_000)
-#: The headless shell has no windows to build, so it opens a page in a third of the time.
+#: The headless shell has no windows to build, so it starts and opens pages much sooner.
 PROGRAMS = {"chromium": ["chromium-headless-shell", "chromium"], "firefox": ["firefox-esr"]}
 #: Without a GPU, painting shadows and gradients takes most of a test's time. They move nothing.
 FLAT = """if (location.host) {
