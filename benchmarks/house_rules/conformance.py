@@ -73,7 +73,7 @@ def failures(game: str, options: Options, checks: Iterable[str]) -> Iterator[str
         try:
             ALL_CHECKS[name](set_up(game, **options))
         except Exception as error:
-            yield f"{name}: {error!r:.500}"
+            yield f"{name}: {type(error).__name__}: {error}"
 
 
 def main() -> None:

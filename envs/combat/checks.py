@@ -26,6 +26,8 @@ def audit(state: State, table: Table) -> Iterator[str]:
         yield "a player was not dealt hand_size cards"
     if not state.status and not all(0 <= hits < table.hits_to_lose for hits in state.hits):
         yield "the game goes on with hits that are out of range"
+    if 0 < table.max_rounds < state.rounds:
+        yield "the game has gone past max_rounds"
     replay = State.blank()
     replay.hand[:], replay.player = dealt, state.leader
     for action in state.history[: state.history_length]:

@@ -43,7 +43,8 @@ def announce_deal(state: State, log: Log) -> None:
 @rule
 def is_caught(state: State, table: Table) -> bool:
     """Whether the Strike that the mover faces is a pursuit which nothing stops."""
-    return table.pursuit_hits and state.history[state.history_length - 1] == Action.PURSUE
+    last = max(state.history_length - 1, 0)
+    return table.pursuit_hits and state.history[last] == Action.PURSUE
 
 
 @rule

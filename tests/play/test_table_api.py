@@ -154,3 +154,12 @@ def test_the_examples_of_the_api_page_are_accepted(client):
     opened = client.post("/api/games", json=schemas["NewGame"]["examples"][0]).json()
     move = {name: each["examples"][0] for name, each in schemas["Play"]["properties"].items()}
     assert Seat(client, opened, 0).post("/moves", **move).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "offered"),
+    [("dice_duel", {"hp": 25}, True), ("combat", {"dodges": 4}, False)],
+)
+def test_a_house_rule_keeps_optimal_if_nothing_must_be_solved_first(client, game, options, offered):
+    reply = client.post("/api/setup", json={"game": game, "options": options}).json()
+    assert ("optimal" in reply["opponents"]) == offered

@@ -9,6 +9,7 @@ from ..agents import Agent, load_agent
 from ..agents.network import NetworkAgent, check_fit
 from ..agents.search.guided import GuidedSearchAgent
 from ..agents.shipped import shipped_ids
+from ..agents.solvers import find_solver
 from ..agents.spec import MASTER, SKILL, AgentSpec, has_dial, playable_agents
 from ..arena.entries import load_entries
 from ..arena.judges import Judge, find_judge
@@ -46,6 +47,12 @@ def _read(usual: Setup, options: Mapping[str, Any], files: Mapping[str, bytes]) 
     with without_files(files):
         given = {**usual.options_json, **options}
         return validate(usual.game.options, given, f"{usual.game.name} option")
+
+
+def _solves_each_move(setup: Setup) -> bool:
+    """Such a solver works from the position at hand, and has nothing to do beforehand."""
+    solver = find_solver(setup)
+    return solver is not None and solver.action_values is not None
 
 
 def _versioned(game: Game) -> list[str]:
@@ -165,7 +172,7 @@ class Roster:
             raise unknown("agent", name, specs)
         # Solving takes long, so a request may not ask for it.
         solves = specs[name] == "optimal" or (specs[name] == MASTER and setup.game.solver)
-        if solves and setup is not self.usual[setup.game.name]:
+        if solves and setup is not self.usual[setup.game.name] and not _solves_each_move(setup):
             raise CardclashError(f"{name} plays only with the options that the server began with")
         agent = load_agent(specs[name], setup)
         if isinstance(agent, NetworkAgent | GuidedSearchAgent):

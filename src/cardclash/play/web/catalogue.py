@@ -23,7 +23,7 @@ AGENTS = {
     "champion": "The best trained network.",
     "champion+search": "The champion, which also thinks ahead.",
     "master": "The strongest there is.",
-    "optimal": "Perfect play, for the usual options only.",
+    "optimal": "Perfect play.",
 }
 
 
