@@ -3,11 +3,11 @@
 from enum import IntEnum
 from operator import attrgetter
 
-from ..contract import Cells, Feature, Observation, rule, shuffle
+from ..contract import Cells, Feature, Observation, below, rule, shuffle
 from .cards import MAX_DECK, MAX_RETREAT, TYPES
 from .effects import MAX_POINTS
 from .options import MAX_HAND, MAX_RETREATS, USUAL_QUIET_BOUTS
-from .piles import cards_left, is_face_down, kind_count, line_of, may_fight
+from .piles import cards_left, is_face_down, kind_count, line_of, may_fight, play_from_hand
 from .prospects import clout_left, prospects, waiting_for
 from .state import Phase, State
 from .stats import NONE
@@ -218,7 +218,7 @@ def redeal_own_deck(state: State, table: Table, seat: int) -> None:
 
 @rule
 def redeal_opponent(state: State, table: Table, seat: int) -> None:
-    """The hand is the cards known to be in it, and unseen ones drawn from the oldest on.
+    """The hand is the cards known to be in it, and then unseen ones drawn from the oldest on.
 
     A card that has retreated joins the deck only after those that were drawn before it did.
     """
@@ -235,15 +235,24 @@ def redeal_opponent(state: State, table: Table, seat: int) -> None:
             state.deck[seat, count] = kind
             count += 1
     shuffle(state, state.deck[seat], count)
-    unknown = state.held[seat] + is_face_down(state, seat) - held
-    held += unknown
-    for place in range(unknown):
+    order_known_cards(state, seat, held)
+    for place in range(state.held[seat] + is_face_down(state, seat) - held):
         count -= 1
-        state.hand[seat, held - 1 - place], state.deck[seat, count] = state.deck[seat, count], 0
+        state.hand[seat, held + place], state.deck[seat, count] = state.deck[seat, count], 0
         if state.retreated[seat, place]:
             state.deck[seat, count] = state.retreated[seat, place] - 1
             count += 1
             shuffle(state, state.deck[seat], count)
-    shuffle(state, state.hand[seat], held)
     if is_face_down(state, seat):
-        state.active[seat], state.hand[seat, held - 1] = state.hand[seat, held - 1], 0
+        state.held[seat] += 1
+        play_from_hand(state, seat, below(state, state.held[seat]) if state.held[seat] > 1 else 0)
+
+
+@rule
+def order_known_cards(state: State, seat: int, known: int) -> None:
+    """At random, but with the newest last if it was seen coming."""
+    hand = state.hand[seat]
+    shuffle(state, hand, known)
+    for slot in range(known - 1):
+        if hand[slot] + 1 == state.newest_known[seat]:
+            hand[slot], hand[slot + 1] = hand[slot + 1], hand[slot]

@@ -108,6 +108,7 @@ def fill_hand(state: State, table: Table, log: Log, seat: int) -> None:
         if state.in_order[seat]:
             state.tally[seat, kind].known += 1
             state.known[seat] += 1
+            state.newest_known[seat] = kind + 1
         whisper(log, Happening.DRAWS, seat, line_of(state, table, seat, kind).card)
 
 
@@ -144,6 +145,8 @@ def turn_up(state: State, table: Table, log: Log, seat: int) -> None:
     tally.unseen -= 1
     tally.known -= was_known
     state.known[seat] -= was_known
+    if state.newest_known[seat] == kind + 1:
+        state.newest_known[seat] = 0
     if table.hand_size > 1 and not was_known:
         forget_retreat(state, seat, kind)
         # Nobody sees which slot it came from. Taking it for the oldest rules out nothing true.

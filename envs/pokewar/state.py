@@ -137,7 +137,7 @@ class KindCounts(Record):
 
 
 class State(GameState):
-    later_fields = ("retreated", "in_order", "winners")
+    later_fields = ("retreated", "in_order", "newest_known", "winners")
 
     phase = Int()
     quiet_bouts = Int()
@@ -163,8 +163,10 @@ class State(GameState):
     #: The top card is the last.
     deck = Array(np.int8, 2, MAX_DECK)
     tally = Records(KindCounts, 2, MAX_DECK)
-    # These two stay blank if Winner piles are shuffled.
+    # These stay blank if Winner piles are shuffled.
     #: Whether the deck is a Winner pile that was turned over, so that both know its order.
     in_order = Array(np.int8, 2)
+    #: One more than the kind last drawn from such a deck, until a copy of it is turned up.
+    newest_known = Array(np.int8, 2)
     #: The Winner pile, from the first card that was put on it.
     winners = Array(np.int8, 2, MAX_DECK)

@@ -75,6 +75,14 @@ def test_an_unshuffled_winner_pile_comes_back_in_order_and_both_know_it():
     assert "player_0 turns up Voltorb." in bouts(game, 1).narrate(1)[-15:]
 
 
+@pytest.mark.parametrize("shuffled", [True, False])
+def test_an_imagined_hand_has_its_older_card_first(shuffled):
+    first, second = "Voltorb Seel Dratini", "Porygon Porygon Porygon"
+    game = bouts(stacked(first, second, hand_size=2, shuffle_winners=shuffled), 2)
+    worlds = game.view(1).sample_worlds(20, 0).records()
+    assert (worlds["hand"][:, 0, 0] == game.state.hand[0, 0]).all()
+
+
 def test_a_retreat_shuffles_a_deck_whose_order_was_known():
     first = "Seel Porygon Dratini Charmeleon"
     game = stacked(first, "Porygon Porygon Porygon", hand_size=2, shuffle_winners=False)
