@@ -27,6 +27,7 @@ nav:
       - games/dice-duel.md
       - games/pokewar.md
       - games/podmobs.md
+      - games/podmobs-cards.md
       - games/files.md
   - Making games:
       - tutorial.md

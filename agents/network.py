@@ -8,7 +8,9 @@ import numpy as np
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
+from ..envs.ids import BUILT_IN
 from ..envs.protocol import require_view
+from ..envs.registry import find_game
 from .checkpoint import Checkpoint
 from .networks import CardNetwork, Network, OwnNetwork, ValueNetwork, value_wiring
 from .sb3.archive import is_rescaled, is_sb3_zip, needs_its_library, read_sb3_zip
@@ -55,6 +57,13 @@ def check_fit(network: Network, setup: Setup, source: Path | str) -> None:
         raise needs_its_library(source, reason)
 
 
+def _shares_networks(game_id: str, setup: Setup) -> bool:
+    """Whether a built-in id has this game's wiring, and that lets a network play both."""
+    wiring = setup.game.wiring
+    is_akin = game_id in BUILT_IN and find_game(game_id).wiring is wiring
+    return bool(is_akin and wiring and wiring(setup.layout.positions()).extensible)
+
+
 def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | None]:
     """The policy in a checkpoint or a zip, and any value network, fitted to this game."""
     if path.suffix == ".py":
@@ -73,7 +82,7 @@ def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | Non
     made_for = f"{checkpoint.game}-v{checkpoint.game_version}"
     # A game vouches for the checkpoints that it brings, so a variant keeps its original's.
     is_its_own = setup.game.checkpoints is not None and path.parent == Path(setup.game.checkpoints)
-    if made_for != setup.game.id and not is_its_own:
+    if made_for != setup.game.id and not (is_its_own or _shares_networks(made_for, setup)):
         raise CardclashError(
             f"{path} was trained on {made_for}, not {setup.game.id}; "
             f"play it on {made_for}, or train one with `cardclash train {setup.game.name}`"

@@ -8,7 +8,6 @@ import argparse
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import results
 import tables
 
@@ -18,7 +17,6 @@ from cardclash.agents.spec import AgentSpec, built_in_agents, shipped_names
 from cardclash.arena.match import Block
 from cardclash.arena.stats.stakes import Stakes
 from cardclash.arena.tally import Tally
-from cardclash.envs.engine.setup import Setup
 from cardclash.envs.registry import set_up
 from cardclash.envs.runtime.processes import open_workers
 from cardclash.training.run.curves import draw_curves, panels_by_name
@@ -28,6 +26,8 @@ from cardclash.training.run.folder import Run
 SEED = 1000
 #: For each pair. Podmobs' games are long, so it plays fewer.
 GAMES, PODMOBS_GAMES = 50_000, 20_000
+#: Training draws its sets from lower seeds.
+UNTRAINED = "200000000..200009999"
 
 
 class Match(NamedTuple):
@@ -36,15 +36,13 @@ class Match(NamedTuple):
     games: int
     options: dict = {}  # noqa: RUF012 - a field's default.
     random_draft: bool = False
-    #: The seed of a randomly edited card set. Training draws its own from other seeds.
-    edits: int | None = None
 
 
 PODMOBS_MATCHES = [
     Match("champion", "champion-v0", 20_000),
     Match("champion", "champion-v0", 10_000, {"cards": "examples/tidepool.csv"}),
-    Match("champion", "champion-v0", 10_000, edits=SEED),
-    Match("champion", "champion-v0", 10_000, edits=SEED + 1),
+    Match("champion", "champion-v0", 10_000, {"card_seeds": UNTRAINED}),
+    Match("champion", "heuristic", 10_000, {"card_seeds": UNTRAINED}),
     Match("champion", "champion-v0", 3600, {"players": 3}),
     Match("champion", "champion-v0", 3600, {"players": 4}),
     Match("champion", "heuristic", 10_000, random_draft=True),
@@ -96,9 +94,6 @@ def leaderboard(game: str, games: int, workers: int) -> dict:
 
 def podmobs_match(match: Match, workers: int) -> dict:
     setup = set_up("podmobs", **match.options)
-    if match.edits is not None:
-        edited = setup.game.vary(setup.options, np.random.default_rng(match.edits))
-        setup = Setup(setup.game, edited)
     specs = [str(AgentSpec.parse(spec).resolve(setup)) for spec in (match.agent, match.opponent)]
     agents, tally = (
         [cardclash.load_agent(spec, setup) for spec in specs],

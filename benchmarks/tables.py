@@ -51,8 +51,6 @@ def leaderboard(board: Row) -> str:
 
 
 def _conditions(match: Row) -> str:
-    if match["edits"] is not None:
-        return f"Randomly edited cards, seed {match['edits']}"
     options = " ".join(f"`{name}={value}`" for name, value in match["options"].items())
     return "Random drafts" if match["random_draft"] else options
 

@@ -13,7 +13,11 @@ from pathlib import Path
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.shipped import FILE_NAME, LEVELS
 from cardclash.describe import TABLES
+from cardclash.envs.podmobs.display.wording import sentence
+from cardclash.envs.podmobs.effects import TIMED, VERBS
+from cardclash.envs.podmobs.language import parse
 from cardclash.envs.registry import find_game, set_up
+from cardclash.envs.userfiles.place import Place
 from cardclash.training.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -25,10 +29,43 @@ import tables  # noqa: E402
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(<!-- (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
 RESULTS = results.read()
+VERB_EXAMPLES = {
+    "deal": ("Damage, whatever the defence", "deal 1d6 to enemies"),
+    "heal": ("Health back, up to full", "heal 3 to caster"),
+    "mana": ("Mana, within the pool", "mana -3 to enemy"),
+    "shield": ("Temporary health", "shield 4 to ally for 2"),
+    "attack": ("A change to attack", "attack +2 to fire allies for 2"),
+    "defence": ("A change to defence", "defence +1 to ally"),
+    "stun": ("Turns without attacking or casting", "stun 1 to enemy"),
+    "poison": ("Damage as each turn of the mob's owner begins", "poison 2 to enemy for 3"),
+    "ap": ("Action points", "ap -1 to opponent"),
+    "draw": ("Cards from the deck", "draw 2"),
+    "revive": ("A fallen mob comes back with this much health", "revive 8"),
+}
 
 
 def game_table(kind: str, game: str) -> str:
     header, *rows = TABLES[kind](set_up(game))
+    return tables.markdown(header, rows, text_columns=len(header))
+
+
+def further(game: str) -> str:
+    """The observation's fields that come after those of the plain id."""
+    header, *rows = TABLES["observation"](set_up(game))
+    shared = len(set_up(game.rpartition("_")[0]).layout.features)
+    return tables.markdown(header, rows[shared:], text_columns=len(header))
+
+
+def effects() -> str:
+    rows = []
+    for verb, usage in VERBS.items():
+        meaning, example = VERB_EXAMPLES[verb.name.lower()]
+        said = parse(example, False, Place(verb.name))
+        amounts = f"{-usage.most} to {usage.most}" if usage.is_signed else f"1 to {usage.most}"
+        lasts = "yes" if verb in TIMED else ""
+        words = [meaning, amounts, lasts, f"`{example}`", sentence(said)]
+        rows.append([f"`{verb.name.lower()}`", *words])
+    header = ["Verb", "Does", "Amount", "Takes `for`", "Example", "The card says"]
     return tables.markdown(header, rows, text_columns=len(header))
 
 
@@ -145,6 +182,8 @@ def headline() -> str:
 
 
 BLOCKS = {kind: partial(game_table, kind) for kind in TABLES} | {
+    "further": further,
+    "effects": effects,
     "settings": settings,
     "position": position,
     "skill": lambda: tables.figures(list(RESULTS["skill"].values())),

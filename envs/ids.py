@@ -16,6 +16,7 @@ BUILT_IN = {
     "pokewar-v0": "cardclash.envs.pokewar:POKEWAR",
     "pokewar_tactical-v0": "cardclash.envs.pokewar:POKEWAR_TACTICAL",
     "podmobs-v0": "cardclash.envs.podmobs:PODMOBS",
+    "podmobs_open-v0": "cardclash.envs.podmobs:PODMOBS_OPEN",
 }
 
 

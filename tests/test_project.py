@@ -88,11 +88,10 @@ def test_a_class_name_has_one_meaning():
                 if isinstance(node, ast.ClassDef):
                     owners[node.name.lstrip("_")].append(owner)
     assert sorted(owners["State"]) == sorted(games) != []
-    # The docs show both a batch's `Turn` and that of a Podmobs position.
     assert [
         name
         for name, found in owners.items()
-        if len(found) > len(games.intersection(found)) and len(found) > 1 and name != "Turn"
+        if len(found) > len(games.intersection(found)) and len(found) > 1
     ] == []
 
 

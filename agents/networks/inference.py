@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.contract.wiring import Wiring
+from ...envs.contract.wiring import BLANK, Wiring
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from .compiled.plan import Plan, Vector
@@ -110,6 +110,16 @@ class MLP(Forward):
         return vector
 
 
+def _extended(tensors: dict[str, NDArray[Any]], name: str, wire: NDArray[Any]) -> NDArray[Any]:
+    """Make a wire and the weights that read it equally wide: what either lacks is 0."""
+    layer = {"context": "trunk.0", "named": "scorer.0"}.get(name, name.replace("pile_", "readers."))
+    known, key = tensors[name].shape[-1], f"{layer}.weight"
+    if (added := wire.shape[-1] - known) > 0:
+        tensors[key] = np.insert(tensors[key], [known] * added, 0, axis=1)
+        tensors[name] = np.insert(tensors[name], [known] * added, BLANK, axis=-1)
+    return np.insert(wire, [wire.shape[-1]] * -added, BLANK, axis=-1) if added < 0 else wire
+
+
 @dataclass(frozen=True, eq=False)
 class CardReader(Forward):
     """The first layers of the card network and of the value network.
@@ -152,14 +162,17 @@ class CardReader(Forward):
         return list(map(len, self._numbered("trunk.{}.bias")))
 
     def rewired(self, wiring: Wiring, inputs: int) -> Self:
-        """The same weights for another number of players, or this network if they do not fit."""
-        wires = self._wires(wiring)
+        """The same weights for another table or id of the game, or itself if they do not fit."""
+        wires, tensors = self._wires(wiring), dict(self.tensors)
         for name, wire in wires.items():
+            known = self.tensors.get(name, np.array(0))
+            if wiring.extensible and known.ndim == wire.ndim:
+                wires[name] = wire = _extended(tensors, name, wire)
+                known = tensors[name]
             # Only the number of cards in a pile may change.
-            shapes = (wire.shape, np.shape(self.tensors.get(name, 0)))
-            if len({shape[::2] if wire.ndim == 3 else shape for shape in shapes}) > 1:
+            if len({each.shape[:: 2 if wire.ndim == 3 else 1] for each in (wire, known)}) > 1:
                 return self
-        return type(self)({**self.tensors, **wires, "inputs": np.array(inputs)})
+        return type(self)({**tensors, **wires, "inputs": np.array(inputs)})
 
     def _wires(self, wiring: Wiring) -> dict[str, NDArray[Any]]:
         piles = {f"pile_{kind}": pile for kind, pile in enumerate(wiring.piles)}

@@ -156,17 +156,15 @@ class ForTraining:
         wiring: `(where)`: how a network shares weights across cards. Without it only an MLP trains.
         value_wiring: The same for a value network, if it should read other numbers. It takes a
             kind of card with two piles to be one's own and the opponents'.
-        vary: `(options, rng)`: the options with their cards edited at random, for training.
 
     Example:
-        >>> cardclash.make("combat").setup.game.vary is None
+        >>> cardclash.make("combat").setup.game.value_wiring is None
         True
     """
 
     training: Mapping[str, Any] = field(default_factory=dict)
     wiring: Callable[[Where], Wiring] | None = None
     value_wiring: Callable[[Where], Wiring] | None = None
-    vary: Callable[[Any, np.random.Generator], Any] | None = None
 
 
 @dataclass(frozen=True)
@@ -231,6 +229,7 @@ class ForBalance:
             both given by name. Balance studies sweep with it.
         drafted: The kinds that players pick, for which balance studies give pick rates.
         write_cards: `(folder)`: write the shipped cards there to be edited, and return the paths.
+            If it takes keywords too, it gets the options that the user gives.
 
     Example:
         >>> cardclash.make("podmobs").setup.game.drafted
@@ -241,4 +240,4 @@ class ForBalance:
     trials: Callable[[Any], Mapping[str, Sequence[Trial]]] | None = None
     edit_card: Callable[[Any, str, str, int], Edit] | None = None
     drafted: Sequence[str] = ()
-    write_cards: Callable[[Path], list[Path]] | None = None
+    write_cards: Callable[..., list[Path]] | None = None

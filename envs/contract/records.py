@@ -225,6 +225,9 @@ class Nested(Slot[Item]):
         super().__init__(kind.dtype)
         self.kind = kind
 
+    def __set__(self, instance: "Record", value: Item) -> None:
+        instance._record[self.name] = value._record
+
     def _wrap(self, stored: Any) -> Item:
         return self.kind(stored)
 

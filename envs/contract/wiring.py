@@ -30,6 +30,9 @@ class Wiring:
     traits: NDArray[Any] = field(default_factory=_no_actions)
     #: By action, other card and column: how the card that it names matches up with each other one.
     pairs: Positions | None = None
+    #: Whether other ids of the game only add columns at the end of `context`, `piles` and `named`.
+    #: A network then plays all those ids, and takes columns that it does not share as 0.
+    extensible: bool = False
 
 
 def other_fields(where: Where, *left_out: str) -> Positions:

@@ -1,20 +1,34 @@
 """Podmobs: a drafted skirmish for two to four players. The last player with mobs wins."""
 
+from dataclasses import replace
+from functools import partial
+
 from ... import checkpoints
 from ..contract import Game
-from . import actions, checks, design, rules, training
-from .cardfiles import read_cards, shipped_cards, write_cards
+from . import actions, checks, design, training
 from .cards import CardSet, MobCard, SupportCard
 from .display import guide, scene, staging, text
+from .files.reading import read_cards, shipped_cards
+from .files.writing import write_cards
+from .generator.sets import generate_cards
+from .observation import extended
 from .observation import observe as observation
 from .observation.wiring import value_wiring, wiring
-from .options import PodmobsOptions
-from .position.writing import PodmobsPosition
-from .state import State
-from .table import build_table
-from .variation import vary
+from .options import OpenOptions, PodmobsOptions
+from .position.writing import OpenPosition, PodmobsPosition
+from .rules import moves
+from .table import build_table, state_of
 
-__all__ = ["PODMOBS", "CardSet", "MobCard", "SupportCard", "read_cards", "shipped_cards"]
+__all__ = [
+    "PODMOBS",
+    "PODMOBS_OPEN",
+    "CardSet",
+    "MobCard",
+    "SupportCard",
+    "generate_cards",
+    "read_cards",
+    "shipped_cards",
+]
 
 
 def players(options: PodmobsOptions) -> int:
@@ -35,15 +49,15 @@ PODMOBS = Game(
     options=PodmobsOptions,
     players=players,
     table=build_table,
-    state=State,
+    state=state_of,
     observation=observation.observation_of,
-    reset=rules.reset,
-    legal=rules.legal,
-    apply=rules.apply,
+    reset=moves.reset,
+    legal=moves.legal,
+    apply=moves.apply,
     observe=observation.observe,
     redact=observation.redact,
     redeal=observation.redeal,
-    withdraw=rules.withdraw,
+    withdraw=moves.withdraw,
     render=text.render,
     narrate=text.narrate,
     scene=scene.scene,
@@ -58,11 +72,10 @@ PODMOBS = Game(
     master=master,
     value_wiring=value_wiring,
     wiring=wiring,
-    vary=vary,
     components=checks.components,
     drafting=checks.drafting,
     mid_move=checks.mid_move,
-    write_cards=write_cards,
+    write_cards=partial(write_cards, PodmobsOptions),
     trials=design.trials,
     edit_card=design.edit_card,
     drafted=("mob", "item"),
@@ -70,4 +83,15 @@ PODMOBS = Game(
     hidden=("support", "pile"),
     cards=checks.cards,
     audit=checks.audit,
+)
+PODMOBS_OPEN = replace(
+    PODMOBS,
+    name="podmobs_open",
+    title="Podmobs Open",
+    summary="Podmobs with any cards: poison, revivals, and mobs with effects of their own",
+    options=OpenOptions,
+    observation=extended.observation_of,
+    observe=extended.observe,
+    position=OpenPosition,
+    write_cards=partial(write_cards, OpenOptions),
 )

@@ -1,30 +1,12 @@
 """What a Podmobs card can say."""
 
-from dataclasses import dataclass
-from enum import IntEnum
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from .effects import MAX_EXTRA_AP, MAX_HEALTH, MAX_STAT, MAX_TURNS
 
 MAX_MOBS, MAX_ABILITIES, MAX_ITEMS = 40, 32, 24
-MAX_STAT, MAX_HEALTH, MAX_TURNS, MAX_EXTRA_AP = 20, 99, 9, 3
-
-
-class Region(IntEnum):
-    FIRE = 0
-    ICE = 1
-    GRASS = 2
-    SAND = 3
-    VOID = 4
-
-
-class Target(IntEnum):
-    """`ALLY` and `ENEMY` are one fielded mob that the player chooses."""
-
-    NONE = 0
-    CASTER = 1
-    ALLY = 2
-    ENEMY = 3
-    ALLIES = 4
-    ENEMIES = 5
-    EVERYONE = 6
 
 
 @dataclass(frozen=True)
@@ -39,6 +21,8 @@ class MobCard:
         health: The damage that it takes to fall, from 1 to 99.
         mana: The pool that it starts with and pays for abilities from, from 0 to 20.
         text: Flavour, which changes nothing.
+        effects: Up to two sentences such as `when hit: deal 1 to attacker`, for `podmobs_open`.
+        copies: How many of it the set holds.
 
     Example:
         >>> from cardclash.envs.podmobs import MobCard
@@ -53,6 +37,8 @@ class MobCard:
     health: int
     mana: int
     text: str = ""
+    effects: str = ""
+    copies: int = 1
 
 
 @dataclass(frozen=True)
@@ -76,6 +62,8 @@ class SupportCard:
         stun: Turns in which each target can neither attack nor cast, up to 9.
         ap: Extra action points for the player, up to 3.
         text: Flavour, which changes nothing.
+        effects: Up to three sentences such as `poison 2 to enemy for 3`, which follow the above.
+        copies: How many of it the set holds.
 
     Example:
         >>> from cardclash.envs.podmobs import SupportCard
@@ -97,6 +85,8 @@ class SupportCard:
     stun: int = 0
     ap: int = 0
     text: str = ""
+    effects: str = ""
+    copies: int = 1
 
 
 @dataclass(frozen=True)
@@ -156,3 +146,30 @@ SUPPORT_NUMBERS = {
 }
 TIMED_EFFECTS = ("shield", "attack", "defence")
 MOB_EFFECTS = ("damage", "heal", "mana", *TIMED_EFFECTS, "stun")
+
+
+def copy_name(name: str, copy: int) -> str:
+    return name if copy == 1 else f"{name} #{copy}"
+
+
+@lru_cache(maxsize=256)
+def with_copies(cards: CardSet) -> CardSet:
+    """With a card for each copy. Later copies are numbered, so that no two have one name."""
+    kinds: Any = (
+        tuple(
+            replace(card, name=copy_name(card.name, copy), copies=1)
+            for card in kind
+            for copy in range(1, card.copies + 1)
+        )
+        for kind in vars(cards).values()
+    )
+    return CardSet(*kinds)
+
+
+def as_document(cards: CardSet) -> dict[str, Any]:
+    """As options and replays store a set. One without `effects` or `copies` names neither."""
+    unsaid = {("effects", ""), ("copies", 1)}
+    return {
+        plural: [dict(each for each in vars(card).items() if each not in unsaid) for card in kind]
+        for plural, kind in vars(cards).items()
+    }

@@ -11,9 +11,9 @@ from ..contract import Edit, Trial
 from ..errors import unknown
 from ..userfiles.names import NameIndex
 from ..userfiles.place import Place
-from .cardfiles import PLURALS, shipped_cards
 from .cards import MOB_NUMBERS, SUPPORT_NUMBERS, CardSet
 from .checks import components
+from .files.reading import PLURALS, shipped_cards
 from .options import PodmobsOptions
 
 
@@ -28,29 +28,34 @@ def trials(options: PodmobsOptions) -> dict[str, list[Trial]]:
 
     The stand-in is a shipped card, which stays the same when the last one is swept.
     """
-    found = {}
+    found: dict[str, list[Trial]] = {}
+    if options.card_seeds:
+        return found
     for kind, plural in PLURALS.items():
         holders = partial(_holds_the_last, options, kind)
         without = _in_last_place(options, kind, getattr(shipped_cards(), plural)[-1])
         found[kind] = [
             Trial(card.name, _in_last_place(options, kind, card), without, holders)
-            for card in getattr(options.card_set, plural)
+            for card in getattr(options.written_cards, plural)
         ]
     return found
 
 
 def _in_last_place(options: PodmobsOptions, kind: str, card: Any) -> PodmobsOptions:
     listed = getattr(options.card_set, PLURALS[kind])
-    cards = _with_card(options.card_set, kind, len(listed) - 1, replace(card, name=listed[-1].name))
+    cards = _with_card(
+        options.card_set, kind, len(listed) - 1, replace(card, name=listed[-1].name, copies=1)
+    )
     return options.model_copy(update={"cards": cards})
 
 
 def _holds_the_last(options: PodmobsOptions, kind: str, states: Any) -> NDArray[np.bool_]:
-    return components(states, options)[kind][1][..., -1]
+    apart = options.model_copy(update={"cards": options.card_set})
+    return components(states, apart)[kind][1][..., -1]
 
 
 def edit_card(options: PodmobsOptions, name: str, number: str, value: int) -> Edit:
-    cards = options.card_set
+    cards = options.written_cards
     places = (
         (card.name, (kind, place, card))
         for kind, plural in PLURALS.items()

@@ -4,14 +4,18 @@ from enum import IntEnum
 
 import numpy as np
 
-from ..contract import Array, Bool, GameState, Int, Record, Records
+from ..contract import Array, Bool, GameState, Int, Nested, Record, Records
+from .card_table import DrawnCards
 
 SEATS = 4
 # A team stands in five places: the field, then the reserve.
 TEAM, FIELD = 5, 3
 # A player's support cards keep their slots all game: the abilities, then the items.
 SUPPORT, ABILITIES, ITEMS = 5, 3, 2
+# House rules may change these three.
 HAND, AP_PER_TURN, LAST_ROUND = 2, 3, 40
+#: In one turn. Cards that draw each other could otherwise make it last for ever.
+MOST_AP_GAINED = 15
 NO_CARD = NOBODY = -1
 
 
@@ -65,10 +69,18 @@ class Happening(IntEnum):
     ATTACK_CHANGED = 20  # a: mob; b: the change; c: its turns
     DEFENCE_CHANGED = 21  # a: mob; b: the change; c: its turns
     STUNNED = 22  # a: mob; b: the turns
-    GAINED_AP = 23  # a: how much
+    GAINED_AP = 23  # a: how much, which is negative for a loss
     ENDED_TURN = 24  # a: the AP lost
     PUT_OUT = 25
     TIME_UP = 26  # a: the player's health left
+    SET_OFF = 27  # a: mob; b: the trigger of its effects
+    ROLLED_AMOUNT = 28  # a: the sum; b: the dice; c: their sides
+    SINGLED_OUT = 29  # a: the mob that chance makes a target
+    POISONED = 30  # a: mob; b: the damage each turn; c: its turns
+    SICKENED = 31  # a: the mob whose poison acts now
+    REVIVED = 32  # a: mob, or `NO_CARD`; b: its health
+    AP_PROMISED = 33  # a: all that the player's next turn gains or loses
+    DISCARDED = 34  # a: the card that gives way to a leftover
 
 
 class MobState(Record):
@@ -78,6 +90,9 @@ class MobState(Record):
     health = Int()
     mana = Int()
     has_attacked = Bool()
+    # Changes for good.
+    attack_gain = Int()
+    defence_gain = Int()
     # Everything below ends when the mob leaves the field.
     lucky_health = Int()
     shield = Int()
@@ -87,12 +102,21 @@ class MobState(Record):
     defence_change = Int()
     defence_turns = Int()
     stun_turns = Int()
+    poison = Int()
+    poison_turns = Int()
 
 
 class State(GameState):
+    later_fields = (
+        *("attack_gain", "defence_gain", "poison", "poison_turns"),
+        *("discarded", "ap_gained", "next_ap", "aimed"),
+    )
+
     # The cards taken from the face-up sets, as bits.
     drafted = Int(np.int64)
     picked = Int(np.int32)
+    # The support cards that gave way to leftovers, as bits.
+    discarded = Int(np.int64)
     phase = Int()
     # The choices made so far in this phase of the set-up.
     picks = Int()
@@ -100,20 +124,31 @@ class State(GameState):
     # Whose turn it is, which is not `player` while a defender decides.
     active = Int()
     ap = Int()
+    # What effects have added to this turn, and will add to each player's next.
+    ap_gained = Int()
+    next_ap = Array(np.int8, SEATS)
     may_draw_lucky = Bool()
     # The move under way: the support slot, the attacker's or caster's place, and a hit that waits.
     slot = Int()
     actor = Int()
     struck = Int()
     damage = Int()
+    # One more than the card of the enemy that was picked as a target, or 0.
+    aimed = Int()
 
     mobs = Records(MobState, SEATS, TEAM)
     support = Array(np.int8, SEATS, SUPPORT)
     pile = Array(np.int8, SEATS, SUPPORT)
-    # Once a card has been played, everyone can follow it.
+    # Once a card has been played or drawn face up, everyone can follow it.
     played = Array(np.int8, SEATS, SUPPORT)
     held = Array(np.int8, SEATS)
     shuffled = Array(np.int8, SEATS)
     # The slots of the abilities under each deck, the next to be drawn first.
     under = Array(np.int8, SEATS, ABILITIES)
     under_count = Array(np.int8, SEATS)
+
+
+class DrawingState(State):
+    """A game that has drawn a card set of its own."""
+
+    drawn = Nested(DrawnCards)

@@ -1,28 +1,19 @@
-"""The charts and the card set, as the rules read them."""
+"""The charts, the house rules and the card set, as the rules read them."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import Array, Bool, GameTable, Int, Record, Records
-from .cards import (
-    MAX_ABILITIES,
-    MAX_ITEMS,
-    MAX_MOBS,
-    MAX_STAT,
-    MOB_NUMBERS,
-    SUPPORT_NUMBERS,
-    Region,
-    Target,
-)
-from .observation.features import (
-    CARD_COLUMNS,
-    OFFERED_MOB_COLUMNS,
-    card_row,
-    offered_mob_row,
-    units,
-)
+from ..contract import Array, Bool, GameTable, Int, Nested, below
+from ..numba_internals import compile_as
+from .card_table import CardTable, fill_cards
+from .effects import MAX_STAT, Region
+from .generator.drawing import draw_set
+from .generator.seeds import MAX_RUNS, seed_runs
+from .observation.features import HOUSE_RULES, house_rule_row
 from .options import PodmobsOptions
-from .state import SEATS
+from .state import SEATS, DrawingState, State
 
 NEUTRAL, ADVANTAGE, DISADVANTAGE = range(3)
 MISS = -1
@@ -35,58 +26,49 @@ CHART = {
     Region.SAND: (Region.VOID, Region.GRASS),
     Region.VOID: (Region.FIRE, Region.ICE),
 }
-# These three go by match-up, and then by die.
+# These three go by match-up, and the first two then by die.
 ATTACK_BONUS = [[MISS, MISS, 0, 0, 1, 2], [MISS, 0, 0, 1, 2, 2], [MISS, MISS, MISS, 0, 0, 1]]
 HALVES_TAKEN = [[2, 2, 2, 2, 2, 2], [4, 2, 2, 2, 2, 1], [2, 2, 2, 2, 1, 0]]
-ABILITY_BONUS = [0, 1, -1]
+LEAN = [0, 1, -1]
 #: Attack minus defence, timed changes included, is never further from zero.
 MAX_MARGIN = 2 * MAX_STAT
 
 
-class MobStats(Record):
-    # Indices are unsigned where they can be, which spares compiled code a check for negatives.
-    region = Int(np.uint8)
-    attack = Int()
-    defence = Int()
-    health = Int()
-    mana = Int()
-
-
-class Effects(Record):
-    target = Int()
-    cost = Int()
-    roll = Int()
-    damage = Int()
-    heal = Int()
-    mana = Int()
-    shield = Int()
-    attack = Int()
-    defence = Int()
-    turns = Int()
-    stun = Int()
-    ap = Int()
-
-
 class Table(GameTable):
+    snake_draft = Bool()
+    ap_per_turn = Int()
+    opening_ap = Int()
+    hand_size = Int()
+    mana_per_turn = Int()
+    mana_in_reserve = Bool()
     one_attack_per_mob = Bool()
-    mob_count = Int()
-    ability_count = Int()
-    item_count = Int()
-    mobs = Records(MobStats, MAX_MOBS)
-    support = Records(Effects, MAX_ABILITIES + MAX_ITEMS)
+    abilities_once = Bool()
+    lucky_draw = Bool()
+    lucky_damage_to_allies = Bool()
+    lucky_damage_to_enemies = Bool()
+    lucky_leftovers = Bool()
+    max_rounds = Int()
+    #: The observation copies this.
+    house_rules = Array(np.float32, len(HOUSE_RULES))
+
     #: The seat that a seat calls each side.
     seat_at = Array(np.uint8, SEATS, SEATS)
-    #: By the attacking and the defending mob's card.
-    matchup = Array(np.uint8, MAX_MOBS, MAX_MOBS)
+    #: By the attacking and the defending mob's region.
+    matchup = Array(np.uint8, len(Region), len(Region))
     attack_bonus = Array(np.int8, 3, 6)
     halves_taken = Array(np.int8, 3, 6)
+    lean = Array(np.int8, 3)
     ability_bonus = Array(np.int8, 3)
     #: By match-up, and by `MAX_MARGIN` + attack - defence.
     mean_damage = Array(np.float32, 3, 2 * MAX_MARGIN + 1)
-    # Rows that the observation copies.
-    card_rows = Array(np.float32, MAX_ABILITIES + MAX_ITEMS, len(CARD_COLUMNS))
-    offered_mobs = Array(np.float32, MAX_MOBS * len(OFFERED_MOB_COLUMNS))
-    offered_items = Array(np.float32, MAX_ITEMS * len(CARD_COLUMNS))
+
+    #: Read them through `cards_of`, as they are blank where each game draws its own.
+    cards = Nested(CardTable)
+    draws_all_effects = Bool()
+    #: `card_seeds`: how many there are, and the first seed and the length of each run of them.
+    seed_count = Int(np.int64)
+    run_starts = Array(np.int64, MAX_RUNS)
+    run_lengths = Array(np.int64, MAX_RUNS)
 
 
 def mean_damage() -> NDArray[np.float64]:
@@ -98,32 +80,77 @@ def mean_damage() -> NDArray[np.float64]:
     return np.asarray(np.minimum(hit, rolled.mean(axis=-1)).mean(axis=-1))
 
 
+def leans(chart_column: str) -> NDArray[np.int64]:
+    """By attacking and defending region: 1 with the advantage, and -1 at a disadvantage."""
+    own = np.zeros((len(Region), len(Region)), np.int64)
+    for region, (good, bad) in CHART.items():
+        own[region, good], own[region, bad] = 1, -1
+    by_column = {"attacker": own, "defender": -own.T, "both": np.sign(own - own.T)}
+    return np.asarray(by_column[chart_column])
+
+
 def build_table(options: PodmobsOptions) -> Table:
-    table, cards = Table.blank(), options.card_set
-    table.one_attack_per_mob = options.one_attack_per_mob
-    table.mob_count, table.item_count = len(cards.mobs), len(cards.items)
-    table.ability_count = len(cards.abilities)
+    table = Table.blank()
+    for name in Table.slots.keys() & type(options).model_fields.keys() - {"cards"}:
+        setattr(table, name, getattr(options, name))
+    table.opening_ap, table.house_rules[:] = options.opening_ap, house_rule_row(options)
+    table.lucky_damage_to_allies = options.lucky_damage_to != "enemy"
+    table.lucky_damage_to_enemies = options.lucky_damage_to != "ally"
+    table.lucky_leftovers = options.lucky_card_from == "leftovers"
+
     table.seat_at[:] = np.add.outer(range(SEATS), range(SEATS)) % options.players
+    table.matchup[:] = np.array([DISADVANTAGE, NEUTRAL, ADVANTAGE])[1 + leans(options.chart_column)]
     table.attack_bonus[:], table.halves_taken[:] = ATTACK_BONUS, HALVES_TAKEN
-    table.ability_bonus[:], table.mean_damage[:] = ABILITY_BONUS, mean_damage()
+    table.lean[:], table.mean_damage[:] = LEAN, mean_damage()
+    table.ability_bonus[:] = LEAN if options.ability_matchups else 0
 
-    regions = [Region[mob.region.upper()] for mob in cards.mobs]
-    for number, (mob, region) in enumerate(zip(cards.mobs, regions, strict=True)):
-        table.mobs[number].region = region
-        for name in MOB_NUMBERS:
-            setattr(table.mobs[number], name, getattr(mob, name))
-        row = dict(zip(CHART[region], (ADVANTAGE, DISADVANTAGE), strict=True))
-        table.matchup[number, : len(regions)] = [row.get(other, NEUTRAL) for other in regions]
-    for number, card in (*enumerate(cards.abilities), *enumerate(cards.items, MAX_ABILITIES)):
-        table.support[number].target = Target[card.target.upper()]
-        for name in SUPPORT_NUMBERS:
-            setattr(table.support[number], name, getattr(card, name))
-        table.card_rows[number] = card_row(card)
-
-    for offer, rows, columns in (
-        (table.offered_mobs, list(map(offered_mob_row, cards.mobs)), OFFERED_MOB_COLUMNS),
-        (table.offered_items, list(map(card_row, cards.items)), CARD_COLUMNS),
-    ):
-        scaled = np.divide(rows, units(columns)).ravel()
-        offer[: len(scaled)] = scaled
+    if options.card_seeds is None:
+        fill_cards(table.cards, options.card_set)
+        return table
+    table.draws_all_effects = options.draws_all_effects
+    for place, run in enumerate(seed_runs(options.card_seeds)):
+        table.run_starts[place], table.run_lengths[place] = run.start, len(run)
+        table.seed_count += len(run)
     return table
+
+
+def state_of(options: PodmobsOptions) -> type[State]:
+    return State if options.card_seeds is None else DrawingState
+
+
+# Rules are compiled apart for the two kinds of state, so these choices cost nothing in play.
+
+
+def cards_of(state: State, table: Table) -> CardTable:
+    """The set that a game is played with."""
+    cards: CardTable = (_own_cards if hasattr(state, "drawn") else _shared_cards)(state, table)
+    return cards
+
+
+def draw_cards(state: State, table: Table) -> None:
+    """Give a new game its own set, if it is to have one."""
+    (_draw_own if hasattr(state, "drawn") else _draw_none)(state, table)
+
+
+def _own_cards(state: Any, table: Table) -> Any:
+    return state.drawn
+
+
+def _shared_cards(state: Any, table: Table) -> Any:
+    return table.cards
+
+
+def _draw_own(state: Any, table: Table) -> None:
+    place, run = below(state, table.seed_count), 0
+    while place >= table.run_lengths[run]:
+        place -= table.run_lengths[run]
+        run += 1
+    draw_set(state.drawn, table.run_starts[run] + place, table.draws_all_effects)
+
+
+def _draw_none(state: Any, table: Table) -> None:
+    pass
+
+
+compile_as(cards_of, lambda state, table: _own_cards if "drawn" in state.fields else _shared_cards)
+compile_as(draw_cards, lambda state, table: _draw_own if "drawn" in state.fields else _draw_none)

@@ -36,7 +36,7 @@ export function observe(position, description) {
 
   const inPlay = sides.flatMap(knownSupports).find((support) => support.where === "in_play");
   const phase = turn ? battlePhase(turn, inPlay, constants.cards) : setUpPhase(sides);
-  const activeSeat = turn ? turn.seat : setUpSeat(phase, sides);
+  const activeSeat = turn ? turn.seat : setUpSeat(phase, sides, options);
 
   // Opponents are measured against one's own mobs alone, and never against each other.
   const foesOf = (side) => (side === own ? opponents : [own]);
@@ -190,11 +190,11 @@ function setUpPhase(sides) {
 }
 
 /** Whose choice it is before the battle, which follows from the cards taken. */
-function setUpSeat(phase, sides) {
+function setUpSeat(phase, sides, options) {
   const players = sides.length;
   if (phase === "drafting") {
     const picks = sides.flatMap(living).length;
-    const isReversed = Math.floor(picks / players) % 2 === 1;
+    const isReversed = options.snake_draft && Math.floor(picks / players) % 2 === 1;
     return isReversed ? players - 1 - (picks % players) : picks % players;
   }
   if (phase === "picking_items") return sides.flatMap(items).length % players;
@@ -214,10 +214,8 @@ function battlePhase(turn, inPlay, cards) {
 // Attacks
 
 /** 1 with the advantage, -1 at a disadvantage, and 0 otherwise. */
-function matchup(attacker, defender, { chart }) {
-  const { advantage, disadvantage } = chart[attacker.card.region];
-  if (defender.card.region === advantage) return 1;
-  return defender.card.region === disadvantage ? -1 : 0;
+function matchup(attacker, defender, { leans }) {
+  return leans[attacker.card.region][defender.card.region];
 }
 
 /** The expected damage of one attack, if the defender rolls whenever that helps on average. */

@@ -100,7 +100,8 @@ def test_two_sweeps_try_every_combination(tmp_path):
     [
         ("balance combat --card-games 10", "no cards that are tried"),
         ("games --option hand_size=3", "describing one game"),
-        ("games podmobs --option players=3 --write-cards cards", "without --write-cards"),
+        ("games podmobs --option players=3 --write-cards cards", "does not change which"),
+        ("games pokewar --option hand_size=3 --write-cards cards", "drop --option"),
         ("bench combat --path aec --num-envs 8", "--num-envs needs"),
         ("bench combat --path single --device cuda", "--device needs"),
     ],

@@ -17,7 +17,10 @@ from cardclash.play.web import create_app
 
 SHOWN = read(NEWEST / "interface.json")
 #: What has been broken on purpose since. A complaint that has one of these words is excused.
-ON_PURPOSE = ("two_player_master",)
+ON_PURPOSE = (
+    "two_player_master",
+    "vary",
+)
 
 
 def broken(recorded, describe, compare):

@@ -22,6 +22,11 @@ GAMES = cardclash.games()
 QUICK_CHECKS = ("declarations", "observations", "cards_conserved", "zero_sum", "text")
 
 
+def at_its_fullest(game):
+    """With its usual cards, `podmobs_open` would only repeat `podmobs`."""
+    return set_up(game, cards="carnival") if game == "podmobs_open" else set_up(game)
+
+
 def case(game, check):
     is_quick = game == "combat" or check in QUICK_CHECKS
     return pytest.param(game, check, marks=() if is_quick else pytest.mark.slow)
@@ -29,12 +34,12 @@ def case(game, check):
 
 @pytest.mark.parametrize(("game", "check"), list(starmap(case, product(GAMES, CHECKS))))
 def test_conformance(game, check):
-    CHECKS[check](set_up(game))
+    CHECKS[check](at_its_fullest(game))
 
 
 @pytest.mark.parametrize("game", GAMES)
 def test_golden_playthrough(game):
-    setup = set_up(game)
+    setup = at_its_fullest(game)
     check_playthrough(setup, ROOT / "tests" / "playthroughs" / f"{setup.game.id}.txt")
 
 
@@ -42,7 +47,7 @@ def test_golden_playthrough(game):
     ("game", "spec"), [*((game, "heuristic") for game in GAMES), ("pokewar_tactical", "master")]
 )
 def test_heuristic_is_legal_and_ignores_hidden_cards(game, spec):
-    setup = set_up(game)
+    setup = at_its_fullest(game)
     assert find_heuristic(setup.game)
     heuristic = cardclash.load_agent(spec, setup)
     for games in random_positions(setup, 32):

@@ -14,9 +14,9 @@ from cardclash.testing import CHECKS
 from cardclash.testing.support import random_positions
 
 pytestmark = pytest.mark.filterwarnings("ignore::cardclash.envs.errors.CardclashNote")
-#: A tactical id has the options of its plain one.
+#: A tactical or open id has the options of its plain one.
 each_game = pytest.mark.parametrize(
-    "game", [game for game in cardclash.games() if not game.endswith("_tactical")]
+    "game", [game for game in cardclash.games() if not game.endswith(("_tactical", "_open"))]
 )
 
 
@@ -42,7 +42,7 @@ def mix(game, rng):
 def test_each_option_is_told_to_the_players_and_needs_no_new_kernels(game):
     usual = set_up(game)
     for name, values in house_rules(game).items():
-        setup = set_up(game, **{name: values[len(values) // 3]})
+        setup = set_up(game, **{name: values[len(values) // 4]})
         assert setup.rules != usual.rules, name
         assert not np.array_equal(setup.tables, usual.tables), name
         assert setup.kernels is usual.kernels, name

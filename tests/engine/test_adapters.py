@@ -16,7 +16,7 @@ from cardclash.envs.contract import rule
 
 
 def test_both_registries_know_every_game():
-    assert len(cardclash.games()) == 8
+    assert len(cardclash.games()) == 9
     for game in cardclash.games():
         assert gymnasium.spec(f"cardclash/{game}-v0").kwargs == {"game": f"{game}-v0"}
     env = pettingzoo.make("aec", "cardclash/combat-v0", hand_size=3)

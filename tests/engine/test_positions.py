@@ -27,6 +27,8 @@ SETTINGS = [
     ("dice_duel", {"teams": TEAMS, "duels": 3, "give_up": True, "hp": 7, "level_and_type": "add"}),
     ("pokewar", {"decks": DECKS, "hand_size": 2}),
     ("pokewar", {"decks": DECKS, "hand_size": 2, "shuffle_winners": False}),
+    ("podmobs", {"snake_draft": False, "chart_column": "both", "lucky_card_from": "leftovers"}),
+    ("podmobs_open", {"cards": "carnival", "abilities_once": True}),
     ("podmobs", {"players": 3, "one_attack_per_mob": True}),
     ("podmobs", {"players": 4, "cards": ROOT / "examples" / "tidepool.csv"}),
 ]
@@ -73,6 +75,8 @@ def test_positions_come_back_and_hide_what_the_seat_cannot_know(game, options):
 @each_setting
 def test_the_published_formulas_give_the_observation(game, options):
     setup = set_up(game, **options)
+    if game == "podmobs_open":
+        pytest.skip("it publishes none")
     kind, columns = setup.game.position, list(columns_of(setup))
     known = dotted(kind.constants(setup.table, setup.options) | {"options": setup.options_json})
     terms = [

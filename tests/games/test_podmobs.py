@@ -1,17 +1,26 @@
 """Each cell of Podmobs' tables, each effect, and each way in which a game ends."""
 
-from itertools import count, product
-from types import SimpleNamespace
+from itertools import product
 
 import numpy as np
 import pytest
+from podmobs_battles import (
+    ADVANTAGE,
+    DISADVANTAGE,
+    HIT,
+    NEUTRAL,
+    battle,
+    family,
+    rolling,
+    set_team,
+    team,
+)
 from support import ROOT, assert_mean, score
 
 import cardclash
-from cardclash.envs.contract import roll
 from cardclash.envs.engine.actions import sample_legal
 from cardclash.envs.engine.games import Games
-from cardclash.envs.podmobs import read_cards, shipped_cards
+from cardclash.envs.podmobs import shipped_cards
 from cardclash.envs.podmobs.cards import MAX_ABILITIES, MOB_NUMBERS, SUPPORT_NUMBERS
 from cardclash.envs.podmobs.observation.features import (
     MOB_COLUMNS,
@@ -21,57 +30,10 @@ from cardclash.envs.podmobs.observation.features import (
 )
 from cardclash.envs.podmobs.state import LAST_ROUND, Happening, Phase, Pile
 from cardclash.envs.podmobs.table import MAX_MARGIN, mean_damage
-from cardclash.envs.podmobs.variation import vary
 from cardclash.envs.registry import set_up
 from cardclash.testing import CHECKS, Scenario, check_playthrough, random_play
 
 REGIONS = ["fire", "ice", "grass", "sand", "void"]
-NEUTRAL, ADVANTAGE, DISADVANTAGE = ("fire", "sand"), ("fire", "grass"), ("fire", "ice")
-HIT = "attack_side_1_mob_0_with_0"
-SPARK = {"target": "enemy", "damage": 1}
-
-
-def battle(regions=NEUTRAL, players=2, card=SPARK, **options):
-    """The first turn. Every mob has attack 7, defence 2, 20 health and 5 mana.
-
-    The first region is `player_0`'s. Every support card does what `card` says, and abilities
-    cost 2. `player_0` holds an ability in slot 0 and an item in slot 3.
-    """
-    snake = [*range(players), *reversed(range(players))] * 3
-    stats = {"attack": 7, "defence": 2, "health": 20, "mana": 5}
-    item = card | {"target": "ally"} if card.get("target") == "caster" else card
-    cards = {
-        "mobs": [
-            {"name": f"Mob {n}", "region": regions[snake[n] > 0], **stats}
-            for n in range(5 * players)
-        ],
-        "abilities": [{"name": f"Ability {n}", "cost": 2, **card} for n in range(3 * players)],
-        "items": [{"name": f"Item {n}", **item} for n in range(2 * players)],
-    }
-    game = Scenario("podmobs", players=players, cards=cards, **options)
-    while game.state.phase != Phase.ACTING:
-        game.play(game.legal[0])
-    game.state.pile[0] = [Pile.HAND, Pile.SHUFFLED, Pile.SHUFFLED, Pile.HAND, Pile.SHUFFLED]
-    return game
-
-
-def rolling(game, die):
-    """Load the generator so that the next die shows `die`."""
-    game.state.generator = next(n for n in count() if roll(SimpleNamespace(generator=n)) == die)
-    return game
-
-
-def team(game, seat, field="health"):
-    return [getattr(game.state.mobs[seat, place], field) for place in range(5)]
-
-
-def set_team(game, seat, values, field="health"):
-    for place, value in enumerate(values):
-        setattr(game.state.mobs[seat, place], field, value)
-
-
-def family(game, prefix):
-    return [action for action in game.legal if action.startswith(prefix)]
 
 
 @pytest.mark.parametrize(
@@ -462,14 +424,6 @@ def test_trades_are_worked_out_from_the_stats():
     assert view["endurance"][1] == pytest.approx(16 / dealt[0] + 12 / dealt[1], abs=2e-3)
     on_offer = Scenario("podmobs").play("draft_1", "draft_14", "draft_9").view()["offer"]
     assert on_offer[columns[:2]] * [2, 8] == pytest.approx(expected[:2], abs=1e-2)
-
-
-@pytest.mark.filterwarnings("error")
-def test_varied_cards_are_new_and_valid():
-    options, luck = set_up("podmobs").options, np.random.default_rng(0)
-    sets = [vary(options, luck).cards for _ in range(30)]
-    assert len({shipped_cards(), *sets}) == 31
-    assert all(read_cards(cards) == cards for cards in sets)
 
 
 def test_the_shipped_set_has_five_mobs_a_region_and_no_card_that_outclasses_another():

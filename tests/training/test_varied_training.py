@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import torch
 from high_card import HIGH_CARD
+from support import ROOT
 
 import cardclash
 from cardclash.agents.checkpoint import Checkpoint
@@ -29,27 +30,17 @@ def test_play_outs_are_the_heuristics_games_and_leave_the_originals_alone():
     assert np.array_equal(games.states, before) and not payoffs.sum(axis=1).any()
 
 
-def test_varied_podmobs_sets_are_replaced_and_their_games_cut_short(monkeypatch):
-    monkeypatch.setattr(parallel, "SET_LIFETIME", 4)
-    setup, sets, dealt = set_up("podmobs"), set(), []
+def test_a_share_of_the_podmobs_games_have_generated_cards():
+    setup = set_up("podmobs", cards=ROOT / "examples" / "tidepool.csv", ap_per_turn=2)
     settings = settings_for(
-        setup.game, {"lookahead": 0, "num_envs": 8, "rollout": 2, "varied_share": 0.5}
+        setup.game, {"lookahead": 0, "num_envs": 8, "rollout": 2, "varied_share": 0.75}
     )
     games = parallel.ParallelCollector(setup, settings, Opponents(None, setup, 8, 0), 0)
-
-    def policy(observations, masks):
-        return torch.zeros(masks.shape), torch.full(masks.shape[:1], 0.25)
-
-    for _ in range(10):
-        rollout = games.collect(policy)
-        dealt.append(rollout.seeds.clone())
-        assert (rollout.returns == 0.25).all(), "a cut game is worth what the critic says"
-        asked_for, *edited = (each.group.games.setup for each in games.collectors)
-        assert asked_for is setup
-        sets |= {each.options.cards for each in edited}
-    assert len(sets) > 4 and None not in sets
-    # No game of Podmobs ends this soon, so only a replaced one has a new seed.
-    assert torch.isin(dealt[-1], dealt[0]).tolist() == [True] * 8 + [False] * 8
+    rollout = games.collect(lambda seen, masks: (torch.zeros(masks.shape), torch.zeros(len(seen))))
+    asked_for, generated = (each.group.games.on_host() for each in games.collectors)
+    assert len(rollout) == 16 and asked_for.setup is setup and len(asked_for.rows) == 2
+    assert len(set(generated.states["drawn"]["seed"])) == 6
+    assert generated.setup.options.ap_per_turn == 2
 
 
 def test_a_podmobs_network_plays_any_table_and_shipped_ones_fit_theirs():

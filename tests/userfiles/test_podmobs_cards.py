@@ -9,10 +9,10 @@ import pytest
 import cardclash
 from cardclash.envs.engine.view import View
 from cardclash.envs.errors import CardclashError, CardclashNote
-from cardclash.envs.podmobs import PODMOBS, read_cards, shipped_cards
+from cardclash.envs.podmobs import PODMOBS, PODMOBS_OPEN, SupportCard, read_cards, shipped_cards
 from cardclash.envs.podmobs.cards import MOB_NUMBERS, SUPPORT_NUMBERS
 from cardclash.envs.registry import set_up
-from cardclash.testing import CHECKS
+from cardclash.testing import CHECKS, random_play
 from cardclash.testing.support import random_positions
 
 HEADER = "kind,name,region,health,attack,defence,mana,target,cost,damage,turns\n"
@@ -87,7 +87,7 @@ def test_a_wrong_row_is_refused_with_its_line(tmp_path, row, problem):
         ("a.json", '{"items": [{"ap": 1}]}', "item 1: this item needs name"),
         ("a.json", '{"items": 3}', "must be a list"),
         ("a.json", '{"itmes": [{"name": "A", "ap": 1}]}', "'itmes' holds cards"),
-        ("a.csv", "kind,name,ap,copies\nitem,A,1,3", "line 2: each row is one card"),
+        ("a.csv", "kind,name,ap,copies\nitem,A,1,0", "line 2: copies must be .* from 1 to 24"),
         ("a.csv", "item,A,1\nkind,name,ap\nitem,B,1", "line 1: this row stands above the header"),
         ("a.json", "[]", "is an object"),
         ("a.toml", "format = 2", "format version 2"),
@@ -106,7 +106,7 @@ def test_an_unknown_list_is_noted():
 
 def test_sets_that_are_too_small_or_too_large_are_refused():
     cards = replace(shipped_cards(), mobs=shipped_cards().mobs[:14])
-    assert set_up("podmobs", cards=cards).table.mob_count == 14
+    assert set_up("podmobs", cards=cards).table.cards.mob_count == 14
     with pytest.raises(
         CardclashError, match=r"need 15 mobs, 9 abilities and 6 items.* has 14 mobs"
     ):
@@ -146,3 +146,102 @@ def test_the_largest_set_with_extreme_numbers_keeps_the_rules():
     for games in random_positions(setup, 32):
         view = View.of(games)
         assert view.masks[games.rows, heuristic.act(view)][view.masks.any(axis=1)].all()
+
+
+def with_effects(text, kind="items"):
+    stats = {"region": "ice", "health": 9, "attack": 1, "defence": 1, "mana": 1}
+    card = {"name": "A", "effects": text} | (stats if kind == "mobs" else {})
+    return getattr(read_cards({kind: [card]}), kind)[0].effects
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("DEAL 3 To Enemy ;Heal 3 to caster;", "deal 3 to enemy; heal 3 to caster"),
+        ("Deal d6 damage to all enemies.\nDraw 2", "deal 1d6 to enemies; draw 2"),
+        (
+            ["defense 1 to ally for good", "mana −3 to self"],
+            "defence +1 to ally; mana -3 to caster",
+        ),
+        ("poison 2 to Fire enemy for 3 turns", "poison 2 to fire enemy for 3"),
+    ],
+)
+def test_sentences_are_read_as_people_type_them(text, kept):
+    assert with_effects(text) == kept == with_effects(kept)
+    assert with_effects("0", "mobs") == ""
+
+
+def test_a_mobs_second_sentence_shares_the_trigger():
+    kept = "when hit: deal 1 to attacker; when hit: heal 1 to self"
+    assert with_effects("When hit: deal 1 to attacker; heal 1 to self", "mobs") == kept
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "problem"),
+    [
+        ("item", "dael 3 to enemy", "'dael' cannot stand there. The nearest words are deal"),
+        ("item", "draw 1; deal 3 to enemie", "'enemie' .* enemies, enemy"),
+        ("item", "deal three to enemy", "'three' .* an amount"),
+        ("item", "deal 3 to", "the end is missing"),
+        ("item", "deal 3", "'deal' lacks a target"),
+        ("item", "deal 3 to attacker", "cannot go to 'attacker'"),
+        ("item", "draw 2 to enemy", "takes none"),
+        ("item", "ap -1 to fire opponent", "a player has no region"),
+        ("item", "heal -3 to ally", "heal takes 1 to 99"),
+        ("item", "ap +1d4", "-3 to \\+3"),
+        ("item", "deal 4d6 to enemy", "1 to 3 dice"),
+        ("item", "stun 1 to enemy for 2", "its amount is its turns"),
+        ("item", "shield 1 to ally for 10", "1 to 9 turns"),
+        ("item", "when hit: draw 1", "is for mobs"),
+        ("item", "draw 1; draw 1; draw 1; draw 1", "up to 3 sentences"),
+        ("item", "draw " + "1" * 300, "up to 300 letters"),
+        ("mob", "heal 1 to self", "must begin with 'when hit:'"),
+        ("mob", "when hti: draw 1", "'hti' .* hit"),
+        ("mob", "each turn: deal 1 to attacker", "cannot go to 'attacker'"),
+    ],
+)
+def test_a_wrong_sentence_is_refused_with_its_row_and_word(tmp_path, kind, text, problem):
+    stats = "ice,9,1,1,1" if kind == "mob" else ",,,,"
+    rows = f"kind,name,region,hp,atk,def,mana,effects\n\n{kind},A,{stats},{text}\n"
+    with pytest.raises(CardclashError, match=f"set.csv, line 3: .*{problem}"):
+        read_cards(saved(tmp_path, "set.csv", rows))
+
+
+def test_effects_and_copies_survive_every_written_form(tmp_path):
+    for path in PODMOBS_OPEN.write_cards(tmp_path, cards="carnival"):
+        assert read_cards(path) == shipped_cards("carnival")
+    CHECKS["declarations"](set_up("podmobs_open", cards="carnival"))
+
+
+def test_podmobs_takes_only_the_sentences_that_its_columns_could_say():
+    def with_first_item(**fields):
+        first = SupportCard("Potion", **fields)
+        return replace(shipped_cards(), items=(first, *shipped_cards().items[1:]))
+
+    in_words = with_first_item(effects="ap +1; shield 2 to allies for 2; heal 3 to allies")
+    in_columns = with_first_item(target="allies", heal=3, shield=2, turns=2, ap=1)
+    rows = [
+        set_up("podmobs", cards=each).tables["cards"]["support"] for each in (in_words, in_columns)
+    ]
+    assert np.array_equal(*(each["columns"] for each in rows))
+    for text in ("poison 1 to enemy", "heal 1 to ally; deal 1 to ally", "attack +1 to ally"):
+        with pytest.raises(CardclashError, match=r"'Potion'.* podmobs_open"):
+            set_up("podmobs", cards=with_first_item(effects=text))
+
+
+def test_copies_are_numbered_and_count_towards_the_limits():
+    def with_pups(copies):
+        return replace(shipped_cards(), mobs=(replace(shipped_cards().mobs[0], copies=copies),))
+
+    env = cardclash.make("podmobs", cards=with_pups(10))
+    env.reset(seed=0)
+    assert env.view().in_words().moves["draft_9"] == "Draft Cinderpup #10"
+    env.step("draft_9")
+    assert "draft_9" not in cardclash.view_of(env.setup, env.view().position()).legal_actions
+    states = random_play(env.setup, 4).final_states
+    names, held = PODMOBS.components(states, env.setup.options)["mob"]
+    assert names == ["Cinderpup"] and held.all()
+    with pytest.raises(CardclashError, match="has 9 mobs"):
+        set_up("podmobs", cards=with_pups(9))
+    with pytest.raises(CardclashError, match="at most 24 items"):
+        read_cards({"items": [{"name": name, "ap": 1, "copies": 13} for name in "AB"]})

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...contract import Cells, Game, GameState, GameTable, Log, open_stream, rule
+from ...contract.chance import uint64
 from ...contract.observation import Layout, Observation
 from ...contract.state import Status, count_losers, has_lost, is_over
 from ...contract.state import payoff as win_or_lose
@@ -14,6 +15,8 @@ from ...contract.state import payoff as win_or_lose
 ENGINE_STREAM = 0xFFFF
 NO_ACTION = -1
 EVERY_SEAT = 0xFF
+#: Scaling skips a longer stretch of numbers whose unit is 1.
+LONGEST_GAP = 256
 
 
 class Results(NamedTuple):
@@ -155,8 +158,9 @@ def settling(dynamics: Dynamics, players: int) -> Callable[..., None]:
 def whole_observation(dynamics: Dynamics, observation: type[Observation]) -> Callable[..., None]:
     """The game's `observe`, on a cleared vector that is then scaled. Its size is compiled in."""
     game_observe, scale = dynamics.observe, Layout(observation).scale
-    size, scaled = len(scale), np.flatnonzero(scale != 1).tolist()
-    first, stop = (scaled[0], scaled[-1] + 1) if scaled else (0, 0)
+    size, scaled = len(scale), np.flatnonzero(scale != 1)
+    runs = np.split(scaled, 1 + np.flatnonzero(np.diff(scaled) > LONGEST_GAP))
+    spans = tuple((run.item(0), run.item(-1) + 1) if len(run) else (0, 0) for run in runs)
 
     @rule
     def observe(state: GameState, table: GameTable, seat: int, fields: Any, vector: Cells) -> None:
@@ -164,7 +168,9 @@ def whole_observation(dynamics: Dynamics, observation: type[Observation]) -> Cal
         for column in range(size):
             vector[column] = 0
         game_observe(state, table, seat, fields)
-        for column in range(first, stop):
-            vector[column] *= scale[column]
+        for first, stop in spans:
+            # Unsigned, so that indexing need not allow for negative columns.
+            for column in range(uint64(first), uint64(stop)):
+                vector[column] *= scale[column]
 
     return observe

@@ -7,22 +7,13 @@ from functools import lru_cache
 from ...contract.scene import Move
 from ...errors import joined
 from ..actions import NAMES
-from ..cards import CardSet, Region
-from ..mobs import can_act, can_attack, can_cast, damage_of_hit, fielded
+from ..card_table import support_of
+from ..effects import Target, Verb
+from ..language import effects_of
 from ..options import PodmobsOptions
-from ..state import ABILITIES, FIELD, NOBODY, TEAM, MobState, Phase, State
-from ..support import card_in_play
-from ..table import (
-    ABILITY_BONUS,
-    ADVANTAGE,
-    ATTACK_BONUS,
-    CHART,
-    DISADVANTAGE,
-    HALVES_TAKEN,
-    MISS,
-    NEUTRAL,
-    build_table,
-)
+from ..rules.mobs import can_act, can_attack, can_cast, damage_of_hit, fielded, matchup_of
+from ..state import ABILITIES, FIELD, TEAM, MobState, Phase, State
+from ..table import ADVANTAGE, ATTACK_BONUS, DISADVANTAGE, HALVES_TAKEN, MISS, NEUTRAL, build_table
 from .text import names_under_way
 
 PROMPTS = {
@@ -30,7 +21,7 @@ PROMPTS = {
     Phase.PICKING_ITEMS: "Pick an item.",
     Phase.FIELDING: "Put a mob on the field.",
     Phase.CHOOSING_CASTER: "Who casts {card}?",
-    Phase.CHOOSING_TARGET: "Choose the target of {card}.",
+    Phase.CHOOSING_TARGET: "Choose the {target} of {card}.",
     Phase.DEFENDING: "{mob} faces {damage} damage.",
     Phase.LUCKY_DAMAGE: "Choose a mob to lose 3 health.",
     Phase.LUCKY_HEALTH: "Choose a mob to gain 3 temporary health.",
@@ -69,12 +60,10 @@ def _deeds(legal: Sequence[int]) -> str:
     return f"{joined(deeds, 'or').capitalize()}, for 1 AP." if deeds else "No mob can act."
 
 
-def _stakes(state: State, cards: CardSet) -> str:
-    attacker, defender = (
-        Region[cards.mobs[state.mobs[spot].card].region.upper()]
-        for spot in ((state.active, state.actor), (state.player, state.struck))
-    )
-    halves = HALVES_TAKEN[ADVANTAGE if CHART[attacker][0] == defender else DISADVANTAGE]
+def _stakes(state: State, options: PodmobsOptions) -> str:
+    table, attacker = _table_of(options), state.mobs[state.active, state.actor]
+    defender = state.mobs[state.player, state.struck]
+    halves = HALVES_TAKEN[matchup_of(table, table.cards, attacker.card, defender.card)]
     changes = [
         f"a {die} makes it {(state.damage * half + 1) // 2}"
         for die, half in enumerate(halves, 1)
@@ -83,28 +72,33 @@ def _stakes(state: State, cards: CardSet) -> str:
     return f" If you roll, {joined(changes)}."
 
 
-def prompt(state: State, cards: CardSet, legal: Sequence[int]) -> str:
+def prompt(state: State, options: PodmobsOptions, legal: Sequence[int]) -> str:
     if state.phase == Phase.ACTING:
         return _deeds(legal)
-    asked = PROMPTS[Phase(state.phase)].format(**names_under_way(state, cards))
-    return asked + (_stakes(state, cards) if state.phase == Phase.DEFENDING else "")
+    asked = PROMPTS[Phase(state.phase)].format(**names_under_way(state, options.card_set))
+    return asked + (_stakes(state, options) if state.phase == Phase.DEFENDING else "")
 
 
 def _attack_note(options: PodmobsOptions, attacker: MobState, defender: MobState) -> str:
     table = _table_of(options)
-    matchup = table.matchup[attacker.card, defender.card]
+    matchup = matchup_of(table, table.cards, attacker.card, defender.card)
     bonuses = (bonus for bonus in ATTACK_BONUS[matchup] if bonus != MISS)
-    hits = [damage_of_hit(table, attacker, defender, bonus) for bonus in bonuses]
+    hits = [damage_of_hit(table.cards, attacker, defender, bonus) for bonus in bonuses]
     damage = "–".join(map(str, sorted({min(hits), max(hits)})))
     return f"{MATCHUPS[matchup]}: {damage} damage, {len(hits)} in 6 hit"
 
 
-def _cast_note(state: State, options: PodmobsOptions, target: MobState) -> str:
-    table = _table_of(options)
-    if state.actor == NOBODY or not card_in_play(state, table).damage:
+def _cast_note(state: State, options: PodmobsOptions, side: int, target: MobState) -> str:
+    if not (0 <= state.slot < ABILITIES and options.ability_matchups):
         return ""
-    matchup = table.matchup[state.mobs[state.active, state.actor].card, target.card]
-    bonus: int = ABILITY_BONUS[matchup]
+    table, picked = _table_of(options), Target.ENEMY if side else Target.ALLY
+    effects = effects_of(options.card_set.support(state.support[state.active, state.slot]))
+    if not any((effect.verb, effect.target) == (Verb.DEAL, picked) for effect in effects):
+        return ""
+    matchup = matchup_of(
+        table, table.cards, state.mobs[state.active, state.actor].card, target.card
+    )
+    bonus: int = table.ability_bonus[matchup]
     return MATCHUPS[matchup] + f": {bonus:+} damage" * (bonus != 0)
 
 
@@ -114,7 +108,7 @@ def reasons(state: State, options: PodmobsOptions) -> dict[str, str]:
     field = [state.mobs[seat, place] for place in range(FIELD)]
     if state.phase == Phase.CHOOSING_CASTER:
         for place, mob in enumerate(field):
-            cost = card_in_play(state, table).cost
+            cost = support_of(table.cards, state.support[seat, state.slot]).cost
             found[mob_id(seat, place)] = f"Needs {cost} mana" if can_act(mob) else "Is stunned"
     if state.phase != Phase.ACTING:
         return found
@@ -124,10 +118,10 @@ def reasons(state: State, options: PodmobsOptions) -> dict[str, str]:
     for place in range(FIELD, TEAM):
         found[mob_id(seat, place)] = "Swap a mob out for it"
     for slot, number in enumerate(state.support[seat]):
-        card, why = table.support[number], "No enemy on the field"
+        card, why = support_of(table.cards, number), "No enemy on the field"
         if not fielded(state, seat):
             why = "Summon a mob first"
-        elif slot < ABILITIES and not any(can_cast(mob, card) for mob in field):
+        elif card.needs_caster and not any(can_cast(mob, card) for mob in field):
             why = (
                 f"No caster with {card.cost} mana"
                 if any(map(can_act, field))
@@ -166,7 +160,9 @@ def label_move(state: State, options: PodmobsOptions, action: int) -> Move:
             return on_mobs("Summon {}", (0, place), verb="Summon")
         case "target", [side, place]:
             return on_mobs(
-                "Target {}", (side, place), note=_cast_note(state, options, mob_at(side, place))
+                "Target {}",
+                (side, place),
+                note=_cast_note(state, options, side, mob_at(side, place)),
             )
         case "cast", [place]:
             return on_mobs("Cast with {}", (0, place))

@@ -17,6 +17,7 @@ TAGS = {
     Happening.ATTACK_CHANGED: "{:+} attack",
     Happening.DEFENCE_CHANGED: "{:+} defence",
     Happening.STUNNED: "Stunned ({})",
+    Happening.POISONED: "Poison {}",
 }
 
 
@@ -34,9 +35,11 @@ def stage(scene: Scene, event: Event, options: PodmobsOptions, after: Scene) -> 
     match kind:
         case Happening.ATTACKED:
             return on_mobs(replace, event.a, event.b).with_roll(die_of(event))
+        case Happening.SET_OFF | Happening.SINGLED_OUT | Happening.SICKENED:
+            return on_mobs(replace)
         case Happening.HIT:
             return None if event.a else scene
-        case Happening.DEFENDED | Happening.LUCKY_DRAW | Happening.ROLLED:
+        case Happening.DEFENDED | Happening.LUCKY_DRAW | Happening.ROLLED | Happening.ROLLED_AMOUNT:
             return scene.with_roll(die_of(event))
         case Happening.PLAYED:
             face = replace(support_face(cards, event.a), lit=True)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from ...contract import Event, has_lost, seat_name
-from ..cards import MAX_ABILITIES, CardSet, SupportCard
+from ..cards import MAX_ABILITIES, CardSet, MobCard
+from ..effects import FOR_GOOD, Target, Trigger, Verb
+from ..language import effects_of, verbs_of
 from ..options import PodmobsOptions
 from ..state import (
     ABILITIES,
     FIELD,
-    LAST_ROUND,
     NO_CARD,
     TEAM,
     Happening,
@@ -17,6 +18,7 @@ from ..state import (
     Pile,
     State,
 )
+from .wording import describe, lasting, mob_lines, turns
 
 SITUATIONS = {
     Phase.DRAFTING: "drafts a mob",
@@ -24,7 +26,7 @@ SITUATIONS = {
     Phase.FIELDING: "puts a mob on the field",
     Phase.ACTING: "chooses an action",
     Phase.CHOOSING_CASTER: "chooses who casts {card}",
-    Phase.CHOOSING_TARGET: "chooses the target of {card}",
+    Phase.CHOOSING_TARGET: "chooses the {target} of {card}",
     Phase.DEFENDING: "may roll in defence: {mob} faces {damage} damage",
     Phase.LUCKY_DAMAGE: "chooses a mob to lose 3 health",
     Phase.LUCKY_HEALTH: "chooses an own mob to gain 3 temporary health",
@@ -48,55 +50,34 @@ PILES = {
 }
 
 
-def turns(count: int) -> str:
-    return f"{count} turn" if count == 1 else f"{count} turns"
-
-
-def effects_of(card: SupportCard) -> list[str]:
-    lasting = f"for {turns(card.turns)}"
-    effects = [
-        (card.damage, f"{card.damage} damage"),
-        (card.heal, f"heal {card.heal}"),
-        (card.mana, f"{card.mana:+} mana"),
-        (card.shield, f"{card.shield} temporary health {lasting}"),
-        (card.attack, f"{card.attack:+} attack {lasting}"),
-        (card.defence, f"{card.defence:+} defence {lasting}"),
-        (card.stun, f"stun for {turns(card.stun)}"),
-        (card.ap, f"+{card.ap} AP"),
-    ]
-    return [words for stated, words in effects if stated]
-
-
-def describe(card: SupportCard) -> str:
-    terms = [
-        (card.cost, f"{card.cost} mana"),
-        (card.roll > 1, f"roll {card.roll}+"),
-        (card.target != "none", card.target),
-    ]
-    parts = (", ".join(words for stated, words in terms if stated), ", ".join(effects_of(card)))
-    return f"{card.name} ({': '.join(filter(None, parts))})"
-
-
 def describe_mob(mob: MobState, cards: CardSet) -> str:
     card = cards.mobs[mob.card]
     effects = [
         (mob.lucky_health, f"{mob.lucky_health} lucky health"),
-        (mob.shield, f"{mob.shield} temporary health for {turns(mob.shield_turns)}"),
+        (mob.shield, f"{mob.shield} temporary health {lasting(mob.shield_turns)}"),
         (mob.attack_change, f"{mob.attack_change:+} attack for {turns(mob.attack_turns)}"),
         (mob.defence_change, f"{mob.defence_change:+} defence for {turns(mob.defence_turns)}"),
         (mob.stun_turns, f"stunned for {turns(mob.stun_turns)}"),
+        (mob.poison, f"poison {mob.poison} {lasting(mob.poison_turns)}"),
+        (mob.attack_gain, f"{mob.attack_gain:+} attack for good"),
+        (mob.defence_gain, f"{mob.defence_gain:+} defence for good"),
     ]
-    return (
+    numbers = (
         f"{card.name:<13} {card.region.title():<5}  attack {card.attack}  defence {card.defence}  "
         f"health {mob.health}/{card.health}  mana {mob.mana}/{card.mana}"
-    ) + "".join(f"; {words}" for present, words in effects if present)
+    )
+    return "; ".join([numbers, *(words for has, words in effects if has)]) + _own_effects(card)
+
+
+def _own_effects(card: MobCard) -> str:
+    return "".join(f"  ({line})" for line in mob_lines(card))
 
 
 def render(state: State, options: PodmobsOptions, seat: int | None) -> str:
     cards, title = options.card_set, "Podmobs, set-up"
     if state.rounds:
         turn = f"{seat_name(state.active)} has {state.ap} AP"
-        title = f"Podmobs, round {state.rounds} of {LAST_ROUND}: {turn}"
+        title = f"Podmobs, round {state.rounds} of {options.max_rounds}: {turn}"
     lines = [title, *_offer(state, cards)]
     for owner in range(options.players):
         side = (owner - (state.player if seat is None else seat)) % options.players
@@ -106,7 +87,11 @@ def render(state: State, options: PodmobsOptions, seat: int | None) -> str:
             continue
         deck = state.shuffled[owner] + state.under_count[owner]
         lines.append(heading + (f"  hand {state.held[owner]}  deck {deck}" if state.rounds else ""))
+        if state.next_ap[owner]:
+            lines[-1] += f"  {state.next_ap[owner]:+} AP next turn"
         lines += _team(state, cards, owner)
+        if fallen := revivable(state, cards, owner):
+            lines.append(f"  fallen  {', '.join(fallen)}")
     if not state.status:
         situation = SITUATIONS[Phase(state.phase)].format(**names_under_way(state, cards))
         lines.append(f"{seat_name(state.player)} {situation}")
@@ -115,9 +100,23 @@ def render(state: State, options: PodmobsOptions, seat: int | None) -> str:
 
 def names_under_way(state: State, cards: CardSet) -> dict[str, object]:
     """The card that is being played, and the mob and damage of a hit that waits."""
-    card = cards.support(state.support[state.active, state.slot]).name if state.slot >= 0 else ""
     struck = cards.mobs[state.mobs[state.player, state.struck].card]
-    return {"card": card, "mob": struck.name, "damage": state.damage}
+    names = {"card": "", "target": "target", "mob": struck.name, "damage": state.damage}
+    if state.slot >= 0:
+        card = cards.support(state.support[state.active, state.slot])
+        names["card"] = card.name
+        if {Target.ALLY, Target.ENEMY} <= {effect.target for effect in effects_of(card)}:
+            names["target"] = "allied target" if state.aimed else "enemy target"
+    return names
+
+
+def revivable(state: State, cards: CardSet, owner: int) -> list[str]:
+    """A player's fallen mobs in the order that they would come back, if any card revives."""
+    if not (state.rounds and Verb.REVIVE in verbs_of(cards)):
+        return []
+    team = (state.mobs[owner, place] for place in range(TEAM))
+    fallen = [cards.mobs[card] for card in sorted(mob.card for mob in team if not mob.health)]
+    return [mob.name for mob in sorted(fallen, key=lambda mob: -mob.health)]
 
 
 def places_fielded(state: State, owner: int) -> int:
@@ -132,7 +131,7 @@ def _offer(state: State, cards: CardSet) -> Iterator[str]:
                 yield (
                     f"  {number:>2} {mob.name:<13} {mob.region.title():<5}  attack {mob.attack}  "
                     f"defence {mob.defence}  health {mob.health}  mana {mob.mana}"
-                )
+                ) + _own_effects(mob)
     elif state.phase == Phase.PICKING_ITEMS:
         for number, item in enumerate(cards.items):
             if not state.picked >> number & 1:
@@ -176,6 +175,8 @@ def narrate(event: Event, options: PodmobsOptions) -> str:
             return f"{who} draws a card."
         case Happening.DREW:
             return f"{who} now holds {cards.support(a).name}."
+        case Happening.DISCARDED:
+            return f"{cards.support(a).name} gives way to a card that nobody took."
         case Happening.LUCKY_DRAW:
             return f"{who} takes the Lucky Draw and rolls {a}: {LUCKY_DRAWS[a]}."
         case Happening.ATTACKED:
@@ -209,8 +210,11 @@ def narrate(event: Event, options: PodmobsOptions) -> str:
         case Happening.MANA_CHANGED:
             return f"{mob()} {'loses' if b < 0 else 'gains'} {abs(b)} mana and has {c}."
         case Happening.SHIELDED:
-            lasting = f"for {turns(c)}" if c else f"until {who}'s next turn"
-            return f"{mob()} has {b} temporary health {lasting}."
+            until = lasting(c) if c else f"until {who}'s next turn"
+            return f"{mob()} has {b} temporary health {until}."
+        case Happening.ATTACK_CHANGED | Happening.DEFENCE_CHANGED if c == FOR_GOOD:
+            stat = "attack" if event.kind == Happening.ATTACK_CHANGED else "defence"
+            return f"{mob()} {'loses' if b < 0 else 'gains'} {abs(b)} {stat} for good."
         case Happening.ATTACK_CHANGED:
             return f"{mob()} has {b:+} attack for {turns(c)}."
         case Happening.DEFENCE_CHANGED:
@@ -218,7 +222,23 @@ def narrate(event: Event, options: PodmobsOptions) -> str:
         case Happening.STUNNED:
             return f"{mob()} is stunned for {turns(b)}."
         case Happening.GAINED_AP:
-            return f"{who} gains {a} AP."
+            return f"{who} {'loses' if a < 0 else 'gains'} {abs(a)} AP."
+        case Happening.AP_PROMISED:
+            return f"{who}'s next turn has {f'{a:+}' if a else 'the usual'} AP."
+        case Happening.SET_OFF:
+            return f"{mob()}'s effect acts ({'; '.join(mob_lines(cards.mobs[a], Trigger(b)))})."
+        case Happening.ROLLED_AMOUNT:
+            return f"{who} rolls {a} with {b}d{c}."
+        case Happening.SINGLED_OUT:
+            return f"Chance picks {mob()}."
+        case Happening.POISONED:
+            return f"{mob()} has poison {b} {lasting(c)}."
+        case Happening.SICKENED:
+            return f"Poison acts on {mob()}."
+        case Happening.REVIVED if a == NO_CARD:
+            return f"{who} has no mob to revive."
+        case Happening.REVIVED:
+            return f"{mob()} comes back with {b} health."
         case Happening.ENDED_TURN:
             return f"{who} ends the turn with {a} AP unused."
         case Happening.PUT_OUT:

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ...contract import rule
-from ..mobs import attack_of, defence_of, stamina
+from ..rules.mobs import attack_of, defence_of, stamina
 from ..state import FIELD, TEAM, State
-from ..table import MAX_MARGIN, Table
+from ..table import MAX_MARGIN, Table, cards_of
 from .features import DAMAGE, ENDURANCE, OFFERED_MOB_COLUMNS, MobColumn
 
 OFFERED_MOB_WIDTH, DAMAGE_UNIT = len(OFFERED_MOB_COLUMNS), DAMAGE.unit
@@ -48,14 +48,16 @@ def observe_enemy(
 ) -> None:
     """Written without a branch on empty places, which a batch would often mispredict."""
     enemy = state.mobs[table.seat_at[seat, side], place]
-    rival, attack, defence = enemy.card, attack_of(table, enemy), defence_of(table, enemy)
+    cards = cards_of(state, table)
+    attack, defence = attack_of(cards, enemy), defence_of(cards, enemy)
+    rival = cards.mobs[enemy.card].region
     all_dealt = all_taken = most_dealt = most_taken = 0.0
     for own in range(TEAM):
         ally = state.mobs[seat, own]
-        lives = ally.health > 0
-        ours, theirs = table.matchup[ally.card, rival], table.matchup[rival, ally.card]
-        dealt = table.mean_damage[ours, MAX_MARGIN + attack_of(table, ally) - defence] * lives
-        taken = table.mean_damage[theirs, MAX_MARGIN + attack - defence_of(table, ally)] * lives
+        lives, region = ally.health > 0, cards.mobs[ally.card].region
+        ours, theirs = table.matchup[region, rival], table.matchup[rival, region]
+        dealt = table.mean_damage[ours, MAX_MARGIN + attack_of(cards, ally) - defence] * lives
+        taken = table.mean_damage[theirs, MAX_MARGIN + attack - defence_of(cards, ally)] * lives
         all_dealt, all_taken = all_dealt + dealt, all_taken + taken
         out.mobs[0, own, MobColumn.MEAN_DEALT] += dealt
         out.mobs[0, own, MobColumn.ENDURANCE] += taken
@@ -65,7 +67,7 @@ def observe_enemy(
             out.mobs[0, own, MobColumn.THREAT] = max(out.mobs[0, own, MobColumn.THREAT], dealt)
             out.mobs[0, own, MobColumn.DANGER] = max(out.mobs[0, own, MobColumn.DANGER], taken)
         if own < FIELD and place < FIELD:
-            out.matchup[side - 1, place, own] = table.ability_bonus[ours] * lives
+            out.matchup[side - 1, place, own] = table.lean[ours] * lives
             out.damage_dealt[side - 1, place, own] = dealt
             out.damage_taken[side - 1, place, own] = taken
     out.mobs[side, place, MobColumn.MEAN_DEALT] = all_taken / max(allies, 1)
@@ -79,14 +81,16 @@ def observe_enemy(
 @rule
 def observe_offered_trades(state: State, table: Table, seat: int, card: int, out: Any) -> None:
     """How a mob on offer would fare against those that the opponents have drafted."""
-    mob, enemies, dealt, taken = table.mobs[card], 0, 0.0, 0.0
+    cards = cards_of(state, table)
+    mob, enemies, dealt, taken = cards.mobs[card], 0, 0.0, 0.0
     for side in range(1, len(out.seat)):
         for place in range(TEAM):
             enemy = state.mobs[table.seat_at[seat, side], place]
             if not enemy.health:
                 break
-            rival = table.mobs[enemy.card]
-            ours, theirs = table.matchup[card, enemy.card], table.matchup[enemy.card, card]
+            rival = cards.mobs[enemy.card]
+            ours = table.matchup[mob.region, rival.region]
+            theirs = table.matchup[rival.region, mob.region]
             dealt += table.mean_damage[ours, MAX_MARGIN + mob.attack - rival.defence]
             taken += table.mean_damage[theirs, MAX_MARGIN + rival.attack - mob.defence]
             enemies += 1

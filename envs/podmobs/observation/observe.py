@@ -3,15 +3,22 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from ...contract import Feature, Observation, rule
-from ..cards import MAX_EXTRA_AP, MAX_HEALTH, MAX_ITEMS, MAX_MOBS
-from ..mobs import attack_of, defence_of, health_left
+from ..card_table import support_of
+from ..cards import MAX_ABILITIES, MAX_ITEMS, MAX_MOBS
+from ..effects import FOR_GOOD, MAX_EXTRA_AP, MAX_HEALTH
 from ..options import PodmobsOptions
+from ..rules.deck import deal_abilities, draw_shuffled
+from ..rules.mobs import attack_of, defence_of, health_left, matchup_of
+from ..rules.support import card_in_play
 from ..state import (
     ABILITIES,
     AP_PER_TURN,
     FIELD,
     LAST_ROUND,
+    MOST_AP_GAINED,
     NO_CARD,
     NOBODY,
     SUPPORT,
@@ -20,8 +27,7 @@ from ..state import (
     Pile,
     State,
 )
-from ..support import deal_abilities, draw_shuffled
-from ..table import Table
+from ..table import Table, cards_of
 from .features import (
     CARD_COLUMNS,
     ENDURANCE,
@@ -32,25 +38,38 @@ from .features import (
     Columns,
     MobColumn,
     SupportColumn,
+    units,
 )
 from .matchups import observe_attacks, observe_offered_trades
 
 CARD_WIDTH, OFFERED_MOB_WIDTH = len(CARD_COLUMNS), len(OFFERED_MOB_COLUMNS)
 OFFER_SIZE = max(MAX_MOBS * OFFERED_MOB_WIDTH, MAX_ITEMS * CARD_WIDTH)
-MAX_AP = AP_PER_TURN + SUPPORT * MAX_EXTRA_AP
+CARD_SCALE = 1 / np.array(units(CARD_COLUMNS), np.float32)
+MOB_SCALE = 1 / np.array(units(OFFERED_MOB_COLUMNS), np.float32)
 
 
-def rows(*shape: int, columns: Columns, doc: str) -> Feature:
+def rows(*shape: int, columns: Columns, doc: str, **more: Any) -> Feature:
     low, high, unit = zip(*columns.values(), strict=True)
-    return Feature(*shape, len(columns), low=low, high=high, unit=unit, doc=doc)
+    return Feature(*shape, len(columns), low=low, high=high, unit=unit, doc=doc, **more)
+
+
+def _most_ap(options: PodmobsOptions) -> int:
+    usual = max(options.ap_per_turn, options.opening_ap)
+    return usual + MOST_AP_GAINED + MAX_EXTRA_AP * options.is_open
+
+
+def _longest_shield(options: PodmobsOptions) -> list[int]:
+    """By column of a mob."""
+    longest = FOR_GOOD if options.is_open else 0
+    return [longest if name == "shield_turns" else 0 for name in MOB_COLUMNS]
 
 
 def observation_of(options: PodmobsOptions) -> type[Observation]:
-    return _observation(options.players)
+    return plain_observation(options.players)
 
 
 @cache
-def _observation(sides: int) -> type[Observation]:
+def plain_observation(sides: int) -> type[Observation]:
     pairs = (sides - 1, FIELD, FIELD)
     scaled = [*CARD_COLUMNS.values(), *OFFERED_MOB_COLUMNS.values()]
 
@@ -59,8 +78,15 @@ def _observation(sides: int) -> type[Observation]:
         to_move = Feature(doc="1 if the decision is one's own")
         active = Feature(sides, doc="The side whose turn it is")
         seat = Feature(sides, doc="One's own place in the turn order")
-        rounds = Feature(high=LAST_ROUND, unit=16, doc="The round, or 0 before the battle")
-        ap = Feature(high=MAX_AP, unit=2, doc="AP left in this turn")
+        rounds = Feature(
+            high=LAST_ROUND,
+            reaches=lambda options: options.max_rounds,
+            unit=16,
+            doc="The round, or 0 before the battle",
+        )
+        ap = Feature(
+            high=AP_PER_TURN + MOST_AP_GAINED, reaches=_most_ap, unit=2, doc="AP left in this turn"
+        )
         may_draw_lucky = Feature(doc="1 while the Lucky Draw is still open")
         one_attack_per_mob = Feature(doc="The option")
         health = Feature(sides, high=TEAM * MAX_HEALTH, unit=64, doc="Each side's health in all")
@@ -76,7 +102,13 @@ def _observation(sides: int) -> type[Observation]:
         )
         held = Feature(sides, high=SUPPORT, unit=2, doc="Support cards in each hand")
         shuffled = Feature(sides, high=SUPPORT, unit=2, doc="Support cards never yet drawn")
-        mobs = rows(sides, TEAM, columns=MOB_COLUMNS, doc="Mobs by side and place; zeros if empty")
+        mobs = rows(
+            sides,
+            TEAM,
+            columns=MOB_COLUMNS,
+            reaches=_longest_shield,
+            doc="Mobs by side and place; zeros if empty",
+        )
         support = rows(
             sides,
             SUPPORT,
@@ -112,6 +144,7 @@ def _observation(sides: int) -> type[Observation]:
 
 @rule
 def observe(state: State, table: Table, seat: int, out: Any) -> None:
+    cards = cards_of(state, table)
     out.phase[state.phase] = out.seat[seat] = 1
     out.to_move = state.player == seat
     out.rounds, out.ap, out.may_draw_lucky = state.rounds, state.ap, state.may_draw_lucky
@@ -127,29 +160,42 @@ def observe(state: State, table: Table, seat: int, out: Any) -> None:
             out.struck[side, state.struck], out.hit = 1, state.damage
             attacker = state.mobs[state.active, state.actor]
             struck = state.mobs[owner, state.struck]
-            out.hit_matchup = table.ability_bonus[table.matchup[attacker.card, struck.card]]
+            out.hit_matchup = table.lean[matchup_of(table, cards, attacker.card, struck.card)]
     observe_attacks(state, table, seat, out)
     if state.actor != NOBODY:
         out.actor[state.actor] = 1
     if state.slot != NOBODY:
-        card = state.support[state.active, state.slot]
+        in_play = card_in_play(state, table)
         for column in range(CARD_WIDTH):
-            out.in_play[column] = table.card_rows[card, column]
+            out.in_play[column] = in_play.columns[column]
+    if state.phase < Phase.FIELDING:
+        observe_offer(state, table, seat, out)
+
+
+@rule
+def observe_offer(state: State, table: Table, seat: int, out: Any) -> None:
+    cards = cards_of(state, table)
     if state.phase == Phase.DRAFTING:
-        for card in range(table.mob_count):
+        for card in range(cards.mob_count):
             if not state.drafted >> card & 1:
-                for cell in range(card * OFFERED_MOB_WIDTH, (card + 1) * OFFERED_MOB_WIDTH):
-                    out.offer[cell] = table.offered_mobs[cell]
+                mob, row = cards.mobs[card], card * OFFERED_MOB_WIDTH
+                out.offer[row + mob.region] = 1
+                out.offer[row + MobColumn.ATTACK] = mob.attack * MOB_SCALE[MobColumn.ATTACK]
+                out.offer[row + MobColumn.DEFENCE] = mob.defence * MOB_SCALE[MobColumn.DEFENCE]
+                out.offer[row + MobColumn.HEALTH] = mob.health * MOB_SCALE[MobColumn.HEALTH]
+                out.offer[row + MobColumn.MANA] = mob.mana * MOB_SCALE[MobColumn.MANA]
                 observe_offered_trades(state, table, seat, card, out)
-    elif state.phase == Phase.PICKING_ITEMS:
-        for item in range(table.item_count):
-            if not state.picked >> item & 1:
-                for cell in range(item * CARD_WIDTH, (item + 1) * CARD_WIDTH):
-                    out.offer[cell] = table.offered_items[cell]
+        return
+    for item in range(cards.item_count):
+        if not state.picked >> item & 1:
+            columns = support_of(cards, MAX_ABILITIES + item).columns
+            for column in range(CARD_WIDTH):
+                out.offer[item * CARD_WIDTH + column] = columns[column] * CARD_SCALE[column]
 
 
 @rule
 def observe_mobs(state: State, table: Table, owner: int, side: int, out: Any) -> None:
+    cards = cards_of(state, table)
     places_filled = FIELD if state.rounds else 0
     if state.phase == Phase.FIELDING:
         places_filled = min(state.picks - FIELD * owner, FIELD)
@@ -158,10 +204,10 @@ def observe_mobs(state: State, table: Table, owner: int, side: int, out: Any) ->
         if mob.health == 0:
             continue
         out.on_field[side] += place < places_filled
-        stats = table.mobs[mob.card]
+        stats = cards.mobs[mob.card]
         out.mobs[side, place, stats.region] = 1
-        out.mobs[side, place, MobColumn.ATTACK] = attack_of(table, mob)
-        out.mobs[side, place, MobColumn.DEFENCE] = defence_of(table, mob)
+        out.mobs[side, place, MobColumn.ATTACK] = attack_of(cards, mob)
+        out.mobs[side, place, MobColumn.DEFENCE] = defence_of(cards, mob)
         out.mobs[side, place, MobColumn.HEALTH] = mob.health
         out.mobs[side, place, MobColumn.MANA] = mob.mana
         out.mobs[side, place, MobColumn.FULL_HEALTH] = stats.health
@@ -179,14 +225,25 @@ def observe_mobs(state: State, table: Table, owner: int, side: int, out: Any) ->
 
 
 @rule
+def is_shown(state: State, owner: int, side: int, slot: int) -> bool:
+    """Whether a support card is known, and is not used up."""
+    is_known = side == 0 or slot >= ABILITIES or state.played[owner, slot] != 0
+    is_there = state.support[owner, slot] != NO_CARD and state.pile[owner, slot] != Pile.GONE
+    return bool(is_known and is_there)
+
+
+@rule
 def observe_support(state: State, table: Table, owner: int, side: int, out: Any) -> None:
     for slot in range(SUPPORT):
-        card, pile = state.support[owner, slot], state.pile[owner, slot]
-        followed = side == 0 or state.played[owner, slot] != 0
-        if card == NO_CARD or pile == Pile.GONE or (slot < ABILITIES and not followed):
+        if not is_shown(state, owner, side, slot):
             continue
+        card, pile = (
+            support_of(cards_of(state, table), state.support[owner, slot]),
+            state.pile[owner, slot],
+        )
+        followed = side == 0 or state.played[owner, slot] != 0
         for column in range(CARD_WIDTH):
-            out.support[side, slot, column] = table.card_rows[card, column]
+            out.support[side, slot, column] = card.columns[column]
         out.support[side, slot, SupportColumn.AVAILABLE] = 1
         out.support[side, slot, SupportColumn.IN_HAND] = followed & (pile == Pile.HAND)
         out.support[side, slot, SupportColumn.PLAYED] = state.played[owner, slot]

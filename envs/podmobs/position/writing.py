@@ -1,11 +1,12 @@
 """From a state of Podmobs to its position. `reading` goes the other way."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from ..cards import CardSet
+from ..card_table import as_columns, support_row
+from ..cards import MAX_ABILITIES, MAX_ITEMS, CardSet, as_document
 from ..display.text import places_fielded
+from ..effects import FOR_GOOD, Region
 from ..observation.features import CARD_COLUMNS, OFFERED_MOB_COLUMNS, units
 from ..options import PodmobsOptions
 from ..state import (
@@ -15,34 +16,58 @@ from ..state import (
     NOBODY,
     SUPPORT,
     TEAM,
+    DrawingState,
     Phase,
     Pile,
     State,
 )
-from ..table import ADVANTAGE, ATTACK_BONUS, CHART, DISADVANTAGE, HALVES_TAKEN, MISS, NEUTRAL, Table
-from .format import Effect, Hit, Mob, Player, Support, Turn, Written
+from ..table import (
+    ADVANTAGE,
+    ATTACK_BONUS,
+    CHART,
+    DISADVANTAGE,
+    HALVES_TAKEN,
+    MISS,
+    NEUTRAL,
+    Table,
+    cards_of,
+    leans,
+)
+from .format import Hit, Mob, Player, Support, Timed, TurnSoFar, Written
 from .reading import LUCKY_PHASES, PILES, Reading
 
 
 class PodmobsPosition(Written):
     """Before the battle, the phase and whose pick it is follow from the cards taken."""
 
-    formulas = Path(__file__).with_name("formulas.toml")
+    formulas: ClassVar[Path | None] = Path(__file__).with_name("formulas.toml")
 
     @classmethod
     def of(cls, state: State, table: Table, options: PodmobsOptions, **common: Any) -> Self:
-        owners, cards = range(options.players), options.card_set
-        players = [_player(state, cards, owner, owner == common["seat"]) for owner in owners]
-        return cls(turn=_turn(state) if state.rounds else None, players=players, **common)
+        cards, is_plain = options.card_set, cards_of(state, table).is_plain
+        players = [
+            _player(state, cards, owner, owner == common["seat"], is_plain)
+            for owner in range(options.players)
+        ]
+        gone = (card for card in range(MAX_ABILITIES + MAX_ITEMS) if state.discarded >> card & 1)
+        return cls(
+            turn=_turn(state, cards) if state.rounds else None,
+            players=players,
+            discarded=[cards.support(card).name for card in gone] if state.discarded else [],
+            card_seed=state.drawn.seed if isinstance(state, DrawingState) else None,
+            **common,
+        )
 
     def fill(self, state: State, table: Table, options: PodmobsOptions) -> None:
         Reading(self, state, table, options).fill()
 
     @classmethod
     def constants(cls, table: Table, options: PodmobsOptions) -> dict[str, Any]:
-        leans = DISADVANTAGE, NEUTRAL, ADVANTAGE
+        matchups, names = (DISADVANTAGE, NEUTRAL, ADVANTAGE), [each.name.lower() for each in Region]
+        by_region = zip(names, leans(options.chart_column).tolist(), strict=True)
         return {
-            "cards": asdict(options.card_set),
+            "cards": as_document(_in_columns(options.card_set)),
+            "leans": {name: dict(zip(names, row, strict=True)) for name, row in by_region},
             "chart": {
                 region.name.lower(): {
                     "advantage": good.name.lower(),
@@ -51,31 +76,54 @@ class PodmobsPosition(Written):
                 for region, (good, bad) in CHART.items()
             },
             "attack_bonus": [
-                [None if by == MISS else by for by in ATTACK_BONUS[at]] for at in leans
+                [None if by == MISS else by for by in ATTACK_BONUS[at]] for at in matchups
             ],
-            "halves_taken": [HALVES_TAKEN[at] for at in leans],
+            "halves_taken": [HALVES_TAKEN[at] for at in matchups],
             "offered_mob_units": units(OFFERED_MOB_COLUMNS),
             "card_units": units(CARD_COLUMNS),
         }
 
 
-def _turn(state: State) -> Turn:
+class OpenPosition(PodmobsPosition):
+    """Before the battle, the phase and whose pick it is follow from the cards taken."""
+
+    formulas = None
+
+    @classmethod
+    def constants(cls, table: Table, options: PodmobsOptions) -> dict[str, Any]:
+        return {}
+
+
+def _in_columns(cards: CardSet) -> CardSet:
+    """Formulas read columns, and not sentences."""
+    abilities, items = (
+        tuple(as_columns(support_row(card, is_ability), card.name, card.text) for card in kind)
+        for kind, is_ability in ((cards.abilities, True), (cards.items, False))
+    )
+    return CardSet(cards.mobs, abilities, items)
+
+
+def _turn(state: State, cards: CardSet) -> TurnSoFar:
     hit = None
     if state.phase == Phase.DEFENDING:
         hit = Hit(attacker=state.actor, seat=state.player, target=state.struck, damage=state.damage)
     rolls: dict[int, Any] = {phase: roll for roll, phase in LUCKY_PHASES.items()}
-    return Turn(
+    return TurnSoFar(
         round=state.rounds,
         seat=state.active,
         ap=state.ap,
         may_draw_lucky=bool(state.may_draw_lucky),
         caster=None if hit or state.actor == NOBODY else state.actor,
+        enemy=cards.mobs[state.aimed - 1].name if state.aimed else None,
+        ap_gained=state.ap_gained,
         hit=hit,
         lucky_roll=rolls.get(state.phase),
     )
 
 
-def _player(state: State, cards: CardSet, owner: int, is_own: bool) -> Player:
+def _player(state: State, cards: CardSet, owner: int, is_own: bool, is_plain: bool) -> Player:
+    team = [] if is_plain or not state.rounds else [state.mobs[owner, at] for at in range(TEAM)]
+    fallen = sorted(mob.card for mob in team if not mob.health)
     mobs = [_mob(state.mobs[owner, at], cards) for at in range(TEAM)]
     fielded = places_fielded(state, owner)
     support = [_support(state, cards, owner, slot) for slot in range(SUPPORT)]
@@ -85,12 +133,14 @@ def _player(state: State, cards: CardSet, owner: int, is_own: bool) -> Player:
         abilities=[] if state.phase == Phase.DRAFTING else support[:ABILITIES],
         items=list(filter(None, support[ABILITIES:])),
         cards_in_hand=state.held[owner] if fielded == FIELD and not is_own else None,
+        fallen=[cards.mobs[card].name for card in fallen],
+        next_ap=state.next_ap[owner],
     )
 
 
 def _mob(mob: Any, cards: CardSet) -> Mob | None:
-    def effect(amount: int, turns: int) -> Effect | None:
-        return Effect(amount=amount, turns=turns) if turns else None
+    def effect(amount: int, turns: int) -> Timed | None:
+        return Timed(amount=amount, turns=None if turns == FOR_GOOD else turns) if turns else None
 
     if not mob.health:
         return None
@@ -104,6 +154,9 @@ def _mob(mob: Any, cards: CardSet) -> Mob | None:
         attack_change=effect(mob.attack_change, mob.attack_turns),
         defence_change=effect(mob.defence_change, mob.defence_turns),
         stun_turns=mob.stun_turns,
+        poison=effect(mob.poison, mob.poison_turns),
+        attack_gain=mob.attack_gain,
+        defence_gain=mob.defence_gain,
     )
 
 

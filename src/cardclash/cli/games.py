@@ -1,5 +1,6 @@
 """`cardclash games` and `cardclash solve`: what there is to know about a game."""
 
+import inspect
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
@@ -24,14 +25,19 @@ def games(
     ] = None,
     option: arguments.GameOptions = None,
     write_cards: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Write the game's cards here, to edit.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Write the game's cards here, to edit. For Podmobs, --option card_seeds=7 writes "
+            "a generated set.",
+        ),
     ] = None,
 ) -> None:
     """List the games, or one game's agents, options, actions and observation."""
-    if option and (write_cards or game is None):
-        raise CardclashError("--option is for describing one game, without --write-cards")
+    if option and game is None:
+        raise CardclashError("--option is for describing one game, or writing its cards: name it")
     if write_cards:
-        _write_cards(game, write_cards)
+        _write_cards(game, write_cards, option)
     elif game is None:
         rows = [[name, registry.find_game(name).summary] for name in registry.games()]
         print(table([["id", "game"], *rows], text_columns=2))
@@ -44,12 +50,14 @@ def games(
             print(f"\n{table(rows, text_columns=len(rows[0]))}")
 
 
-def _write_cards(game: str | None, folder: Path) -> None:
+def _write_cards(game: str | None, folder: Path, pairs: list[str] | None) -> None:
     write = registry.find_game(game).write_cards if game else None
-    if write is None:
+    if game is None or write is None:
         able = [name for name in registry.games() if registry.find_game(name).write_cards]
         raise CardclashError(f"--write-cards needs one of these games: {', '.join(able)}")
-    for path in write(folder):
+    if pairs and inspect.getfullargspec(write).varkw is None:
+        raise CardclashError(f"{game} writes only its shipped cards, so drop --option")
+    for path in write(folder, **arguments.game_options(game, pairs)):
         print(path)
 
 

@@ -92,7 +92,7 @@ class Settings(BaseModel):
         0.2, 0, 1, "Games against the baselines; the pool gets the rest"
     )
     rivals: int = _setting(2, 1, 64, "Checkpoints of the pool that are in play at a time")
-    varied_share: float = _setting(0, 0, 1, "Games played with randomly edited cards")
+    varied_share: float = _setting(0, 0, 1, "Games that each play a generated card set")
 
     @property
     def cores(self) -> int:
@@ -181,6 +181,6 @@ def settings_for(game: Game, overrides: Mapping[str, Any]) -> Settings:
         raise CardclashError(f"{game.name} declares no wiring, so it trains only with network=mlp")
     if settings.play_outs and find_heuristic(game) is None:
         raise CardclashError(f"{game.name} has no heuristic, so play_outs must be 0")
-    if settings.varied_share and game.vary is None:
-        raise CardclashError(f"{game.name} cannot vary its cards, so varied_share must be 0")
+    if settings.varied_share and "card_seeds" not in game.options.model_fields:
+        raise CardclashError(f"{game.name} has no option card_seeds, so varied_share must be 0")
     return settings

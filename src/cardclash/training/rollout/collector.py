@@ -191,14 +191,6 @@ class Collector:
         closed = buffer.closed()
         return fresh._hand_out(closed[buffer["games"][closed] < games])
 
-    def _switch_to(self, setup: Setup, policy: Any) -> None:
-        """Cut every game short, at the value that `policy` gives it, and go on with other cards."""
-        self._policy = policy
-        self._cut_short(self._open != NOTHING)
-        needs_history = self._opponents.needs_history
-        self.group.games = tensor_games(setup, len(self._rows), self._device, needs_history)
-        self.moves = 0
-
     def _play(self, policy: Any, critic: Any, goes_on: Callable[[], bool]) -> None:
         if not (critic is None or callable(critic)):
             raise CardclashError("a critic must be a function from observations to values")

@@ -1,11 +1,9 @@
-"""All the games of a run: in groups that threads share out, some with randomly edited cards."""
+"""All the games of a run: in groups that threads share out, some with generated cards."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -20,17 +18,21 @@ from .collector import Collector
 from .opponents import Opponents
 
 LARGEST_GROUP = 1024
-#: The edited sets in play at a time, and the moves of each seat before a set is replaced.
-VARIED_SETS, SET_LIFETIME = 2, 256
+#: The sets that `varied_share` draws from. Later seeds are left for testing.
+TRAINING_SEEDS = "0..99999999"
 #: From observations and masks to the logits, and to the critic's value for each observation.
 Policy = Callable[[Tensor, Tensor], tuple[Tensor, Tensor]]
 
 
-@dataclass
-class _VariedSet:
-    collectors: list[Collector]
-    #: The moves after which it gives way to another.
-    lifetime: int
+def _shares(setup: Setup, settings: Settings) -> list[tuple[Setup, int]]:
+    """The games that are played as they were asked for, and those with generated cards."""
+    varied = round(settings.num_envs * settings.varied_share)
+    if not varied or setup.options_json["card_seeds"]:
+        return [(setup, settings.num_envs)]
+    kept = {name: each for name, each in setup.options_json.items() if name != "cards"}
+    generated = Setup.of(setup.game, setup.compiled, **kept | {"card_seeds": TRAINING_SEEDS})
+    shares = (setup, settings.num_envs - varied), (generated, varied)
+    return [share for share in shares if share[1]]
 
 
 class ParallelCollector:
@@ -48,14 +50,12 @@ class ParallelCollector:
         device: str = "cpu",
         shape_rewards: Any = None,
     ) -> None:
-        self._setup, self._steps, self._opponents = setup, settings.rollout, opponents
-        self._rng, self._lifetime = np.random.default_rng(seed), SET_LIFETIME * setup.players
+        self._steps, self._opponents = settings.rollout, opponents
         self.on_gpu = device != "cpu" and not opponents.needs_history
         is_safe = all(each.thread_safe for each in opponents.distribution if each)
         self._threads = settings.cores if is_safe and not (self.on_gpu or shape_rewards) else 1
         self._rollout: Rollout | None = None
         self.collectors: list[Collector] = []
-        self._varied: list[_VariedSet] = []
         shared = {"gamma": settings.gamma, "gae_lambda": settings.gae_lambda, "arrays": "torch"}
         shared |= {"shape_rewards": shape_rewards, "device": device}
 
@@ -68,26 +68,14 @@ class ParallelCollector:
                 made.lookahead = LookaheadAdvantages(setup, settings, count, own_seed)
             return made
 
-        count = settings.num_envs
-        edges = np.linspace(count * (1 - settings.varied_share), count, VARIED_SETS + 1)
-        for varied, (first, stop) in enumerate(pairwise([0, *edges.round().astype(int).tolist()])):
-            if stop == first:
-                continue
-            cards = self._edited() if varied else setup
-            # Edited sets are halves already, and a GPU wants its games in one piece.
-            whole = self.on_gpu or (varied and stop - first <= LARGEST_GROUP)
-            parts = [slice(0, stop - first)] if whole else pieces(stop - first, LARGEST_GROUP)
-            made = [collector(cards, first + each.start, each.stop - each.start) for each in parts]
-            self.collectors += made
-            if varied:  # The first sets last for different times, so that they never end together.
-                self._varied.append(_VariedSet(made, self._lifetime * varied // VARIED_SETS))
+        first = 0
+        for cards, count in _shares(setup, settings):
+            # A GPU wants its games in one piece.
+            for part in [slice(0, count)] if self.on_gpu else pieces(count, LARGEST_GROUP):
+                self.collectors.append(collector(cards, first + part.start, part.stop - part.start))
+            first += count
         #: Those of the collectors, if the settings have `lookahead`.
         self.lookaheads = [each.lookahead for each in self.collectors if each.lookahead]
-
-    def _edited(self) -> Setup:
-        game = self._setup.game
-        assert game.vary
-        return Setup(game, game.vary(self._setup.options, self._rng))
 
     def collect(
         self, policy: Policy, values: ValueNetwork | None = None, distilling: bool = False
@@ -96,11 +84,6 @@ class ParallelCollector:
         for lookahead in self.lookaheads:
             assert values
             lookahead.use(values, distilling)
-        for each in self._varied:
-            if each.collectors[0].moves >= each.lifetime:
-                cards, each.lifetime = self._edited(), self._lifetime
-                for collector in each.collectors:
-                    collector._switch_to(cards, policy)
 
         def collect_group(collector: Collector) -> Rollout:
             group = collector.group

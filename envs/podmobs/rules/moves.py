@@ -1,8 +1,11 @@
 """Which actions are legal in Podmobs, and where each one leads."""
 
-from ..contract import Cells, Log, emit, has_lost, is_over, rule
-from . import actions
-from .actions import attack_action, swap_action, target_action
+from ...contract import Cells, Log, emit, has_lost, is_over, rule
+from .. import actions
+from ..actions import attack_action, swap_action, target_action
+from ..effects import Trigger
+from ..state import FIELD, NO_CARD, NOBODY, SEATS, SUPPORT, TEAM, Happening, Phase, State
+from ..table import Table, cards_of, draw_cards
 from .battle import (
     attack,
     begin_turn,
@@ -12,16 +15,15 @@ from .battle import (
     pass_turn,
     put_out_the_fallen,
 )
-from .cards import Target
-from .mobs import can_attack, can_cast, change_places, end_effects, fielded
+from .interpreter import set_off
+from .mobs import can_attack, can_cast, change_places, fielded, first_empty_place, knock_out
 from .preparation import draft, field, pick_item
-from .state import ABILITIES, FIELD, NO_CARD, NOBODY, SEATS, SUPPORT, TEAM, Happening, Phase, State
-from .support import announce, can_play, card_in_play, pay, resolve
-from .table import Table
+from .support import announce, asks_for_enemy, can_play, card_in_play, pay, resolve
 
 
 @rule
 def reset(state: State, table: Table, log: Log) -> None:
+    draw_cards(state, table)
     state.slot = state.actor = NOBODY
     for seat in range(SEATS):
         for slot in range(SUPPORT):
@@ -35,10 +37,10 @@ def legal(state: State, table: Table, mask: Cells) -> None:
     elif state.phase == Phase.DEFENDING:
         mask[actions.ROLL_DEFENCE] = mask[actions.TAKE_HIT] = True
     elif state.phase == Phase.DRAFTING:
-        for card in range(table.mob_count):
+        for card in range(cards_of(state, table).mob_count):
             mask[actions.DRAFT + card] = not state.drafted >> card & 1
     elif state.phase == Phase.PICKING_ITEMS:
-        for item in range(table.item_count):
+        for item in range(cards_of(state, table).item_count):
             mask[actions.PICK_ITEM + item] = not state.picked >> item & 1
     elif state.phase == Phase.FIELDING:
         for place in range(state.picks % FIELD, TEAM):
@@ -80,8 +82,10 @@ def legal_in_turn(state: State, table: Table, mask: Cells) -> None:
 def legal_targets(state: State, table: Table, mask: Cells) -> None:
     allies, enemies = True, state.phase != Phase.LUCKY_HEALTH
     if state.phase == Phase.CHOOSING_TARGET:
-        allies = card_in_play(state, table).target == Target.ALLY
-        enemies = not allies
+        enemies = asks_for_enemy(state, card_in_play(state, table))
+        allies = not enemies
+    elif state.phase == Phase.LUCKY_DAMAGE:
+        allies, enemies = table.lucky_damage_to_allies, table.lucky_damage_to_enemies
     for side in range(0 if allies else 1, table.players if enemies else 1):
         for place in range(FIELD):
             mob = state.mobs[table.seat_at[state.active, side], place]
@@ -111,7 +115,16 @@ def apply(state: State, table: Table, action: int, log: Log) -> None:
         if state.phase == Phase.ACTING:
             turn_is_due = finish_move(state, table, log)
     if turn_is_due:
+        hand_over(state, table, log)
+
+
+@rule
+def hand_over(state: State, table: Table, log: Log) -> None:
+    """Begin the next turn. What happens as it begins may put players out, its own too."""
+    turn_is_due = True
+    while turn_is_due:
         begin_turn(state, table, log)
+        turn_is_due = not cards_of(state, table).is_plain and finish_move(state, table, log)
 
 
 @rule
@@ -124,47 +137,61 @@ def act(state: State, table: Table, action: int, log: Log) -> None:
     state.ap -= 1
     state.may_draw_lucky &= fielded(state, seat) == 0  # Only a forced summon keeps the chance.
     if action == actions.LUCKY_DRAW:
-        lucky_draw(state, log)
+        lucky_draw(state, table, log)
     elif action < actions.SUMMON:
         target, own = divmod(action - actions.ATTACK, FIELD)
         attack(state, table, own, table.seat_at[seat, 1 + target // FIELD], target % FIELD, log)
-    elif action < actions.SWAP:
-        entering, place = state.mobs[seat, FIELD + action - actions.SUMMON], 0
-        while state.mobs[seat, place].health:
-            place += 1
-        emit(log, Happening.SUMMONED, seat, entering.card)
-        change_places(state.mobs[seat, place], entering)
     elif action < actions.PLAY:
-        reserve, place = divmod(action - actions.SWAP, FIELD)
-        leaving, entering = state.mobs[seat, place], state.mobs[seat, FIELD + reserve]
-        emit(log, Happening.SWAPPED, seat, leaving.card, entering.card)
-        change_places(leaving, entering)
+        if action < actions.SWAP:
+            reserve, place = action - actions.SUMMON, first_empty_place(state, seat)
+        else:
+            reserve, place = divmod(action - actions.SWAP, FIELD)
+        summon(state, table, FIELD + reserve, place, log)
     else:
         announce(state, action - actions.PLAY, log)
 
 
 @rule
+def summon(state: State, table: Table, reserve: int, place: int, log: Log) -> None:
+    """A reserve mob takes a place on the field. If a mob stands there, it is a swap."""
+    seat = state.active
+    leaving, entering = state.mobs[seat, place], state.mobs[seat, reserve]
+    card = entering.card
+    if leaving.health:
+        emit(log, Happening.SWAPPED, seat, leaving.card, card)
+    else:
+        emit(log, Happening.SUMMONED, seat, card)
+    change_places(leaving, entering)
+    set_off(state, table, Trigger.SUMMONED, seat, card, NO_CARD, log)
+
+
+@rule
 def go_on_with_card(state: State, table: Table, action: int, log: Log) -> None:
-    """Ask for the caster and then the target, where the card has them, and then resolve it."""
-    if state.phase == Phase.ACTING and state.slot < ABILITIES:
+    """Ask for the caster and then the targets, where the card has them, and then resolve it."""
+    card, ally = card_in_play(state, table), NO_CARD
+    if state.phase == Phase.ACTING and card.needs_caster:
         state.phase = Phase.CHOOSING_CASTER
         return
     if state.phase == Phase.CHOOSING_CASTER:
         pay(state, table, action - actions.CAST_WITH, log)
-    side, place = 0, state.actor
-    if state.phase == Phase.CHOOSING_TARGET:
+    elif state.phase == Phase.CHOOSING_TARGET:
         side, place = divmod(action - actions.TARGET, FIELD)
-    elif card_in_play(state, table).target in (Target.ALLY, Target.ENEMY):
+        chosen = int(state.mobs[table.seat_at[state.active, side], place].card)
+        if side:
+            state.aimed = chosen + 1
+        else:
+            ally = chosen
+    if asks_for_enemy(state, card) or (card.picks_ally and ally == NO_CARD):
         state.phase = Phase.CHOOSING_TARGET
-        return
-    resolve(state, table, side, place, log)
+    else:
+        resolve(state, table, ally, log)
 
 
 @rule
 def finish_move(state: State, table: Table, log: Log) -> bool:
     """Returns whether another player's turn is due."""
     state.slot = state.actor = NOBODY
-    state.struck = state.damage = 0
+    state.struck = state.damage = state.aimed = 0
     put_out_the_fallen(state, table, log)
     if is_over(state) or (state.ap > 0 and not has_lost(state, state.active)):
         return False
@@ -176,8 +203,7 @@ def withdraw(state: State, table: Table, seat: int, log: Log) -> bool:
     if state.phase != Phase.ACTING:
         return False
     for place in range(TEAM):
-        state.mobs[seat, place].health = 0
-        end_effects(state.mobs[seat, place])
+        knock_out(state.mobs[seat, place])
     if finish_move(state, table, log):
-        begin_turn(state, table, log)
+        hand_over(state, table, log)
     return True

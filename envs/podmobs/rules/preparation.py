@@ -1,11 +1,11 @@
 """Before the battle: the draft, the abilities, the item picks and the fielding."""
 
-from ..contract import Log, emit, open_stream, rule, whisper
-from .cards import MAX_ABILITIES
+from ...contract import Log, emit, open_stream, rule, whisper
+from ..cards import MAX_ABILITIES
+from ..state import ABILITIES, FIELD, ITEMS, SUPPORT, TEAM, Happening, Phase, Pile, State
+from ..table import Table, cards_of
+from .deck import deal_abilities, draw_up_to
 from .mobs import change_places
-from .state import ABILITIES, FIELD, HAND, ITEMS, SUPPORT, TEAM, Happening, Phase, Pile, State
-from .support import deal_abilities, draw_up_to
-from .table import Table
 
 ABILITY_STREAM, HAND_STREAM, TURN_STREAM = range(3)
 
@@ -14,12 +14,13 @@ ABILITY_STREAM, HAND_STREAM, TURN_STREAM = range(3)
 def draft(state: State, table: Table, card: int, log: Log) -> None:
     seat = state.player
     mob = state.mobs[seat, state.picks // table.players]
-    mob.card, mob.health, mob.mana = card, table.mobs[card].health, table.mobs[card].mana
+    stats = cards_of(state, table).mobs[card]
+    mob.card, mob.health, mob.mana = card, stats.health, stats.mana
     emit(log, Happening.DRAFTED, seat, mob.card)
     state.drafted |= 1 << card
     state.picks += 1
     lap, position = state.picks // table.players, state.picks % table.players
-    state.player = table.players - 1 - position if lap % 2 else position
+    state.player = table.players - 1 - position if lap % 2 and table.snake_draft else position
     if lap == TEAM:
         open_stream(state, ABILITY_STREAM, 0)
         deal_abilities(state, table)
@@ -56,6 +57,6 @@ def field(state: State, table: Table, place: int, log: Log) -> bool:
             state.pile[seat, slot] = Pile.SHUFFLED
         state.shuffled[seat] = SUPPORT
         open_stream(state, HAND_STREAM, seat)
-        draw_up_to(state, seat, HAND, log)
+        draw_up_to(state, seat, table.hand_size, log)
         state.player = table.seat_at[seat, 1]
     return state.picks == FIELD * table.players

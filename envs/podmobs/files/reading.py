@@ -1,11 +1,11 @@
-"""Card sets from TOML, JSON, CSV, a workbook or Python, and the shipped set written out."""
+"""Card sets from TOML, JSON, CSV, a workbook or Python."""
 
 import csv
 import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from enum import IntEnum
 from functools import cache
 from itertools import islice
@@ -13,15 +13,13 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
-from ..errors import CardclashError
-from ..storage import check_format, write_new_files
-from ..userfiles.formats import Document, read_parts
-from ..userfiles.names import NameIndex, fold
-from ..userfiles.place import FilePath, Place, parse_whole, quoted
-from ..userfiles.tables import FORMAT, Sheet, csv_text
-from .cards import (
+from ...errors import CardclashError, unknown
+from ...storage import check_format
+from ...userfiles.formats import Document, read_parts
+from ...userfiles.names import NameIndex, fold
+from ...userfiles.place import FilePath, Place, parse_whole, quoted
+from ...userfiles.tables import FORMAT, Sheet
+from ..cards import (
     MAX_ABILITIES,
     MAX_ITEMS,
     MAX_MOBS,
@@ -31,10 +29,11 @@ from .cards import (
     TIMED_EFFECTS,
     CardSet,
     MobCard,
-    Region,
     SupportCard,
-    Target,
+    copy_name,
 )
+from ..effects import Region, Target, Verb
+from ..language import effects_of, parse, sentences
 
 LONGEST_NAME, LONGEST_TEXT = 60, 500
 PLURALS = {"mob": "mobs", "ability": "abilities", "item": "items"}
@@ -57,7 +56,12 @@ COLUMNS = {
     "stun": (),
     "ap": ("extra ap",),
     "text": ("flavour", "flavor", "description"),
+    "copies": ("count", "quantity", "qty", "amount"),
+    # Last, so that a `;` that a table of that separator leaves unquoted runs off the row.
+    "effects": ("effect",),
 }
+#: The files of the shipped sets, by name.
+SHIPPED = {"classic": "cards.csv", "carnival": "carnival.csv"}
 FIELDS = NameIndex("field", ((alias, name) for name in COLUMNS for alias in (name, *COLUMNS[name])))
 KINDS = NameIndex("kind", ((name, kind) for kind in PLURALS for name in (kind, PLURALS[kind])))
 NAME_KEY = re.compile(r"""\bname["']?\s*[:=]\s*("(?:[^"\\\n]|\\.)*"|'[^'\n]*')""", re.IGNORECASE)
@@ -67,11 +71,15 @@ CardEntry = tuple[str, Place, Mapping[str, Any]]
 
 
 @cache
-def shipped_cards() -> CardSet:
-    """Get the card set that Podmobs is played with unless the option `cards` names another.
+def shipped_cards(name: str = "classic") -> CardSet:
+    """Get one of the card sets that come with Podmobs.
+
+    Args:
+        name: `"classic"` is played unless the option `cards` names another. `"carnival"` has every
+            kind of effect, for `podmobs_open`.
 
     Returns:
-        The shipped set. It is frozen, so `dataclasses.replace` makes an edited copy.
+        The set. It is frozen, so `dataclasses.replace` makes an edited copy.
 
     Example:
         >>> from dataclasses import replace
@@ -80,7 +88,9 @@ def shipped_cards() -> CardSet:
         >>> len(smaller.mobs)
         10
     """
-    path = Path(__file__).with_name("cards.csv")
+    if name not in SHIPPED:
+        raise unknown("card set", name, SHIPPED)
+    path = Path(__file__).parent.with_name(SHIPPED[name])
     rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
     return _build(_table_entries(Sheet(path, enumerate(rows, 1))))
 
@@ -90,7 +100,8 @@ def read_cards(source: Any) -> CardSet:
 
     Args:
         source: The path of a CSV, `.xlsx`, TOML or JSON file; a mapping with the lists `mobs`,
-            `abilities` and `items`, as a TOML or JSON file holds it; or a `CardSet`.
+            `abilities` and `items`, as a TOML or JSON file holds it; a `CardSet`; or the name of a
+            shipped set.
 
     Returns:
         The checked set. Whether it has enough cards is checked when a game is made, since that
@@ -105,6 +116,8 @@ def read_cards(source: Any) -> CardSet:
         >>> cards.items[0].damage
         3
     """
+    if isinstance(source, str) and source.strip().lower() in SHIPPED:
+        return shipped_cards(source.strip().lower())
     if isinstance(source, str | PathLike):
         return _build(_file_entries(source))
     if isinstance(source, CardSet):
@@ -127,7 +140,6 @@ def _table_entries(sheet: Sheet) -> Iterator[CardEntry]:
     named_kind = sheet.name if sheet.name in KINDS else ""
     required = ("name",) if named_kind else ("kind", "name")
     for row in sheet.table(COLUMNS, required):
-        row.refuse_copies("card")
         yield _kind(row["kind"] or named_kind, row.place), row.place, row.cells
 
 
@@ -204,40 +216,44 @@ def _build(entries: Iterable[CardEntry]) -> CardSet:
     cards: dict[str, list[Any]] = {kind: [] for kind in PLURALS}
     seen: dict[str, Place] = {}
     for kind, place, cells in entries:
-        if len(cards[kind]) == LIMITS[kind]:
-            raise place.error(f"a set holds at most {LIMITS[kind]} {PLURALS[kind]}")
         given = {key: value for key, value in cells.items() if value not in (None, "", "-", "–")}
         if _kind(given.pop("kind", kind), place) != kind:
             raise place.error(f"this card is listed under {PLURALS[kind]} but is of another kind")
         card = _mob(given, place) if kind == "mob" else _support(kind, given, place)
-        key = fold(card.name) or card.name
-        if key in seen:
-            raise place.error(f"{quoted(card.name)} is already the name of a card ({seen[key]})")
-        seen[key] = place
+        if sum(each.copies for each in cards[kind]) + card.copies > LIMITS[kind]:
+            raise place.error(
+                f"a set holds at most {LIMITS[kind]} {PLURALS[kind]}, with all copies"
+            )
+        for name in (copy_name(card.name, copy) for copy in range(1, card.copies + 1)):
+            if (key := fold(name) or name) in seen:
+                raise place.error(f"{quoted(name)} is already the name of a card ({seen[key]})")
+            seen[key] = place
         cards[kind].append(card)
     return CardSet(*map(tuple, cards.values()))
 
 
 def _mob(given: Mapping[str, Any], place: Place) -> MobCard:
     _check_fields("mob", MobCard, given, place, ("name", "region", *MOB_NUMBERS))
-    region = _choice(Region, given["region"], place)
-    return MobCard(region=region, **_words(given, place), **_numbers(MOB_NUMBERS, given, place))
+    region = _choice("region", Region, given["region"], place)
+    return MobCard(
+        region=region, **_common("mob", given, place), **_numbers(MOB_NUMBERS, given, place)
+    )
 
 
 def _support(kind: str, given: Mapping[str, Any], place: Place) -> SupportCard:
     required = ("name", "cost") if kind == "ability" else ("name",)
     _check_fields(kind, SupportCard, given, place, required)
-    target = _choice(Target, given.get("target", "none"), place)
+    target = _choice("target", list(Target)[: Target.ATTACKER], given.get("target", "none"), place)
     numbers = _numbers(SUPPORT_NUMBERS, given, place)
-    card = SupportCard(target=target, **_words(given, place), **numbers)
+    card = SupportCard(target=target, **_common(kind, given, place), **numbers)
     affects_mobs = any(numbers[effect] for effect in MOB_EFFECTS)
     timed = any(numbers[effect] for effect in TIMED_EFFECTS)
     problems = {
-        f"has no effect; give it one of {', '.join(MOB_EFFECTS)} or ap": not (
-            affects_mobs or card.ap
+        f"has no effect; give it one of {', '.join(MOB_EFFECTS)}, ap or effects": not (
+            affects_mobs or card.ap or card.effects
         ),
         "needs a target for its effects": affects_mobs and target == "none",
-        "has a target but no effect on a mob": not affects_mobs and target != "none",
+        "has a target but no column that affects a mob": not affects_mobs and target != "none",
         "needs turns, to say how long its shield, attack or defence lasts": timed
         and not card.turns,
         "has turns but no shield, attack or defence; stun takes its own number of turns": card.turns
@@ -248,8 +264,9 @@ def _support(kind: str, given: Mapping[str, Any], place: Place) -> SupportCard:
     for problem, found in problems.items():
         if found:
             raise place.error(f"{quoted(card.name)} {problem}")
-    guards = card.shield > 0 or card.defence > 0
-    if guards and card.turns == 1 and target in ("caster", "ally", "allies"):
+    own = (Target.CASTER, Target.ALLY, Target.ALLIES)
+    guards = (each for each in effects_of(card) if each.verb in (Verb.SHIELD, Verb.DEFENCE))
+    if any(each.amount > 0 and each.turns == 1 and each.target in own for each in guards):
         place.note(f"{quoted(card.name)} ends with the turn it is played in; give it 2 turns")
     return card
 
@@ -261,17 +278,34 @@ def _check_fields(
         raise place.error(f"this {kind} needs {', '.join(missing)}")
     allowed = [field.name for field in fields(model)]
     for name, value in given.items():
-        # Spreadsheets are often padded with zeros where a column does not apply.
-        if name not in allowed and not re.fullmatch(r"0([.,]0+)?", str(value)):
+        if name not in allowed and not _is_padding(value):
             raise place.error(f"{PLURALS[kind]} have no {name}, only {', '.join(allowed)}")
 
 
-def _choice(choices: type[IntEnum], value: object, place: Place) -> str:
+def _choice(what: str, choices: Iterable[IntEnum], value: object, place: Place) -> str:
     names = [choice.name.lower() for choice in choices]
     if (name := fold(str(value))) not in names:
-        what = choices.__name__.lower()
         raise place.error(f"{what} must be one of {', '.join(names)}, not {quoted(value)}")
     return name
+
+
+def _common(kind: str, given: Mapping[str, Any], place: Place) -> dict[str, Any]:
+    """The fields that cards of every kind have. Sentences are kept in one spelling."""
+    text = given.get("effects", "")
+    if isinstance(text, list | tuple) and all(isinstance(each, str) for each in text):
+        text = "; ".join(text)
+    if _is_padding(text):
+        text = ""
+    if not isinstance(text, str):
+        raise place.error(f"effects must be sentences, not {quoted(text)}")
+    copies = parse_whole(given.get("copies", 1), "copies", place, 1, LIMITS[kind])
+    effects = sentences(parse(text, kind == "mob", place))
+    return _words(given, place) | {"effects": effects, "copies": copies}
+
+
+def _is_padding(value: object) -> bool:
+    """Spreadsheets are often padded with zeros where a column does not apply."""
+    return re.fullmatch(r"0([.,]0+)?", str(value)) is not None
 
 
 def _words(given: Mapping[str, Any], place: Place) -> dict[str, Any]:
@@ -292,33 +326,3 @@ def _numbers(
     limits: Mapping[str, tuple[int, int]], given: Mapping[str, Any], place: Place
 ) -> dict[str, Any]:
     return {key: parse_whole(given.get(key, 0), key, place, *limits[key]) for key in limits}
-
-
-def _stated(kind: str, card: MobCard | SupportCard) -> dict[str, Any]:
-    """A card's fields without those that may be left out."""
-    return {
-        key: value
-        for key, value in asdict(card).items()
-        if value or (key in MOB_NUMBERS and kind == "mob") or (key == "cost" and kind == "ability")
-    }
-
-
-def write_cards(folder: Path) -> list[Path]:
-    """Write the shipped set in each format. If a file there differs, nothing is written."""
-    shipped = shipped_cards()
-    cards = {
-        kind: [_stated(kind, card) for card in getattr(shipped, plural)]
-        for kind, plural in PLURALS.items()
-    }
-    rows = [list(COLUMNS)] + [
-        [{"kind": kind, **card}.get(column, "") for column in COLUMNS]
-        for kind, listed in cards.items()
-        for card in listed
-    ]
-    document = {"format": FORMAT} | {PLURALS[kind]: listed for kind, listed in cards.items()}
-    files = {
-        "podmobs.toml": tomli_w.dumps(document).encode(),
-        "podmobs.json": f"{json.dumps(document, indent=2)}\n".encode(),
-        "podmobs.csv": csv_text(rows).encode("utf-8-sig"),
-    }
-    return write_new_files(folder, files)

@@ -1,0 +1,1 @@
+"""Card sets that are drawn from a seed."""

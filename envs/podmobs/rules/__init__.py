@@ -1,0 +1,1 @@
+"""The compiled rules. `moves` is where the engine comes in."""
