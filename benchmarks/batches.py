@@ -1,4 +1,4 @@
-"""How fast `outcomes` lists positions, and what a second core gives a small batch.
+"""How fast `outcomes` lists positions, what a set for each game costs, and what a second core gives.
 
 python benchmarks/batches.py
 """
@@ -61,6 +61,8 @@ def main() -> None:
     arguments = parser.parse_args()
     stepping = batch_work(set_up("podmobs"), GAMES)
     works = {"`podmobs` outcomes, against its steps": (outcomes_work("podmobs"), stepping)}
+    drawing = batch_work(set_up("podmobs_open", card_seeds="0..99999"), GAMES)
+    works["`podmobs_open` steps with `card_seeds`, against `podmobs`"] = drawing, stepping
     for game in ("combat", "podmobs"):
         works[f"`{game}` steps on two cores, against one"] = [with_threads(n, game) for n in (2, 1)]
     rows = [compared(what, *pair, arguments.seconds) for what, pair in works.items()]

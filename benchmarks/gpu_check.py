@@ -24,7 +24,7 @@ from cardclash.speed import GPU_GAMES, batch_work, measure
 
 sys.path.insert(0, str(Path(__file__).parent.parent / "tests" / "integrations" / "gpu"))
 
-from cuda_comparison import compare, compare_for_training
+from cuda_comparison import compare, compare_for_training, fullest
 from cuda_training import collect, train_briefly
 
 #: Games and steps to compare, and the batch to time. The simulator is only a rehearsal.
@@ -36,8 +36,8 @@ TRAINING |= {"batch_size": TRAINING["num_envs"], "value_share": 0}
 
 
 def verify(game: str) -> None:
-    compare(game, COMPARED, STEPS, max_steps=STEPS - 5)
-    compare_for_training(game, COMPARED, STEPS, max_steps=STEPS - 5)
+    compare(game, COMPARED, STEPS, max_steps=STEPS - 5, **fullest(game))
+    compare_for_training(game, COMPARED, STEPS, max_steps=STEPS - 5, **fullest(game))
     print(f"{game} plays the same games as on the CPU.", flush=True)
     train_briefly(game, TRAINED)
     collect(game, TRAINED)

@@ -25,6 +25,10 @@ FIELDS = (
 )
 
 
+def fullest(game):
+    return {"card_seeds": "0..99999"} if game == "podmobs_open" else {}
+
+
 def assert_same(gpu_turn, cpu_turn):
     for name in FIELDS:
         tensor = getattr(gpu_turn, name)
@@ -91,7 +95,7 @@ if __name__ == "__main__":
     games, steps = map(int, sys.argv[1:3])
     for game in sys.argv[3:] or cardclash.games():
         print(game, flush=True)
-        compare(game, games, steps, max_steps=steps - 5)
-        compare_for_training(game, games, steps // 2, max_steps=steps // 3)
+        compare(game, games, steps, max_steps=steps - 5, **fullest(game))
+        compare_for_training(game, games, steps // 2, max_steps=steps // 3, **fullest(game))
     compare("combat", games, steps, auto_reset=False, hits_to_lose=1)
     print("identical")

@@ -11,6 +11,7 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import torch
+from cuda_comparison import fullest
 
 from cardclash.envs.cuda import batch as gpu
 from cardclash.envs.cuda.games import CudaGames
@@ -67,7 +68,7 @@ def compile_kernels(game, fused):
         patch.object(CUDACodeLibrary, "_ensure_cc", return_value=HOPPER),
         patch.object(gpu, "rounding_as_the_cpu", nullcontext) if fused else nullcontext(),
     ):
-        batch = gpu.CudaBatch(set_up(game), 256, 0, True, torch.device("cpu"))
+        batch = gpu.CudaBatch(set_up(game, **fullest(game)), 256, 0, True, torch.device("cpu"))
         batch.reset()
         for _ in range(3):
             batch.step(batch.sample_actions())
