@@ -1,4 +1,4 @@
-"""How fast `outcomes` lists positions, what a set for each game costs, and what a second core gives.
+"""How fast `outcomes` lists positions, and what generated sets and a second core do to a batch.
 
 python benchmarks/batches.py
 """
