@@ -35,7 +35,25 @@ class OpenSpielAgent:
     def seed(self, seed: int | None) -> None:
         self._rng = np.random.default_rng(checked_seed(seed))
 
+    def __getattr__(self, name: str) -> Any:
+        """Policies have `probabilities`. A bot does not say how likely its moves are."""
+        if name == "probabilities" and not self.slow:
+            return self._probabilities
+        raise AttributeError(name)
+
+    def _probabilities(self, view: View) -> Any:
+        chances, found = self._ask(view), np.zeros(len(view.action_mask))
+        found[list(chances)] = list(chances.values())
+        return found / found.sum()
+
     def act(self, view: View) -> int:
+        chances = self._ask(view)
+        if not _is_policy(self.players[view.seat % len(self.players)]):
+            return int(*chances)
+        weights = np.array(list(chances.values()))
+        return int(self._rng.choice(list(chances), p=weights / weights.sum()))
+
+    def _ask(self, view: View) -> dict[int, float]:
         node = Node.imagined(view, int(self._rng.integers(2**63)))
         state = OpenSpielState(openspiel_game(view.setup), node)
         player = self.players[view.seat % len(self.players)]
@@ -47,10 +65,7 @@ class OpenSpielAgent:
                 f"{view.setup.game.id}, so it is for another game, other options or another seat: "
                 "make it for this game, and give from_openspiel a list with one for each seat"
             )
-        if not _is_policy(player):
-            return int(*chances)
-        weights = np.array(list(chances.values()))
-        return int(self._rng.choice(list(chances), p=weights / weights.sum()))
+        return chances
 
 
 def _is_policy(player: Any) -> bool:

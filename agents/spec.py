@@ -20,6 +20,7 @@ from .search.lookahead import LookaheadAgent
 from .shipped import LEVELS, find_shipped, shipped_files, shipped_ids
 from .skill import sharpened, sharpness_at
 from .solvers import find_solver, solver_for
+from .solvers.solution import is_solution, read_solution
 from .stochastic import RandomAgent
 from .user_code import import_object
 
@@ -31,6 +32,7 @@ IMPORT_PATH = re.compile(r".+:[\w.]+")
 OTHER_SPECS = (
     "a checkpoint",
     "a run folder",
+    "a solution",
     "a Stable-Baselines3 .zip",
     "sb3:PATH",
     "file.py:name",
@@ -133,7 +135,13 @@ class AgentSpec:
             return as_agent(import_object(self.name))
         spec, game, weights = self.resolve(setup), setup.game, self.weights(setup)
         agent: Agent
-        if weights:
+        if weights and is_solution(weights):
+            if spec.modifier:
+                raise CardclashError(
+                    f"{weights} is a solution and no network, so it takes no suffix"
+                )
+            agent = read_solution(weights, setup)
+        elif weights:
             agent = spec._with_networks(weights, setup)
         elif str(spec) == "random":
             return RandomAgent()

@@ -118,6 +118,13 @@ def is_users(agent: Agent) -> bool:
     return agent.runs_users_code or not type(agent).__module__.startswith("cardclash.")
 
 
+def has_reset(agent: Agent) -> bool:
+    """Whether it may remember things, as one that has a `reset` of its own does."""
+    if isinstance(agent, UserAgent):
+        return hasattr(agent.agent, "reset")
+    return type(agent).reset is not Agent.reset
+
+
 def require_view(view: object, agent: Agent | None = None) -> None:
     """Refuse an observation where an agent needs a view, and a view of another game."""
     if not isinstance(view, View):

@@ -15,9 +15,9 @@ from ...envs.engine.games import Numbers
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError, require_extra, true_or_false
-from ...envs.protocol import Agent
+from ...envs.protocol import Agent, require_view
 from ...envs.registry import set_up
-from ..stochastic import SeededAgent, StochasticAgent, Weights, masked_softmax, sample
+from ..stochastic import SeededAgent, StochasticAgent, Weights, masked_softmax, normalised, sample
 from .archive import is_rescaled
 
 MODEL_FILE = "model.zip"
@@ -213,23 +213,32 @@ class RecurrentAgent(_Wrapping):
         for row in list(self._memories) if which is None else np.flatnonzero(which).tolist():
             self._memories.pop(row, None)
 
-    def choose(self, views: View) -> Numbers:
-        import torch
+    def probabilities(self, view: View) -> Any:
+        """The chance of each move, after all that it has been shown of each game."""
+        require_view(view, self)
+        return view.shaped(normalised(self._step(view)[0]))
 
+    def choose(self, views: View) -> Numbers:
         actions: Numbers = views.masks.argmax(axis=1)
         is_new = np.array([row not in self._memories for row in views.rows.tolist()], np.bool_)
         if not len(places := np.flatnonzero(views.masks.sum(axis=1) + is_new > 1)):
             return actions
-        views, policy = views.select(places), self.policy
+        views = views.select(places)
+        weights, memories = self._step(views)
+        self._memories.update(zip(views.rows.tolist(), memories, strict=True))
+        actions[places] = sample(weights, self.rng.random(len(places)))[0]
+        return actions
+
+    def _step(self, views: View) -> tuple[Weights, Any]:
+        """The weights of the moves, and by game what it would remember afterwards."""
+        import torch
+
+        policy = self.policy
         rows, (layers, _, width) = views.rows.tolist(), policy.lstm_hidden_state_shape
         blank = np.zeros((2, layers, width), np.float32)
         before = np.stack([self._memories.get(row, blank) for row in rows], axis=2)
         states = tuple(torch.as_tensor(before, device=policy.device))
         starts = torch.zeros(len(rows), device=policy.device)
         found, after = self._ask(views, lambda seen: policy.get_distribution(seen, states, starts))
-        self._memories.update(
-            zip(rows, np.moveaxis(torch.stack(after).cpu().numpy(), 2, 0), strict=True)
-        )
-        weights = _weights(found.distribution.logits, views, self.greedy)
-        actions[places] = sample(weights, self.rng.random(len(rows)))[0]
-        return actions
+        memories = np.moveaxis(torch.stack(after).cpu().numpy(), 2, 0)
+        return _weights(found.distribution.logits, views, self.greedy), memories

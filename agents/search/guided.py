@@ -34,6 +34,8 @@ VALUE_DEPTH, LONGEST = 6, 64
 
 #: Gives each playout a new number from 0 to 1. Those in one determinization get the same.
 Uniforms = Callable[[], Values]
+#: From some games' rows, the searcher's seat in each and a number from 0 to 1, to their next moves.
+Mover = Callable[[Games, Numbers, Numbers, Values], Numbers]
 
 
 class GuidedSearchAgent(StochasticAgent):
@@ -46,6 +48,8 @@ class GuidedSearchAgent(StochasticAgent):
     """
 
     slow = True
+    #: The moves, by anybody, after which the value network judges a simulation.
+    depth = VALUE_DEPTH
 
     def __init__(
         self,
@@ -59,6 +63,11 @@ class GuidedSearchAgent(StochasticAgent):
         self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)
 
     def weigh(self, views: View) -> Weights:
+        merits = self._merits(views)
+        return masked_softmax(merits, merits > -np.inf)
+
+    def _merits(self, views: View) -> Values:
+        """By game and action: the policy's logit plus the move's gain, or -inf if it is out."""
         chances = self._policy.probabilities(views.select(slice(None)))
         priors = np.log(chances, out=np.full_like(chances, -np.inf), where=chances >= LEAST_CHANCE)
         favourites = chances.argmax(axis=1)
@@ -74,7 +83,7 @@ class GuidedSearchAgent(StochasticAgent):
             worlds = max(self.simulations // (len(CANDIDATES) * count), 1)
             self._add_worlds(views, played, favourites, worlds, sums)
             merits = np.where(alive, priors + _trusted_gains(*sums) / TEMPERATURE, -np.inf)
-        return masked_softmax(merits, merits > -np.inf)
+        return merits
 
     def _add_worlds(
         self, views: View, played: NDArray[np.bool_], favourites: Numbers, worlds: int, sums: Values
@@ -95,18 +104,27 @@ class GuidedSearchAgent(StochasticAgent):
     def _simulate(self, views: View, roots: Numbers, world: Numbers, actions: Numbers) -> Values:
         """Imagine a world for each of `roots`, and return what each action earns in its `world`."""
         setup, seats = views.setup, views.seats[roots][world]
-        worlds = views.select(roots).sample_worlds(1, int(self.rng.integers(2**63)))
-        games = Games.holding(setup, worlds.clone(world).records())
+        games = Games.holding(setup, self._imagine(views, roots).take(world))
 
         def uniforms() -> Values:
             return self.rng.random(len(roots))[world]
 
         if self.value_network:
             lookahead = Lookahead(self.value_network, self.rng)
-            returns = _without_luck(self.network, games, seats, actions, uniforms, lookahead)
+            returns = _without_luck(
+                self._moves, games, seats, actions, uniforms, lookahead, self.depth
+            )
         else:
-            returns = _with_dice(self.network, games, seats, actions, uniforms)
+            returns = _with_dice(self._moves, games, seats, actions, uniforms, self.network)
         return returns / setup.largest_stake
+
+    def _imagine(self, views: View, roots: Numbers) -> NDArray[np.void]:
+        """A world for each of `roots`."""
+        return views.select(roots).sample_worlds(1, int(self.rng.integers(2**63))).records()
+
+    def _moves(self, games: Games, rows: Numbers, seats: Numbers, uniforms: Values) -> Numbers:
+        """It imagines that everybody plays by its own policy."""
+        return policy_moves(self.network, games, rows, uniforms)
 
 
 def _trusted_gains(worlds: Values, total: Values, squares: Values) -> Values:
@@ -117,13 +135,15 @@ def _trusted_gains(worlds: Values, total: Values, squares: Values) -> Values:
     return gains
 
 
-def _policy_moves(policy: Network, games: Games, rows: Numbers, uniforms: Values) -> Numbers:
+def policy_moves(
+    policy: Network, games: Games, rows: Numbers, uniforms: Values, greedy: bool = False
+) -> Numbers:
     observations, masks = games.observe(rows, games.player[rows])
-    return sample(masked_softmax(policy(observations, masks), masks), uniforms)[0]
+    return sample(masked_softmax(policy(observations, masks), masks, greedy), uniforms)[0]
 
 
 def _with_dice(
-    policy: Network, games: Games, seats: Numbers, actions: Numbers, uniforms: Uniforms
+    move: Mover, games: Games, seats: Numbers, actions: Numbers, uniforms: Uniforms, policy: Network
 ) -> Values:
     """Roll the dice, and ask the policy's own critic. Without one, play to the end."""
     games.automatic[:] = 0xFF
@@ -140,17 +160,18 @@ def _with_dice(
             is_deep = decisions[rows] == CRITIC_DEPTH
             leaves, rows = rows[is_deep], rows[~is_deep]
             returns[leaves] = policy.values(games.observe(leaves, seats[leaves])[0])
-        actions = _policy_moves(policy, games, rows, uniforms()[rows])
+        actions = move(games, rows, seats[rows], uniforms()[rows])
     return returns
 
 
 def _without_luck(
-    policy: Network,
+    move: Mover,
     games: Games,
     seats: Numbers,
     actions: Numbers,
     uniforms: Uniforms,
     lookahead: Lookahead,
+    depth: int,
 ) -> Values:
     """Follow one outcome of each move, but take off what it is worth beyond their mean.
 
@@ -162,8 +183,8 @@ def _without_luck(
         after, source, chance = lookahead.outcomes(games, rows, actions)
         counts, own = np.bincount(source), seats[playouts]
         drawn = _one_of_each(counts, chance, uniforms()[playouts])
-        ends = np.full(len(rows), moves >= VALUE_DEPTH)
-        if game.drafting and VALUE_DEPTH <= moves < LONGEST:
+        ends = np.full(len(rows), moves >= depth)
+        if game.drafting and depth <= moves < LONGEST:
             ends &= ~game.drafting(after.states)[drawn]
         ends |= after.out[drawn, own]
         needed = np.flatnonzero(((counts > 1) | ends)[source])
@@ -173,7 +194,7 @@ def _without_luck(
         games, rows, playouts = after, drawn[~ends], playouts[~ends]
         if not len(rows):
             break
-        actions = _policy_moves(policy, games, rows, uniforms()[playouts])
+        actions = move(games, rows, seats[playouts], uniforms()[playouts])
     return returns
 
 

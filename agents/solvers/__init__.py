@@ -18,7 +18,8 @@ class Solver:
     Attributes:
         agent: `(setup)`: the `optimal` agent.
         describe: `(setup)`: the figures that `cardclash solve` prints, by name.
-        exploitability: `(setup, agent)`: a best response's expected return, averaged over seats.
+        exploitability: `(setup, agent)`: a best response's expected return, averaged over seats. It
+            is asked where the game's tree does not fit, about agents that go by their observation.
         action_values: `(views)`: the mover's chance of winning after each action, and NaN where it
             is illegal. Tournaments measure regret with it.
     """
@@ -35,7 +36,8 @@ def solver_for(setup: Setup) -> Solver:
     if game.solver is None:
         solved = ", ".join(name for name in games() if find_game(name).solver)
         raise CardclashError(
-            f"{game.name} is too large to solve, or has no solver; the solved games are: {solved}"
+            f"{game.name} has no solver of its own, as {solved} have; "
+            "for any game that is small enough, `cardclash solve` makes an agent"
         )
     solver: Solver = imported(game.solver, f"the solver of {game.id}")(setup)
     return solver

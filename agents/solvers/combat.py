@@ -1,34 +1,46 @@
-"""Combat solved: an equilibrium, and the exact best response to any agent."""
+"""Combat without `max_rounds`: an equilibrium, and the exact best response to an agent.
+
+Such a game has no finite tree, as a round may end without a hit. But a round passes on nothing
+except the score and the lead. So one round's tree serves for every *stage*, with the values of the
+stages that may follow as its payoffs. Its seats are roles: 0 leads the round and 1 follows.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from itertools import product
+from functools import lru_cache
+from itertools import combinations_with_replacement, product
+from math import comb, prod
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from scipy.optimize import linprog
 
 from ...envs.combat import COMBAT
 from ...envs.combat.options import CombatOptions
+from ...envs.combat.state import KINDS
+from ...envs.engine.chance import Branches, hashes_of
 from ...envs.engine.games import Games
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ..stochastic import StochasticAgent, Weights
 from . import Solver, require_rules_of
-from .combat_tree import Choices, Plan, Round, information_keys, round_of
+from .game_tree import GameTree, Hashes, build_tree
+from .sequence_form import Plan, Sequences
+from .strategies import checked_chances
 
 LARGEST_HAND = 5
 TOLERANCE = 1e-9
 MAX_ITERATIONS = 50
 # Chances of single deals are too small for the solver's absolute tolerances.
 PAYOFF_SCALE = 1e5
+#: The greatest chance of being cut short by `max_steps` that an exact figure may leave aside.
+NEGLIGIBLE = 1e-6
+#: A round's endings, which are its leader's payoff plus 1.
+LEADER_HIT, STAND_OFF, FOLLOWER_HIT = range(3)
 
 Stage = tuple[int, int, int]  # Each seat's hits, and who leads.
-#: From a stage and what each of a round's endings is worth to its leader, to both roles' plans.
+#: From a stage and what each ending is worth to the round's leader, to both roles' plans.
 StagePlayer = Callable[[Stage, NDArray[np.float64]], tuple[Plan, Plan]]
 
 
@@ -40,18 +52,65 @@ def solver(setup: Setup) -> Solver:
 def _solvable_options(setup: Setup) -> CombatOptions:
     require_rules_of(COMBAT, setup)
     options = cast(CombatOptions, setup.options)
+    if options.max_rounds:
+        raise CardclashError(
+            "Combat has optimal only without max_rounds; with it, `cardclash solve` makes an agent"
+        )
     if options.hand_size > LARGEST_HAND:
         raise CardclashError(
             f"Combat is solved up to hand_size={LARGEST_HAND}; {options.hand_size} is too large"
         )
-    if options.max_rounds or not options.must_attack:
-        raise CardclashError("Combat's solver does not cover max_rounds, or must_attack=false")
     # The values of stages are well defined only if either player may be dealt a certain hit.
-    if not options.power_blasts or options.blocks + options.runs < options.hand_size:
+    has_certain_hit = options.power_blasts and options.blocks + options.runs >= options.hand_size
+    if not (has_certain_hit and options.must_attack):
         raise CardclashError(
-            "Combat's solver needs a deck with a Power Blast, and a hand's worth of Blocks and Runs"
+            "Combat without max_rounds is solved only with must_attack, and with a deck that has a "
+            "Power Blast and a hand's worth of Blocks and Runs"
         )
     return options
+
+
+def _round_of(options: CombatOptions) -> GameTree:
+    in_a_round = options.model_dump(exclude={"hits_to_lose", "lead", "max_steps", "max_rounds"})
+    return _round_tree(CombatOptions(**in_a_round, max_rounds=1))
+
+
+@lru_cache(maxsize=4)
+def _round_tree(options: CombatOptions) -> GameTree:
+    setup = Setup(COMBAT, options)
+    return build_tree(setup, _deals(setup, options))
+
+
+def _deals(setup: Setup, options: CombatOptions) -> Branches:
+    """Counting the ways to each pair of hands saves the seconds that playing them out takes."""
+    hands = [
+        np.bincount(cards, minlength=KINDS).tolist()
+        for cards in combinations_with_replacement(range(KINDS), options.hand_size)
+    ]
+    deals, deck = list(product(hands, hands)), options.deck
+    ways = np.array(
+        [
+            prod(comb(n, a) * comb(max(n - a, 0), b) for n, a, b in zip(deck, *deal, strict=True))
+            for deal in deals
+        ],
+        np.float64,
+    )
+    games = Games(setup, np.count_nonzero(ways))
+    games.start(games.rows, games.rows)
+    games.states["hand"] = np.array(deals)[ways > 0]
+    games.states["stock"] = deck - games.states["hand"].sum(axis=1)
+    first = np.zeros_like(games.rows)
+    return Branches(games.states, first, ways[ways > 0] / ways.sum(), first, [()], 0)
+
+
+def _endings(tree: GameTree) -> NDArray[np.int64]:
+    """By leaf."""
+    return tree.leaves.payoffs.astype(np.int64) + 1
+
+
+def _chances_of_endings(tree: GameTree, leader: Plan, follower: Plan) -> NDArray[np.float64]:
+    (first, second), chances, _ = tree.leaves
+    return np.bincount(_endings(tree), chances * leader[first] * follower[second], 3) * 1.0
 
 
 @dataclass(frozen=True)
@@ -68,7 +127,7 @@ def _play_match(options: CombatOptions, play_stage: StagePlayer) -> MatchPlans:
     A round without a hit leads back to the same score, so each score's values are a fixed point.
     Newton's method finds it: choose plans for the current guess, then value those plans exactly.
     """
-    tree, limit = round_of(options), options.hits_to_lose
+    tree, limit = _round_of(options), options.hits_to_lose
     leaders = (0, 1) if options.lead == "alternate" else (0,)
     match, share = MatchPlans({}, {}), np.full(len(leaders), 0.5)
 
@@ -84,32 +143,47 @@ def _play_match(options: CombatOptions, play_stage: StagePlayer) -> MatchPlans:
         after_hit = np.array(
             [(value(hits_0 + 1, hits_1, then), value(hits_0, hits_1 + 1, then)) for then in leaders]
         )[::-1]
-        low, span = after_hit[:, 0], after_hit[:, 1] - after_hit[:, 0]
-        values = low + share * span
+        low, high = after_hit.T
+        values = low + share * (high - low)
         for _ in range(MAX_ITERATIONS):
+            # By leader: the chances that `player_0` is hit, that nobody is, and that `player_1` is.
             chances = np.zeros((len(leaders), 3))
             for leader in leaders:
-                worth = np.array([*after_hit[leader], values[::-1][leader]])
-                by_role = [leader, 1 - leader, 2]
-                stage = (hits_0, hits_1, leader)
-                match.plans[stage] = play_stage(stage, worth[by_role] * (1 - 2 * leader))
-                chances[leader] = tree.chances(*match.plans[stage])[by_role]
-            stays = np.eye(len(leaders)) - np.diag(chances[:, 2])[:, ::-1]
-            guess, values = values, np.linalg.solve(stays, (chances[:, :2] * after_hit).sum(axis=1))
+                stage, sign = (hits_0, hits_1, leader), 1 - 2 * leader
+                worth = np.array([low[leader], values[::-1][leader], high[leader]])
+                match.plans[stage] = play_stage(stage, sign * worth[::sign])
+                chances[leader] = _chances_of_endings(tree, *match.plans[stage])[::sign]
+            stays = np.eye(len(leaders)) - np.diag(chances[:, STAND_OFF])[:, ::-1]
+            hit = np.delete(chances, STAND_OFF, axis=1)
+            guess, values = values, np.linalg.solve(stays, (hit * after_hit).sum(axis=1))
             if np.abs(values - guess).max() < TOLERANCE:
                 break
         else:
             raise ArithmeticError("the values of Combat's stages do not converge")
-        share = np.divide(values - low, span, out=share, where=span > TOLERANCE)
+        share = np.divide(values - low, high - low, out=share, where=high - low > TOLERANCE)
         match.values.update({(hits_0, hits_1, leader): values[leader] for leader in leaders})
     return match
 
 
-def _solve_round(tree: Round, stand_off: float) -> tuple[Plan, Plan]:
-    """The sequence-form linear program, with a hit landed worth 1 and a hit taken 0."""
-    payoffs = tree.payoffs(np.array([0, 1, stand_off])) * PAYOFF_SCALE
-    own, other = (role.constraints() for role in tree.roles)
+def _solve_round(tree: GameTree, stand_off: float) -> tuple[Plan, Plan]:
+    """The sequence-form linear program, with a hit landed worth 1 and a hit taken 0.
+
+    The values of the stages need an exact solution, which CFR+ only comes near.
+    """
+    from scipy import sparse
+    from scipy.optimize import linprog
+
+    def constraints(role: Sequences) -> Any:
+        """The matrix with `matrix @ plan == [1, 0, 0, ...]` for every plan."""
+        rows = np.r_[0, role.sets + 1, np.arange(len(role.parents)) + 1]
+        signs = np.repeat([1.0, -1.0], [role.size, len(role.parents)])
+        return sparse.csr_array((signs, (rows, np.r_[: role.size, role.parents])))
+
+    own, other = map(constraints, tree.seats)
     plans, prices = own.shape[1], other.shape[0]
+    amounts = tree.leaves.chances * np.array([0, stand_off, 1])[_endings(tree)] * PAYOFF_SCALE
+    payoffs = sparse.csr_array((amounts, tuple(tree.leaves.sequences)), (plans, other.shape[1]))
+    payoffs.eliminate_zeros()
     solution = linprog(
         -np.eye(1, plans + prices, plans)[0],
         A_ub=sparse.hstack([-payoffs.T, other.T]),
@@ -123,14 +197,15 @@ def _solve_round(tree: Round, stand_off: float) -> tuple[Plan, Plan]:
     return solution.x[:plans], -solution.ineqlin.marginals
 
 
-@cache
+@lru_cache(maxsize=16)
 def _equilibrium(options: CombatOptions) -> MatchPlans:
-    tree = round_of(options)
+    tree = _round_of(options)
     solved: dict[float, tuple[Plan, Plan]] = {}
 
     def play_stage(stage: Stage, worth: NDArray[np.float64]) -> tuple[Plan, Plan]:
         # Up to scale, stages differ only in what a stand-off is worth, and often not even in that.
-        stand_off = float((worth[2] - worth[0]) / (worth[1] - worth[0]))
+        gains = worth - worth[LEADER_HIT]
+        stand_off = float(gains[STAND_OFF] / gains[FOLLOWER_HIT]) if gains[FOLLOWER_HIT] else 0.5
         stand_off = next((near for near in solved if abs(near - stand_off) < 1e-8), stand_off)
         if stand_off not in solved:
             solved[stand_off] = _solve_round(tree, stand_off)
@@ -139,14 +214,10 @@ def _equilibrium(options: CombatOptions) -> MatchPlans:
     return _play_match(options, play_stage)
 
 
-def equilibrium(setup: Setup) -> MatchPlans:
-    return _equilibrium(_solvable_options(setup))
-
-
-def _views_at(setup: Setup, choices: Choices, stage: Stage) -> View:
+def _views_at(setup: Setup, tree: GameTree, role: int, stage: Stage) -> View:
     """A role's information sets as an agent would meet them at this stage of a match."""
     *hits, leader = stage
-    states = choices.states.copy()
+    states = tree.turns.states.take(tree.seats[role].turns)
     if leader:
         for name in ("hand", "played", "lacks"):
             states[name] = states[name][:, ::-1]
@@ -155,50 +226,68 @@ def _views_at(setup: Setup, choices: Choices, stage: Stage) -> View:
     states["rounds"] = sum(hits) + 1
     if _solvable_options(setup).lead == "alternate":
         states["rounds"] += (sum(hits) + leader) % 2
-    games = Games.holding(setup, states)
-    return View.of(games)
+    return View.of(Games.holding(setup, states))
+
+
+def _respond(setup: Setup, agent: Any, seat: int) -> tuple[float, float]:
+    """The best possible player in `seat`: its chance to win, and the most that it could stall."""
+    options = _solvable_options(setup)
+    tree, plans, stalling = _round_of(options), dict[Stage, Plan](), [0.0]
+    endings = _endings(tree)
+
+    def play_stage(stage: Stage, worth: NDArray[np.float64]) -> tuple[Plan, Plan]:
+        role = seat ^ stage[2]
+        own, other = tree.seats[role], tree.seats[1 - role]
+        if stage not in plans:
+            views = _views_at(setup, tree, 1 - role, stage)
+            answer = agent.probabilities(views) if len(views) else views.masks
+            plans[stage] = other.plan(checked_chances(answer, views))
+            stand_offs = (endings == STAND_OFF) * (1.0 - 2 * role)
+            stalling.append(own.best_response(tree.gains(role, plans[stage], stand_offs))[1])
+        best = own.best_response(tree.gains(role, plans[stage], worth[endings]))[0]
+        return (plans[stage], best) if role else (best, plans[stage])
+
+    first_seat_wins = float(_play_match(options, play_stage).values[0, 0, 0])
+    return 1 - first_seat_wins if seat else first_seat_wins, max(stalling)
 
 
 def best_response_wins(setup: Setup, agent: Any, seat: int) -> float:
     """The chance that the best possible player in `seat` beats `agent`."""
-    options = _solvable_options(setup)
-    tree = round_of(options)
-
-    @cache
-    def agent_plan(stage: Stage) -> Plan:
-        choices = tree.roles[1 - seat ^ stage[2]]
-        views = _views_at(setup, choices, stage)
-        chances = np.asarray(agent.probabilities(views) if len(views) else views.masks, np.float64)
-        legal = choices.sequences > 0
-        fits = chances.shape == legal.shape and (chances >= 0).all()
-        if not (fits and np.allclose((chances * legal).sum(axis=1), 1, atol=1e-4)):
-            raise CardclashError("its probabilities do not sum to 1 over the legal actions")
-        return choices.plan(chances / (chances * legal).sum(axis=1, keepdims=True))
-
-    def play_stage(stage: Stage, worth: NDArray[np.float64]) -> tuple[Plan, Plan]:
-        fixed = agent_plan(stage)
-        if seat == stage[2]:
-            return tree.roles[0].best_plan(tree.payoffs(worth) @ fixed), fixed
-        return fixed, tree.roles[1].best_plan(-fixed @ tree.payoffs(worth))
-
-    first_seat_wins = float(_play_match(options, play_stage).values[0, 0, 0])
-    return 1 - first_seat_wins if seat else first_seat_wins
+    return _respond(setup, agent, seat)[0]
 
 
 def exploitability(setup: Setup, agent: Any) -> float:
-    return max(sum(best_response_wins(setup, agent, seat) for seat in range(2)) - 1, 0.0)
+    from scipy.special import bdtr
+
+    wins, stalling = zip(*(_respond(setup, agent, seat) for seat in range(2)), strict=True)
+    # A game is cut short only if the rounds that surely fit bring too few hits to end it.
+    options = _solvable_options(setup)
+    rounds = options.max_steps // (4 * options.hand_size + 2)
+    if bdtr(min(2 * options.hits_to_lose - 2, rounds), rounds, 1 - max(stalling)) > NEGLIGIBLE:
+        raise CardclashError("max_steps may cut games short, which Combat's solver cannot count")
+    return float(max(sum(wins) - 1, 0.0))
 
 
 def describe(setup: Setup) -> dict[str, float]:
-    match, tree = equilibrium(setup), round_of(_solvable_options(setup))
-    leader_hit, follower_hit, _ = tree.chances(*match.plans[0, 0, 0])
+    options = _solvable_options(setup)
+    match, tree = _equilibrium(options), _round_of(options)
+    leader_hit, _, follower_hit = _chances_of_endings(tree, *match.plans[0, 0, 0])
+    agent = OptimalAgent(setup)
+    wins = sum(best_response_wins(setup, agent, seat) for seat in range(2))
     return {
         "player_0 wins": float(match.values[0, 0, 0]),
         "player_0 lands the first round's hit, if any": follower_hit / (leader_hit + follower_hit),
-        "information sets of a round's leader": tree.roles[0].information_sets,
-        "information sets of the other player": tree.roles[1].information_sets,
-        "exploitability of optimal": exploitability(setup, OptimalAgent(setup)),
+        "information sets of a round's leader": tree.information_sets(0),
+        "information sets of the other player": tree.information_sets(1),
+        "exploitability of optimal": max(wins - 1, 0.0),
     }
+
+
+def _round_keys(states: NDArray[np.void]) -> Hashes:
+    """A hash of what the mover knows of the round: their hand and its history."""
+    hands = states["hand"][np.arange(len(states)), states["player"]]
+    known = np.column_stack([hands, states["history"], states["history_length"]])
+    return hashes_of(known.astype(np.int32))
 
 
 class OptimalAgent(StochasticAgent):
@@ -206,19 +295,18 @@ class OptimalAgent(StochasticAgent):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__()
-        self._options = setup.options
-        roles = round_of(_solvable_options(setup)).roles
-        keys = np.concatenate([information_keys(role.states) for role in roles])
+        self._options = options = _solvable_options(setup)
+        tree, actions = _round_of(options), len(setup.action_names)
+        turns = np.concatenate([role.turns for role in tree.seats])
+        keys = _round_keys(tree.turns.states.take(turns))
         order = keys.argsort()
         self._keys = keys[order]
         self._policies: dict[Stage, NDArray[np.float64]] = {}
         shared: dict[int, NDArray[np.float64]] = {}
-        for stage, plans in equilibrium(setup).plans.items():
+        for stage, plans in _equilibrium(options).plans.items():
             if id(plans) not in shared:
-                by_role = [
-                    role.probabilities(plan) for role, plan in zip(roles, plans, strict=True)
-                ]
-                shared[id(plans)] = np.concatenate(by_role)[order]
+                by_role = map(Sequences.chances, tree.seats, plans, [actions] * 2)
+                shared[id(plans)] = np.concatenate(list(by_role))[order]
             self._policies[stage] = shared[id(plans)]
 
     def weigh(self, views: View) -> Weights:
@@ -228,7 +316,7 @@ class OptimalAgent(StochasticAgent):
         weights = views.masks.astype(np.float64)
         free = np.flatnonzero(weights.sum(axis=1) > 1)
         states = views.states.take(free)
-        found = np.searchsorted(self._keys, information_keys(states))
+        found = np.searchsorted(self._keys, _round_keys(states))
         stages = np.column_stack([states["hits"], states["leader"]])
         for stage, policy in self._policies.items():
             here = (stages == stage).all(axis=1)

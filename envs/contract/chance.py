@@ -8,7 +8,7 @@ import numpy as np
 from numba.extending import overload
 
 from ..numba_internals import compile_as
-from .records import Array, Cells, Int, Nested, Record
+from .records import Array, Bool, Cells, Float, Int, Nested, Record
 from .rule import rule
 from .state import GameState
 
@@ -69,6 +69,10 @@ class Script(Record):
 
     dictated = Int(np.int64)
     drawn = Int(np.int64)
+    #: Whether `draw_from` has a result for each kind of card, and not for each card.
+    by_kind = Bool()
+    #: If so: how much likelier the results are than if those of each draw were equally likely.
+    weight = Float(np.float64)
     results = Array(np.int64, MAX_SCRIPT)
     bounds = Array(np.int64, MAX_SCRIPT)
 
@@ -128,6 +132,41 @@ def _compiled_below(state: Any, bound: Any) -> Callable[[Any, int], int]:
 
 
 compile_as(below, _compiled_below)
+
+
+@rule
+def _random_position(state: HasGenerator, counts: Cells, total: int) -> int:
+    return _random_below(state, total)
+
+
+@rule
+def _scripted_position(state: Any, counts: Cells, total: int) -> int:
+    script = state.dice_script
+    if not script.by_kind:
+        return _scripted_below(state, total)
+    kinds = 0
+    for kind in range(len(counts)):
+        kinds += counts[kind] > 0
+    skipped, position, kind = _scripted_below(state, kinds), 0, 0
+    while kind < len(counts) - 1 and (skipped or not counts[kind]):
+        skipped -= counts[kind] > 0
+        position += counts[kind]
+        kind += 1
+    script.weight *= kinds * counts[kind] / total
+    return position
+
+
+def _position_in(state: HasGenerator, counts: Cells, total: int) -> int:
+    """A random card's place in a pile that is sorted by kind."""
+    draw = _scripted_position if hasattr(state, SCRIPT_FIELD) else _random_position
+    return draw(state, counts, total)
+
+
+def _compiled_position(state: Any, counts: Any, total: Any) -> Callable[[Any, Any, int], int]:
+    return _scripted_position if SCRIPT_FIELD in getattr(state, "fields", ()) else _random_position
+
+
+compile_as(_position_in, _compiled_position)
 
 
 @rule
@@ -207,7 +246,7 @@ def draw_from(state: HasGenerator, counts: Cells, total: int) -> int:
         >>> draw_from(GameState.blank(), pile, 3), pile
         (1, [0, 2, 0])
     """
-    position = below(state, total)
+    position = _position_in(state, counts, total)
     kind = passed = 0
     for candidate in range(len(counts) - 1):
         passed += counts[candidate]

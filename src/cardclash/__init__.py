@@ -27,6 +27,7 @@ __all__ = [
     "View",
     "balance",
     "evaluate",
+    "exploitability",
     "from_openspiel",
     "from_sb3",
     "games",
@@ -38,6 +39,7 @@ __all__ = [
     "make_vector",
     "register",
     "review",
+    "solve",
     "to_openspiel",
     "train",
     "view_of",
@@ -54,6 +56,7 @@ _MODULE_OF = {
     "View": ".envs.engine.view",
     "balance": ".arena.balance.run",
     "evaluate": ".evaluation",
+    "exploitability": ".arena.exploitability",
     "from_openspiel": ".openspiel",
     "from_sb3": ".agents.sb3.models",
     "games": ".envs.registry",
@@ -65,6 +68,7 @@ _MODULE_OF = {
     "make_vector": ".factories",
     "register": ".envs.registry",
     "review": ".play.review",
+    "solve": ".agents.solvers.cfr",
     "to_openspiel": ".openspiel",
     "view_of": ".factories",
     "train": ".training.train",
@@ -75,8 +79,10 @@ if TYPE_CHECKING:
     from .agents import Agent, load_agent
     from .agents.league import League
     from .agents.sb3.models import from_sb3
+    from .agents.solvers.cfr import solve
     from .agents.text import TextAgent
     from .arena.balance.run import balance
+    from .arena.exploitability import exploitability
     from .envs.contract import Game
     from .envs.engine.view import View
     from .envs.registry import games, register

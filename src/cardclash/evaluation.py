@@ -8,6 +8,7 @@ from typing import Any
 from .agents.solvers import find_solver
 from .agents.spec import AgentSpec
 from .arena.entries import MAX_AGENTS, load_labelled, with_folders_opened
+from .arena.exploitability import is_exact
 from .arena.judges import Judges, exact_judge, find_judge
 from .arena.result import Result, TournamentConfig
 from .arena.schedule import Progress
@@ -59,7 +60,7 @@ def evaluate(
         seed: Decides the deals and the agents' luck.
         precision: Play on until each pair's 95% interval reaches no further than this to each
             side. It is the score's interval, or the mean return's in a game that pays amounts.
-        exact: Whether to work out exploitability or regret, in a game that is solved.
+        exact: Whether to work out exploitability or regret, in a game that is small enough.
         workers: Processes to play in, which helps agents of your own. Built-in agents use every
             core without them. The result does not depend on either.
         ray: The address of a Ray cluster to play on, or `"auto"`.
@@ -104,20 +105,20 @@ def evaluate(
         review=true_or_false("review", review),
     )
     settings = response_settings(setup, exploit)
-    solver, judges = find_solver(setup) if exact else None, _judges(setup, config, judge, exact)
+    judges = _judges(setup, config, judge, exact)
     field = with_folders_opened(agents, setup)
     if not 1 <= len(field) <= MAX_AGENTS:
         raise CardclashError(f"a tournament takes 1 to {MAX_AGENTS} agents, not {len(field)}")
-    if len(field) == 1 and not (solver and solver.exploitability):
-        if solver:
+    if len(field) == 1 and not (exact and is_exact(setup)):
+        if exact and find_solver(setup):
             field.append((None, AgentSpec("optimal")))  # Regret shows only in games.
         elif settings is None:
             raise CardclashError(
-                "one agent alone gets only its exploitability, which is exact only in a solved "
+                "one agent alone gets only its exploitability, which is exact only in a small "
                 "game: add another agent, such as random, or ask for a lower bound with exploit"
             )
     entries = load_labelled(field, setup)
-    result = Tournament(setup, entries, config, judges, solver).run(workers, ray, progress)
+    result = Tournament(setup, entries, config, judges, exact).run(workers, ray, progress)
     if settings is not None:
         add_lower_bound(result, setup, entries[0].agent, settings)
     return result

@@ -5,6 +5,7 @@ Nothing shows from outside whether code remembers things, so the audit watches r
 answers there must be those that the solver gets, and the moves must be drawn from them.
 """
 
+import copy
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,13 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
+from ..agents.solvers.strategies import DISAGREES, ROUNDING, checked_chances
 from ..envs.engine.actions import sample_legal
+from ..envs.engine.chance import hashes_of
 from ..envs.engine.games import Games, Numbers
+from ..envs.engine.information_state import TrackedGames
 from ..envs.engine.seeds import derived_seed, spread_seeds
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError
-from ..envs.protocol import UserAgent
+from ..envs.protocol import UserAgent, has_reset
 from ..envs.runtime.clock import Clock
 from .match import SLOW_GAMES_PER_BLOCK
 from .referee import AGENT_ERRORS, Referee
@@ -29,24 +33,26 @@ from .stats.intervals import Floats
 #: The audit goes on until it has seen this many moves with a choice, or this many games.
 AUDIT_CHOICES, MOST_GAMES = 10_000, 32_768
 GAMES_AT_ONCE = 512
-#: Single precision rounds differently in batches of different sizes.
-ROUNDING = 1e-3
 #: Each test of the moves accuses an honest agent with a chance below 2 × e^-EVIDENCE.
 EVIDENCE = 16
 
 REMEMBERS = "it remembers things, which its reset clears"
-VARIES = "its probabilities depend on more than the view's observation, such as on memory"
-DISAGREES = "its moves are not drawn from its probabilities"
 
 
 class Audit:
     """Stands in for the agent before a solver. Raises `CardclashError` to give a reason against."""
 
-    def __init__(self, setup: Setup, agent: Agent, clock: Clock, seed: int) -> None:
+    def __init__(self, setup: Setup, agent: Agent, clock: Clock, seed: int, has_tree: bool) -> None:
+        """On a tree, the agent may go by all that its seat has seen, and not just its view."""
         self._setup, self._agent, self._clock, self._seed = setup, agent, clock, seed
         self._one_by_one = isinstance(agent, UserAgent) and not agent.takes_batches
-        #: The probabilities that the agent gave in real games, by observation.
-        self._claims: dict[bytes, Floats] = {}
+        self._has_tree = has_tree
+        #: Whether the views that it is asked about must have their histories.
+        self.by_history = has_tree and (agent.needs_history or has_reset(agent))
+        #: Whether its `reset` was seen to clear anything.
+        self.remembers = False
+        #: The probabilities that the agent gave in real games, by what they may depend on.
+        self._claims: dict[Any, Floats] = {}
         self._draws = _Draws(len(setup.action_names))
 
     def watch_games(self) -> None:
@@ -56,9 +62,9 @@ class Audit:
             seed = derived_seed(self._seed, start)
             player = Referee(self._agent, seed, at_once, self._clock)
             self._play(player, at_once, seed)
-            if start == 0 and _reset_changes(player, at_once):
-                raise CardclashError(REMEMBERS)
-            if self._draws.count >= AUDIT_CHOICES:
+            if start == 0:
+                self.remembers = _reset_changes(player, at_once)
+            if self._draws.count >= AUDIT_CHOICES or (self.remembers and not self._has_tree):
                 break
         if self._draws.are_biased():
             raise CardclashError(DISAGREES)
@@ -73,12 +79,34 @@ class Audit:
             # One copy answers for all, where each game would otherwise get a copy of its own.
             part.rows = np.zeros_like(part.rows) if self._one_by_one else np.arange(len(part))
             chances[places] = self._ask(player, part)
-        for observation, answer in zip(views.observations, chances, strict=True):
-            _compare(self._claims.get(observation.tobytes()), answer)
+        self.hold_to_games(views, chances)
         return chances
 
+    def hold_to_games(self, views: View, chances: Floats) -> None:
+        for known, answer in zip(self._known(views), chances, strict=True):
+            self._compare(self._claims.get(known), answer)
+
+    def _known(self, views: View) -> list[Any]:
+        """For each view, all that the agent's answer may depend on."""
+        if not self._has_tree:
+            return [observation.tobytes() for observation in views.observations]
+        states: list[int] = hashes_of(views.states).tolist()
+        if self.by_history and len(views):
+            return list(zip(states, views.information_state, strict=True))
+        return states
+
+    def _compare(self, claimed: Floats | None, answer: Floats) -> None:
+        if claimed is not None and np.abs(claimed - answer).max() > ROUNDING:
+            allowed = "the view" if self._has_tree else "the view's observation"
+            raise CardclashError(
+                "its probabilities depend on more than its seat has seen and done in the game"
+                if self.by_history
+                else f"its probabilities depend on more than {allowed}, such as on memory"
+            )
+
     def _play(self, player: Referee, count: int, seed: int) -> None:
-        games, rng = Games(self._setup, count), np.random.default_rng(seed)
+        games = (TrackedGames if self.by_history else Games)(self._setup, count)
+        rng = np.random.default_rng(seed)
         games.start(games.rows, spread_seeds(seed, count))
         while len(rows := games.rows[games.states["status"] == 0]):
             views = View.of(games, rows)
@@ -91,14 +119,16 @@ class Audit:
     def _watch_moves(self, player: Referee, views: View, game_seeds: Numbers) -> Numbers:
         free = views.masks.sum(axis=1) > 1
         choices = views.select(free)
-        chances = self._ask(player, choices) if len(choices) else np.zeros(0)
+        asked = copy.copy(player)
+        if self.by_history and has_reset(self._agent):  # Being asked might leave a memory.
+            asked.agent = copy.deepcopy(player.agent)
+        chances = self._ask(asked, choices) if len(choices) else np.zeros(0)
         actions = player.choose(views)
         for error in player.failures.values():
             raise CardclashError(f"it failed in a game: {error}")
-        moves = (choices.observations, chances, actions[free], game_seeds[free].tolist())
-        for observation, claimed, action, game in zip(*moves, strict=True):
-            seen = observation.tobytes()
-            _compare(self._claims.setdefault(seen, claimed), claimed)
+        moves = (self._known(choices), chances, actions[free], game_seeds[free].tolist())
+        for seen, claimed, action, game in zip(*moves, strict=True):
+            self._compare(self._claims.setdefault(seen, claimed), claimed)
             if claimed[action] <= 0:
                 raise CardclashError(DISAGREES)
             self._draws.add(claimed, action, (seen, game, None))
@@ -113,17 +143,7 @@ class Audit:
             player.clock.call_each((partial(agent.probabilities, view) for view in singles), answer)
         else:
             answer = player.call(agent.probabilities, copies)
-        chances = np.array(answer, np.float64)
-        fits = chances.shape == views.masks.shape and (chances >= 0).all()
-        if not (fits and np.allclose((chances * views.masks).sum(axis=1), 1, atol=1e-4)):
-            raise CardclashError("its probabilities do not sum to 1 over the legal actions")
-        legal: Floats = chances * views.masks
-        return legal
-
-
-def _compare(claimed: Floats | None, answer: Floats) -> None:
-    if claimed is not None and np.abs(claimed - answer).max() > ROUNDING:
-        raise CardclashError(VARIES)
+        return checked_chances(answer, views)
 
 
 def _reset_changes(player: Referee, games: int) -> bool:

@@ -4,12 +4,11 @@ import copy
 import math
 
 from ..agents import Agent
-from ..agents.solvers import Solver
 from ..envs.engine.setup import Setup
 from ..envs.runtime.clock import Clock
 from ..envs.runtime.processes import open_workers
 from .entries import Entry
-from .exploitability import Exploitability, exploitability_of
+from .exploitability import Exploitability, exploitability_of, is_exact
 from .judges import Judges
 from .match import Block
 from .result import Result, TournamentConfig, summarise
@@ -21,7 +20,7 @@ DEFAULT_GAMES, MAX_GAMES = 10_000, 10**9
 
 
 class Tournament:
-    """Every pair of entries plays. With a `solver`, the agents also get their exploitability."""
+    """Every pair of entries plays. With `exact`, each gets its exploitability if it can."""
 
     def __init__(
         self,
@@ -29,10 +28,10 @@ class Tournament:
         entries: list[Entry],
         config: TournamentConfig,
         judges: Judges,
-        solver: Solver | None,
+        exact: bool,
     ) -> None:
         self.setup, self.entries, self.config = setup, entries, config
-        self.judges, self.solver = judges, solver
+        self.judges, self.exact = judges, exact
         self.clocks = [Clock(entry.name, config.move_time) for entry in entries]
         stakes = Stakes.of(setup)
         self.tallies = [Tally(a, b, stakes) for a, b in pairs_of(len(entries), setup.players)]
@@ -76,11 +75,11 @@ class Tournament:
         )
 
     def _measure_exploitability(self) -> None:
-        if self.solver is None or (measure := self.solver.exploitability) is None:
+        if not (self.exact and is_exact(self.setup)):
             return
         for index, clock in enumerate(self.clocks):
             self.exploitabilities[index] = exploitability_of(
-                index, self.entries, self.tallies, self.setup, measure, clock
+                index, self.entries, self.tallies, self.setup, clock
             )
 
     def _result(self, partial: bool) -> Result:

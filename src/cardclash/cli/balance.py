@@ -9,7 +9,7 @@ from ..arena.balance.run import balance as study
 from ..arena.tournament import DEFAULT_GAMES
 from ..envs.storage import write_file
 from . import arguments, outputs
-from .progress import games_progress
+from .progress import counting_progress
 
 
 def balance(
@@ -51,7 +51,7 @@ def balance(
             (html, lambda path: write_file(path, result.to_html())),
         )
 
-    with outputs.salvaging(deliver), games_progress() as progress:
+    with outputs.salvaging(deliver), counting_progress() as progress:
         result = study(
             game,
             agent,

@@ -15,7 +15,7 @@ from ..envs.storage import write_file
 from ..play.samples import save_samples
 from ..training.exploit import add_lower_bound, response_settings
 from . import arguments, outputs
-from .progress import games_progress, training_progress
+from .progress import counting_progress, training_progress
 
 AGENTS_HELP = (
     "Any of: random, heuristic, search[@N], optimal, easy, medium, champion, master, skill@N, a "
@@ -102,7 +102,7 @@ def evaluate(
         )
 
     with outputs.salvaging(deliver):
-        with games_progress() as progress:
+        with counting_progress() as progress:
             result = evaluation.evaluate(
                 setup,
                 specs,

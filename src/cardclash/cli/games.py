@@ -1,21 +1,17 @@
-"""`cardclash games` and `cardclash solve`: what there is to know about a game."""
+"""`cardclash games`: what there is to know about a game."""
 
 import inspect
-from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..agents.solvers import solver_for
 from ..agents.spec import built_in_agents
 from ..arena.reports.layout import table
 from ..describe import TABLES
 from ..envs import registry
 from ..envs.errors import CardclashError
-from . import arguments, outputs
-
-SOLUTION_FORMAT = 1
+from . import arguments
 
 
 def games(
@@ -59,29 +55,3 @@ def _write_cards(game: str | None, folder: Path, pairs: list[str] | None) -> Non
         raise CardclashError(f"{game} writes only its shipped cards, so drop --option")
     for path in write(folder, **arguments.game_options(game, pairs)):
         print(path)
-
-
-def solve(
-    game: arguments.GameName,
-    option: arguments.GameOptions = None,
-    json_file: arguments.JsonFile = None,
-) -> None:
-    """Print what perfect play achieves in Combat or Dice Duel."""
-    setup = arguments.setup_of(game, option)
-    outputs.check_outputs(json_file)
-    figures = solver_for(setup).describe(setup)
-    solution = {
-        "format_version": SOLUTION_FORMAT,
-        "version": version("cardclash"),
-        "game": setup.game.name,
-        "options": setup.options_json,
-        "values": figures,
-    }
-    rows = [
-        [name, f"{value:,}" if isinstance(value, int) else f"{value:.8f}"]
-        for name, value in figures.items()
-    ]
-    outputs.deliver(
-        table([[f"{setup.game.name} under perfect play", ""], *rows]),
-        outputs.json_output(json_file, solution),
-    )

@@ -20,7 +20,7 @@ COMMANDS = {
     "train": ("train", "Train an agent in self-play."),
     "evaluate": ("evaluate", "Play a tournament between agents."),
     "compare": ("compare", "Compare the learning curves of training runs."),
-    "solve": ("games", "Print what perfect play achieves in a solved game."),
+    "solve": ("solve", "Work out perfect play for a small game."),
     "balance": ("balance", "Measure seat advantage and the strength of each card."),
     "play": ("play", "Play or watch, in the browser or the terminal."),
     "serve": ("play", "Run the HTTP API and the browser table."),

@@ -25,11 +25,11 @@ def bar(transient: bool) -> Progress:
 
 
 @contextmanager
-def games_progress() -> Iterator[Callable[[int, int], None]]:
+def counting_progress(things: str = "games") -> Iterator[Callable[[int, int], None]]:
     with bar(transient=True) as shown:
         task = shown.add_task("", total=None)
-        yield lambda played, planned: shown.update(
-            task, completed=played, total=planned, description=f"{played:,} of {planned:,} games"
+        yield lambda done, planned: shown.update(
+            task, completed=done, total=planned, description=f"{done:,} of {planned:,} {things}"
         )
 
 

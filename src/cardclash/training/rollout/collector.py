@@ -26,7 +26,7 @@ from ...envs.engine.seeds import SEED_MASK, SEED_STEP, checked_seed, derived_see
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError, require_extra, true_or_false, unknown, whole_number
-from ...envs.protocol import UserAgent
+from ...envs.protocol import UserAgent, has_reset
 from ...envs.registry import set_up
 from .buffer import COLUMNS, NOTHING, Rollout, RolloutBuffer, Transitions
 
@@ -212,7 +212,7 @@ class Collector:
     def _without_memory(self, policy: Any) -> Agent:
         agent = load_agent(policy, self.setup)
         own = agent.agent if isinstance(agent, UserAgent) else agent
-        if agent.needs_history or getattr(type(own), "reset", Agent.reset) is not Agent.reset:
+        if agent.needs_history or has_reset(agent):
             raise CardclashError(
                 "a collector's policy plays many seats and skips forced moves, so it cannot be an "
                 "agent that remembers; such an agent can be the opponent"

@@ -6,11 +6,11 @@ from itertools import permutations
 import numpy as np
 
 from ...agents import Agent
-from ...agents.solvers import find_solver
+from ...arena.exploitability import exploitability, is_exact
 from ...arena.tally import Tally
 from ...arena.tournament import play_pair
 from ...envs.engine.setup import Setup
-from ...envs.errors import CardclashError
+from ...envs.errors import CardclashError, note
 from .folder import Run, Save
 
 SLOW_GAMES = 200
@@ -26,8 +26,20 @@ class Evaluator:
         self.games = run.settings["score_games"]
         # Against fixed opponents the aim is to beat them, however exploitable that makes one.
         self._self_play = not run.opponents
-        solver = find_solver(setup) if self._self_play else None
-        self._exploitability = solver.exploitability if solver else None
+        # Saves are ranked by one measure, so a run that began without this one goes on so.
+        self._pool = run.pool
+        has_had_it = all(save.exploitability is not None for save in run.pool)
+        self._is_exact = self._self_play and has_had_it and is_exact(setup)
+
+    def _exploitability(self, agent: Agent) -> float | None:
+        try:
+            return exploitability(self.setup, agent) if self._is_exact else None
+        except CardclashError as reason:
+            note(f"saves are ranked by their scores, as {reason}")
+            self._is_exact = False
+            for save in self._pool:
+                save.exploitability = None
+            return None
 
     def _tallies(self, agent: Agent, games: int, seed: int) -> dict[str, Tally]:
         tallies = {}
@@ -41,7 +53,7 @@ class Evaluator:
 
     def assess(self, agent: Agent, steps: int, deals: int = SAVE_DEALS) -> Save:
         """On deals that training never sees, the same at every save."""
-        exact, tallies = self._exploitability, self._tallies(agent, self.games, self.seed + deals)
+        tallies = self._tallies(agent, self.games, self.seed + deals)
         paid = {name: each for name, each in tallies.items() if each.stakes.amounts}
         return Save(
             steps=steps,
@@ -52,7 +64,7 @@ class Evaluator:
             return_ci95={
                 name: each.stakes.return_interval(each.share) for name, each in paid.items()
             },
-            exploitability=exact(self.setup, agent) if exact else None,
+            exploitability=self._exploitability(agent),
         )
 
     def play_off(self, pool: list[Save], agent_in: Callable[[str], Agent]) -> Save:
@@ -61,7 +73,7 @@ class Evaluator:
         candidates = [save for save in pool if save.steps] or pool
         # Of equal policies, the later one has the better value network.
         leaders = sorted(candidates, key=lambda save: (-save.merit, -save.steps))[:FINALISTS]
-        if self._exploitability or len(leaders) == 1:
+        if self._is_exact or len(leaders) == 1:
             return leaders[0]
 
         finalists = leaders if pool[-1] in leaders else [*leaders, pool[-1]]

@@ -46,7 +46,7 @@ class Save(BaseModel):
         ci95: The 95% interval of each score, as `[low, high]`. Older runs have none.
         returns: In a game that pays amounts, its mean return against each baseline; else empty.
         return_ci95: The 95% interval of each of those.
-        exploitability: What a best response wins from it, in games that are solved; else None.
+        exploitability: What a best response wins from it, in self-play of a small game; else None.
         seconds: The time spent training up to it. Older runs have None.
 
     Example:
