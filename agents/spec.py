@@ -17,6 +17,7 @@ from .sb3.models import load_trusted
 from .search.guided import GuidedSearchAgent
 from .search.ismcts import SearchAgent
 from .search.lookahead import LookaheadAgent
+from .search.response import RESPONSE_FILE, ResponseAgent, ResponseRecord
 from .shipped import LEVELS, find_shipped, shipped_files, shipped_ids
 from .skill import sharpened, sharpness_at
 from .solvers import find_solver, solver_for
@@ -166,6 +167,13 @@ class AgentSpec:
 
     def _with_networks(self, path: Path, setup: Setup) -> Agent:
         network, value_network = read_networks(path, setup)
+        is_response = self.path == path.parent and (path.parent / RESPONSE_FILE).is_file()
+        if is_response and self.modifier in ("", "+search"):
+            record = ResponseRecord.read(path.parent)
+            if not (self.modifier or record.simulations):
+                return NetworkAgent(network, greedy=True)
+            counts = self._counts() or filter(None, [record.simulations])
+            return ResponseAgent(network, value_network, record.target(path.parent, setup), *counts)
         if self.modifier == "+search":
             return GuidedSearchAgent(network, value_network, *self._counts())
         if self.modifier == "+lookahead":

@@ -5,14 +5,14 @@ python examples/self_play_ppo.py [UPDATES]
 
 import sys
 import time
+from collections.abc import Iterator
 
 import torch
 from torch import nn
 
 import cardclash
 
-GAME = "combat"
-UPDATES = int(sys.argv[1]) if len(sys.argv) > 1 else 300
+GAME, UPDATES = "combat", 300
 DECISIONS, BATCH_SIZE = 8192, 2048
 LEARNING_RATE, CLIP = 0.01, 0.2
 #: Combat's best play is mixed, and self-play circles around it unless some entropy stays.
@@ -55,25 +55,31 @@ def loss_of(batch: cardclash.Rollout, actor: Actor, critic: nn.Module) -> torch.
     return (0.5 * error - gain - ENTROPY * entropy).mean()
 
 
-def main() -> None:
-    began = time.perf_counter()
-    torch.manual_seed(0)
+def learn(game, updates: int, seed: int = 0) -> Iterator[tuple[int, Actor]]:
+    """Yields the steps so far and the agent, after each update."""
+    torch.manual_seed(seed)
     torch.set_num_threads(1)  # The networks are too small to share out.
     collector = cardclash.Collector(
-        GAME, num_envs=2048, seed=0, gae_lambda=0.5, full_state=True, arrays="torch"
+        game, num_envs=2048, seed=seed, gae_lambda=0.5, full_state=True, arrays="torch"
     )
     actor = Actor(collector.observation_size, collector.action_count)
     critic = network(collector.state_size, 1)
     weights = [*actor.parameters(), *critic.parameters()]
     optimizer = torch.optim.Adam(weights, eps=1e-5)
-    for update in range(UPDATES):
-        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / UPDATES)
+    for update in range(updates):
+        optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
         rollout = collector.collect(actor, DECISIONS, critic)
         for rows in torch.randperm(DECISIONS).split(BATCH_SIZE):
             optimizer.zero_grad()
             loss_of(rollout[rows], actor, critic).backward()
             nn.utils.clip_grad_norm_(weights, 0.5)
             optimizer.step()
+        yield (update + 1) * DECISIONS, actor
+
+
+def main() -> None:
+    began = time.perf_counter()
+    *_, (_, actor) = learn(GAME, int(sys.argv[1]) if len(sys.argv) > 1 else UPDATES)
     print(cardclash.evaluate(GAME, {"mine": actor, "random": "random"}, games=4000))
     print(f"\nThat took {time.perf_counter() - began:.0f} s.")
 

@@ -31,6 +31,8 @@ RESPONSE_FILE, TARGET_FILE, BELIEF_FILE = (
     "target.safetensors",
     "belief.safetensors",
 )
+#: Twice plain search's, so that the target has answered a move before the position is judged.
+DEPTH = 12
 #: Worlds are dealt at random and then drawn by their weights, out of this many for each one used.
 CANDIDATE_WORLDS = 4
 
@@ -96,6 +98,8 @@ class ResponseAgent(GuidedSearchAgent):
 
     It always plays the move that it rates highest, as a fixed opponent cannot punish that.
     """
+
+    depth = DEPTH
 
     def __init__(
         self,

@@ -25,9 +25,11 @@ RETURNED = [
     "cardclash.envs.engine.rendering.InWords",
     "cardclash.training.rollout.buffer.Transitions",
     "cardclash.agents.search.lookahead.LookaheadAgent",
+    "cardclash.agents.solvers.solution.Solution",
     "cardclash.arena.result.Result",
     "cardclash.arena.balance.run.Balance",
     "cardclash.play.review.Review",
+    "cardclash.training.response.Response",
     "cardclash.training.run.folder.Run",
 ]
 

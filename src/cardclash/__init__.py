@@ -26,6 +26,7 @@ __all__ = [
     "TextAgent",
     "View",
     "balance",
+    "best_response",
     "evaluate",
     "exploitability",
     "from_openspiel",
@@ -55,6 +56,7 @@ _MODULE_OF = {
     "TextAgent": ".agents.text",
     "View": ".envs.engine.view",
     "balance": ".arena.balance.run",
+    "best_response": ".training.response",
     "evaluate": ".evaluation",
     "exploitability": ".arena.exploitability",
     "from_openspiel": ".openspiel",
@@ -90,6 +92,7 @@ if TYPE_CHECKING:
     from .factories import make, make_batch, make_sb3_vec, make_single, make_vector, view_of
     from .openspiel import from_openspiel, to_openspiel
     from .play.review import review
+    from .training.response import best_response
     from .training.rollout.buffer import Rollout
     from .training.rollout.collector import Collector
     from .training.train import train

@@ -1,6 +1,8 @@
 """`cardclash.evaluate`: a tournament, and the training that may follow it."""
 
+import tempfile
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,7 @@ from .arena.entries import MAX_AGENTS, load_labelled, with_folders_opened
 from .arena.exploitability import is_exact
 from .arena.judges import Judges, exact_judge, find_judge
 from .arena.result import Result, TournamentConfig
-from .arena.schedule import Progress
+from .arena.schedule import Progress, keeping_partial_result
 from .arena.stats.stakes import Stakes
 from .arena.tournament import DEFAULT_GAMES, MAX_GAMES, Tournament
 from .envs.contract import Game
@@ -19,7 +21,8 @@ from .envs.engine.setup import Setup
 from .envs.errors import CardclashError, true_or_false, whole_number
 from .envs.registry import set_up
 from .envs.runtime.clock import checked_move_time
-from .training.exploit import add_lower_bound, response_settings
+from .training.response import best_response, check_response
+from .training.run.folder import RUN_FILE, check_unused
 
 FIRST_ROUND_GAMES, FINEST_PRECISION = 1_000, 0.0001
 
@@ -74,8 +77,9 @@ def evaluate(
         review: Give each agent's mean loss for a decision, in all and by phase of the game.
         judge: A checkpoint or a run folder whose value network judges luck and losses. By default
             it is the solver where that values moves, and otherwise `champion`.
-        exploit: Train a response to the first agent, for a lower bound on its exploitability. A
-            mapping gives settings for that training, such as `{"steps": 500_000}`.
+        exploit: Train a `best_response` to the first agent, to bound its exploitability from below.
+            A mapping gives settings for that training, such as `{"steps": 500_000}`, and may give
+            `best_response`'s `out`, `games` and `simulations`.
         **options: The game's options, such as `hand_size=3`.
 
     Returns:
@@ -104,7 +108,7 @@ def evaluate(
         adjust_luck=true_or_false("adjust_luck", adjust_luck),
         review=true_or_false("review", review),
     )
-    settings = response_settings(setup, exploit)
+    response = response_arguments(setup, exploit)
     judges = _judges(setup, config, judge, exact)
     field = with_folders_opened(agents, setup)
     if not 1 <= len(field) <= MAX_AGENTS:
@@ -112,16 +116,48 @@ def evaluate(
     if len(field) == 1 and not (exact and is_exact(setup)):
         if exact and find_solver(setup):
             field.append((None, AgentSpec("optimal")))  # Regret shows only in games.
-        elif settings is None:
+        elif response is None:
             raise CardclashError(
                 "one agent alone gets only its exploitability, which is exact only in a small "
                 "game: add another agent, such as random, or ask for a lower bound with exploit"
             )
     entries = load_labelled(field, setup)
     result = Tournament(setup, entries, config, judges, exact).run(workers, ray, progress)
-    if settings is not None:
-        add_lower_bound(result, setup, entries[0].agent, settings)
+    if response is not None:
+        add_lower_bound(result, setup, field[0][1], response)
     return result
+
+
+def response_arguments(setup: Setup, asked: Any) -> dict[str, Any] | None:
+    """From `exploit`, checked before any game is played. None if no response is wanted."""
+    if not isinstance(asked, Mapping) and not true_or_false("exploit", asked):
+        return None
+    settings = dict(asked) if isinstance(asked, Mapping) else {}
+    given = {name: settings.pop(name, None) for name in ("out", "games", "simulations")}
+    for name in ("games", "simulations"):  # The command line gives text.
+        if isinstance(given[name], str) and given[name].isdecimal():
+            given[name] = int(given[name][:20])
+    check_response(setup, settings, given["games"], given["simulations"])
+    if given["out"] is not None and not (Path(given["out"]).expanduser() / RUN_FILE).is_file():
+        check_unused(Path(given["out"]).expanduser())
+    return given | {"settings": settings}
+
+
+def add_lower_bound(result: Result, setup: Setup, first: Any, arguments: Mapping[str, Any]) -> None:
+    """Give a finished tournament's first agent its `exploitability_lower_bound`."""
+    with (
+        keeping_partial_result(lambda: replace(result, partial=True)),
+        tempfile.TemporaryDirectory(prefix="cardclash-exploit-") as folder,
+    ):
+        arguments = {**arguments, "out": arguments["out"] or folder}
+        found = best_response(setup, first, seed=result.seed, **arguments)
+    result.agents[0]["exploitability_lower_bound"] = {
+        "return": found.mean_return,
+        "ci95": found.ci95,
+        "steps": found.run.steps,
+        "games": found.games,
+        "simulations": found.simulations,
+    }
 
 
 def _judges(setup: Setup, config: TournamentConfig, spec: Any, exact: bool) -> Judges:

@@ -1,7 +1,9 @@
 """`cardclash compare`."""
 
 import glob
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -10,15 +12,21 @@ import typer
 from ..agents.spec import AgentSpec
 from ..arena.entries import seed_folders
 from ..arena.reports.layout import interval, table
-from ..envs.errors import CardclashError, note
+from ..envs.errors import CardclashError, note, unknown
 from ..envs.storage import write_file
-from ..training.run.curves import Panels, curves_csv, draw_curves, panels_by_opponent
-from ..training.run.folder import RUN_FILE, Run, read_record
+from ..training.run.curves import AXES, Panels, curves_csv, draw_curves, panels_by_measure
+from ..training.run.folder import PROGRESS_FILE, RUN_FILE, Run, read_record
+from ..training.run.series import EXPLOITABILITY, SCORE, Table, read_tables
 from . import outputs
 
 RUNS_HELP = (
-    "A configuration's name and its runs: a folder that --seeds made, a run folder, a pattern such "
-    "as 'runs/lr-*', or several with commas between. A name may be repeated."
+    "A configuration's name and its runs: a folder that --seeds made, a run folder, a CSV with a "
+    "column `step`, a folder of those, a pattern such as 'runs/lr-*', or several with commas "
+    "between. A name may be repeated."
+)
+MEASURE_HELP = (
+    "score, exploitability, or a column of the CSVs or of the runs' progress.csv. "
+    "[default: the first that all have]"
 )
 File = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the curves here.")]
 
@@ -26,25 +34,36 @@ File = Annotated[Path | None, typer.Option(metavar="FILE", help="Write the curve
 def compare(
     configurations: Annotated[list[str], typer.Argument(metavar="NAME=RUNS...", help=RUNS_HELP)],
     by: Annotated[str, typer.Option(help="What runs across: steps or time.")] = "steps",
-    measure: Annotated[str, typer.Option(help="score or exploitability.")] = "score",
+    measure: Annotated[str | None, typer.Option(help=MEASURE_HELP)] = None,
     png: File = None,
     pdf: File = None,
     csv: File = None,
 ) -> None:
     """Compare the learning curves of several configurations, each over its seeds."""
-    outputs.check_outputs(png, pdf, csv)
-    folders: dict[str, dict[Path, None]] = {}
+    by, measure = by.lower(), measure and measure.lower()
+    if by not in AXES:
+        raise unknown("axis", by, AXES)
+    paths: dict[str, dict[Path, None]] = {}
     for given in configurations:
         spec = AgentSpec.parse(given)
-        found = dict.fromkeys(_run_folders(str(spec)))
-        folders.setdefault(spec.label or str(spec), {}).update(found)
-    runs = {name: [_saved_run(folder) for folder in each] for name, each in folders.items()}
-    if len(games := {run.game for each in runs.values() for run in each}) > 1:
+        paths.setdefault(spec.label or str(spec), {}).update(dict.fromkeys(_paths_of(str(spec))))
+    every = [path for each in paths.values() for path in each]
+    outputs.check_outputs(png, pdf, csv, inputs=[_log_of(path) for path in every])
+    runs = {path: _saved_run(path) for path in every if path.is_dir()}
+    if len(games := {run.game for run in runs.values()}) > 1:
         raise CardclashError(f"these runs are of different games: {', '.join(sorted(games))}")
-    for name, each in runs.items():
-        if any((run.settings, run.options) != (each[0].settings, each[0].options) for run in each):
+    for name, each in paths.items():
+        own = [(runs[path].settings, runs[path].options) for path in each if path in runs]
+        if any(recipe != own[0] for recipe in own):
             note(f"the runs of {name} differ in more than their seeds")
-    panels = panels_by_opponent(runs, measure.lower(), by := by.lower())
+
+    def seeds_in(path: Path) -> Sequence[Run | Table]:
+        if path in runs and measure in (None, SCORE, EXPLOITABILITY):
+            return [runs[path]]
+        return read_tables(_log_of(path), by)
+
+    sources = {name: [*chain(*map(seeds_in, each))] for name, each in paths.items()}
+    panels = panels_by_measure(sources, measure, by)
     outputs.deliver(
         _last_points(panels, by),
         (png, partial(draw_curves, panels, by=by)),
@@ -53,18 +72,25 @@ def compare(
     )
 
 
-def _run_folders(places: str) -> list[Path]:
-    if not (path := Path(places).expanduser()).is_dir():
+def _paths_of(places: str) -> list[Path]:
+    """Run folders and CSV files."""
+    if not (path := Path(places).expanduser()).exists():
         if "," in places:
-            return [run for each in places.split(",") for run in _run_folders(each.strip())]
-        matches = [each for each in sorted(glob.glob(str(path))) if Path(each).is_dir()]  # noqa: PTH207
+            return [run for each in places.split(",") for run in _paths_of(each.strip())]
+        matches = sorted(glob.glob(str(path)))  # noqa: PTH207
+        matches = [each for each in matches if Path(each).is_dir() or each.lower().endswith(".csv")]
         if not matches:
-            raise CardclashError(f"there is no folder {places!r}")
-        return [run for each in matches for run in _run_folders(each)]
-    runs = [path] if (path / RUN_FILE).is_file() else seed_folders(path)
-    if not runs:
-        raise CardclashError(f"{path} holds neither a run nor the seeds of --seeds")
+            raise CardclashError(f"there is no folder or CSV file {places!r}")
+        return [run for each in matches for run in _paths_of(each)]
+    if not path.is_dir() or (path / RUN_FILE).is_file():
+        return [path.resolve()]
+    if not (runs := seed_folders(path) or sorted(path.glob("*.csv"))):
+        raise CardclashError(f"{path} holds no run, no seeds of --seeds and no CSV file")
     return [run.resolve() for run in runs]
+
+
+def _log_of(path: Path) -> Path:
+    return path / PROGRESS_FILE if path.is_dir() else path
 
 
 def _saved_run(folder: Path) -> Run:

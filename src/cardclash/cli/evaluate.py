@@ -7,19 +7,17 @@ from typing import Annotated
 import typer
 
 from .. import evaluation
-from ..agents import load_agent
 from ..arena.entries import MAX_AGENTS, load_entries, with_folders_opened
 from ..arena.result import Result
 from ..envs.errors import CardclashError, printable, whole_number
 from ..envs.storage import write_file
 from ..play.samples import save_samples
-from ..training.exploit import add_lower_bound, response_settings
 from . import arguments, outputs
-from .progress import counting_progress, training_progress
+from .progress import counting_progress, response_progress
 
 AGENTS_HELP = (
     "Any of: random, heuristic, search[@N], optimal, easy, medium, champion, master, skill@N, a "
-    "version such as champion-v0, a checkpoint, a run folder, a Stable-Baselines3 zip, "
+    "version such as champion-v0, a checkpoint, a run folder, a solution, an SB3 zip, "
     "file.py:name or module:name. A network may end in @greedy, +search[@N] or +lookahead[@N]. "
     "LABEL=AGENT names one. A run's pool, or a folder of seeds, enters what it holds, or an "
     f"even spread of that beyond {MAX_AGENTS} agents."
@@ -46,7 +44,7 @@ def evaluate(
         Path | None, typer.Option(metavar="DIR", help="Save sample games of every pair here.")
     ] = None,
     exact: Annotated[
-        bool, typer.Option(help="Work out exploitability or regret where the game is solved.")
+        bool, typer.Option(help="Work out exploitability or regret where the game is small enough.")
     ] = True,
     exploit: Annotated[
         bool,
@@ -54,11 +52,17 @@ def evaluate(
     ] = False,
     exploit_steps: Annotated[
         int | None,
-        typer.Option(help="Steps to train it for. [default: as in train, up to 10 million]"),
+        typer.Option(help="Steps to train it for. [default: as in train, up to 3 million]"),
+    ] = None,
+    exploit_out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep the response in this run folder, or carry it on."),
     ] = None,
     exploit_set: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=VALUE", help="A setting for that training; may be repeated."),
+        typer.Option(
+            metavar="NAME=VALUE", help="A training setting, games or simulations; may be repeated."
+        ),
     ] = None,
     workers: arguments.Workers = 1,
     ray: arguments.Ray = None,
@@ -78,9 +82,11 @@ def evaluate(
     settings = arguments.parse_pairs(exploit_set, "--exploit-set")
     if exploit_steps is not None:
         settings["steps"] = whole_number("--exploit-steps", exploit_steps, 1)
+    if exploit_out is not None:
+        settings["out"] = exploit_out
     if settings and not exploit:
-        raise CardclashError("--exploit-steps and --exploit-set need --exploit")
-    response = response_settings(setup, exploit and settings)
+        raise CardclashError("--exploit-steps, --exploit-set and --exploit-out need --exploit")
+    response = evaluation.response_arguments(setup, exploit and settings)
     specs = [spec for _, spec in with_folders_opened(agents, setup)]
     if exploit and len(specs) == 1:
         specs.append("random")
@@ -121,6 +127,10 @@ def evaluate(
             )
         if response is not None:
             print(f"Training a response to {printable(result.agents[0]['name'])}.", file=sys.stderr)
-            with training_progress() as shown:
-                add_lower_bound(result, setup, load_agent(specs[0], setup), response, shown)
+            with response_progress() as shown:
+                evaluation.add_lower_bound(
+                    result, setup, specs[0], response | shown | {"command": command}
+                )
+            if exploit_out:
+                print(f"{exploit_out} now plays as that response.", file=sys.stderr)
         deliver(result)

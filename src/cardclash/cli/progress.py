@@ -1,7 +1,9 @@
 """Progress bars. They go to standard error, and become plain lines when that is not a terminal."""
 
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -61,3 +63,19 @@ def training_progress() -> Iterator[Callable[[int, Run], None]]:
                 shown.console.out(f"{min(steps / total, 1):4.0%} {text}", highlight=False)
 
         yield show
+
+
+@contextmanager
+def response_progress() -> Iterator[dict[str, Any]]:
+    """Arguments for `best_response`: a bar for its training, and then one for its games."""
+    with ExitStack() as bars:
+        training, counting = bars.enter_context(training_progress()), list[Any]()
+
+        def count(played: int, planned: int) -> None:
+            if not counting:
+                bars.close()
+                print("Measuring it, with and without search.", file=sys.stderr)
+                counting.append(bars.enter_context(counting_progress()))
+            counting[0](played, planned)
+
+        yield {"progress": training, "games_progress": count}

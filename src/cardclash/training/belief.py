@@ -5,35 +5,30 @@ from the responder's view, and learns to pick the true one. Its logit is then th
 likelier the target's play makes a world, which is the weight that search should give it.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ..agents import Agent
-from ..agents.networks import MLP
+from ..agents.networks import MLP, Floats
 from ..agents.search.response import others_observations
 from ..envs.adapters.seating import Seating
 from ..envs.engine.games import Games
 from ..envs.engine.information_state import games_for
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
+from .cores import single_threaded_torch
 from .stages import LEARNING_RATE, fit
 
-GAMES, DECOYS, WIDTH = 1024, 7, 64
+GAMES, DECOYS, WIDTH = 256, 7, 64
 #: Decisions in a gradient step, and in the rounds of them that are shuffled together.
-BATCH_SIZE, ROUND = 128, 8192
+BATCH_SIZE, ROUND = 128, 4096
 
 
-def learn_belief(
-    setup: Setup,
-    responder: Agent,
-    target: Agent,
-    decisions: int,
-    seed: int,
-    progress: Callable[[int, int], None],
-) -> MLP:
+@single_threaded_torch()
+def learn_belief(setup: Setup, responder: Agent, target: Agent, decisions: int, seed: int) -> MLP:
     """From this many of the responder's decisions in games against the target."""
     rng = np.random.default_rng(seed)
     with torch.random.fork_rng([]):
@@ -49,7 +44,6 @@ def learn_belief(
 
     examples, done = _examples(setup, responder, target, rng), 0
     while done < decisions:
-        progress(done, decisions)
         parts = [next(examples)]
         while sum(map(len, parts)) < min(ROUND, decisions - done):
             parts.append(next(examples))
@@ -62,7 +56,9 @@ def learn_belief(
     return MLP(weights, "relu", critic=MLP(weights, "relu"))
 
 
-def _examples(setup: Setup, responder: Agent, target: Agent, rng: np.random.Generator):
+def _examples(
+    setup: Setup, responder: Agent, target: Agent, rng: np.random.Generator
+) -> Iterator[Floats]:
     """By decision, world and other seat: what that seat sees. The true world is the first."""
     games = games_for([target], setup, GAMES)
     others = Seating.of_opponent(target, setup.players, GAMES)

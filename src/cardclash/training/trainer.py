@@ -91,7 +91,11 @@ class Trainer:
             weights = initial_weights(run.as_meant(run.init["spec"]), self.setup)
             self.learner.adopt(*read_networks(weights, self.setup))
         elif settings.imitation_steps:
-            teacher = load_agent(run.as_meant(settings.teacher), self.setup)
+            # An opponent may be an object, which no spec could load.
+            teacher = dict(zip(run.opponents, self.baselines.values(), strict=False)).get(
+                settings.teacher
+            )
+            teacher = teacher or load_agent(run.as_meant(settings.teacher), self.setup)
             seed = derived_seed(self.seed, run.imitated_steps)
             for steps in imitate(self.learner, teacher, run.imitated_steps, seed):
                 due = min(run.imitated_steps + settings.save_every, settings.imitation_steps)

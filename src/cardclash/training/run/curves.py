@@ -7,15 +7,29 @@ from pathlib import Path
 import numpy as np
 
 from ...arena.stats.intervals import Floats, band_of_seeds
-from ...envs.errors import CardclashError, require_extra, unknown
+from ...envs.errors import CardclashError, printable, require_extra
 from ...envs.storage import replacing
 from ...envs.userfiles.tables import csv_text
-from .folder import Run, Save
+from .folder import Run
+from .series import (
+    EXPLOITABILITY,
+    SCORE,
+    Series,
+    Table,
+    kind_of_figure,
+    measured,
+    measures_of,
+    series_of_run,
+    shared_opponents,
+)
 
 CURVES_FILE = "curves.png"
 COLUMNS, MOST_POINTS = 3, 200
-AXES = {"steps": "Million steps", "time": "Minutes"}
-MEASURES = ("score", "exploitability")
+#: By what runs across: its units, of which the first that fits three times is used.
+AXES = {
+    "steps": {"Million steps": 1e6, "Thousand steps": 1e3, "Steps": 1},
+    "time": {"Minutes": 60, "Seconds": 1},
+}
 
 
 @dataclass(frozen=True)
@@ -35,95 +49,73 @@ Panels = Mapping[str, Mapping[str, Curve]]
 
 
 def curve(runs: Sequence[Run], figure: str | None, by: str = "steps") -> Curve:
-    """Of the scores against the opponent `figure`, or with None of the exploitability.
+    """Of the scores against the opponent `figure`, or with None of the exploitability."""
+    return _mean_curve([series_of_run(run, figure, by) for run in runs], figure is None)
 
-    It ends where the shortest run does, so that every point has all the seeds.
-    """
-    places = [[save.steps for save in run.pool] if by == "steps" else _times(run) for run in runs]
-    x = np.unique(np.concatenate(places))
-    x = x[(x >= max(each[0] for each in places)) & (x <= min(each[-1] for each in places))]
+
+def _mean_curve(seeds: Sequence[Series], is_exploitability: bool) -> Curve:
+    """It ends where the shortest seed does, so that every point has them all."""
+    x = np.unique(np.concatenate([each.x for each in seeds]))
+    x = x[(x >= max(each.x[0] for each in seeds)) & (x <= min(each.x[-1] for each in seeds))]
     if not len(x):
-        raise CardclashError("these seeds have no stretch of time in common: compare by steps")
+        raise CardclashError("these seeds have no stretch of steps or time in common")
     if len(x) > MOST_POINTS:
         x = np.linspace(x[0], x[-1], MOST_POINTS)
-    points = [np.array([_point(save, figure) for save in run.pool]).T for run in runs]
     lines, lows, highs = np.stack(
-        [[np.interp(x, at, row) for row in rows] for at, rows in zip(places, points, strict=True)],
-        axis=1,
+        [[np.interp(x, each.x, row) for row in each.points] for each in seeds], axis=1
     )
     mean = lines.mean(axis=0)
-    if len(runs) == 1:
+    if len(seeds) == 1:
         return Curve(1, x, mean, mean, mean)
     # Seeds that all won every game agree, but those games still leave some doubt.
-    doubt = np.array([lines - lows, highs - lines]).mean(axis=1) / np.sqrt(len(runs))
-    band, (worst, best) = band_of_seeds(lines, doubt), (0.0, 1.0)
-    if runs[0].pool[0].returns:
-        worst, best = runs[0].payoff_range or (-np.inf, np.inf)
-    if figure is None:  # Seeds' exploitabilities differ by factors, so this band is in logarithms.
+    doubt = np.array([lines - lows, highs - lines]).mean(axis=1) / np.sqrt(len(seeds))
+    band = band_of_seeds(lines, doubt)
+    if is_exploitability:  # Seeds' exploitabilities differ by factors, so it is in logarithms.
         band = mean * np.exp((band - mean) / mean.clip(1e-12))
-    low, high = band.clip(worst, best)
-    return Curve(len(runs), x, mean, low, high)
+    low, high = band.clip(*seeds[0].bounds)
+    return Curve(len(seeds), x, mean, low, high)
 
 
-def _point(save: Save, figure: str | None) -> list[float]:
-    """A save's figure and the ends of its interval, which are the same if it has none."""
-    if figure is None:
-        return [save.exploitability or 0.0] * 3
-    value = save.figures[figure]
-    return [value, *(save.return_ci95 if save.returns else save.ci95).get(figure, [value] * 2)]
-
-
-def _times(run: Run) -> list[float]:
-    """Older runs recorded only their whole time, which is shared out by the steps."""
-    return [
-        run.seconds * save.steps / max(run.steps, 1) if save.seconds is None else save.seconds
-        for save in run.pool
-    ]
-
-
-def shared_opponents(runs: Sequence[Run]) -> list[str]:
-    met = [save.figures for run in runs for save in run.pool]
-    return [name for name in met[0] if all(name in figures for figures in met)]
-
-
-def panels_by_opponent(runs: Mapping[str, Sequence[Run]], measure: str, by: str) -> Panels:
-    """A line for each configuration."""
-    if by not in AXES:
-        raise unknown("axis", by, AXES)
-    if measure not in MEASURES:
-        raise unknown("measure", measure, MEASURES)
-    every = [run for each in runs.values() for run in each]
-    if measure == "exploitability":
-        for name, each in runs.items():
-            if any(save.exploitability is None for run in each for save in run.pool):
-                raise CardclashError(
-                    f"{name} has no exploitability, which only self-play in a solved game records"
-                )
-        return {"Exploitability": {name: curve(each, None, by) for name, each in runs.items()}}
-    if not (opponents := shared_opponents(every)):
+def panels_by_measure(
+    sources: Mapping[str, Sequence[Run | Table]], measure: str | None, by: str
+) -> Panels:
+    """A line for each configuration. By default the measure is the first that all of them have."""
+    offered = [(name, measures_of(seed)) for name, each in sources.items() for seed in each]
+    if measure is None:
+        shared = (each for each in offered[0][1] if all(each in own for _, own in offered))
+        measure = next(shared, SCORE)
+    found = {name: [measured(seed, measure, by) for seed in each] for name, each in sources.items()}
+    every = [seed for each in found.values() for seed in each]
+    for (name, own), seed in zip(offered, every, strict=True):
+        if not seed:
+            why = (
+                ", which only self-play in a small game records"
+                if own == [SCORE] and measure == EXPLOITABILITY
+                else ""
+            )
+            has = printable(", ".join(own)) or "no column of numbers"
+            raise CardclashError(f"{name} has no {measure}{why}; it has {has}")
+    if not (titles := [title for title in every[0] if all(title in seed for seed in every)]):
         raise CardclashError(
             "these runs have no opponent in common, so their scores cannot be compared"
         )
     return {
-        f"{_measure(every[0])} against {opponent}": {
-            name: curve(each, opponent, by) for name, each in runs.items()
+        title: {
+            name: _mean_curve([seed[title] for seed in each], measure == EXPLOITABILITY)
+            for name, each in found.items()
         }
-        for opponent in opponents
+        for title in titles
     }
 
 
 def panels_by_name(runs: Mapping[str, Sequence[Run]]) -> Panels:
     """A line for each opponent."""
     return {
-        f"{name}: {_measure(each[0]).lower()}": {
+        f"{name}: {kind_of_figure(each[0]).lower()}": {
             f"against {opponent}": curve(each, opponent) for opponent in shared_opponents(each)
         }
         for name, each in runs.items()
     }
-
-
-def _measure(run: Run) -> str:
-    return "Mean return" if run.pool[0].returns else "Score"
 
 
 def draw_curves(
@@ -141,15 +133,17 @@ def draw_curves(
     figure = Figure(figsize=(2.5 + 3.5 * columns, 1.2 + 2.6 * rows), layout="constrained")
     for place, (title, curves) in enumerate(panels.items(), 1):
         axes, lines, labels = figure.add_subplot(rows, columns, place), [], []
+        end = max(each.x[-1] for each in curves.values())
+        unit = next((name for name, size in AXES[by].items() if end >= 3 * size), [*AXES[by]][-1])
         for name, each in curves.items():
-            x = each.x / (1e6 if by == "steps" else 60)
+            x = each.x / AXES[by][unit]
             lines += axes.plot(x, each.mean, marker="o" if len(x) == 1 else "")
             axes.fill_between(x, each.low, each.high, color=lines[-1].get_color(), alpha=0.2, lw=0)
             labels.append(f"{name} ({each.seeds} seeds)" if each.seeds > 1 else name)
         if title == "Exploitability" and all((each.low > 0).all() for each in curves.values()):
             axes.set_yscale("log")
         axes.set_title(title, parse_math=False)
-        axes.set_xlabel(AXES[by])
+        axes.set_xlabel(unit)
         axes.grid(alpha=0.25)
         for label in axes.legend(lines, labels, fontsize=8).get_texts():
             label.set_parse_math(False)

@@ -19,7 +19,7 @@ from ...envs.storage import PARTIAL_SUFFIX, write_file
 from ..settings import Settings
 
 RUN_FORMAT = 1
-RUN_FILE, LOCK_FILE = "run.json", ".lock"
+RUN_FILE, PROGRESS_FILE, LOCK_FILE = "run.json", "progress.csv", ".lock"
 STATE_FILE = re.compile(r"state-(warm-)?\d{12,}\.safetensors")
 #: Every run records these. A newer setting may be missing, and its default is what the run did.
 ALWAYS_RECORDED = ("steps", "network", "hidden", "card_width", "activation")

@@ -9,9 +9,8 @@ from stable_baselines3.common.logger import KVWriter, Logger, configure
 
 from ...envs.storage import write_file
 from ...envs.userfiles.tables import csv_text
-from .folder import Run
+from .folder import PROGRESS_FILE, Run
 
-PROGRESS_FILE = "progress.csv"
 COLUMNS = (
     "steps",
     "time/seconds",

@@ -95,7 +95,9 @@ class Request:
         entries = load_entries(self.opponents, setup)
         named = [entry.spec for entry in entries]
         if not resuming:
-            run.opponents = named
+            run.opponents, teacher = named, run.settings["teacher"]
+            if run.settings["imitation_steps"] and not (run.init or teacher in named):
+                load_agent(teacher, setup)
         elif named:
             _require_same("the opponents", named, run.opponents)
         if resuming and "shipped" not in run.model_fields_set:  # There was only version 0 then.
@@ -117,8 +119,6 @@ class Request:
         wiring = game.wiring(setup.layout.positions()) if game.wiring else None
         if settings.pair_width and not (wiring and wiring.pairs is not None):
             raise CardclashError(f"{game.name} wires no pairs of cards, so pair_width must be 0")
-        if settings.imitation_steps and not origin:
-            load_agent(settings.teacher, setup)
         return setup, Run(
             game=game.name,
             game_version=game.version,
@@ -140,7 +140,9 @@ class Request:
         asked = settings_for(self.game, shape | self.overrides)
         if any(getattr(asked, name) != value for name, value in shape.items()):
             raise CardclashError(f"--init fixes the network's shape: {shape}")
-        if value_network and not (asked.lookahead or asked.value_after):
+        if value_network and not (
+            asked.lookahead or asked.value_after or "value_after" in self.overrides
+        ):
             note(f"the run drops the value network of {spec}; --set lookahead=8 would train it on")
         overrides = ({"value_share": 0} if value_network else {}) | self.overrides | shape
         training = None if is_sb3_zip(path) else Checkpoint.read(path).training
