@@ -4,7 +4,6 @@ import resource
 import time
 
 import cardclash
-from cardclash.agents.solvers import combat
 from cardclash.envs.registry import set_up
 
 
@@ -25,9 +24,8 @@ def main() -> None:
                 setup, networks, n, exact=False, workers=w
             ),
         )
-    timed("Solving Combat", lambda: combat.equilibrium(setup))
-    champion = cardclash.load_agent("champion-v0", setup)
-    timed("One exploitability", lambda: combat.exploitability(setup, champion))
+    timed("Solving Combat", lambda: cardclash.load_agent("optimal", setup))
+    timed("One exploitability", lambda: cardclash.exploitability(setup, "champion-v0"))
 
 
 if __name__ == "__main__":

@@ -34,5 +34,11 @@ def save_timings(section: str, hardware: str | None, rows: list[Any], **more: An
     if hardware:
         script, *words = sys.argv
         words = [word for word in words if word != hardware and not word.startswith("--save")]
-        command = " ".join(["python", f"benchmarks/{Path(script).name}", *words])
+        command = " ".join(
+            [
+                "python",
+                Path(script).resolve().relative_to(FILE.resolve().parents[1]).as_posix(),
+                *words,
+            ]
+        )
         save(section, {"command": command, "hardware": hardware, **more, "rows": rows})

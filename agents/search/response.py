@@ -21,7 +21,7 @@ from ..checkpoint import Checkpoint, parse_record
 from ..network import read_networks
 from ..networks import MLP, Floats, Network, ValueNetwork
 from ..stochastic import Weights, masked_softmax
-from .guided import GUIDED_SIMULATIONS, GuidedSearchAgent, policy_moves
+from .guided import GuidedSearchAgent, policy_moves
 from .ismcts import MAX_SIMULATIONS
 from .lookahead import Values
 
@@ -31,6 +31,7 @@ RESPONSE_FILE, TARGET_FILE, BELIEF_FILE = (
     "target.safetensors",
     "belief.safetensors",
 )
+SIMULATIONS = 192
 #: Twice plain search's, so that the target has answered a move before the position is judged.
 DEPTH = 12
 #: Worlds are dealt at random and then drawn by their weights, out of this many for each one used.
@@ -106,7 +107,7 @@ class ResponseAgent(GuidedSearchAgent):
         network: Network,
         value_network: ValueNetwork | None,
         target: TargetModel,
-        simulations: int = GUIDED_SIMULATIONS,
+        simulations: int = SIMULATIONS,
     ) -> None:
         super().__init__(network, value_network or target.value_network, simulations)
         self.target = target

@@ -20,7 +20,9 @@ ITERATIONS, MOST_ITERATIONS = 1000, 10**9
 LEAVES_AT_ONCE = 10_000_000
 
 
-class _Seat(NamedTuple):
+class _Regrets(NamedTuple):
+    """All that the iterations keep for one seat."""
+
     own: Sequences
     #: By leaf: the sequence that leads there, and the chance of the leaf times the seat's payoff.
     leaves: Any
@@ -35,7 +37,7 @@ class _Seat(NamedTuple):
 
 
 @rule
-def _update(seat: _Seat, other: _Seat, iteration: int) -> None:
+def _update(seat: _Regrets, other: _Regrets, iteration: int) -> None:
     own, gains, regrets, policy = seat.own, seat.gains, seat.regrets, seat.policy
     for sequence in range(len(gains)):
         seat.total[sequence] += iteration * seat.plan[sequence]
@@ -56,7 +58,7 @@ def _update(seat: _Seat, other: _Seat, iteration: int) -> None:
     realize(own, policy, seat.plan)
 
 
-def _iterate(first: _Seat, second: _Seat, done: int, stop: int) -> None:
+def _iterate(first: _Regrets, second: _Regrets, done: int, stop: int) -> None:
     for iteration in range(done + 1, stop + 1):
         _update(first, second, iteration)
         _update(second, first, iteration)
@@ -70,7 +72,7 @@ class CFRPlus:
         self.tree, self.iterations = tree, 0
         self._seats = [self._start(0), self._start(1)]
 
-    def _start(self, seat: int) -> _Seat:
+    def _start(self, seat: int) -> _Regrets:
         own, leaves = self.tree.seats[seat], self.tree.leaves
         policy = np.r_[1, 1 / np.diff(own.starts)[own.sets]]
         plan = own.plan(own.chances(np.zeros(own.size), len(self.tree.setup.action_names)))
@@ -78,7 +80,7 @@ class CFRPlus:
         regrets, gains, total = np.zeros((3, own.size))
         # Unsigned, so that indexing need not allow for negative places.
         ends = leaves.sequences[seat].astype(np.uint32)
-        return _Seat(own, ends, amounts, regrets, policy, plan, gains, total)
+        return _Regrets(own, ends, amounts, regrets, policy, plan, gains, total)
 
     def iterate(self, count: int) -> None:
         _ITERATE.run(*self._seats, self.iterations, self.iterations + count)

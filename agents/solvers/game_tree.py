@@ -34,7 +34,7 @@ TRIES_A_HISTORY = 8
 VIEWS_AT_ONCE = 16_384
 
 
-class Turns(NamedTuple):
+class TreeTurns(NamedTuple):
     """Every view that a mover can have, forced moves included, each after those that lead to it."""
 
     #: Redacted for the mover.
@@ -63,7 +63,7 @@ class Leaves(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class GameTree:
     setup: Setup
-    turns: Turns
+    turns: TreeTurns
     seats: tuple[Sequences, Sequences]
     leaves: Leaves
     #: By history, of its last move: the history before it, the place in `news` of its events, and
@@ -94,7 +94,8 @@ class GameTree:
                 known, previous = InformationStates.blank(self.setup), turns.previous[turn]
                 if previous != NONE:
                     known = found[previous].after_move(seat, turns.previous_actions[turn])
-                known = known.after_events(self._events_before(turns.histories[turn], seat))
+                events = self._events_before(turns.histories[turn], seat)
+                known = known.after_events(events, turns.states[turn])
                 found.append(known.before_move(seat, observation, mask).known_to(seat))
         return found
 
@@ -190,7 +191,7 @@ class _Level(NamedTuple):
 def build_tree(setup: Setup, deals: Branches | None = None) -> GameTree:
     """`deals` stand in for the listing of the game's own, where there is a quicker way to them."""
     builder, nothing = _Builder(setup), np.full((1, 2), NONE)
-    blank, keys = np.zeros(1, setup.game.state.dtype), np.array([SEATS], np.uint64) + 1
+    blank, keys = np.zeros(1, setup.state_type.dtype), np.array([SEATS], np.uint64) + 1
     level = _Level(nothing[0, :1], blank, np.ones(1), keys, nothing, nothing)
     level = builder.after(level, deals or builder.branches(level, np.array([DEAL])))
     while len((level := builder.without_leaves(level)).states):
@@ -224,7 +225,8 @@ class _Builder:
         last_moves = level.numbers, branches.told + len(self._news), movers
         self._last_moves.append(np.column_stack(last_moves).astype(np.int32))
         self._news += branches.news
-        heard = np.array([self._heard(each) for each in branches.news], np.uint64)[branches.told]
+        examples = branches.states.take(np.unique(branches.told, True)[1])
+        heard = np.array([*map(self._heard, branches.news, examples)], np.uint64)[branches.told]
         numbers = self._histories + np.arange(count)
         self._histories, self._tries = self._histories + count, self._tries + branches.tries
         return level._replace(
@@ -234,7 +236,7 @@ class _Builder:
             keys=level.keys * heard[..., 0] + heard[..., 1],
         )
 
-    def _heard(self, events: tuple[Event, ...]) -> list[tuple[int, int]]:
+    def _heard(self, events: tuple[Event, ...], state: np.void) -> list[tuple[int, int]]:
         """By seat: what to multiply a hash by and add to it, for a line on each event that it sees.
 
         The hash is a polynomial in the lines, so it cannot tell which move brought which.
@@ -242,7 +244,7 @@ class _Builder:
         heard = [(1, 0), (1, 0)]
         for event in events:
             if id(event) not in self._lines:  # `_news` keeps it alive.
-                line = self._setup.game.narrate(event, self._setup.options)
+                line = self._setup.game.narrate(event, self._setup.options_in(state))
                 self._lines[id(event)] = event.audience, text_key(line)
             audience, key = self._lines[id(event)]
             for seat, (factor, term) in enumerate(heard):
@@ -289,7 +291,7 @@ class _Builder:
         # A seat may not know how many moves the other has made, so one turn can be on many levels.
         kept = np.flatnonzero(_first_equal(views) == np.arange(len(views)))
         renumbered = np.r_[np.searchsorted(kept, _first_equal(keys)), NONE]
-        turns = Turns(
+        turns = TreeTurns(
             states.take(kept),
             masks[kept],
             renumbered[previous[kept]],
@@ -318,7 +320,7 @@ def _first_equal(keys: Hashes) -> Numbers:
     return firsts[which]
 
 
-def _sequences(turns: Turns) -> tuple[tuple[Sequences, Sequences], Numbers]:
+def _sequences(turns: TreeTurns) -> tuple[tuple[Sequences, Sequences], Numbers]:
     """Both seats', and by turn and action the sequence that has then been played.
 
     A forced move makes no new sequence. The last row is for `NONE`.

@@ -28,7 +28,7 @@ METADATA_KEY = "cardclash_solution"
 DAMAGE = (SafetensorError, OSError, TypeError, AttributeError)
 
 
-class _Record(BaseModel):
+class _SolutionRecord(BaseModel):
     format_version: int = SOLUTION_FORMAT
     game: Name
     game_version: int
@@ -56,7 +56,7 @@ class Solution(StochasticAgent):
     """
 
     def __init__(
-        self, setup: Setup, record: _Record, observed: Hashes, chances: NDArray[np.float64]
+        self, setup: Setup, record: _SolutionRecord, observed: Hashes, chances: NDArray[np.float64]
     ) -> None:
         """`observed` and `chances` have a row for each information set with a choice."""
         super().__init__()
@@ -82,7 +82,7 @@ class Solution(StochasticAgent):
         """
         setup, actions = tree.setup, len(tree.setup.action_names)
         chances = [own.chances(plan, actions) for own, plan in zip(tree.seats, plans, strict=True)]
-        record = _Record(
+        record = _SolutionRecord(
             game=setup.game.name,
             game_version=setup.game.version,
             options=setup.options_json,
@@ -93,6 +93,14 @@ class Solution(StochasticAgent):
         return cls(setup, record, _observed(tree), np.concatenate(chances))
 
     def weigh(self, views: View) -> Weights:
+        """Look some positions up.
+
+        Args:
+            views: The games.
+
+        Returns:
+            By game and action, its chance.
+        """
         if views.setup.options != self._fits:
             _require_options(self._record, views.setup, "this solution")
         weights = views.masks.astype(np.float64)
@@ -127,7 +135,9 @@ def is_solution(path: Path) -> bool:
 def read_solution(path: Path, setup: Setup) -> Solution:
     try:
         with safe_open(path, "np") as file:
-            record = parse_record(_Record, file.metadata()[METADATA_KEY], path, SOLUTION_FORMAT)
+            record = parse_record(
+                _SolutionRecord, file.metadata()[METADATA_KEY], path, SOLUTION_FORMAT
+            )
             observed, chances = map(file.get_tensor, ("observations", "probabilities"))
     except DAMAGE as error:
         raise CardclashError(f"{path} is damaged: {printable(str(error))}") from error
@@ -141,7 +151,7 @@ def read_solution(path: Path, setup: Setup) -> Solution:
     return Solution(setup, record, observed, chances)
 
 
-def _require_options(record: _Record, setup: Setup, what: str) -> None:
+def _require_options(record: _SolutionRecord, setup: Setup, what: str) -> None:
     """An option that was added since has its default."""
     solved = setup.game.options(**setup.game.defaults).model_dump(mode="json") | record.options
     differences = [

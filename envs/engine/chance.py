@@ -120,7 +120,7 @@ def list_branches(
     places: dict[int, int] = {}
     row, room, listed, tries = 0, BRANCHES_AT_ONCE, 0, 0.0
     while row < len(states):
-        found, scratch = _room_for(room, states), _scratch_state(setup.game.state)
+        found, scratch = _room_for(room, states), _scratch_state(setup.state_type)
         script = scratch.scripted["dice_script"]
         script["dictated"], script["by_kind"] = MAX_SCRIPT, True
         after, count, more_tries = setup.kernels.chance.branches.run(

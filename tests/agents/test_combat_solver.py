@@ -24,8 +24,7 @@ class FirstLegal:
 
 
 def exploitability(spec, **options):
-    setup = set_up("combat", **options)
-    return combat.exploitability(setup, cardclash.load_agent(spec, setup))
+    return cardclash.exploitability("combat", spec, **options)
 
 
 def test_the_equilibrium_has_the_known_values():
@@ -58,8 +57,26 @@ def test_optimal_cannot_be_exploited_and_real_games_agree(options):
 
 @pytest.mark.parametrize(
     ("game", "options", "message"),
-    [("combat", {"hand_size": 6}, "up to hand_size=5"), ("warriors", {}, "too large")],
+    [
+        ("combat", {"hand_size": 6}, "up to hand_size=5"),
+        ("combat", {"max_rounds": 1}, "cardclash solve"),
+        ("warriors", {}, "no solver"),
+    ],
 )
 def test_what_is_too_large_is_refused(game, options, message):
     with pytest.raises(cardclash.CardclashError, match=message):
         solver_for(set_up(game, **options))
+
+
+def test_a_long_enough_limit_on_rounds_gives_the_whole_tree_the_same_figure():
+    """With these cards no round is a stand-off, so three always end the game."""
+    deck = {"hand_size": 1, "hits_to_lose": 2, "blocks": 1, "strikes": 0, "dodges": 0, "runs": 0}
+    options = deck | {"power_blasts": 3, "lead": "alternate"}
+    wins = cardclash.solve("combat", 1, max_rounds=3, **options).value / 2 + 0.5
+    assert combat.describe(set_up("combat", **options))["player_0 wins"] == pytest.approx(wins)
+
+
+def test_a_figure_that_max_steps_could_falsify_is_refused():
+    assert exploitability("random", max_steps=1000) == pytest.approx(0.30257552, abs=1e-7)
+    with pytest.raises(cardclash.CardclashError, match="max_steps may cut"):
+        exploitability("random", max_steps=60)

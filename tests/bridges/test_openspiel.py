@@ -53,9 +53,13 @@ def test_cfr_learns_the_same_on_it_and_its_policy_enters_a_tournament(both):
         pyspiel.expected_returns(both[1].new_initial_state(), seated, -1, True)[seat]
         for seat, seated in enumerate(seatings)
     ]
-    pair = cardclash.evaluate(LEDUC, [cardclash.from_openspiel(policies[0]), "random"], 1500).pairs[
-        0
-    ]
+    agent, figure = (
+        cardclash.from_openspiel(policies[0]),
+        pyspiel.exploitability(both[1], policies[1]),
+    )
+    assert cardclash.exploitability(LEDUC, agent) == pytest.approx(figure, abs=1e-9)
+    assert cardclash.solve(LEDUC, 6).exploitability == pytest.approx(figure, abs=1e-9)
+    pair = cardclash.evaluate(LEDUC, [agent, "random"], 1500, exact=False).pairs[0]
     low, high = pair["return_ci95"]
     assert not pair["forfeits"] and low > 0
     assert abs(pair["mean_return"] - np.mean(exact)) < high - low

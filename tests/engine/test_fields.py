@@ -82,14 +82,6 @@ def test_one_agent_alone_gets_its_exploitability():
 
 
 @pytest.mark.slow
-def test_a_response_can_be_trained_from_python():
-    training = {"steps": 30_000, "num_envs": 256, "score_games": 200}
-    (agent,) = cardclash.evaluate("combat", "random", 2000, exploit=training).agents
-    low, _ = agent["exploitability_lower_bound"]["ci95"]
-    assert 0 < low < agent["exploitability"]
-
-
-@pytest.mark.slow
 def test_a_pool_and_a_folder_of_seeds_enter_whole(seeds):
     agents = [f"all={seeds}", seeds / "seed-1" / "pool", "random"]
     result = cardclash.evaluate("combat", agents, 2, exact=False, hand_size=2)
@@ -127,5 +119,40 @@ def test_compare_gives_the_mean_of_the_seeds_in_a_band(seeds, tmp_path, measure)
 
 def test_compare_goes_by_time_and_names_what_is_wrong(seeds):
     assert "seconds" in run_command("compare", f"a={seeds}/seed-[0]", "--by=time")[1]
-    assert "there is no folder" in run_command("compare", f"a={seeds}/nothing")[2]
+    assert "there is no folder or CSV" in run_command("compare", f"a={seeds}/nothing")[2]
     assert "unknown axis" in run_command("compare", seeds, "--by=moons")[2]
+
+
+def compared(*words):
+    code, out, errors = run_command("compare", *words)
+    return " ".join((errors if code else out).split())
+
+
+def test_compare_reads_anybodys_csv(seeds, tmp_path):
+    (tmp_path / "a.csv").write_text(
+        "Step,seed,Exploitability\n9,x,0.4\n0,x,1\n0,y,1\n9,y,0.2\n12,y,\n"
+    )
+    (tmp_path / "b.csv").write_text("seconds;global_step;train/loss;remark\n1;5;-3;ok\n2;7;-4;ok\n")
+    both = compared(f"mine={tmp_path}/a.csv", f"ours={seeds}")
+    assert "Exploitability" in both and "mine 2 9 0.3000" in both and "ours 2 128" in both
+    assert "theirs 1 2 -4.0000" in compared(f"theirs={tmp_path}/b.*", "--by=time")
+    assert "ours 2 128" in compared(f"b={tmp_path}/b.csv", f"ours={seeds}", "--measure=loss")
+    log = compared(f"run={seeds}/seed-0/progress.csv", f"run={seeds}/seed-1")
+    assert "Score against heuristic" in log and "run 2 128" in log
+
+
+@pytest.mark.parametrize(
+    ("text", "flag", "message"),
+    [
+        ("", "--by=steps", "no column step"),
+        ("step,loss\n", "--by=steps", "no rows"),
+        ("step,loss\n1,2\n", "--by=time", "no column seconds"),
+        ("step,loss\n1,2\nten,3\n", "--by=steps", "line 3: its steps must be a number"),
+        ("step,loss\n1,2\n", "--measure=gain", "has no gain; it has loss"),
+        ("step,loss\n1,2\n", "--csv=a.csv", "is being read"),
+    ],
+)
+def test_compare_says_what_is_wrong_with_a_csv(tmp_path, monkeypatch, text, flag, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.csv").write_text(text)
+    assert message in compared("a.csv", flag)

@@ -1,9 +1,12 @@
 """Other libraries on our envs. RLlib is in `test_ray.py`, with the cluster."""
 
 import re
+import runpy
+import sys
 
 import gymnasium
 import numpy as np
+import pytest
 from moviepy import VideoFileClip
 from stable_baselines3.common.vec_env import VecVideoRecorder
 from support import ROOT, run_python
@@ -54,6 +57,14 @@ def test_self_play_ppo_in_one_file_learns():
     example = ROOT / "examples" / "self_play_ppo.py"
     exploitability = re.search(r"^mine .* (0\.\d{4})", run_python(example, 60), re.MULTILINE)[1]
     assert float(exploitability) < 0.1 and len(example.read_text().splitlines()) < 150
+
+
+@pytest.mark.parametrize("name", ["mmd", "nfsp", "psro"])
+def test_a_learner_makes_leduc_harder_to_exploit_than_random_play(name, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", [name, "24"])
+    runpy.run_path(str(ROOT / "examples" / f"{name}.py"), run_name="__main__")
+    header, *_, last = capsys.readouterr().out.splitlines()
+    assert header == "step,seconds,exploitability" and float(last.split(",")[2]) < 2.2
 
 
 def test_recurrent_ppo_meets_its_snapshots_in_a_league():

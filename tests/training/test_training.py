@@ -21,7 +21,6 @@ import cardclash
 from cardclash import CardclashError
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.envs.registry import find_game, set_up
-from cardclash.training.exploit import response_settings
 from cardclash.training.run.evaluator import Evaluator
 from cardclash.training.run.folder import Run, Save, locked
 from cardclash.training.settings import read_config, settings_for
@@ -235,12 +234,6 @@ def test_a_share_makes_room_for_itself_on_resume_too(tmp_path):
     assert (settings["latest_share"], settings["baseline_share"]) == (0.8, 0.2)
 
 
-def test_a_response_does_not_train_as_long_as_a_champion_unless_asked():
-    assert response_settings(set_up("combat"), True)["steps"] == 10_000_000
-    assert response_settings(set_up("combat"), {"steps": 10**8})["steps"] == 10**8
-    assert "steps" not in response_settings(set_up("warriors"), True)
-
-
 @pytest.mark.parametrize(("opponents", "kept"), [([], "v1"), (["random"], "v0")])
 def test_self_play_keeps_the_stronger_finalist_and_not_the_harder_on_baselines(opponents, kept):
     setup = set_up("dice_duel_tactical")
@@ -259,18 +252,6 @@ def test_self_play_keeps_the_stronger_finalist_and_not_the_harder_on_baselines(o
     low, high = winner.ci95["random"]  # It is scored anew, and not on the deals that chose it.
     assert 0.5 < low < winner.scores["random"] < high
     assert winner.scores != evaluator.assess(saved(winner.file), 0).scores
-
-
-@pytest.mark.slow
-def test_exploit_finds_most_of_the_exact_exploitability_and_no_more(tmp_path):
-    words = ["combat", "random", "--exploit", "--exploit-steps=40000", "--option=hand_size=2"]
-    words += [f"--exploit-set={each}" for each in ("num_envs=256", "batch_size=512", "hidden=32")]
-    code, out, errors = run_command("evaluate", *words, "--games=20000", "--json", tmp_path / "a")
-    assert code == 0 and "lower bound" in out, errors
-    target = json.loads((tmp_path / "a").read_text())["agents"][0]
-    low, high = target["exploitability_lower_bound"]["ci95"]
-    assert 0.7 * target["exploitability"] < low <= target["exploitability"]
-    assert low < target["exploitability_lower_bound"]["return"] < high
 
 
 def test_scores_are_shown_with_their_intervals(tmp_path):

@@ -8,19 +8,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..agents import Agent, load_agent
+from ..agents import Agent
 from ..agents.checkpoint import POLICY_FILE, Checkpoint, sha256_of
 from ..agents.network import NetworkAgent, read_networks
-from ..agents.networks import MLP, CardNetwork, ValueNetwork
-from ..agents.search.guided import GUIDED_SIMULATIONS
+from ..agents.networks import MLP, CardNetwork
 from ..agents.search.ismcts import MAX_SIMULATIONS
-from ..agents.search.response import TARGET_FILE, ResponseAgent, TargetModel, write_response
+from ..agents.search.response import (
+    SIMULATIONS,
+    TARGET_FILE,
+    ResponseAgent,
+    TargetModel,
+    write_response,
+)
 from ..agents.solvers.solution import Solution
 from ..agents.spec import AgentSpec
 from ..arena.entries import Entry, load_entries
 from ..arena.judges import NetworkJudge
-from ..arena.match import Block
 from ..arena.schedule import Progress, Scheduler
+from ..arena.sparring import Block
 from ..arena.stats.stakes import Stakes
 from ..arena.tally import Tally
 from ..arena.tournament import MAX_GAMES
@@ -45,11 +50,15 @@ IMITATION_ENTROPY = 0.05
 SAVES = 4
 #: For each step of training: the decisions of an imitation, and those for the belief network.
 IMITATION_SHARE, BELIEF_SHARE = 1 / 10, 1 / 16
-#: Likewise the moves of the games that measure the policy, and of those that measure search.
+#: Likewise the moves of the games that measure the policy, and at most those that measure search.
 POLICY_MOVES, SEARCH_MOVES = 2, 1 / 12
-#: The trial that chooses between the two has this share of those games, and no fewer than these.
-TRIAL_SHARE, FEWEST_TRIAL_GAMES = 1 / 4, 64
-FEWEST_GAMES = 2000
+FEWEST_POLICY_GAMES, FEWEST_SEARCH_GAMES = 2000, 64
+#: The trial that chooses between the two has at most this share of those games.
+TRIAL_SHARE = 1 / 4
+#: Search plays few games, so to be worth its wider interval it must lead by this many errors.
+SURE_LEAD = 2.5
+#: It is then measured until its interval reaches about this share of its return to each side.
+PRECISION = 0.2
 
 
 @dataclass(frozen=True)
@@ -119,7 +128,7 @@ def best_response(
         steps: The decisions of PPO. By default, as in `train`, but at most 3 million.
         seed: Decides the training and the deals.
         games: The games that measure it. By default they grow with `steps`.
-        simulations: Those of its search for each decision, or 0 for no search. By default, 256 or
+        simulations: Those of its search for each decision, or 0 for no search. By default, 192 or
             0, as the trial decides.
         settings: Training settings by name, as for `train`.
         resume: Whether to carry on a response to this target that `out` already holds. More
@@ -172,9 +181,9 @@ def best_response(
             **setup.options_json,
         )
     with locked(folder):
-        match = _Match(setup, target, seed, games_progress)
+        sparring = _Sparring(setup, target, seed, games_progress)
         model = model or _imitation_in(folder, run, setup)
-        return _measured(match, folder, run, model, games, simulations)
+        return _measured(sparring, folder, run, model, games, simulations)
 
 
 def check_response(
@@ -253,20 +262,20 @@ def _imitation_in(folder: Path, run: Run, setup: Setup) -> TargetModel:
     )
 
 
-class _Match:
+class _Sparring:
     """Games against the target."""
 
     def __init__(self, setup: Setup, target: Entry, seed: int, progress: Progress | None) -> None:
         self.setup, self.target, self.seed, self._progress = setup, target, seed, progress
 
-    def play(
-        self, agent: Agent, games: float, deals: int, values: ValueNetwork | None = None
-    ) -> Tally:
-        """`values` take the luck out, which is worth its time where the games are slow."""
-        setup, target = self.setup, self.target
-        tally, numbers = Tally(0, 1, Stakes.of(setup)), range(math.ceil(games / setup.players))
-        seed, judge = derived_seed(self.seed, deals), values and NetworkJudge("", values)
-        block = Block(setup, agent, target.agent, seed, numbers, luck_judge=judge)
+    def play(self, agent: Agent, games: float, key: int, tally: Tally | None = None) -> Tally:
+        """On the deals of `key`, until `tally` has this many games."""
+        setup, target, tally = self.setup, self.target, tally or Tally(0, 1, Stakes.of(self.setup))
+        deals = range(tally.score.count, math.ceil(games / setup.players))
+        # Taking the luck out is worth its time only where the games are slow.
+        values = agent.value_network if isinstance(agent, ResponseAgent) else None
+        judge, seed = values and NetworkJudge("response", values), derived_seed(self.seed, key)
+        block = Block(setup, agent, target.agent, seed, deals, luck_judge=judge)
         with open_workers(1, None) as run_all:
             for _, played in Scheduler(run_all, False, self._progress).play([block]):
                 tally.add(played)
@@ -276,7 +285,7 @@ class _Match:
 
 
 def _measured(
-    match: _Match,
+    sparring: _Sparring,
     folder: Path,
     run: Run,
     model: TargetModel,
@@ -284,41 +293,48 @@ def _measured(
     simulations: int | None,
 ) -> Response:
     """Choose between the policy and search, note that in the folder, and play the fresh deals."""
-    setup, fewest = match.setup, SLOW_GAMES if match.target.agent.slow else FEWEST_GAMES
+    setup, target = sparring.setup, sparring.target.agent
     network, value_network = read_networks(folder / POLICY_FILE, setup)
-    policy, values = NetworkAgent(network, greedy=True), value_network or model.value_network
-    trial = match.play(policy, fewest * TRIAL_SHARE, TRIAL_DEALS)
+    policy = NetworkAgent(network, greedy=True)
+    fewest = SLOW_GAMES if target.slow else FEWEST_POLICY_GAMES
+    trial = sparring.play(policy, fewest * TRIAL_SHARE, TRIAL_DEALS)
     length = trial.lengths.mean(setup.options.max_steps).value
-    policy_games = games or max(run.steps * POLICY_MOVES / length, fewest)
-    search_games = games or run.steps * SEARCH_MOVES / length
-    if simulations is None and search_games * TRIAL_SHARE < FEWEST_TRIAL_GAMES:
+    policy_games = max(run.steps * POLICY_MOVES / length, fewest)
+    search_games = max(run.steps * SEARCH_MOVES / length, FEWEST_SEARCH_GAMES)
+    if simulations is None and search_games * TRIAL_SHARE < FEWEST_SEARCH_GAMES:
         simulations = 0
     if simulations != 0 and setup.game.hidden:
         from .belief import learn_belief
 
-        decisions, seed = (
-            math.ceil(run.steps * BELIEF_SHARE),
-            derived_seed(match.seed, BELIEF_SEEDS),
-        )
-        model = replace(
-            model, belief=learn_belief(setup, policy, match.target.agent, decisions, seed)
-        )
-    search = ResponseAgent(network, value_network, model, simulations or GUIDED_SIMULATIONS)
+        count, seed = math.ceil(run.steps * BELIEF_SHARE), derived_seed(sparring.seed, BELIEF_SEEDS)
+        model = replace(model, belief=learn_belief(setup, policy, target, count, seed))
+    search = ResponseAgent(network, value_network, model, simulations or SIMULATIONS)
     if simulations is None:
-        without = match.play(policy, policy_games * TRIAL_SHARE, TRIAL_DEALS)
-        searched = match.play(search, search_games * TRIAL_SHARE, TRIAL_DEALS, values)
-        # Search plays few games, so it must be surely the better to be worth its wider interval.
-        is_better = searched.best_share.interval()[0] > without.share.value
-        simulations = search.simulations if is_better else 0
+        to_beat = sparring.play(policy, policy_games * TRIAL_SHARE, TRIAL_DEALS, trial).share.value
+        search_games = _try_search(sparring, search, to_beat, search_games)
+        simulations = search.simulations if search_games else 0
     write_response(folder, setup, model, simulations)
 
-    if simulations:
-        tally = match.play(
-            search, games or max(search_games, FEWEST_TRIAL_GAMES), FRESH_DEALS, values
-        )
-    else:
-        tally = match.play(policy, policy_games, FRESH_DEALS)
+    chosen, count_by_default = (search, search_games) if simulations else (policy, policy_games)
+    tally = sparring.play(chosen, games or count_by_default, FRESH_DEALS)
     won = tally.stakes.as_return(tally.best_share.value)
     ci95 = [max(end, 0.0) for end in tally.stakes.return_interval(tally.best_share)]
-    agent = load_agent(folder.resolve(), setup, match.seed) if won > 0 else match.target.agent
-    return Response(agent, max(won, 0.0), ci95, tally.score.count * setup.players, simulations, run)
+    chosen.seed(sparring.seed)
+    chosen.made_for, played = setup.game, tally.score.count * setup.players
+    return Response(chosen if won > 0 else target, max(won, 0.0), ci95, played, simulations, run)
+
+
+def _try_search(sparring: _Sparring, search: Agent, to_beat: float, most: float) -> float:
+    """How many games to measure it on, or 0 if it does not surely beat the policy's share."""
+    tally, doublings = None, int(math.log2(most * TRIAL_SHARE / FEWEST_SEARCH_GAMES))
+    for games in (most * TRIAL_SHARE / 2**left for left in range(doublings, -1, -1)):
+        tally = sparring.play(search, games, TRIAL_DEALS, tally)
+        low, high = tally.best_share.interval(SURE_LEAD)
+        if low > to_beat:
+            worst, best = tally.stakes.return_interval(tally.best_share)
+            wanted = PRECISION * tally.stakes.as_return(tally.best_share.value)
+            needed = games * ((best - worst) / 2 / wanted) ** 2 if wanted > 0 else most
+            return min(max(needed, games), most)
+        if high < to_beat:
+            break
+    return 0
