@@ -32,7 +32,7 @@ def learn(game, updates: int, seed: int = 0) -> Iterator[tuple[int, Actor]]:
     shares = {"latest_share": ANTICIPATION, "baseline_share": 1 - ANTICIPATION}
     league = cardclash.League(setup, {"average": average}, seed=seed, **shares)
     collector = cardclash.Collector(setup, 2048, league, seed, arrays="torch")
-    optimizer = torch.optim.Adam([*average.parameters(), *values.parameters()])
+    optimizer = torch.optim.Adam([{"params": each.parameters()} for each in (average, values)], LEARNING_RATE)
     seen, legal = torch.zeros(RESERVOIR, inputs), torch.zeros(RESERVOIR, actions, dtype=torch.bool)
     played, count = torch.zeros(RESERVOIR, 1, dtype=torch.long), 0
 
@@ -42,6 +42,7 @@ def learn(game, updates: int, seed: int = 0) -> Iterator[tuple[int, Actor]]:
         return ((1 - EXPLORATION) * torch.eye(actions)[best] + exploring).clamp(1e-9).log()
 
     for update in range(updates):
+        # The average settles, but the response must keep up with it to the end.
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
         rollout = collector.collect(respond, DECISIONS)
         with torch.no_grad():

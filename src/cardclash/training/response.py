@@ -25,7 +25,7 @@ from ..agents.spec import AgentSpec
 from ..arena.entries import Entry, load_entries
 from ..arena.judges import NetworkJudge
 from ..arena.schedule import Progress, Scheduler
-from ..arena.sparring import Block
+from ..arena.match import Block
 from ..arena.stats.stakes import Stakes
 from ..arena.tally import Tally
 from ..arena.tournament import MAX_GAMES
