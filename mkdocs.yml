@@ -16,6 +16,7 @@ nav:
       - own-algorithm.md
       - language-models.md
       - evaluation.md
+      - exploitability/index.md
       - luck.md
       - forward-model.md
       - openspiel.md

@@ -24,7 +24,7 @@ def load_agent(
     Args:
         spec: One of `random`, `heuristic`, `search`, `search@5000`, `optimal`, `easy`, `medium`,
             `champion` and `master`; `skill@35`, on a dial from 0 to 100; a version that never
-            changes, such as `champion-v0`; the path of a checkpoint, a run folder or a
+            changes, such as `champion-v0`; the path of a checkpoint, a run folder, a solution or a
             Stable-Baselines3 zip; `file.py:name` or
             `module:name`; or a function of a view, or an object with `act(view)`. A network's name
             may end in `@greedy`, `+search`, `+search@1000`, `+lookahead` or `+lookahead@16`.

@@ -3,7 +3,7 @@
 python examples/mmd.py [UPDATES] [SEED] > mmd.csv
 
 It is self-play by policy gradient, with two pulls on the policy: towards the one before, and
-towards a magnet, which here is random play. They stop it from circling around the equilibrium.
+towards a magnet, which here is random play. They damp its circling around the equilibrium.
 """
 
 import sys
@@ -16,10 +16,9 @@ from self_play_ppo import Actor, network
 
 import cardclash
 
-UPDATES, DECISIONS, BATCH_SIZE, LEARNING_RATE = 400, 8192, 2048, 0.01
+UPDATES, DECISIONS, BATCH_SIZE, LEARNING_RATE = 400, 4096, 1024, 0.005
 #: The pulls, as shares of the largest stake. The magnet's fades, and so does the bias that it adds.
-FIRST_MAGNET, LAST_MAGNET, PROXIMITY = 0.04, 0.006, 0.05
-MOMENTUM, LAMBDA = 0.0, 0.5
+FIRST_MAGNET, LAST_MAGNET, PROXIMITY = 0.08, 0.025, 0.3
 
 
 def learn(game, updates: int, seed: int = 0) -> Iterator[tuple[int, Actor]]:
@@ -27,13 +26,12 @@ def learn(game, updates: int, seed: int = 0) -> Iterator[tuple[int, Actor]]:
     torch.manual_seed(seed)
     torch.set_num_threads(1)  # The networks are too small to share out.
     collector = cardclash.Collector(
-        game, num_envs=2048, seed=seed, gae_lambda=LAMBDA, full_state=True, arrays="torch"
+        game, num_envs=2048, seed=seed, gae_lambda=0.5, full_state=True, arrays="torch"
     )
     actor = Actor(collector.observation_size, collector.action_count)
     critic = network(collector.state_size, 1)
-    optimizer = torch.optim.Adam(
-        [*actor.parameters(), *critic.parameters()], betas=(MOMENTUM, 0.99)
-    )
+    # Without momentum, which would add to the circling.
+    optimizer = torch.optim.Adam([*actor.parameters(), *critic.parameters()], betas=(0.0, 0.99))
     for update in range(updates):
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * (1 - update / updates)
         magnet = FIRST_MAGNET * (LAST_MAGNET / FIRST_MAGNET) ** (update / updates)

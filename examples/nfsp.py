@@ -16,10 +16,10 @@ from self_play_ppo import Actor, network
 
 import cardclash
 
-UPDATES, DECISIONS, BATCH_SIZE, LEARNING_RATE = 400, 4096, 1024, 0.005
+UPDATES, DECISIONS, BATCH_SIZE, LEARNING_RATE = 240, 4096, 512, 0.01
 #: The share of games in which the response meets itself, and not the average.
 ANTICIPATION = 0.1
-EXPLORATION, RESERVOIR = 0.06, 500_000
+EXPLORATION, RESERVOIR = 0.3, 500_000
 
 
 def learn(game, updates: int, seed: int = 0) -> Iterator[tuple[int, Actor]]:
@@ -32,7 +32,9 @@ def learn(game, updates: int, seed: int = 0) -> Iterator[tuple[int, Actor]]:
     shares = {"latest_share": ANTICIPATION, "baseline_share": 1 - ANTICIPATION}
     league = cardclash.League(setup, {"average": average}, seed=seed, **shares)
     collector = cardclash.Collector(setup, 2048, league, seed, arrays="torch")
-    optimizer = torch.optim.Adam([{"params": each.parameters()} for each in (average, values)], LEARNING_RATE)
+    optimizer = torch.optim.Adam(
+        [{"params": each.parameters()} for each in (average, values)], LEARNING_RATE
+    )
     seen, legal = torch.zeros(RESERVOIR, inputs), torch.zeros(RESERVOIR, actions, dtype=torch.bool)
     played, count = torch.zeros(RESERVOIR, 1, dtype=torch.long), 0
 

@@ -19,7 +19,7 @@ from self_play_ppo import Actor, loss_of, network
 
 import cardclash
 
-UPDATES, DECISIONS, BATCH_SIZE, LEARNING_RATE = 400, 4096, 1024, 0.005
+UPDATES, DECISIONS, BATCH_SIZE, LEARNING_RATE = 216, 4096, 1024, 0.005
 #: The updates that make one response, and its games against each member of the population.
 RESPONSE_UPDATES, GAMES = 12, 2000
 

@@ -114,8 +114,8 @@ class ForSearch:
     Attributes:
         heuristic: A `cardclash.agents.heuristics.Heuristic`. It plays as `heuristic`, guides
             `search`, and is a baseline in training.
-        solver: `(setup)`: a `cardclash.agents.solvers.Solver`, which gives `optimal`, `cardclash
-            solve` and exact figures. It raises `CardclashError` for options that it cannot solve.
+        solver: `(setup)`: a `cardclash.agents.solvers.Solver`, which gives `optimal`, and exact
+            figures where the tree does not fit. It raises `CardclashError` for options too large.
         checkpoints: A folder of trained opponents. `champion.safetensors` plays as `champion-v0`,
             `champion-v1.safetensors` as `champion-v1`, and the newest of them as `champion`.
         master: The strongest way to use those, which plays as `master` where `optimal` cannot.

@@ -24,8 +24,8 @@ from ..agents.solvers.solution import Solution
 from ..agents.spec import AgentSpec
 from ..arena.entries import Entry, load_entries
 from ..arena.judges import NetworkJudge
-from ..arena.schedule import Progress, Scheduler
 from ..arena.match import Block
+from ..arena.schedule import Progress, Scheduler
 from ..arena.stats.stakes import Stakes
 from ..arena.tally import Tally
 from ..arena.tournament import MAX_GAMES
