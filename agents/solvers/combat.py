@@ -27,6 +27,7 @@ from ..stochastic import StochasticAgent, Weights
 from . import Solver, require_rules_of
 from .game_tree import GameTree, Hashes, build_tree
 from .sequence_form import Plan, Sequences
+from .size import MOST_HISTORIES
 from .strategies import checked_chances
 
 LARGEST_HAND = 5
@@ -78,7 +79,7 @@ def _round_of(options: CombatOptions) -> GameTree:
 @lru_cache(maxsize=4)
 def _round_tree(options: CombatOptions) -> GameTree:
     setup = Setup(COMBAT, options)
-    return build_tree(setup, _deals(setup, options))
+    return build_tree(setup, MOST_HISTORIES, _deals(setup, options))
 
 
 def _deals(setup: Setup, options: CombatOptions) -> Branches:
@@ -110,7 +111,7 @@ def _endings(tree: GameTree) -> NDArray[np.int64]:
 
 def _chances_of_endings(tree: GameTree, leader: Plan, follower: Plan) -> NDArray[np.float64]:
     (first, second), chances, _ = tree.leaves
-    return np.bincount(_endings(tree), chances * leader[first] * follower[second], 3) * 1.0
+    return np.bincount(_endings(tree), chances * leader[first] * follower[second], 3).astype(float)
 
 
 @dataclass(frozen=True)

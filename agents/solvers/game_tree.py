@@ -153,8 +153,9 @@ class _Rules:
 @lru_cache(maxsize=4)
 def _built(rules: _Rules) -> GameTree | str:
     """Or why not, if that is more than its estimated size."""
+    setup = rules.setup
     try:
-        return build_tree(rules.setup) if may_fit(rules.setup) else ""
+        return build_tree(setup, most_histories(setup)) if may_fit(setup) else ""
     except TooManyBranchesError as cause:
         return str(cause)
 
@@ -188,9 +189,9 @@ class _Level(NamedTuple):
         return _Level(*(each.take(places, 0) for each in self))
 
 
-def build_tree(setup: Setup, deals: Branches | None = None) -> GameTree:
-    """`deals` stand in for the listing of the game's own, where there is a quicker way to them."""
-    builder, nothing = _Builder(setup), np.full((1, 2), NONE)
+def build_tree(setup: Setup, most: int, deals: Branches | None = None) -> GameTree:
+    """Of at most `most` histories. `deals` stand in for listing them, if there is a quicker way."""
+    builder, nothing = _Builder(setup, most), np.full((1, 2), NONE)
     blank, keys = np.zeros(1, setup.state_type.dtype), np.array([SEATS], np.uint64) + 1
     level = _Level(nothing[0, :1], blank, np.ones(1), keys, nothing, nothing)
     level = builder.after(level, deals or builder.branches(level, np.array([DEAL])))
@@ -203,8 +204,8 @@ def build_tree(setup: Setup, deals: Branches | None = None) -> GameTree:
 class _Builder:
     """Goes through the tree a move at a time, and then joins the turns that look alike."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup, self._most = setup, most_histories(setup)
+    def __init__(self, setup: Setup, most: int) -> None:
+        self._setup, self._most = setup, most
         self._histories = self._turn_count = 0
         self._tries = 0.0
         self._news: list[tuple[Event, ...]] = []
@@ -272,7 +273,8 @@ class _Builder:
         keys = hashes_of(np.column_stack([level.keys[rows, movers], np.concatenate(shown)]))
         redacted = games.redacted(rows, movers)
         views = keys + hashes_of(redacted)
-        _, firsts, turns = np.unique(views, True, True)
+        # In the order of play and not of the hashes, since stored solutions go by it.
+        firsts, turns = np.unique(_first_equal(views), return_inverse=True)
         last = (each[firsts, movers[firsts]] for each in (level.turns, level.actions))
         seen = (redacted.take(firsts), masks[firsts], *last, level.numbers[firsts])
         self._turns.append((views[firsts], keys[firsts], *seen))

@@ -2,6 +2,7 @@
 
 import random
 import re
+import zlib
 from dataclasses import replace
 from itertools import product
 
@@ -18,6 +19,7 @@ from cardclash import CardclashError
 from cardclash.agents.solvers import combat
 from cardclash.agents.solvers.game_tree import tree_for
 from cardclash.arena import audit
+from cardclash.envs.combat import COMBAT
 from cardclash.envs.contract import (
     Feature,
     Game,
@@ -35,7 +37,7 @@ from cardclash.envs.registry import set_up
 pytestmark = pytest.mark.xdist_group("leduc")
 ROUND = {"max_rounds": 1, "hand_size": 3}
 #: The observation of Combat forgets earlier rounds.
-TWO_ROUNDS = {"max_rounds": 2, "hand_size": 2, "blocks": 0, "runs": 1}
+TWO_ROUNDS = {"max_rounds": 2, "hand_size": 2, "blocks": 0, "runs": 0}
 
 
 @pytest.fixture(autouse=True)
@@ -175,7 +177,7 @@ def test_what_has_no_true_figure_is_refused():
         (PIG, {"players": 3}, "two players, not 3"),
         ("combat", {"max_rounds": 2}, r"some 10\^\d+ histories.* max_rounds=1 \(to \d00,000\)"),
         ("combat", {"max_rounds": 1, "hand_size": 6}, "too many ways.* hand_size=1"),
-        ("warriors", {}, r"too large: it has some 10\^\d\d"),
+        (PIG, {}, r"too large: it has some 10\^\d\d histories in its first 60 moves.* max_steps="),
     ],
 )
 def test_a_game_that_does_not_fit_is_refused(game, options, message):
@@ -309,3 +311,10 @@ def test_ctrl_c_keeps_the_iterations_that_are_done():
     with pytest.raises(KeyboardInterrupt) as stopped:
         cardclash.solve(LEDUC, 10**9, progress=stop)
     assert stopped.value.partial_result.exploitability < 0.001
+
+
+def test_stored_solutions_keep_their_keys_and_their_order_whatever_the_narration():
+    reworded = replace(COMBAT, narrate=lambda *told: COMBAT.narrate(*told).upper())
+    for game in (COMBAT, reworded):
+        keys = cardclash.solve(game, 1, **TWO_ROUNDS)._observed
+        assert zlib.crc32(keys) == 500467887

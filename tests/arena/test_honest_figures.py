@@ -171,7 +171,8 @@ def test_any_other_agent_gets_a_reason_and_no_figure(agent, reason):
 
 def test_games_that_are_cut_short_have_no_exact_exploitability_unless_their_tree_fits():
     assert "max_steps" in judged("heuristic", max_steps=20)
-    assert 0 <= judged("heuristic", max_steps=3) <= 1
+    options = {"hand_size": 2, "hits_to_lose": 1, "max_steps": 3}
+    assert cardclash.evaluate("combat", "random", **options).agents[0]["exploitability"] > 0.01
 
 
 def test_dice_duel_regret_is_not_flattered_by_forfeits():

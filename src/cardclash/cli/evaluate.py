@@ -127,6 +127,8 @@ def evaluate(
             )
         if response is not None:
             print(f"Training a response to {printable(result.agents[0]['name'])}.", file=sys.stderr)
+            if exploit_out:
+                print("If it is stopped, the same command carries it on.", file=sys.stderr)
             with response_progress() as shown:
                 evaluation.add_lower_bound(
                     result, setup, specs[0], response | shown | {"command": command}
