@@ -382,6 +382,7 @@ class Referee:
         if card.roll <= 1 or self.chance(Happening.ROLLED, DIE) >= card.roll:
             for sentence in sentences:
                 self.act(sentence, player, named, slot < 3 and self.rules.ability_matchups)
+        self.act_on_falls()
         player.in_play = []
         if slot < 3 and not self.rules.abilities_once:
             player.under.append(slot)
