@@ -3,7 +3,7 @@
 from ..contract import Feature, Observation, below, flip, rule
 from .cards import NUMBERS, SHAPE_SHIFTER, SUITS, highest_total
 from .options import BATTLES, WarriorsOptions
-from .outlook import best_line_up, best_number, unseen, value_of_naming
+from .outlook import best_number, best_value, reachable, unseen, value_of_naming
 from .rules import (
     cards_drawn,
     clear_choices,
@@ -113,14 +113,13 @@ def observe_choice(state: State, table: Table, seat: int, out: WarriorsObservati
 
 @rule
 def opposing_best(state: State, table: Table, seat: int) -> float:
-    return best_line_up(
-        state,
+    return best_value(
         table,
         table.expected[int(state.spell_holder == 1 - seat)],
-        unseen(state, seat, 0),
-        unseen(state, seat, 1),
-        unseen(state, seat, 2),
-        unseen(state, seat, 3),
+        reachable(state, table, 0, unseen(state, seat, 0)),
+        reachable(state, table, 1, unseen(state, seat, 1)),
+        reachable(state, table, 2, unseen(state, seat, 2)),
+        reachable(state, table, 3, unseen(state, seat, 3)),
     )
 
 

@@ -40,53 +40,33 @@ def best_value(
 
 
 @rule
-def spelled_out(state: State, table: Table, suit: int, cards: int) -> int:
-    """The numbers that some cards may count as, with a Shape Shifter's in its place."""
-    if cards & 1 << SHAPE_SHIFTER:
-        return cards & ~(1 << SHAPE_SHIFTER) | shapes(state, table, suit)
-    return cards
+def reachable(state: State, table: Table, suit: int, cards: int) -> int:
+    """Tables value a Shape Shifter as the best of all shifts. If some are barred, list the rest."""
+    if table.shift_to_used or not cards & 1 << SHAPE_SHIFTER:
+        return cards
+    return cards & ~(1 << SHAPE_SHIFTER) | shapes(state, table, suit)
 
 
 @rule
-def best_line_up(
-    state: State,
-    table: Table,
-    values: Cells,
-    warriors: int,
-    abilities: int,
-    weapons: int,
-    transport: int,
-) -> float:
-    """As `best_value`. A Shape Shifter's entry in `values` holds only while no shift is barred."""
-    if not table.shift_to_used:
-        warriors = spelled_out(state, table, 0, warriors)
-        abilities = spelled_out(state, table, 1, abilities)
-        weapons = spelled_out(state, table, 2, weapons)
-        transport = spelled_out(state, table, 3, transport)
-    return best_value(table, values, warriors, abilities, weapons, transport)
-
-
-@rule
-def still_open(state: State, seat: int, suit: int) -> int:
+def still_open(state: State, table: Table, seat: int, suit: int) -> int:
     """The numbers that a suit may yet have in the line-up. A 0 is a shift to come."""
-    if suit < state.committed[seat]:
-        return int(1 << state.numbers[seat, suit])
-    return int(state.hand[seat, suit])
+    is_committed = suit < state.committed[seat]
+    cards = 1 << state.numbers[seat, suit] if is_committed else state.hand[seat, suit]
+    return reachable(state, table, suit, cards)
 
 
 @rule
 def value_of_naming(
     state: State, table: Table, values: Cells, seat: int, suit: int, number: int
 ) -> float:
-    named = 1 << number
-    return best_line_up(
-        state,
+    named = reachable(state, table, suit, 1 << number)
+    return best_value(
         table,
         values,
-        named if suit == 0 else still_open(state, seat, 0),
-        named if suit == 1 else still_open(state, seat, 1),
-        named if suit == 2 else still_open(state, seat, 2),
-        named if suit == 3 else still_open(state, seat, 3),
+        named if suit == 0 else still_open(state, table, seat, 0),
+        named if suit == 1 else still_open(state, table, seat, 1),
+        named if suit == 2 else still_open(state, table, seat, 2),
+        named if suit == 3 else still_open(state, table, seat, 3),
     )
 
 
