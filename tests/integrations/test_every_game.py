@@ -31,7 +31,8 @@ def test_it_trains_with_its_defaults(tmp_path, game, options):
     assert run.steps > 0 and result.pairs[0]["games"] == 8
 
 
-@pytest.mark.parametrize("game", cardclash.games())
+# `podmobs_open` would play the very games of `podmobs`.
+@pytest.mark.parametrize("game", [game for game in cardclash.games() if game != "podmobs_open"])
 def test_openspiel_simulates_it(game):
     pyspiel = pytest.importorskip("pyspiel")
     pyspiel.random_sim_test(cardclash.to_openspiel(game), 2, serialize=True, verbose=False)

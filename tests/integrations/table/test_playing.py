@@ -14,11 +14,15 @@ from cardclash.play import Replay
 SHORT_GAMES = {"pokewar": 7}
 
 
-# The page knows no game, so neither a second browser nor a tactical id adds to it.
+# The page knows no game, so neither a second browser nor a game's second id adds to it.
 @pytest.mark.parametrize(
     ("game", "browser"),
     [
-        *((game, "chromium") for game in cardclash.games() if "tactical" not in game),
+        *(
+            (game, "chromium")
+            for game in cardclash.games()
+            if not game.endswith(("tactical", "open"))
+        ),
         ("combat", "firefox"),
         ("warriors", "firefox"),
     ],
