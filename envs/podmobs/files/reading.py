@@ -58,7 +58,7 @@ COLUMNS = {
     "text": ("flavour", "flavor", "description"),
     "copies": ("count", "quantity", "qty", "amount"),
     # Last, so that a `;` that a table of that separator leaves unquoted runs off the row.
-    "effects": ("effect",),
+    "effects": (),
 }
 #: The files of the shipped sets, by name.
 SHIPPED = {"classic": "cards.csv", "carnival": "carnival.csv"}
