@@ -36,6 +36,7 @@ nav:
       - balance.md
   - Results:
       - opponents.md
+      - suites/index.md
       - speed.md
   - Look-up:
       - glossary.md

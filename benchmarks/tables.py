@@ -50,6 +50,19 @@ def leaderboard(board: Row) -> str:
     return markdown(header, rows)
 
 
+def suite(board: dict[str, Row]) -> str:
+    """A suite's leaderboard, from each agent's figures."""
+    rows = []
+    for agent, found in sorted(board.items(), key=lambda each: -each[1]["score"]):
+        row = {"Agent": f"`{agent}`", "Score": estimate(found, "score")}
+        row |= {each["name"].capitalize(): estimate(each, "score") for each in found["groups"]}
+        row["Worst"] = estimate(found["worst"], "score")
+        if not found["groups"]:
+            row["Worst in"] = f"`{found['worst']['name']}`"
+        rows.append(row | {"Seconds": f"{found['seconds']:.0f}"})
+    return figures(rows)
+
+
 def _conditions(match: Row) -> str:
     options = " ".join(f"`{name}={value}`" for name, value in match["options"].items())
     return "Random drafts" if match["random_draft"] else options

@@ -27,7 +27,7 @@ import results  # noqa: E402
 import tables  # noqa: E402
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-BLOCK = re.compile(r"(<!-- (\w+) ?(\w*) -->\n).*?(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(r"(<!-- (\w+) ?([\w-]*) -->\n).*?(<!-- end -->)", re.DOTALL)
 RESULTS = results.read()
 VERB_EXAMPLES = {
     "deal": ("Damage, whatever the defence", "deal 1d6 to enemies"),
@@ -190,6 +190,8 @@ BLOCKS = {kind: partial(game_table, kind) for kind in TABLES} | {
     "leaderboard": leaderboard,
     "commands": commands,
     "matches": lambda game: tables.matches(RESULTS[f"{game}_matches"]["rows"]),
+    "suite": lambda name: tables.suite(RESULTS["suites"][name]),
+    "suite_coverage": lambda: tables.figures(RESULTS["suite_coverage"]["rows"]),
     "variance": variance,
     "timings": timings,
     "headline": headline,

@@ -28,6 +28,7 @@ RETURNED = [
     "cardclash.agents.solvers.solution.Solution",
     "cardclash.arena.result.Result",
     "cardclash.arena.balance.run.Balance",
+    "cardclash.arena.suites.result.SuiteResult",
     "cardclash.play.review.Review",
     "cardclash.training.response.Response",
     "cardclash.training.run.folder.Run",

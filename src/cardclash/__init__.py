@@ -40,6 +40,7 @@ __all__ = [
     "make_vector",
     "register",
     "review",
+    "run_suite",
     "solve",
     "to_openspiel",
     "train",
@@ -70,6 +71,7 @@ _MODULE_OF = {
     "make_vector": ".factories",
     "register": ".envs.registry",
     "review": ".play.review",
+    "run_suite": ".arena.suites.run",
     "solve": ".agents.solvers.cfr",
     "to_openspiel": ".openspiel",
     "view_of": ".factories",
@@ -85,6 +87,7 @@ if TYPE_CHECKING:
     from .agents.text import TextAgent
     from .arena.balance.run import balance
     from .arena.exploitability import exploitability
+    from .arena.suites.run import run_suite
     from .envs.contract import Game
     from .envs.engine.view import View
     from .envs.registry import games, register

@@ -19,6 +19,7 @@ BAD_INPUT, INTERRUPTED = 2, 130
 COMMANDS = {
     "train": ("train", "Train an agent in self-play."),
     "evaluate": ("evaluate", "Play a tournament between agents."),
+    "suite": ("suite", "Score an agent on a fixed benchmark."),
     "compare": ("compare", "Compare the learning curves of runs or CSV files."),
     "solve": ("solve", "Work out perfect play for a small game."),
     "balance": ("balance", "Measure seat advantage and the strength of each card."),

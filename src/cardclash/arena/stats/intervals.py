@@ -206,3 +206,30 @@ def band_of_seeds(lines: Floats, least_arms: Floats) -> Floats:
     arms = stdtrit(seeds - 1, 0.975) * np.sqrt(variance + furthest**2)
     band: Floats = mean + SIDES[:, None] * np.maximum(arms, least_arms)
     return band
+
+
+def interval_over_strata(strata: list[Floats]) -> list[float]:
+    """Student's interval for the mean of samples from 0 to 1, with a fixed number in each stratum.
+
+    The samples may all have missed a rare failure or triumph, so one more is imagined at each end.
+    """
+    from scipy.special import stdtrit
+
+    count, mean = sum(map(len, strata)), np.concatenate(strata).mean()
+    variance = sum(len(each) * each.var(ddof=1) for each in strata) / count**2
+    reach = (np.array([0.0, 1.0]) - mean) / count
+    arms = stdtrit(count - len(strata), 0.975) * np.sqrt(variance + reach**2)
+    return [float(end) for end in (mean + SIDES * arms).clip(0, 1)]
+
+
+def interval_of_least(means: list[Mean]) -> list[float]:
+    """For the least of their true values.
+
+    The lower end fails only if the truly least one's does. The upper end fails if any one's does,
+    so those share the risk.
+    """
+    strict = NormalDist().inv_cdf(1 - 0.025 / len(means))
+    return [
+        min(each.interval()[0] for each in means),
+        min(each.interval(strict)[1] for each in means),
+    ]

@@ -145,8 +145,11 @@ class Request:
         ):
             note(f"the run drops the value network of {spec}; --set lookahead=8 would train it on")
         overrides = ({"value_share": 0} if value_network else {}) | self.overrides | shape
-        training = None if is_sb3_zip(path) else Checkpoint.read(path).training
-        return overrides, {"spec": spec, "sha256": sha256_of(path), "training": training}
+        origin: dict[str, Any] = {"spec": spec, "sha256": sha256_of(path), "training": None}
+        if not is_sb3_zip(path):
+            checkpoint = Checkpoint.read(path)
+            origin |= {"training": checkpoint.training, "options": checkpoint.options}
+        return overrides, origin
 
     def _resumed(self) -> tuple[Setup, Run]:
         run = Run.read(self.folder)

@@ -1,0 +1,1 @@
+"""Benchmarks that never change: fixed games, deals and opponents, and one headline score."""
