@@ -11,7 +11,7 @@ from ..envs.errors import CardclashError, joined
 from ..envs.registry import find_game
 from ..envs.storage import write_file
 from . import arguments, outputs
-from .progress import games_progress
+from .progress import counting_progress
 
 
 def suite(
@@ -35,7 +35,7 @@ def suite(
     ] = None,
     games: Annotated[
         int | None,
-        typer.Option(help="Games for each set or game. The score is then not official."),
+        typer.Option(help="Games for each set or id. The score is then not official."),
     ] = None,
     json_file: arguments.JsonFile = None,
     html: arguments.HtmlFile = None,
@@ -59,7 +59,7 @@ def suite(
             (html, lambda path: write_file(path, result.to_html(command))),
         )
 
-    with outputs.salvaging(deliver), games_progress() as progress:
+    with outputs.salvaging(deliver), counting_progress() as progress:
         result = run_suite(
             name,
             agents | others,

@@ -23,7 +23,7 @@ CLASSIC_V1 = Suite(
         for place, (name, options) in enumerate(_CLASSIC_GAMES.items())
     ),
     games=8192,
-    noun="game",
+    noun="id",
 )
 SUITES = {suite.name: suite for suite in (CLASSIC_V1, UNSEEN_CARDS_V1)}
 

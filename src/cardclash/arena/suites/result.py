@@ -23,7 +23,7 @@ class SuiteResult:
     Attributes:
         suite: The suite's name, with its version.
         summary: What it covers, in words.
-        noun: What its tasks are: `"game"` or `"set"`.
+        noun: What its tasks are: `"id"` or `"set"`.
         sha256: Of the suite's tasks, cards, seeds and opponent. It is the same in every release.
         agent: The agent's name.
         opponent: The opponent's name.

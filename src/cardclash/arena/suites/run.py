@@ -156,4 +156,4 @@ class _SuiteRun:
 
 
 def _name_of(entrants: list[Entrant]) -> str:
-    return ", ".join(dict.fromkeys(each.name for each in entrants))
+    return " / ".join(dict.fromkeys(each.name for each in entrants))
