@@ -72,7 +72,8 @@ class GuidedSearchAgent(StochasticAgent):
         priors = np.log(chances, out=np.full_like(chances, -np.inf), where=chances >= LEAST_CHANCE)
         favourites = chances.argmax(axis=1)
         # By game and action: the worlds played, and the sums of the gain and of its square.
-        sums, merits = np.zeros((3, *chances.shape)), priors
+        sums = np.zeros((3, *chances.shape))
+        merits: Values = priors
         for count in CANDIDATES:
             alive = np.zeros(chances.shape, np.bool_)
             np.put_along_axis(alive, np.argsort(-merits, axis=1)[:, :count], True, axis=1)

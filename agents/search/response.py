@@ -66,12 +66,15 @@ class ResponseRecord(BaseModel):
         return parse_record(cls, path.read_bytes(), path, RESPONSE_FORMAT)
 
     def target(self, folder: Path, setup: Setup) -> TargetModel:
-        belief = Checkpoint.read(folder / BELIEF_FILE).network if self.has_belief else None
-        if belief and not (
-            isinstance(belief, MLP) and belief.has_value and belief.sizes[0] == setup.layout.size
-        ):
-            raise CardclashError(f"{folder / BELIEF_FILE} is no belief network of this game")
+        belief = _read_belief(folder / BELIEF_FILE, setup) if self.has_belief else None
         return TargetModel(*read_networks(folder / TARGET_FILE, setup), self.greedy_target, belief)
+
+
+def _read_belief(path: Path, setup: Setup) -> MLP:
+    belief = Checkpoint.read(path).network
+    if not (isinstance(belief, MLP) and belief.has_value and belief.sizes[0] == setup.layout.size):
+        raise CardclashError(f"{path} is no belief network of this game")
+    return belief
 
 
 def write_response(folder: Path, setup: Setup, target: TargetModel, simulations: int) -> None:
@@ -131,7 +134,8 @@ class ResponseAgent(GuidedSearchAgent):
         weights *= (counts / CANDIDATE_WORLDS / np.bincount(root, weights))[root]
         drawn = weights.cumsum().searchsorted(np.arange(len(roots)) + self.rng.random())
         own = root[::CANDIDATE_WORLDS]
-        return worlds.states.take(drawn.clip(firsts[own], (firsts + counts - 1)[own]))
+        places: Numbers = drawn.clip(firsts[own], (firsts + counts - 1)[own])
+        return worlds.states.take(places)
 
     def _moves(self, games: Games, rows: Numbers, seats: Numbers, uniforms: Values) -> Numbers:
         actions, own = np.empty_like(rows), games.player[rows] == seats

@@ -55,7 +55,7 @@ def _solvable_options(setup: Setup) -> CombatOptions:
     options = cast(CombatOptions, setup.options)
     if options.max_rounds:
         raise CardclashError(
-            "Combat has optimal only without max_rounds; with it, `cardclash solve` makes an agent"
+            "Combat with max_rounds has no optimal; where its tree fits, use `cardclash solve`"
         )
     if options.hand_size > LARGEST_HAND:
         raise CardclashError(
@@ -96,7 +96,7 @@ def _deals(setup: Setup, options: CombatOptions) -> Branches:
         ],
         np.float64,
     )
-    games = Games(setup, np.count_nonzero(ways))
+    games = Games(setup, int(np.count_nonzero(ways)))
     games.start(games.rows, games.rows)
     games.states["hand"] = np.array(deals)[ways > 0]
     games.states["stock"] = deck - games.states["hand"].sum(axis=1)

@@ -23,6 +23,7 @@ from ...envs.engine.information_state import InformationStates
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
+from . import solver_for
 from .sequence_form import Plan, Sequences
 from .size import may_fit, most_histories, too_large
 
@@ -103,13 +104,14 @@ class GameTree:
         """Back to the seat's last move, or to the deal."""
         parent, told, mover = self.histories[history].tolist()
         earlier = () if mover in (seat, NONE) else self._events_before(parent, seat)
-        return earlier + self.news[told]
+        return earlier + self.news[int(told)]
 
     def gains(self, seat: int, other: Plan, payoffs: NDArray[np.float64] | None = None) -> Plan:
         """By a seat's sequence: what it gets from the leaves that this leads straight to."""
         sequences, chances, usual = self.leaves
         amounts = chances * (usual if payoffs is None else payoffs) * other[sequences[1 - seat]]
-        return np.bincount(sequences[seat], amounts, self.seats[seat].size) * (1.0 - 2 * seat)
+        gains = np.bincount(sequences[seat], amounts, self.seats[seat].size).astype(np.float64)
+        return -gains if seat else gains
 
     def exploitability(self, plans: Sequence[Plan]) -> float:
         """Of whoever plays these plans, one in each seat."""
@@ -122,13 +124,20 @@ def tree_for(setup: Setup) -> GameTree:
     """Raises quickly if the game has no tree that fits."""
     if setup.players != 2:
         raise CardclashError(
-            f"exact exploitability and solving are for two players, not {setup.players}; "
-            "cardclash.best_response or --exploit gives a lower bound"
+            f"exact exploitability and solving are for two players, not {setup.players}"
         )
     found = _built(_Rules.of(setup))
     if isinstance(found, str):
-        raise too_large(setup, found)
+        raise CardclashError(f"{too_large(setup, found)}{_about_own_solver(setup)}")
     return found
+
+
+def _about_own_solver(setup: Setup) -> str:
+    try:
+        solver_for(setup)
+    except CardclashError as reason:
+        return f". {reason}" if setup.game.solver else ""
+    return ". As it is, the agent optimal plays it perfectly"
 
 
 def find_tree(setup: Setup) -> GameTree | None:
@@ -186,7 +195,7 @@ class _Level(NamedTuple):
     actions: Numbers
 
     def take(self, places: Numbers) -> "_Level":
-        return _Level(*(each.take(places, 0) for each in self))
+        return self._make(each.take(places, 0) for each in self)
 
 
 def build_tree(setup: Setup, most: int, deals: Branches | None = None) -> GameTree:
@@ -307,8 +316,8 @@ class _Builder:
         alike = hashes_of(np.column_stack([sequences, payoffs.view(np.int64)]))
         _, firsts, leaves = np.unique(alike, True, True)
         order = np.lexsort(sequences[firsts].T)  # So that passes over them run through memory.
-        chances, firsts = np.bincount(leaves, chances)[order], firsts[order]
-        merged = Leaves(np.ascontiguousarray(sequences[firsts].T), chances, payoffs[firsts])
+        totals, firsts = np.bincount(leaves, chances).astype(np.float64)[order], firsts[order]
+        merged = Leaves(np.ascontiguousarray(sequences[firsts].T), totals, payoffs[firsts])
         last_moves = np.concatenate(self._last_moves)
         return GameTree(self._setup, turns, seats, merged, last_moves, self._news)
 

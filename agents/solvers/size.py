@@ -39,8 +39,8 @@ def may_fit(setup: Setup) -> bool:
     return all(size <= most_histories(setup) for size in _sizes(setup))
 
 
-def too_large(setup: Setup, cause: str = "") -> CardclashError:
-    """The refusal. `cause` is for a tree that proved larger than it seemed."""
+def too_large(setup: Setup, cause: str = "") -> str:
+    """The words of a refusal. `cause` is for a tree that proved larger than it seemed."""
     sizes, most = list(_sizes(setup)), most_histories(setup)
     size = f"some {_in_figures(sizes[-1])} histories"
     size += f" in its first {MOVES} moves" if len(sizes) > MOVES else ""
@@ -53,9 +53,7 @@ def too_large(setup: Setup, cause: str = "") -> CardclashError:
     if 1 < (moves := sum(each <= most for each in sizes)) < len(sizes):
         smaller.append(f"max_steps={moves - 1} (to {_in_figures(sizes[moves - 1])})")
     advice = f"These options shrink it: {', '.join(smaller)}" if smaller else "No option shrinks it"
-    return CardclashError(
-        f"the tree of {setup.game.name} is too large: it has {size}, {limit}. {advice}"
-    )
+    return f"the tree of {setup.game.name} is too large: it has {size}, {limit}. {advice}"
 
 
 def _in_figures(size: float) -> str:
@@ -126,4 +124,5 @@ def _outcomes(states: States, rolls: int) -> tuple[States, Numbers, NDArray[np.f
     _, firsts, counts = np.unique(hashes_of(states) + moves.astype(np.uint64), True, False, True)
     moves = moves[firsts]
     seen, once, twice = (np.bincount(moves, each) for each in (None, counts == 1, counts == 2))
-    return states.take(firsts), moves, seen + once * (once - 1) / (2 * (twice + 1))
+    unseen = once * (once - 1) / (2 * (twice + 1))
+    return states.take(firsts), moves, np.add(seen, unseen, dtype=np.float64)

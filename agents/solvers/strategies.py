@@ -14,6 +14,7 @@ from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ...envs.protocol import Agent, UserAgent
 from ..sb3.models import RecurrentAgent
+from ..stochastic import normalised
 from .game_tree import NONE, GameTree, in_parts
 from .sequence_form import Plan
 
@@ -34,7 +35,8 @@ def checked_chances(answer: Any, views: View) -> Chances:
     if chances.shape == views.masks.shape and (chances >= 0).all():
         legal: Chances = chances * views.masks
         if np.allclose(totals := legal.sum(axis=1, keepdims=True), 1, atol=1e-4):
-            return np.divide(legal, totals)
+            legal /= totals
+            return legal
     raise CardclashError("its probabilities do not sum to 1 over the legal actions")
 
 
@@ -48,7 +50,7 @@ def plans_of(tree: GameTree, chances: Chances) -> list[Plan]:
 
 
 def _even_chances(tree: GameTree) -> Chances:
-    return np.divide(tree.turns.masks, tree.turns.masks.sum(axis=1, keepdims=True))
+    return normalised(tree.turns.masks.astype(np.float64))
 
 
 def ask_each_turn(tree: GameTree, agent: Any, with_history: bool) -> Chances:
@@ -82,7 +84,9 @@ def ask_along_histories(tree: GameTree, agent: Agent, call: Call) -> Chances:
         if view.masks.sum() > 1:
             answer = call(twin().probabilities, view.select(view.rows))
             chances[turn] = checked_chances(answer, view)[0]
-        wanted = {each for each in np.flatnonzero(chances[turn]) if (turn, each) in next_turns}
+        wanted = {
+            each for each in np.flatnonzero(chances[turn]).tolist() if (turn, each) in next_turns
+        }
         for action, moved in _after_moves(twin, view, wanted, call).items():
             waiting += [(later, moved) for later in next_turns[turn, action]]
     return chances

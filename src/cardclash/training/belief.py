@@ -48,7 +48,7 @@ def learn_belief(setup: Setup, responder: Agent, target: Agent, decisions: int, 
         while sum(map(len, parts)) < min(ROUND, decisions - done):
             parts.append(next(examples))
         seen = torch.from_numpy(np.concatenate(parts))
-        minibatches = torch.from_numpy(rng.permutation(len(seen))).split(BATCH_SIZE)
+        minibatches = torch.split(torch.from_numpy(rng.permutation(len(seen))), BATCH_SIZE)
         fit(optimizer, LEARNING_RATE * (1 - done / decisions), losses_of, [seen], minibatches)
         done += len(seen)
     weights = [(each.weight.detach().numpy(), each.bias.detach().numpy()) for each in layers]

@@ -227,7 +227,7 @@ def _usual_settings(setup: Setup, asked: Mapping[str, Any], teacher: str | None)
     """Where a response's settings differ from those of the game's self-play."""
     usual = settings_for(setup.game, asked)
     steps = usual.steps if "steps" in asked else min(usual.steps, MOST_STEPS)
-    settings = {
+    settings: dict[str, Any] = {
         "steps": steps,
         "save_every": min(usual.save_every, math.ceil(steps / SAVES)),
         "final_entropy": 0,
@@ -274,8 +274,10 @@ class _Sparring:
         deals = range(tally.score.count, math.ceil(games / setup.players))
         # Taking the luck out is worth its time only where the games are slow.
         values = agent.value_network if isinstance(agent, ResponseAgent) else None
-        judge, seed = values and NetworkJudge("response", values), derived_seed(self.seed, key)
-        block = Block(setup, agent, target.agent, seed, deals, luck_judge=judge)
+        judge = NetworkJudge("response", values) if values else None
+        block = Block(
+            setup, agent, target.agent, derived_seed(self.seed, key), deals, luck_judge=judge
+        )
         with open_workers(1, None) as run_all:
             for _, played in Scheduler(run_all, False, self._progress).play([block]):
                 tally.add(played)

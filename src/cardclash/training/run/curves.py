@@ -26,7 +26,7 @@ from .series import (
 CURVES_FILE = "curves.png"
 COLUMNS, MOST_POINTS = 3, 200
 #: By what runs across: its units, of which the first that fits three times is used.
-AXES = {
+AXES: dict[str, dict[str, float]] = {
     "steps": {"Million steps": 1e6, "Thousand steps": 1e3, "Steps": 1},
     "time": {"Minutes": 60, "Seconds": 1},
 }

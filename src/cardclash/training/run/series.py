@@ -126,7 +126,7 @@ def read_tables(path: Path, by: str) -> list[Table]:
     first = next((line for line in text.split("\n") if line.strip()[:1] not in "#"), "")
     # Any heading may be a measure, so all count as known while the separator is found.
     known = dict.fromkeys(CELL.findall(first), ()) | PLACES
-    (_, headings), *rows = text_sheet(text, path, known).rows or [(None, [])]
+    (_, headings), *rows = text_sheet(text, path, known).rows or [(Place(path), [])]
     meanings = find_columns(headings, PLACES)
     names = [meaning or heading for meaning, heading in zip(meanings, headings, strict=True)]
     if by not in names:
