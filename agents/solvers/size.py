@@ -21,6 +21,8 @@ States = NDArray[np.void]
 
 #: A history is a deal, or a way in which a game can go on from one.
 MOST_HISTORIES = 5_000_000
+#: Fewer fit if their states would take more bytes than this.
+MOST_BYTES = 700_000_000
 #: Plain Python gets through this many times fewer.
 UNCOMPILED_SLOWDOWN = 100
 #: Histories that are followed, for how many moves, and the times that each move's dice are rolled.
@@ -32,7 +34,8 @@ SHRINKING, MOST_NAMED = 0.08, 4
 
 
 def most_histories(setup: Setup) -> int:
-    return MOST_HISTORIES // (1 if setup.compiled else UNCOMPILED_SLOWDOWN)
+    most = min(MOST_HISTORIES, _rounded(MOST_BYTES / setup.state_type.dtype.itemsize))
+    return most // (1 if setup.compiled else UNCOMPILED_SLOWDOWN)
 
 
 def may_fit(setup: Setup) -> bool:
@@ -56,8 +59,13 @@ def too_large(setup: Setup, cause: str = "") -> str:
     return f"the tree of {setup.game.name} is too large: it has {size}, {limit}. {advice}"
 
 
+def _rounded(size: float) -> int:
+    """To its first digit."""
+    return int(float(f"{size:.1g}"))
+
+
 def _in_figures(size: float) -> str:
-    return f"{float(f'{size:.1g}'):,.0f}" if size < 1e8 else f"10^{math.log10(size):.0f}"
+    return f"{_rounded(size):,}" if size < 1e8 else f"10^{math.log10(size):.0f}"
 
 
 def _smallest_options(setup: Setup) -> Iterator[tuple[float, str]]:

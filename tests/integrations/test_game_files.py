@@ -35,7 +35,7 @@ def cardclash(own_registry):
 
 def test_from_a_file_to_a_trained_agent(cardclash, tmp_path):
     # The workers compile the rules themselves here, from functions that came by value.
-    duel = "evaluate kuhn.py:KUHN heuristic search@20 --games=200"
+    duel = "evaluate kuhn.py:KUHN heuristic search@20 --games=200 --no-exact"
     by_workers = run_python("-m", "cardclash", *duel.split(), "--workers=2", **EMPTY_CACHE)
     assert by_workers == cardclash(f"{duel} --replays=replays")
     replay = next((tmp_path / "replays").iterdir())
