@@ -50,6 +50,10 @@ def _cards(zone: Zone) -> list[Image.Image]:
     return [card_image(face, zone.small) for face in faces]
 
 
+def _caption(zone: Zone) -> str:
+    return f"{zone.label} ({zone.note})" if zone.note else zone.label
+
+
 def _heading(side: Side) -> str:
     meters = (f"{meter.label} {meter.value}/{meter.full}" for meter in side.meters)
     return "     ".join([side.name + " is out" * side.out, *meters])
@@ -62,7 +66,7 @@ def _table(scene: Scene, seat: int, shape: float) -> Image.Image:
     bands = [
         (
             side,
-            [(zone.label, _cards(zone)) for zone in side.zones]
+            [(_caption(zone), _cards(zone)) for zone in side.zones]
             if side
             else [(zone.label, _cards(zone)) for zone in scene.centre] + dice,
         )

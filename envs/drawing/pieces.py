@@ -74,8 +74,13 @@ def _write_front(image: Image.Image, face: Face) -> None:
         pen.text((middle, bottom + 6), words, "white", font(12), "mm")
     stats = ", ".join(f"{name}={value}" for name, value in face.stats.items())
     lines = [("white", line) for text in (stats, *face.lines) for line in wrapped(text, 11, room)]
-    lines = [*lines, *((GOLD, fitted(tag, 11, room)[0]) for tag in face.tags)]
-    for colour, line in reversed(lines[: (bottom - top - 22) // 13]):
+    tags, rows = [(GOLD, fitted(tag, 11, room)[0]) for tag in face.tags], (bottom - top - 22) // 13
+    if face.lines and len(lines) + len(tags) > rows:
+        # The art gives way first, and then the printed words, as tags are news.
+        rows = (bottom - top) // 13
+        if len(lines) > (kept := max(rows - len(tags), 1)):
+            lines = [*lines[: kept - 1], ("white", fitted(f"{lines[kept - 1][1]} …", 11, room)[0])]
+    for colour, line in reversed([*lines, *tags][:rows]):
         bottom -= 13
         pen.text((middle, bottom), line.replace("=", " "), colour, font(11), "ma")
     side = min(bottom - top - 2, width - 40)

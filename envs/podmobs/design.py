@@ -14,6 +14,7 @@ from ..userfiles.place import Place
 from .cards import MOB_NUMBERS, SUPPORT_NUMBERS, CardSet
 from .checks import components
 from .files.reading import PLURALS, shipped_cards
+from .language import effects_of, parse, sentences
 from .options import PodmobsOptions
 
 
@@ -62,8 +63,16 @@ def edit_card(options: PodmobsOptions, name: str, number: str, value: int) -> Ed
         for place, card in enumerate(getattr(cards, plural))
     )
     kind, place, card = NameIndex("card", places).find(name, Place("sweep"))
-    numbers = MOB_NUMBERS if kind == "mob" else SUPPORT_NUMBERS
+    said = list(parse(card.effects, kind == "mob", Place(card.name)))
+    amounts = [f"effect{count + 1}" for count in range(len(said))]
+    numbers = [*(MOB_NUMBERS if kind == "mob" else SUPPORT_NUMBERS), "copies", *amounts]
+    if kind != "mob" and len(said) == len(effects_of(card)):  # Its columns have no target.
+        numbers = ["cost", "roll", "ap", "copies", *amounts]
     if number not in numbers:
         raise unknown(f"number of {card.name}", number, numbers)
-    changed = _with_card(cards, kind, place, replace(card, **{number: value}))
+    change: dict[str, Any] = {number: value}
+    if number in amounts:
+        said[amounts.index(number)] = said[amounts.index(number)]._replace(amount=value)
+        change = {"effects": sentences(said)}
+    changed = _with_card(cards, kind, place, replace(card, **change))
     return Edit(kind, card.name, {"cards": changed})

@@ -37,6 +37,7 @@ TARGET_WORDS = {target.name.lower(): target for target in Target if target} | {
     "self": Target.CASTER
 }
 PLAYERS = (Target.OPPONENT, Target.OPPONENTS)
+GROUPS = (Target.ALLIES, Target.ENEMIES, Target.EVERYONE, Target.OPPONENTS)
 #: The grammar's words, by terminal.
 WORDS = {
     "WHEN": ["when"],
@@ -45,27 +46,37 @@ WORDS = {
     "TURN": ["turn"],
     "VERB": list(VERB_WORDS),
     "_DAMAGE": ["damage"],
+    "_CARDS": ["card", "cards"],
     "_TO": ["to"],
-    "_ALL": ["all"],
+    "ALL": ["all"],
+    "_THE": ["a", "an", "the"],
     "REGION": [region.name.lower() for region in Region],
     "TARGET": list(TARGET_WORDS),
     "_FOR": ["for"],
     "TURNS": ["turns"],
     "GOOD": ["good"],
 }
+#: Words that a sentence may have, but that no message asks for.
+FILLERS = {"_DAMAGE", "_CARDS", "ALL", "_THE"}
 SIGNS = {
     "AMOUNT": "an amount, such as 3 or 1d6",
     "NUMBER": "a number of turns",
     "COLON": "':'",
 }
 GRAMMAR = r"""
-start: [trigger] VERB AMOUNT _DAMAGE? [_TO _ALL? [REGION] TARGET] [_FOR duration]
+start: [trigger] VERB AMOUNT (_DAMAGE | _CARDS)? [_TO _THE? [ALL] [REGION] TARGET] [_FOR duration]
 trigger: (WHEN EVENT | EACH TURN) ":"
 duration: NUMBER (TURN | TURNS)? | GOOD
 AMOUNT: /[+-]?(\d*d\d+|\d+)(?![\w.,])/
 NUMBER: /\d+(?![\w.,])/
 %ignore " "
 """
+#: How a sentence begins.
+OPENING = re.compile(
+    rf"(?:when \w+|each turn) ?:|(?:{'|'.join(VERB_WORDS)}) [+-]?d?\d", re.IGNORECASE
+)
+#: A workbook's cell loses its line breaks, so a sentence also ends where the next one opens.
+BREAK = re.compile(rf"[;\n]|\.(?!\d)|(?<![: ]),? +(?:and +|then +)?(?={OPENING.pattern})")
 
 
 @cache
@@ -81,12 +92,8 @@ def parse(text: str, of_mob: bool, place: Place) -> tuple[Effect, ...]:
     if len(text) > LONGEST_EFFECTS:
         raise place.error(f"effects take up to {LONGEST_EFFECTS} letters, not {len(text):,}")
     plain = unicodedata.normalize("NFKC", text).lower().replace("defense", "defence")
-    written = (" ".join(each.split()) for each in re.split(r"[;\n]|\.(?!\d)", plain))
-    sentences = [re.sub("[−–]", "-", each) for each in written if each]
-    most = MAX_MOB_SENTENCES if of_mob else MAX_SENTENCES
-    if len(sentences) > most:
-        whose = "a mob's" if of_mob else "a card's"
-        raise place.error(f"{whose} effects hold up to {most} sentences, not {len(sentences)}")
+    written = (" ".join(each.split()) for each in BREAK.split(re.sub("[−–]", "-", plain)))
+    sentences = list(filter(None, written))
     effects: list[Effect] = []
     for sentence in sentences:
         trigger = effects[-1].trigger if effects else Trigger.PLAYED
@@ -94,6 +101,9 @@ def parse(text: str, of_mob: bool, place: Place) -> tuple[Effect, ...]:
             effects.append(_effect(_tree(sentence).children, trigger, of_mob))
         except ValueError as problem:
             raise place.error(f"in {quoted(sentence)}, {problem}") from None
+    if len(effects) > (most := MAX_MOB_SENTENCES if of_mob else MAX_SENTENCES):
+        whose = "a mob's" if of_mob else "a card's"
+        raise place.error(f"{whose} effects hold up to {most} sentences, not {len(effects)}")
     return tuple(effects)
 
 
@@ -103,7 +113,7 @@ def _tree(sentence: str) -> Any:
     try:
         return _parser().parse(sentence)
     except UnexpectedInput as error:
-        allowed = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
+        allowed = error.interactive_parser.accepts() - FILLERS  # type: ignore[no-untyped-call]
         choices = [word for name, words in WORDS.items() if name in allowed for word in words]
         wanted = [*choices, *(sign for name, sign in SIGNS.items() if name in allowed)]
         wanted += ["';'"] * ("$END" in allowed)
@@ -118,7 +128,7 @@ def _tree(sentence: str) -> Any:
 
 def _effect(parts: list[Any], trigger: Trigger, of_mob: bool) -> Effect:
     """A sentence without a trigger has that of the one before."""
-    opening, action, size, kind, whom, duration = parts
+    opening, action, size, every, kind, whom, duration = parts
     if opening:
         trigger = next(
             key for key, words in TRIGGERS.items() if words == " ".join(opening.children)
@@ -132,10 +142,12 @@ def _effect(parts: list[Any], trigger: Trigger, of_mob: bool) -> Effect:
         )
     verb, target = VERB_WORDS[action], TARGET_WORDS.get(whom, Target.NONE)
     _check_target(verb, target, trigger)
+    if every and target not in GROUPS:
+        raise ValueError(f"'all' cannot stand there, as '{whom}' is only one")
     if kind and target in PLAYERS:
         raise ValueError(f"'{kind}' cannot stand there, as a player has no region")
     region = 1 + Region[kind.upper()] if kind else ANY_REGION
-    amount, sides = _amount(verb, size)
+    amount, sides = _amount(verb, str(size))
     return Effect(verb, amount, target, _turns(verb, duration), sides, region, trigger)
 
 
@@ -156,12 +168,13 @@ def _amount(verb: Verb, word: str) -> tuple[int, int]:
     count, is_rolled, faces = word.lstrip("+-").partition("d")
     size, sides, usage = int(count or 1), int(faces or 0), VERBS[verb]
     if is_rolled and not (1 <= size <= MOST_DICE and 2 <= sides <= MOST_SIDES):
-        raise ValueError(f"'{word}' must be 1 to {MOST_DICE} dice of 2 to {MOST_SIDES} sides")
+        raise ValueError(f"{quoted(word)} must be 1 to {MOST_DICE} dice of 2 to {MOST_SIDES} sides")
     is_negative = word.startswith("-")
     if not 1 <= size * max(sides, 1) <= usage.most or (is_negative and not usage.is_signed):
         span = f"{-usage.most} to +{usage.most}, but not 0" if usage.is_signed else ""
         raise ValueError(
-            f"'{word}' is out of range: {verb.name.lower()} takes {span or f'1 to {usage.most}'}"
+            f"{quoted(word)} is out of range: {verb.name.lower()} takes "
+            f"{span or f'1 to {usage.most}'}"
         )
     return -size if is_negative else size, sides
 

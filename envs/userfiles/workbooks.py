@@ -26,9 +26,9 @@ UNSAVED_FORMULA = re.compile(
 
 
 def read_workbook(
-    content: bytes, place: Place, columns: Columns, names: Container[str]
+    content: bytes, place: Place, columns: Columns, names: Container[str], titles: Container[str]
 ) -> list[Sheet]:
-    """Among several sheets, one with neither a number nor one of `names` holds only remarks."""
+    """Among several sheets, one without a number, one of `names` or of `titles` holds remarks."""
     try:
         _check_archive(content, place)
         with warnings.catch_warnings():
@@ -43,7 +43,8 @@ def read_workbook(
         ) from None
     if not filled:
         raise place.error("the workbook is empty")
-    kept = [sheet for sheet in filled if _may_hold_cards(sheet, names)] or filled
+    kept = [each for each in filled if each.name in titles or _may_hold_cards(each, names)]
+    kept = kept or filled
     for sheet in filled:
         if sheet not in kept:
             place.note(f"left out the sheet {quoted(sheet.name)}, which holds no cards")

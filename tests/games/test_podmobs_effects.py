@@ -7,6 +7,7 @@ import pytest
 from podmobs_battles import ADVANTAGE, HIT, battle, family, rolling, set_team, team
 
 import cardclash
+from cardclash.envs.contract.scene import Sight
 from cardclash.envs.engine.batch import Batch
 from cardclash.envs.engine.view import View
 from cardclash.envs.podmobs import shipped_cards
@@ -35,6 +36,7 @@ def test_a_card_on_an_enemy_and_an_ally_asks_for_both():
     view = game.play(ENEMY).view()
     assert game.legal == family(game, "target_side_0") and view["aimed"][1, 0] == 1
     assert np.array_equal(cardclash.view_of(game.setup, view.position())["aimed"], view["aimed"])
+    assert game.render(0).endswith("whose enemy target is Mob 1")
     assert (team(game.play(ALLY), 0)[:2], team(game, 1)[0]) == ([10, 12], 16)
 
 
@@ -99,8 +101,20 @@ def test_a_revival_takes_the_first_empty_place_with_no_mana():
     assert "player_0 has no mob to revive." in battle(card="revive 8").play("play_3").narrate()
 
 
+def test_the_table_names_the_fallen_even_with_nobody_in_reserve():
+    game = battle(card="revive 8")
+    set_team(game, 0, [20, 20, 20, 0, 0])
+    side = game.setup.game.scene(game.state, game.setup.options, Sight(None, [], [])).sides[0]
+    assert "Fallen: Mob 7, Mob 8" in [zone.note for zone in side.zones if zone.cards]
+
+
 def test_a_card_draws_from_the_deck():
     assert battle(card="draw 2").play("play_3").state.held[0] == 3
+
+
+def test_a_fallen_mob_cannot_draw_the_ability_that_felled_it():
+    game = battle(card="deal 99 to ally", mobs=["when falls: draw 5", ""])
+    assert game.play("play_0", "cast_with_0", ALLY).state.pile[0, 0] == Pile.UNDER_DECK
 
 
 def test_ap_that_cannot_be_paid_now_are_owed_and_a_turn_keeps_one():

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, replace
 
 import numpy as np
+import openpyxl
 import pytest
 
 import cardclash
@@ -11,6 +12,7 @@ from cardclash.envs.engine.view import View
 from cardclash.envs.errors import CardclashError, CardclashNote
 from cardclash.envs.podmobs import PODMOBS, PODMOBS_OPEN, SupportCard, read_cards, shipped_cards
 from cardclash.envs.podmobs.cards import MOB_NUMBERS, SUPPORT_NUMBERS
+from cardclash.envs.podmobs.display.wording import describe
 from cardclash.envs.registry import set_up
 from cardclash.testing import CHECKS, random_play
 from cardclash.testing.support import random_positions
@@ -185,6 +187,8 @@ def test_a_mobs_second_sentence_shares_the_trigger():
         ("item", "deal 3 to", "the end is missing"),
         ("item", "deal 3", "'deal' lacks a target"),
         ("item", "deal 3 to attacker", "cannot go to 'attacker'"),
+        ("item", "deal 3 to all enemy", "'enemy' is only one"),
+        ("mob", "when hit deal 1 to attacker", "go on with ':'"),
         ("item", "draw 2 to enemy", "takes none"),
         ("item", "ap -1 to fire opponent", "a player has no region"),
         ("item", "heal -3 to ally", "heal takes 1 to 99"),
@@ -205,6 +209,58 @@ def test_a_wrong_sentence_is_refused_with_its_row_and_word(tmp_path, kind, text,
     rows = f"kind,name,region,hp,atk,def,mana,effects\n\n{kind},A,{stats},{text}\n"
     with pytest.raises(CardclashError, match=f"set.csv, line 3: .*{problem}"):
         read_cards(saved(tmp_path, "set.csv", rows))
+
+
+def test_a_workbook_may_have_a_sentence_on_each_line_of_a_cell_and_no_number(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "Mobs"
+    book.active.append(["Name", "Region", "HP", "Attack", "Defence", "Mana", "Effects"])
+    book.active.append(
+        ["A", "Ice", 9, 1, 1, 1, "When hit: draw 1 card\nEach turn: mana –1 to self"]
+    )
+    items = book.create_sheet("Items")
+    items.append(["Name", "Effects"])
+    items.append(["B", "Deal 2 damage to an enemy, and heal 1 to all allies\nmana –1 to the enemy"])
+    book.save(tmp_path / "set.xlsx")
+    cards = read_cards(tmp_path / "set.xlsx")
+    assert cards.mobs[0].effects == "when hit: draw 1; each turn: mana -1 to self"
+    assert cards.items[0].effects == "deal 2 to enemy; heal 1 to allies; mana -1 to enemy"
+
+
+@pytest.mark.parametrize(
+    ("row", "doubt"),
+    [
+        ("item;A;;;;;;deal 3 to enemy; draw 1", "only flavour"),
+        ("mob;A;ice;9;1;1;1;when hit: draw 1; heal 1 to self", "only flavour"),
+        ("mob;A;ice;9;1;1;1;each turn: shield 2 to self for 1", "give it 2 turns"),
+        ("mob;A;ice;9;1;1;1;when hit: poison 2 to attacker for 1", "give it 2 turns"),
+        ("mob;A;ice;9;1;1;1;when falls: heal 9 to self", "does nothing"),
+    ],
+)
+def test_what_a_card_can_hardly_mean_gets_a_note(tmp_path, row, doubt):
+    with pytest.warns(CardclashNote, match=f"line 2: 'A' .*{doubt}"):
+        read_cards(
+            saved(tmp_path, "set.csv", f"kind;name;region;hp;atk;def;mana;effects;text\n{row}")
+        )
+
+
+def test_a_card_does_not_seem_to_give_its_target_what_the_player_gets():
+    card = SupportCard("A", effects="deal 3 to enemy; draw 1; ap -1")
+    assert describe(card) == "A (enemy: 3 damage; draw 1, -1 AP)"
+
+
+def test_a_sweep_changes_a_sentences_amount_or_the_copies():
+    options = set_up("podmobs_open", cards="carnival").options
+
+    def swept(number):
+        return (
+            PODMOBS_OPEN.edit_card(options, "Pickpocket", number, 5).options["cards"].abilities[0]
+        )
+
+    assert swept("effect2").effects == "deal 3 to enemy; heal 5 to caster"
+    assert swept("copies").copies == 5
+    with pytest.raises(CardclashError, match="effect1"):
+        swept("damage")
 
 
 def test_effects_and_copies_survive_every_written_form(tmp_path):

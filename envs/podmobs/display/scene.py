@@ -131,8 +131,9 @@ def _side(state: State, options: PodmobsOptions, sight: Sight, owner: int) -> Si
     if state.phase >= Phase.FIELDING:
         fallen = ", ".join(revivable(state, options.card_set, owner))
         note = f"Fallen: {fallen}" if fallen else ""
-        reserve = Zone("Reserve", mobs(fielded, TEAM), small=True, note=note)
-        zones = [Zone("Field", mobs(0, fielded), places=FIELD), reserve]
+        # An empty reserve is not drawn, so the note stands under the field.
+        field = Zone("Field", mobs(0, fielded), places=FIELD, note=note)
+        zones = [field, Zone("Reserve", mobs(fielded, TEAM), small=True)]
     has_turn = bool(state.rounds) and state.active == owner and not is_over(state)
     meters = [Meter("AP left", state.ap, max(state.ap, options.ap_per_turn))] * has_turn
     if state.next_ap[owner] and not is_over(state):

@@ -94,6 +94,8 @@ def render(state: State, options: PodmobsOptions, seat: int | None) -> str:
             lines.append(f"  fallen  {', '.join(fallen)}")
     if not state.status:
         situation = SITUATIONS[Phase(state.phase)].format(**names_under_way(state, cards))
+        if state.aimed:
+            situation += f", whose enemy target is {cards.mobs[state.aimed - 1].name}"
         lines.append(f"{seat_name(state.player)} {situation}")
     return "\n".join(lines)
 

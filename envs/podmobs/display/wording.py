@@ -41,11 +41,13 @@ def _whom(effect: Effect) -> str:
 
 
 def clauses(effects: Iterable[Effect]) -> list[Clause]:
-    """Neighbours that concern the same mobs share a clause, which those on players join."""
+    """Neighbours that concern the same mobs share a clause."""
     found: list[Clause] = []
     for effect in effects:
         whom = _whom(effect) if effect.verb < Verb.AP else ""
-        if not found or whom not in ("", found[-1][0]) or whom.startswith("a random"):
+        # Extra AP are plainly the player's, but `enemy: 3 damage, draw 1` would mislead.
+        joins = effect.verb == Verb.AP and (effect.amount > 0 or effect.target)
+        if not found or not (joins or whom == found[-1][0]) or whom.startswith("a random"):
             found.append((whom, []))
         found[-1][1].append(deed(effect))
     return found

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import IntEnum
 from functools import cache
@@ -32,8 +33,8 @@ from ..cards import (
     SupportCard,
     copy_name,
 )
-from ..effects import Region, Target, Verb
-from ..language import effects_of, parse, sentences
+from ..effects import Region, Target, Trigger, Verb
+from ..language import OPENING, TRIGGERS, effects_of, parse, sentences
 
 LONGEST_NAME, LONGEST_TEXT = 60, 500
 PLURALS = {"mob": "mobs", "ability": "abilities", "item": "items"}
@@ -56,7 +57,7 @@ COLUMNS = {
     "stun": (),
     "ap": ("extra ap",),
     "text": ("flavour", "flavor", "description"),
-    "copies": ("count", "quantity", "qty", "amount"),
+    "copies": ("count", "quantity", "qty"),
     # Last, so that a `;` that a table of that separator leaves unquoted runs off the row.
     "effects": (),
 }
@@ -128,7 +129,7 @@ def read_cards(source: Any) -> CardSet:
 
 
 def _file_entries(path: FilePath) -> Iterator[CardEntry]:
-    for part in read_parts(path, COLUMNS):
+    for part in read_parts(path, COLUMNS, titles=KINDS):
         if isinstance(part, Document):
             yield from _document_entries(part.value, path, part.text)
         else:
@@ -228,6 +229,8 @@ def _build(entries: Iterable[CardEntry]) -> CardSet:
             if (key := fold(name) or name) in seen:
                 raise place.error(f"{quoted(name)} is already the name of a card ({seen[key]})")
             seen[key] = place
+        for doubt in dict.fromkeys(_doubts(card)):
+            place.note(f"{quoted(card.name)} {doubt}")
         cards[kind].append(card)
     return CardSet(*map(tuple, cards.values()))
 
@@ -253,6 +256,9 @@ def _support(kind: str, given: Mapping[str, Any], place: Place) -> SupportCard:
             affects_mobs or card.ap or card.effects
         ),
         "needs a target for its effects": affects_mobs and target == "none",
+        "has a target or turns, which are only for its columns; say them in its sentences": (
+            card.effects and not affects_mobs and (target != "none" or card.turns)
+        ),
         "has a target but no column that affects a mob": not affects_mobs and target != "none",
         "needs turns, to say how long its shield, attack or defence lasts": timed
         and not card.turns,
@@ -264,11 +270,28 @@ def _support(kind: str, given: Mapping[str, Any], place: Place) -> SupportCard:
     for problem, found in problems.items():
         if found:
             raise place.error(f"{quoted(card.name)} {problem}")
-    own = (Target.CASTER, Target.ALLY, Target.ALLIES)
-    guards = (each for each in effects_of(card) if each.verb in (Verb.SHIELD, Verb.DEFENCE))
-    if any(each.amount > 0 and each.turns == 1 and each.target in own for each in guards):
-        place.note(f"{quoted(card.name)} ends with the turn it is played in; give it 2 turns")
     return card
+
+
+def _doubts(card: MobCard | SupportCard) -> Iterator[str]:
+    """What a card may say, but its author can hardly mean."""
+    own, effects = (Target.CASTER, Target.ALLY, Target.ALLIES), effects_of(card)
+    for each in effects:
+        is_guard = each.verb in (Verb.SHIELD, Verb.DEFENCE) and each.amount > 0
+        in_own_turn = each.trigger in (Trigger.PLAYED, Trigger.SUMMONED, Trigger.EACH_TURN)
+        in_targets_turn = each.target == Target.ATTACKER or (in_own_turn and each.target in own)
+        if each.turns == 1 and in_targets_turn and (is_guard or each.verb == Verb.POISON):
+            when = "it acts in" if each.trigger else "it is played in"
+            yield f"ends with the turn {when}; give it 2 turns"
+        if (each.trigger, each.target) == (Trigger.FALLS, Target.CASTER):
+            yield "has left the field when it falls, so an effect on itself does nothing"
+    # Such as the second half of a cell that an unquoted separator has cut in two.
+    if OPENING.match(card.text):
+        trigger = TRIGGERS.get(effects[-1].trigger) if effects else None
+        told = f"{trigger}: {card.text}" if trigger and ":" not in card.text else card.text
+        with suppress(CardclashError):
+            if not set(parse(told, isinstance(card, MobCard), Place(card.name))) <= set(effects):
+                yield f"has the text {quoted(card.text)}, which is only flavour; put it in effects"
 
 
 def _check_fields(

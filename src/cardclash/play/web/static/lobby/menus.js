@@ -18,7 +18,8 @@ export function menu(label, choices, value, choose, properties = {}) {
 
 /** A number that does not fit is passed on all the same, for the server to say what would. */
 function numberField(label, { least, most, may_be_empty }, value, choose, name) {
-  const [required, placeholder] = [!may_be_empty, may_be_empty ? "no limit" : ""];
+  const whenEmpty = name.startsWith("max_") ? "no limit" : "as usual";
+  const [required, placeholder] = [!may_be_empty, may_be_empty ? whenEmpty : ""];
   const field = element("input", { type: "number", name, min: least, max: most, required, placeholder, value: value ?? "" });
   field.onchange = () => choose(field.value === "" ? null : field.valueAsNumber);
   return element("label", { className: "menu" }, part("", label), field);
