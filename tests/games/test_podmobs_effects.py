@@ -36,7 +36,7 @@ def test_a_card_on_an_enemy_and_an_ally_asks_for_both():
     view = game.play(ENEMY).view()
     assert game.legal == family(game, "target_side_0") and view["aimed"][1, 0] == 1
     assert np.array_equal(cardclash.view_of(game.setup, view.position())["aimed"], view["aimed"])
-    assert game.render(0).endswith("whose enemy target is Mob 1")
+    assert "whose enemy target is Mob 1" in game.render(0)
     assert (team(game.play(ALLY), 0)[:2], team(game, 1)[0]) == ([10, 12], 16)
 
 

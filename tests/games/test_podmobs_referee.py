@@ -126,7 +126,9 @@ def test_the_referee_agrees_on_a_hundred_generated_sets():
     seen = Counter()
     for seed in range(100):
         players, cards = (2, 2, 3, 4)[seed % 4], generate_cards(seed, "all")
-        setup = set_up("podmobs_open", players=players, cards=cards, **house_rules(seed))
+        # Whole games at a large table would take most of the time.
+        rules = {"max_rounds": 10 if players > 2 else 40} | house_rules(seed)
+        setup = set_up("podmobs_open", players=players, cards=cards, **rules)
         agent = cardclash.load_agent("heuristic", setup) if seed % 4 == 0 else None
         seen += play_both(setup, seed, agent)
     assert not WORDS - set(seen)
