@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.engine.view import View
 from ..envs.errors import CardclashError, note
@@ -14,6 +15,7 @@ from ..envs.registry import find_game
 from .checkpoint import Checkpoint
 from .networks import CardNetwork, Network, OwnNetwork, ValueNetwork, value_wiring
 from .sb3.archive import is_rescaled, is_sb3_zip, needs_its_library, read_sb3_zip
+from .shipped import find_twin, is_sound, is_unsound_champion, other_options
 from .stochastic import StochasticAgent, Weights, masked_softmax, normalised
 
 
@@ -64,6 +66,14 @@ def _shares_networks(game_id: str, setup: Setup) -> bool:
     return bool(is_akin and wiring and wiring(setup.layout.positions()).extensible)
 
 
+def _is_shipped_for(game: Game, path: Path, checkpoint: Checkpoint) -> bool:
+    """A game vouches for the checkpoints that it brings, so a variant keeps its original's."""
+    owners = (game, find_twin(checkpoint.game, game))
+    return any(
+        each and each.checkpoints and path.parent == Path(each.checkpoints) for each in owners
+    )
+
+
 def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | None]:
     """The policy in a checkpoint or a zip, and any value network, fitted to this game."""
     if path.suffix == ".py":
@@ -80,9 +90,9 @@ def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | Non
             f"trust the run, give it as sb3:{run}, which runs the code in its model.zip"
         )
     made_for = f"{checkpoint.game}-v{checkpoint.game_version}"
-    # A game vouches for the checkpoints that it brings, so a variant keeps its original's.
-    is_its_own = setup.game.checkpoints is not None and path.parent == Path(setup.game.checkpoints)
-    if made_for != setup.game.id and not (is_its_own or _shares_networks(made_for, setup)):
+    if made_for != setup.game.id and not (
+        _is_shipped_for(setup.game, path, checkpoint) or _shares_networks(made_for, setup)
+    ):
         raise CardclashError(
             f"{path} was trained on {made_for}, not {setup.game.id}; "
             f"play it on {made_for}, or train one with `cardclash train {setup.game.name}`"
@@ -93,18 +103,13 @@ def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | Non
         network = network.rewired(wiring(setup.layout.positions()), inputs)
         value_network = value_network and value_network.rewired(value_wiring(setup), inputs)
     check_fit(network, setup, path)
-    # An option that is newer than the checkpoint had its default.
-    fields = type(setup.options).model_fields.items()
-    usual = {
-        name: each.default for name, each in fields if isinstance(each.default, int | str | None)
-    }
     differences = [
         f"{name}={value}" if isinstance(value, int | str) else f"other {name}"
-        for name, value in (usual | checkpoint.options).items()
-        if name != "max_steps" and value != setup.options_json.get(name)
+        for name, value in other_options(checkpoint, setup).items()
     ]
-    if differences:
-        note(f"{path} was trained on other options than these: {', '.join(differences)}")
+    if differences and not is_sound(path, setup):
+        verdict = "; it may play them badly" if is_unsound_champion(path, setup) else ""
+        note(f"{path} was trained on other options than these: {', '.join(differences)}{verdict}")
     if value_network and value_network.inputs != inputs:
         value_network = None
     return network, value_network

@@ -2,24 +2,25 @@
 
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from ..envs.contract import Game, Options
 from ..envs.engine.setup import Setup
-from ..envs.errors import CardclashError, unknown
+from ..envs.errors import CardclashError, note, unknown
 from ..envs.protocol import Agent, as_agent
 from .checkpoint import POLICY_FILE
 from .heuristics.agent import Heuristic, HeuristicAgent, find_heuristic, imported_heuristic
 from .network import NetworkAgent, read_networks
 from .sb3.models import load_trusted
-from .search.guided import GuidedSearchAgent
+from .search.guided import GUIDED_SIMULATIONS, GuidedSearchAgent
 from .search.ismcts import SearchAgent
 from .search.lookahead import LookaheadAgent
 from .search.response import RESPONSE_FILE, ResponseAgent, ResponseRecord
-from .shipped import LEVELS, find_shipped, shipped_files, shipped_ids
-from .skill import sharpened, sharpness_at
+from .shipped import CHAMPION, LEVELS, find_shipped, shipped_files, shipped_ids, sound_players
+from .skill import DilutedAgent, sharpened, sharpness_at
 from .solvers import find_solver, solver_for
 from .solvers.solution import is_solution, read_solution
 from .stochastic import RandomAgent
@@ -94,28 +95,70 @@ class AgentSpec:
         is_import = IMPORT_PATH.fullmatch(self.name) is not None and not self.modifier
         return (is_import or self.name.startswith(TRUSTED)) and not self.path
 
-    def resolve(self, setup: Setup) -> "AgentSpec":
-        """What a name such as `champion`, `skill@35` or `master` means now, and always will."""
-        spec = self
+    def resolve(
+        self, setup: Setup, needs_network: bool = False, others: Iterable[Setup] = ()
+    ) -> "AgentSpec":
+        """What a name such as `champion`, `skill@35` or `master` means now, and always will.
+
+        `champion` is the best player that suits these options, and those of `others` too. With
+        `needs_network` it is the best such network, or the newest if there is none.
+        """
+        spec = self._unaliased(setup)
+        if spec.name == CHAMPION:
+            spec = spec._suited(setup, needs_network or spec.modifier == "+lookahead", others)
+        shipped = find_shipped(spec.name, setup)
+        return replace(spec, name=shipped.id) if shipped else spec
+
+    def _unaliased(self, setup: Setup) -> "AgentSpec":
         if self.name == SKILL and not self.modifier and has_dial(setup.game):
-            spec = replace(self, name="champion", modifier="+skill")
-        elif str(self) == MASTER and not find_shipped(MASTER, setup):
+            return replace(self, name=CHAMPION, modifier="+skill")
+        if str(self) == MASTER and not find_shipped(MASTER, setup):
             master = _master_of(setup.game, setup.options)
             if setup.game.solver and (find_solver(setup) or not master):
                 master = AgentSpec("optimal")
             if isinstance(master, AgentSpec):
-                spec = replace(master, label=self.label)
-        shipped = find_shipped(spec.name, setup)
-        return replace(spec, name=shipped.id) if shipped else spec
+                return replace(master, label=self.label)
+        return self
+
+    def _suited(self, setup: Setup, needs_network: bool, others: Iterable[Setup]) -> "AgentSpec":
+        setups = [setup, *others]
+        ranked, *also = map(sound_players, setups)
+        for name in ranked:
+            if not all(name in each for each in also):
+                continue
+            if find_shipped(name, setup):
+                return replace(self, name=name)
+            if not needs_network and all(_can_stand_in(name, each) for each in setups):
+                return self._played_by(name)
+        return self
+
+    def _played_by(self, name: str) -> "AgentSpec":
+        """With a player that is no network in the network's place."""
+        if self.modifier == "+skill":
+            return replace(self, name=name)
+        if self.modifier == "+search" and name == "heuristic":
+            count = str(GUIDED_SIMULATIONS) if self.count is None else self.count
+            return AgentSpec("search", count=count, label=self.label)
+        return AgentSpec(name, label=self.label)
+
+    def stand_in(self, setup: Setup) -> "AgentSpec | None":
+        """Who plays for it, if it asks for the champion and these options call for another."""
+        asked = self._unaliased(setup)
+        if asked.name != CHAMPION:
+            return None
+        meant, newest = self.resolve(setup), find_shipped(CHAMPION, setup)
+        return meant if newest and meant.name != newest.id else None
 
     def is_built_in(self, setup: Setup) -> bool:
         """Whether its name is one of the game's, which wins over a file that is called the same."""
         return self.name in built_in_agents(setup.game) or self.version(setup) is not None
 
     def version(self, setup: Setup) -> str | None:
-        """Which version of a shipped opponent it means now, such as `champion-v0`."""
-        shipped = find_shipped(self.resolve(setup).name, setup)
-        return shipped.id if shipped else None
+        """Which shipped opponent it means now, such as `champion-v0`, or who stands in for one."""
+        if shipped := find_shipped(self.resolve(setup).name, setup):
+            return shipped.id
+        stand_in = self.stand_in(setup)
+        return stand_in and (stand_in.name if stand_in.modifier else str(stand_in))
 
     def weights(self, setup: Setup | None = None) -> Path | None:
         """The file that its network is in, if any. Without a game, its name is taken as a path."""
@@ -135,6 +178,8 @@ class AgentSpec:
         if self.runs_code:
             return as_agent(import_object(self.name))
         spec, game, weights = self.resolve(setup), setup.game, self.weights(setup)
+        if self.stand_in(setup):
+            note(f"under these options, {self} plays as {spec}")
         agent: Agent
         if weights and is_solution(weights):
             if spec.modifier:
@@ -144,6 +189,8 @@ class AgentSpec:
             agent = read_solution(weights, setup)
         elif weights:
             agent = spec._with_networks(weights, setup)
+        elif spec.modifier == "+skill" and _can_stand_in(spec.name, setup):
+            agent = DilutedAgent(AgentSpec(spec.name).build(setup), spec._skill())
         elif str(spec) == "random":
             return RandomAgent()
         elif spec.name == "search" and not spec.modifier:
@@ -165,6 +212,13 @@ class AgentSpec:
             return []
         return [int(self.count) if self.count.isdecimal() and len(self.count) < 20 else self.count]
 
+    def _skill(self) -> Any:
+        if self.count is None:
+            raise CardclashError(
+                "say how much skill, from skill@0 (random) to skill@100 (champion)"
+            )
+        return self._counts()[0]
+
     def _with_networks(self, path: Path, setup: Setup) -> Agent:
         network, value_network = read_networks(path, setup)
         is_response = self.path == path.parent and (path.parent / RESPONSE_FILE).is_file()
@@ -184,11 +238,7 @@ class AgentSpec:
                 )
             return LookaheadAgent(value_network, *self._counts())
         if self.modifier == "+skill":
-            if self.count is None:
-                raise CardclashError(
-                    "say how much skill, from skill@0 (random) to skill@100 (champion)"
-                )
-            network = sharpened(network, sharpness_at(self._counts()[0], path))
+            network = sharpened(network, sharpness_at(self._skill(), path))
         return NetworkAgent(network, greedy=self.modifier == "@greedy")
 
     def _unknown(self, game: Game) -> CardclashError:
@@ -229,6 +279,17 @@ def has_dial(game: Game) -> bool:
     """Whether it has `skill@N`."""
     names = shipped_names(game)
     return "champion" in names and SKILL not in names
+
+
+def _can_stand_in(name: str, setup: Setup) -> bool:
+    """Whether it is a player without a network that the game has under these options."""
+    if name == "optimal":
+        return find_solver(setup) is not None
+    if name == MASTER:
+        return isinstance(_master_of(setup.game, setup.options), Heuristic) and not find_solver(
+            setup
+        )
+    return name == "heuristic" and setup.game.heuristic is not None
 
 
 def _master_of(game: Game, options: Options | None = None) -> AgentSpec | Heuristic | None:

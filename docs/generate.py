@@ -138,6 +138,16 @@ def variance() -> str:
     return tables.markdown(["Id", "Variance left"], rows)
 
 
+def champions() -> str:
+    found = RESULTS["champions"]
+    return (
+        f"`{found['command']}` tried {found['settings']:,} settings, with {found['games']:,} games "
+        f"each.\nIn {found['heuristic']:,} the heuristic stood in. The worst {found['replayed']} of "
+        f"the others were played again in {found['more']:,} games, and these five were lowest:\n\n"
+        f"{tables.figures(found['rows'])}"
+    )
+
+
 def timings(section: str) -> str:
     found = RESULTS[section]
     versions = ", ".join(" ".join(each) for each in found.get("versions", {}).items())
@@ -155,12 +165,12 @@ def headline() -> str:
         rows = peers["rows"] + RESULTS["games"]["rows"]
         return f"{tables.speed_of(rows, suite, game) / 1e6:.3g} million"
 
-    champions = {
+    best = {
         game: next(agent for agent in board["agents"] if agent["name"] == board["champion"])
         for game, board in boards.items()
     }
     rows, margin = [], 0.0
-    for game, champion in champions.items():
+    for game, champion in best.items():
         found = [champion["against"][name] for name in ("random", "heuristic")]
         scores = [f"{each['score']:.3f}" for each in found]
         rows.append(
@@ -174,7 +184,7 @@ def headline() -> str:
         f"Each score is from at least {min(board['games'] for board in boards.values()):,} games, "
         f"and its 95% interval is within {margin:.3f} of it.\n"
         "Combat's champion has an exact exploitability of "
-        f"{champions['combat']['exploitability']:.3f}, where perfect play has 0.\n"
+        f"{best['combat']['exploitability']:.3f}, where perfect play has 0.\n"
         f"Speeds are for {peers['hardware']}. There, our Leduc poker plays\n"
         f"{millions('Cardclash batch', 'leduc')} decisions/s, and that of Pgx "
         f"{millions('Pgx', 'leduc_holdem')}.\n"
@@ -192,6 +202,7 @@ BLOCKS = {kind: partial(game_table, kind) for kind in TABLES} | {
     "matches": lambda game: tables.matches(RESULTS[f"{game}_matches"]["rows"]),
     "suite": lambda name: tables.suite(RESULTS["suites"][name]),
     "suite_coverage": lambda: tables.figures(RESULTS["suite_coverage"]["rows"]),
+    "champions": champions,
     "variance": variance,
     "timings": timings,
     "headline": headline,

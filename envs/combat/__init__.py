@@ -7,6 +7,12 @@ from .options import CombatOptions, build_table
 from .position import CombatPosition
 from .state import Action, State
 
+
+def champion(options: CombatOptions) -> list[str]:
+    """Solving other options takes seconds, so that is left to `master`."""
+    return ["combat/champion-v1"] if options.must_attack and not options.pursuit_hits else []
+
+
 COMBAT = Game(
     name="combat",
     summary="Strike, block and dodge from a hidden hand; three hits lose",
@@ -32,6 +38,7 @@ COMBAT = Game(
     heuristic="cardclash.agents.heuristics.combat:HEURISTIC",
     solver="cardclash.agents.solvers.combat:solver",
     checkpoints=checkpoints.FOLDER / "combat",
+    champion=champion,
     training=training.SETTINGS,
     phases=checks.phases,
     hidden=("hand", "stock"),

@@ -118,6 +118,11 @@ class ForSearch:
             figures where the tree does not fit. It raises `CardclashError` for options too large.
         checkpoints: A folder of trained opponents. `champion.safetensors` plays as `champion-v0`,
             `champion-v1.safetensors` as `champion-v1`, and the newest of them as `champion`.
+        champion: `(options)`: who plays soundly under options that the newest champion was not
+            trained on, the best first. The first that can play is then `champion`, or else the
+            heuristic. Name shipped networks such as `champion-v1`, those of an id with the same
+            state and observation as in `warriors_tactical/champion-v1`, `optimal`, `heuristic`, or
+            a `master` that is a rule. Without it, `champion` is always the newest network.
         master: The strongest way to use those, which plays as `master` where `optimal` cannot.
             Where a rule is stronger than any of them, it is a `Heuristic` or its `module:name`.
             It may also be a function from the options to either. A network that is shipped only
@@ -140,6 +145,7 @@ class ForSearch:
     heuristic: Any = None
     solver: Callable[[Any], Any] | str | None = None
     checkpoints: Path | str | None = None
+    champion: Callable[[Any], Sequence[str]] | None = None
     master: Any = "champion+search"
     drafting: Callable[[Any], NDArray[np.bool_]] | None = None
     mid_move: Callable[[Any], NDArray[np.bool_]] | None = None

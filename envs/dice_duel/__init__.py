@@ -10,6 +10,14 @@ from .position import DiceDuelPosition
 from .state import Action, State
 from .table import build_table
 
+
+def champion(options: DiceDuelOptions) -> list[str]:
+    """The solver is quick under any options. The networks give up whenever they may."""
+    if options.give_up or (options.duels > 1 and options.teams) or options.duels == 3:
+        return ["optimal"]
+    return ["optimal", f"dice_duel{'_tactical' if options.duels > 1 else ''}/champion-v1"]
+
+
 DICE_DUEL = Game(
     name="dice_duel",
     summary="Call a Pokémon first or answer with a better match-up, then roll to hit",
@@ -33,6 +41,7 @@ DICE_DUEL = Game(
     heuristic="cardclash.agents.heuristics.dice_duel:HEURISTIC",
     solver="cardclash.agents.solvers.dice_duel:solver",
     checkpoints=checkpoints.FOLDER / "dice_duel",
+    champion=champion,
     training=training.SETTINGS,
     wiring=training.wiring,
     components=checks.components,

@@ -14,6 +14,7 @@ from .generator.sets import generate_cards
 from .observation import extended
 from .observation import observe as observation
 from .observation.wiring import value_wiring, wiring
+from .opponents import champion, master
 from .options import OpenOptions, PodmobsOptions
 from .position.writing import OpenPosition, PodmobsPosition
 from .rules import moves
@@ -33,11 +34,6 @@ __all__ = [
 
 def players(options: PodmobsOptions) -> int:
     return options.players
-
-
-def master(options: PodmobsOptions) -> str:
-    """With 192 simulations its slowest moves take about 50 ms."""
-    return "guide+search@192" if options.players == 2 else "champion+search@192"
 
 
 PODMOBS = Game(
@@ -69,6 +65,7 @@ PODMOBS = Game(
     heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,
+    champion=champion,
     master=master,
     value_wiring=value_wiring,
     wiring=wiring,

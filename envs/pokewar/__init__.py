@@ -11,6 +11,24 @@ from .position import PokeWarPosition
 from .state import Action, State
 from .table import build_table
 
+FORECASTER = "cardclash.agents.heuristics.pokewar_master:MASTER"
+#: With a lower limit than this, the others gain nothing on the heuristic.
+FEWEST_QUIET_BOUTS = 5
+
+
+def champion(options: PokeWarOptions) -> list[str]:
+    """With two fixed decks, a network or the master may go wrong in the same way in every game."""
+    if options.decks or options.cards or options.max_quiet_bouts < FEWEST_QUIET_BOUTS:
+        return []
+    if options.hand_size == 1:
+        return ["pokewar/champion-v1"]
+    return ["master", "pokewar_tactical/champion-v1"]
+
+
+def master(options: PokeWarOptions) -> str:
+    return "champion+search" if options.hand_size == 1 else FORECASTER
+
+
 POKEWAR = Game(
     name="pokewar",
     summary="War with Pokémon cards: flip, fight, and outlast the other deck",
@@ -37,6 +55,8 @@ POKEWAR = Game(
     position=PokeWarPosition,
     heuristic="cardclash.agents.heuristics.pokewar:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "pokewar",
+    champion=champion,
+    master=master,
     training=training.SETTINGS,
     wiring=training.wiring,
     components=checks.components,
@@ -56,6 +76,6 @@ POKEWAR_TACTICAL = replace(
     title="PokéWar tactical",
     defaults={"hand_size": 3},
     checkpoints=checkpoints.FOLDER / "pokewar_tactical",
-    master="cardclash.agents.heuristics.pokewar_master:MASTER",
+    master=FORECASTER,
     training=training.TACTICAL_SETTINGS,
 )

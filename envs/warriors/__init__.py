@@ -10,6 +10,12 @@ from .position import WarriorsPosition
 from .state import ACTION_NAMES, State
 from .table import build_table
 
+
+def champion(options: WarriorsOptions) -> list[str]:
+    """Only the tactical network has learned to choose a line-up."""
+    return ["warriors/champion-v1" if options.hand_size == 1 else "warriors_tactical/champion-v1"]
+
+
 WARRIORS = Game(
     name="warriors",
     summary="Seven battles of four hidden cards, with Shape Shifters and the Spell Dice",
@@ -35,6 +41,7 @@ WARRIORS = Game(
     position=WarriorsPosition,
     heuristic="cardclash.agents.heuristics.warriors:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "warriors",
+    champion=champion,
     training=training.SETTINGS,
     wiring=training.wiring,
     components=checks.components,

@@ -7,7 +7,7 @@ that is simply won or lost, that is the chance of winning, with a draw split bet
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from ..agents.network import read_networks
 from ..agents.networks import ValueNetwork
 from ..agents.search.lookahead import Lookahead, LookaheadAgent
-from ..agents.shipped import find_shipped
+from ..agents.shipped import find_shipped, is_unsound_champion
 from ..agents.solvers import find_solver, solver_for
 from ..agents.spec import AgentSpec
 from ..envs.engine.games import Games
@@ -31,10 +31,13 @@ class Judge(ABC):
     """`name` is a spec that means the same judge for good."""
 
     name: str
+    #: It judges for want of a better one, though it plays these options badly.
+    doubtful: bool = field(default=False, kw_only=True)
     exact = False
 
     def describe(self) -> dict[str, Any]:
-        return {"name": self.name, "exact": self.exact}
+        described = {"name": self.name, "exact": self.exact}
+        return described | {"doubtful": True} if self.doubtful else described
 
     @abstractmethod
     def shares(self, games: Games, rng: np.random.Generator) -> Floats:
@@ -123,12 +126,12 @@ def find_judge(setup: Setup, spec: Any = None) -> Judge:
             f"{setup.game.name} brings no value network to judge by: train one with "
             "--set lookahead=4, and give its run folder as the judge"
         )
-    resolved = AgentSpec.parse(spec or "champion").resolve(setup)
+    resolved = AgentSpec.parse(spec or "champion").resolve(setup, needs_network=True)
     name, path = str(resolved), resolved.weights(setup)
     network = read_networks(path, setup)[1] if path else None
-    if network is None:
+    if path is None or network is None:
         raise CardclashError(
             f"{name} has no value network to judge {setup.game.name} by; give a checkpoint or a "
             "run folder that was trained with lookahead or value_after"
         )
-    return NetworkJudge(name, network)
+    return NetworkJudge(name, network, doubtful=is_unsound_champion(path, setup))

@@ -58,7 +58,8 @@ def export(
         with without_files():
             trained_on = set_up(game, **checkpoint.options).options_json
     setup = set_up(game, **(trained_on | arguments.game_options(game, option)))
-    loaded = load_agent(agent, setup)
+    spec = AgentSpec.parse(agent).resolve(setup, needs_network=True)
+    loaded = load_agent(spec, setup)
     if not isinstance(loaded, NetworkAgent):
         raise CardclashError(f"{agent} is no plain network; `cardclash serve` offers every agent")
     precision, gives = "float32" if float32 else "float64", ["probabilities", *["value"] * value]
@@ -71,6 +72,8 @@ def export(
         f"Wrote {onnx}: observation (float32 × {setup.layout.size}) and action_mask "
         f"(int8 × {len(setup.action_names)}) in, {' and '.join(gives)} out."
     )
+    if spec.version(setup):
+        print(f"The network is {spec}.")
     if beside:
         print(f"{beside} says how to make those inputs, and has test vectors.")
     if not float32:

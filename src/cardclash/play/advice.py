@@ -31,7 +31,9 @@ class _Coach(NetworkJudge):
 
 def coach(judge: Judge) -> Judge:
     """The judge of hints and reviews. Its ratings depend on the view alone, so that they agree."""
-    return _Coach(judge.name, judge.network, WORLDS) if isinstance(judge, NetworkJudge) else judge
+    if not isinstance(judge, NetworkJudge):
+        return judge
+    return _Coach(judge.name, judge.network, WORLDS, doubtful=judge.doubtful)
 
 
 def ratings(judge: Judge, view: View) -> dict[str, float]:

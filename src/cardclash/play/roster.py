@@ -32,15 +32,23 @@ def _built_in(setup: Setup) -> list[str]:
 
 
 def _judge(setup: Setup) -> Judge | None:
+    """Without one that suits the options, hints come from whoever plays as `champion`."""
     try:
-        return find_judge(setup)
+        with collected_notes():
+            judge = find_judge(setup)
     except CardclashError:
         return None
+    return None if judge.doubtful else judge
 
 
 @lru_cache(CACHED)
 def _version(name: str, setup: Setup) -> str | None:
     return AgentSpec.parse(name).version(setup)
+
+
+def _spec_of(name: str, specs: Mapping[str, Any]) -> str:
+    spec = specs.get(name)
+    return spec if isinstance(spec, str) else name
 
 
 def _read(usual: Setup, options: Mapping[str, Any], files: Mapping[str, bytes]) -> Options:
@@ -126,13 +134,22 @@ class Roster:
         wanted = (*self.own_for(game), "champion", "heuristic", "search")
         return next(name for name in wanted if name in self._specs[game.name])
 
+    def stand_in(self, name: str, setup: Setup) -> str | None:
+        """Who plays for an agent that asks for the champion, if these options call for another."""
+        spec = self._specs[setup.game.name].get(name, name)
+        found = AgentSpec.parse(spec).stand_in(setup) if isinstance(spec, str) else None
+        return found and str(found)
+
     def match(
         self, setup: Setup, names: Sequence[str], seed: int | None, move_time: float | None
     ) -> Match:
         """A new game between the agents of these names, and people where the name is `human`."""
         agents = [None if name == HUMAN else self.agent(name, setup) for name in names]
         own = self._own_versions if setup.game.name == self.featured else {}
-        versions = [own.get(name, _version(name, setup)) for name in names]
+        specs = self._specs[setup.game.name]
+        # A built-in spec is loaded anew for each set of options, and may mean another player.
+        own = {name: each for name, each in own.items() if not isinstance(specs[name], str)}
+        versions = [own.get(name, _version(_spec_of(name, specs), setup)) for name in names]
         return Match(setup, agents, names, seed, move_time=move_time, versions=versions)
 
     def setup(self, game: str, options: Mapping[str, Any]) -> Setup:

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
-from ...agents.spec import playable_agents
+from ...agents.spec import AgentSpec, playable_agents
 from ...envs.contract import Game
 from ...envs.engine.setup import Setup
-from ...envs.errors import CardclashError, true_or_false, whole_number
+from ...envs.errors import CardclashError, note, true_or_false, whole_number
 from ...envs.protocol import is_users
 from ...envs.registry import find_game, set_up
 from ...envs.runtime.clock import Clock, checked_move_time
@@ -168,7 +168,7 @@ def balance(
     if agent is None:
         shared = set.intersection(*(set(playable_agents(setup)) for setup in setups.values()))
         agent = next(name for name in PREFERRED_AGENTS if name in shared)
-    study = Study(sweeps)
+    agent, study = _same_in_all(agent, list(setups.values())), Study(sweeps)
     for label, setup in setups.items():
         entry, baseline = load_entries([agent, "random"], setup)
         clock = Clock(entry.name, move_time)
@@ -208,6 +208,18 @@ def balance(
         with open_workers(workers, ray) as run_all:
             study.play(Scheduler(run_all, ray is not None, progress))
         return result(partial=False)
+
+
+def _same_in_all(agent: Any, setups: list[Setup]) -> Any:
+    """Columns must differ by their options, and not by who plays as `champion` under each."""
+    if not isinstance(agent, str):
+        return agent
+    spec, (first, *others) = AgentSpec.parse(agent), setups
+    if len({spec.stand_in(setup) for setup in setups}) == 1:
+        return agent
+    shared = spec.resolve(first, others=others)
+    note(f"{spec} plays as {shared}, which suits every column")
+    return replace(shared, label=spec.label or str(shared))
 
 
 def _settings(

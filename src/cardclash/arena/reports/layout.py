@@ -93,7 +93,8 @@ def headline_figure(result: dict[str, Any]) -> tuple[str, str]:
 def judged_by(judge: dict[str, Any]) -> str:
     if judge["exact"]:
         return "the solver, whose figures are exact"
-    return f"the value network of {judge['name']}, whose figures are estimates"
+    kind = "rough, as it does not suit these options" if judge.get("doubtful") else "estimates"
+    return f"the value network of {judge['name']}, whose figures are {kind}"
 
 
 def even_figure(result: dict[str, Any], players: int) -> float:

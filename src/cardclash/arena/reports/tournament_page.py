@@ -136,7 +136,10 @@ def _histogram(counts: list[list[int]]) -> list[dict[str, int]]:
 def _pinned(agent: dict[str, Any]) -> str:
     """The spec with the version that played, so that a later release repeats the result."""
     spec, version = AgentSpec.parse(agent["spec"]), agent.get("version") or ""
-    return version + spec.suffix if version.startswith(f"{spec.name}-v") else str(spec)
+    if version.rpartition("/")[2].startswith(f"{spec.name}-v"):
+        return version + spec.suffix
+    is_stand_in = version and spec.name == "champion" and spec.modifier != "+skill"
+    return version if is_stand_in else str(spec)
 
 
 def _command(result: dict[str, Any]) -> str:

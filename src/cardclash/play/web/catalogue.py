@@ -20,7 +20,7 @@ AGENTS = {
     "medium": "A network that has had a short training.",
     "heuristic": "Follows sound rules of thumb.",
     "search": "Tries out many games in its head before each move.",
-    "champion": "The best trained network.",
+    "champion": "The best trained network, or another player where the options do not suit it.",
     "champion+search": "The champion, which also thinks ahead.",
     "master": "The strongest there is.",
     "optimal": "Perfect play.",
@@ -102,6 +102,9 @@ def describe_setup(roster: Roster, proposed: ProposedSetup) -> dict[str, Any]:
             roster.agent(f"{SKILL}@50" if name == SKILL else name, setup)
         except CardclashError as error:
             objections[name] = str(error)
+    for name in proposed.players:
+        if name not in objections and (player := roster.stand_in(name, setup)):
+            notes.append(f"With these options, {name} plays as {player}.")
     return {
         "options": without_dealt(setup.options_json, left_to_chance(usual, proposed.options)),
         "players": setup.players,

@@ -102,7 +102,11 @@ class Request:
             _require_same("the opponents", named, run.opponents)
         if resuming and "shipped" not in run.model_fields_set:  # There was only version 0 then.
             run.shipped = {name: f"{name}-v0" for name in _shipped(run, setup)}
-        run.shipped = _shipped(run, setup) | run.shipped
+        today = _shipped(run, setup)
+        # A stand-in without a network could take neither a suffix nor the place of `init`.
+        if "champion" in today and not AgentSpec("champion").weights(setup):
+            del today["champion"]
+        run.shipped = today | run.shipped
         if resuming:
             _refuse_stored_code(run, {*named, self.overrides.get("teacher")})
         baselines = {}
@@ -175,7 +179,7 @@ class Request:
 
 def initial_weights(spec: str, setup: Setup) -> Path:
     """The file that `--init` names. Only weights are read from it."""
-    if path := AgentSpec.parse(spec).weights(setup):
+    if path := AgentSpec.parse(spec).resolve(setup, needs_network=True).weights(setup):
         return path
     raise CardclashError(
         f"--init takes a shipped level, a checkpoint, a run folder or a zip; {spec!r} is none"

@@ -56,7 +56,8 @@ export function drawReview(review, position, seat, jump) {
     });
     return Object.assign(tab, { ariaPressed: each === seat, title: position.players[each] });
   });
-  const judge = review.judge.exact ? "These figures are exact." : "These figures are a network's estimates, and it may be wrong about a move.";
+  const doubt = review.judge.doubtful ? "and it does not suit these options, so they are rough" : "and it may be wrong about a move";
+  const judge = review.judge.exact ? "These figures are exact." : `These figures are a network's estimates, ${doubt}.`;
   const givenUp = (ending.seat ?? null) === null ? "" : `The chart stops where ${sides[ending.seat].name} ${ending.how}, which counts as play.`;
   byId("review").hidden = false;
   byId("review").replaceChildren(
