@@ -142,8 +142,9 @@ def champions() -> str:
     found = RESULTS["champions"]
     return (
         f"`{found['command']}` tried {found['settings']:,} settings, with {found['games']:,} games "
-        f"each.\nIn {found['heuristic']:,} the heuristic stood in. The worst {found['replayed']} of "
-        f"the others were played again in {found['more']:,} games, and these five were lowest:\n\n"
+        f"each.\nIn {found['heuristic']:,} the heuristic stood in. The worst {found['replayed']} "
+        f"of the others were played again in {found['more']:,} games, and these five were "
+        "lowest:\n\n"
         f"{tables.figures(found['rows'])}"
     )
 

@@ -20,9 +20,8 @@ def champion(options: PokeWarOptions) -> list[str]:
     """With two fixed decks, a network or the master may go wrong in the same way in every game."""
     if options.decks or options.cards or options.max_quiet_bouts < FEWEST_QUIET_BOUTS:
         return []
-    if options.hand_size == 1:
-        return ["pokewar/champion-v1"]
-    return ["master", "pokewar_tactical/champion-v1"]
+    best = "pokewar/champion-v1" if options.hand_size == 1 else "master"
+    return [best, "pokewar_tactical/champion-v1"]
 
 
 def master(options: PokeWarOptions) -> str:

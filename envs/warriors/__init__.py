@@ -13,7 +13,8 @@ from .table import build_table
 
 def champion(options: WarriorsOptions) -> list[str]:
     """Only the tactical network has learned to choose a line-up."""
-    return ["warriors/champion-v1" if options.hand_size == 1 else "warriors_tactical/champion-v1"]
+    plain = ["warriors/champion-v1"] if options.hand_size == 1 else []
+    return [*plain, "warriors_tactical/champion-v1"]
 
 
 WARRIORS = Game(

@@ -71,7 +71,7 @@ def test_podmobs_keeps_its_network_for_familiar_cards():
     def with_mobs(change):
         return replace(shipped, mobs=tuple(map(change, shipped.mobs)))
 
-    bomb = replace(shipped.items[0], name="Bomb", target="caster", heal=5, stun=1)
+    bomb = replace(shipped.items[0], name="Bomb", target="ally", heal=5, stun=1)
     familiar = [ROOT / "examples/tidepool.csv", with_mobs(lambda mob: replace(mob, mana=3))]
     strange = [
         "carnival",

@@ -68,7 +68,7 @@ def test_a_bound_of_the_observation_rises_only_for_a_rule_that_passes_it():
 
 def test_a_champion_plays_under_a_house_rule_that_it_never_met_and_says_so():
     with pytest.warns(cardclash.envs.errors.CardclashNote, match="other options than these: hp=10"):
-        agent = cardclash.load_agent("champion", "dice_duel", hp=37)
+        agent = cardclash.load_agent("champion-v0", "dice_duel", hp=37)
     env = cardclash.make("dice_duel", hp=37)
     env.reset(seed=0)
     assert env.view().action_mask[agent.act(env.view())]

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
-from ...agents.spec import AgentSpec, playable_agents
+from ...agents.spec import MASTER, AgentSpec, playable_agents
 from ...envs.contract import Game
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, note, true_or_false, whole_number
@@ -215,7 +215,7 @@ def _same_in_all(agent: Any, setups: list[Setup]) -> Any:
     if not isinstance(agent, str):
         return agent
     spec, (first, *others) = AgentSpec.parse(agent), setups
-    if len({spec.stand_in(setup) for setup in setups}) == 1:
+    if spec.name == MASTER or len({spec.stand_in(setup) for setup in setups}) == 1:
         return agent
     shared = spec.resolve(first, others=others)
     note(f"{spec} plays as {shared}, which suits every column")
