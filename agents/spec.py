@@ -286,9 +286,8 @@ def _can_stand_in(name: str, setup: Setup) -> bool:
     if name == "optimal":
         return find_solver(setup) is not None
     if name == MASTER:
-        return isinstance(_master_of(setup.game, setup.options), Heuristic) and not find_solver(
-            setup
-        )
+        is_rule = isinstance(_master_of(setup.game, setup.options), Heuristic)
+        return is_rule and not find_solver(setup)
     return name == "heuristic" and setup.game.heuristic is not None
 
 
