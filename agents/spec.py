@@ -158,7 +158,9 @@ class AgentSpec:
         if shipped := find_shipped(self.resolve(setup).name, setup):
             return shipped.id
         stand_in = self.stand_in(setup)
-        return stand_in and (stand_in.name if stand_in.modifier else str(stand_in))
+        if stand_in is None:
+            return None
+        return stand_in.name if stand_in.modifier else str(stand_in)
 
     def weights(self, setup: Setup | None = None) -> Path | None:
         """The file that its network is in, if any. Without a game, its name is taken as a path."""

@@ -37,7 +37,7 @@ def master(options: PodmobsOptions) -> str:
 def _is_familiar(cards: CardSet) -> bool:
     """One card may have any numbers, as in a sweep."""
     support, shipped = _support(cards), shipped_cards()
-    if any(card.effects for card in (*cards.mobs, *support)):
+    if any(mob.effects for mob in cards.mobs) or any(card.effects for card in support):
         return False
     if not all(_deeds(card) <= _shipped_deeds() for card in support):
         return False

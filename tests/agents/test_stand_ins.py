@@ -170,3 +170,12 @@ def test_a_variant_keeps_a_champion_that_was_trained_on_its_options(tmp_path):
     assert meant("champion", replace(lazy, heuristic=None)) == "champion-v1"
     assert meant("champion", replace(lazy, champion=None)) == "champion-v1"
     assert meant("champion", replace(lazy, champion=lambda _: ["optimal", "easy"])) == "easy-v0"
+
+
+@pytest.mark.slow
+def test_a_run_starts_from_the_network_and_meets_the_stand_in(tmp_path):
+    asked = {"init": "champion", "opponents": ["champion@greedy"], "must_attack": False}
+    sizes = {"num_envs": 8, "rollout": 8, "batch_size": 32, "score_games": 2}
+    run = cardclash.train("combat", tmp_path, 64, settings=sizes, **asked)
+    assert run.init["sha256"] == sha256_of(ROOT / "checkpoints/combat/champion-v1.safetensors")
+    assert run.init["options"]["hand_size"] == 5 and run.steps >= 64

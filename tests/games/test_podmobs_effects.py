@@ -204,7 +204,7 @@ def test_the_observation_tells_every_two_effects_apart():
 
 def test_with_plain_cards_the_open_id_adds_only_zeros_and_shares_the_champion():
     batches = [cardclash.make_batch(game, 16, seed=0) for game in ("podmobs", "podmobs_open")]
-    champions = [cardclash.load_agent("champion", batch.setup) for batch in batches]
+    champions = [cardclash.load_agent("champion-v1", batch.setup) for batch in batches]
     plain, wide = (batch.reset() for batch in batches)
     for _ in range(80):
         size, actions = plain.observation.shape[1], batches[0].sample_actions()

@@ -142,7 +142,7 @@ def test_uploaded_files_are_read_and_the_disk_is_not(client, tmp_path):
     team = base64.b64encode("Flabébé;7;fairy\nOnix;12\n".encode("cp1252")).decode()
     request = {"game": "dice_duel", "files": {"a.csv": team}, "players": ["human", "optimal"]}
     found = client.post("/api/setup", json=request | {"options": {"teams": ["a.csv"] * 2}}).json()
-    assert "Windows-1252" in found["notes"][0] and list(found["unavailable"]) == ["optimal"]
+    assert "Windows-1252" in found["notes"][0] and found["unavailable"] == {}
     assert "Flabébé" in deal(client, "dice_duel", options=found["options"])[0].read()["log"][0]
     options = {"teams": ["a.csv", str(tmp_path / "secret.csv")]}
     refused = client.post("/api/setup", json=request | {"options": options})

@@ -138,7 +138,7 @@ class Roster:
         """Who plays for an agent that asks for the champion, if these options call for another."""
         spec = self._specs[setup.game.name].get(name, name)
         found = AgentSpec.parse(spec).stand_in(setup) if isinstance(spec, str) else None
-        return found and str(found)
+        return str(found) if found else None
 
     def match(
         self, setup: Setup, names: Sequence[str], seed: int | None, move_time: float | None
