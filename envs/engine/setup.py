@@ -59,7 +59,7 @@ class Setup:
         self.table = game.table(options)
         self.table.players, self.table.max_steps = self.players, options.max_steps
         self.tables = self.table.to_array()
-        self.dynamics = dynamics_of(game)
+        self.dynamics = dynamics_of(game, self.state_type)
         records: tuple[Any, ...] = (self.layout.record, self.state_type, type(self.table))
         self.kernels = kernels_of(self.dynamics, self.players, game.name, self.compiled, *records)
 

@@ -119,3 +119,9 @@ def test_a_replay_holds_the_set_that_was_drawn(tmp_path):
 )
 def test_conformance_with_a_set_for_each_game(check):
     CHECKS[check](set_up("podmobs_open", card_seeds="0..11", lucky_card_from="leftovers"))
+
+
+def test_kernels_are_kept_apart_for_the_two_kinds_of_state():
+    """Search and play-outs keep theirs by the dynamics."""
+    assert set_up("podmobs", card_seeds=1).dynamics is not set_up("podmobs").dynamics
+    assert set_up("podmobs", card_seeds=1).dynamics is set_up("podmobs", card_seeds=2).dynamics

@@ -125,13 +125,17 @@ class Dynamics:
         self.payoff = payoff
 
 
-_shared = cache(Dynamics)
+@cache
+def _shared(state_type: type[GameState], actions: int, *rules: Any) -> Dynamics:
+    """Kernels are kept by their dynamics, and each takes only one type of state."""
+    return Dynamics(actions, *rules)
 
 
-def dynamics_of(game: Game) -> Dynamics:
+def dynamics_of(game: Game, state_type: type[GameState]) -> Dynamics:
     """Ids that share their rules share the compiled code."""
     rules = (game.reset, game.legal, game.apply, game.observe, game.redact, game.redeal)
-    return _shared(len(game.actions), *rules, game.payoff, game.reshuffle or nothing_in_order)
+    optional = (game.payoff, game.reshuffle or nothing_in_order)
+    return _shared(state_type, len(game.actions), *rules, *optional)
 
 
 @cache
