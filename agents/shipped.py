@@ -121,7 +121,7 @@ def sound_players(setup: Setup) -> list[str]:
         return []
     try:
         is_at_home = not other_options(_read(newest.path, newest.path.stat().st_mtime_ns), setup)
-    except CardclashError:  # Loading it will say what is wrong, which a stand-in would hide.
+    except CardclashError:  # Loading it will say what is wrong, which a substitute would hide.
         is_at_home = True
     names = [*([newest.id] if is_at_home else []), *game.champion(setup.options), "heuristic"]
     return [found.id if (found := find_shipped(name, setup)) else name for name in names]

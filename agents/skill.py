@@ -55,8 +55,7 @@ class DilutedAgent(StochasticAgent):
     def __init__(self, agent: Any, skill: object) -> None:
         super().__init__()
         self.agent, self.slow = agent, agent.slow
-        # A few blunders already cost much, so they become rare early.
-        self.random_share = (1 - whole_number("skill", skill, 0, TOP) / TOP) ** 2
+        self.random_share = 1 - whole_number("skill", skill, 0, TOP) / TOP
 
     def weigh(self, views: View) -> Weights:
         own = np.reshape(self.agent.probabilities(views), views.masks.shape)

@@ -128,7 +128,7 @@ class AgentSpec:
                 continue
             if find_shipped(name, setup):
                 return replace(self, name=name)
-            if not needs_network and all(_can_stand_in(name, each) for each in setups):
+            if not needs_network and all(_can_substitute(name, each) for each in setups):
                 return self._played_by(name)
         return self
 
@@ -141,7 +141,7 @@ class AgentSpec:
             return AgentSpec("search", count=count, label=self.label)
         return AgentSpec(name, label=self.label)
 
-    def stand_in(self, setup: Setup) -> "AgentSpec | None":
+    def substitute(self, setup: Setup) -> "AgentSpec | None":
         """Who plays for it, if it asks for the champion and these options call for another."""
         asked = self._unaliased(setup)
         if asked.name != CHAMPION:
@@ -154,13 +154,13 @@ class AgentSpec:
         return self.name in built_in_agents(setup.game) or self.version(setup) is not None
 
     def version(self, setup: Setup) -> str | None:
-        """Which shipped opponent it means now, such as `champion-v0`, or who stands in for one."""
+        """Which shipped opponent it means now, such as `champion-v0`, or its substitute."""
         if shipped := find_shipped(self.resolve(setup).name, setup):
             return shipped.id
-        stand_in = self.stand_in(setup)
-        if stand_in is None:
+        substitute = self.substitute(setup)
+        if substitute is None:
             return None
-        return stand_in.name if stand_in.modifier else str(stand_in)
+        return substitute.name if substitute.modifier else str(substitute)
 
     def weights(self, setup: Setup | None = None) -> Path | None:
         """The file that its network is in, if any. Without a game, its name is taken as a path."""
@@ -180,7 +180,7 @@ class AgentSpec:
         if self.runs_code:
             return as_agent(import_object(self.name))
         spec, game, weights = self.resolve(setup), setup.game, self.weights(setup)
-        if self.stand_in(setup):
+        if self.substitute(setup):
             note(f"under these options, {self} plays as {spec}")
         agent: Agent
         if weights and is_solution(weights):
@@ -191,7 +191,7 @@ class AgentSpec:
             agent = read_solution(weights, setup)
         elif weights:
             agent = spec._with_networks(weights, setup)
-        elif spec.modifier == "+skill" and _can_stand_in(spec.name, setup):
+        elif spec.modifier == "+skill" and _can_substitute(spec.name, setup):
             agent = DilutedAgent(AgentSpec(spec.name).build(setup), spec._skill())
         elif str(spec) == "random":
             return RandomAgent()
@@ -283,7 +283,7 @@ def has_dial(game: Game) -> bool:
     return "champion" in names and SKILL not in names
 
 
-def _can_stand_in(name: str, setup: Setup) -> bool:
+def _can_substitute(name: str, setup: Setup) -> bool:
     """Whether it is a player without a network that the game has under these options."""
     if name == "optimal":
         return find_solver(setup) is not None

@@ -141,10 +141,10 @@ def variance() -> str:
 def champions() -> str:
     found = RESULTS["champions"]
     return (
-        f"`{found['command']}` tried {found['settings']:,} settings, with {found['games']:,} games "
-        f"each.\nIn {found['heuristic']:,} the heuristic stood in. The worst {found['replayed']} "
-        f"of the others were played again in {found['more']:,} games, and these five were "
-        "lowest:\n\n"
+        f"```\n{found['command']}\n```\n\n"
+        f"Of {found['settings']:,} settings, `champion` was the heuristic in {found['heuristic']}. "
+        f"The others played {found['games']:,} games each,\nand the worst {found['replayed']} "
+        f"of them {found['more']:,} new ones. These five were lowest:\n\n"
         f"{tables.figures(found['rows'])}"
     )
 

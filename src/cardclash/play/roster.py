@@ -134,10 +134,10 @@ class Roster:
         wanted = (*self.own_for(game), "champion", "heuristic", "search")
         return next(name for name in wanted if name in self._specs[game.name])
 
-    def stand_in(self, name: str, setup: Setup) -> str | None:
+    def substitute(self, name: str, setup: Setup) -> str | None:
         """Who plays for an agent that asks for the champion, if these options call for another."""
         spec = self._specs[setup.game.name].get(name, name)
-        found = AgentSpec.parse(spec).stand_in(setup) if isinstance(spec, str) else None
+        found = AgentSpec.parse(spec).substitute(setup) if isinstance(spec, str) else None
         return str(found) if found else None
 
     def match(

@@ -215,7 +215,7 @@ def _same_in_all(agent: Any, setups: list[Setup]) -> Any:
     if not isinstance(agent, str):
         return agent
     spec, (first, *others) = AgentSpec.parse(agent), setups
-    if spec.name == MASTER or len({spec.stand_in(setup) for setup in setups}) == 1:
+    if spec.name == MASTER or len({spec.substitute(setup) for setup in setups}) == 1:
         return agent
     shared = spec.resolve(first, others=others)
     note(f"{spec} plays as {shared}, which suits every column")

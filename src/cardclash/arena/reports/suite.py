@@ -90,7 +90,7 @@ def _notes(result: dict[str, Any]) -> list[str]:
         if failed := [task for task in result["tasks"] if task[side]["forfeits"]]:
             first = failed[0][side]["first_forfeit"]
             notes.append(
-                f"{result[side]} forfeited {sum(task[side]['forfeits'] for task in failed):,} "
+                f"The {side} forfeited {sum(task[side]['forfeits'] for task in failed):,} "
                 f"games, which count as its losses. The first was in {result['noun']} "
                 f"{failed[0]['name']} with seed {first['seed']}, as player_{first['seat']}: "
                 f"{first['error']}"

@@ -138,8 +138,8 @@ def _pinned(agent: dict[str, Any]) -> str:
     spec, version = AgentSpec.parse(agent["spec"]), agent.get("version") or ""
     if version.rpartition("/")[2].startswith(f"{spec.name}-v"):
         return version + spec.suffix
-    is_stand_in = version and spec.name == "champion" and spec.modifier != "+skill"
-    return version if is_stand_in else str(spec)
+    is_substitute = version and spec.name == "champion" and spec.modifier != "+skill"
+    return version if is_substitute else str(spec)
 
 
 def _command(result: dict[str, Any]) -> str:

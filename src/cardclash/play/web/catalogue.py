@@ -103,7 +103,7 @@ def describe_setup(roster: Roster, proposed: ProposedSetup) -> dict[str, Any]:
         except CardclashError as error:
             objections[name] = str(error)
     for name in proposed.players:
-        if name not in objections and (player := roster.stand_in(name, setup)):
+        if name not in objections and (player := roster.substitute(name, setup)):
             notes.append(f"With these options, {name} plays as {player}.")
     return {
         "options": without_dealt(setup.options_json, left_to_chance(usual, proposed.options)),

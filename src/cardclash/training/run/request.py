@@ -103,7 +103,7 @@ class Request:
         if resuming and "shipped" not in run.model_fields_set:  # There was only version 0 then.
             run.shipped = {name: f"{name}-v0" for name in _shipped(run, setup)}
         today = _shipped(run, setup)
-        # A stand-in without a network could take neither a suffix nor the place of `init`.
+        # A substitute without a network could take neither a suffix nor the place of `init`.
         if "champion" in today and not AgentSpec("champion").weights(setup):
             del today["champion"]
         run.shipped = today | run.shipped

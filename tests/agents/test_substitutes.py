@@ -124,7 +124,7 @@ def test_a_warriors_twin_is_named_with_its_hash_and_only_for_its_own_kind():
             cardclash.load_agent(spec, game)
 
 
-def test_the_dial_runs_from_random_to_the_stand_in():
+def test_the_dial_runs_from_random_to_the_substitute():
     batch = cardclash.make_batch("combat", 16, seed=0, must_attack=False)
     batch.reset()
     found = {
@@ -133,7 +133,7 @@ def test_the_dial_runs_from_random_to_the_stand_in():
     }
     np.testing.assert_allclose(found["skill@0"], found["random"])
     np.testing.assert_allclose(found["skill@100"], found["heuristic"])
-    np.testing.assert_allclose(found["skill@50"], (found["random"] + 3 * found["heuristic"]) / 4)
+    np.testing.assert_allclose(found["skill@50"], (found["random"] + found["heuristic"]) / 2)
     with pytest.raises(CardclashError, match="from 0 to 100"):
         cardclash.load_agent("skill@101", batch.setup)
 
@@ -145,7 +145,7 @@ def test_a_study_has_one_player_for_all_columns():
     assert study.agent == "heuristic"
 
 
-def test_the_table_names_the_stand_in_and_takes_no_hint_from_a_doubtful_judge():
+def test_the_table_names_the_substitute_and_takes_no_hint_from_a_doubtful_judge():
     roster, options = Roster("combat", ["strong=champion"]), {"must_attack": False}
     setup = roster.setup("combat", options)
     assert roster.match(setup, ["strong", "skill@9"], 0, None).versions == ["heuristic"] * 2
@@ -173,7 +173,7 @@ def test_a_variant_keeps_a_champion_that_was_trained_on_its_options(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_run_starts_from_the_network_and_meets_the_stand_in(tmp_path):
+def test_a_run_starts_from_the_network_and_meets_the_substitute(tmp_path):
     asked = {"init": "champion", "opponents": ["champion@greedy"], "must_attack": False}
     sizes = {"num_envs": 8, "rollout": 8, "batch_size": 32, "score_games": 2}
     run = cardclash.train("combat", tmp_path, 64, settings=sizes, **asked)
