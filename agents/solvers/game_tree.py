@@ -195,7 +195,8 @@ class _Level(NamedTuple):
     actions: Numbers
 
     def take(self, places: Numbers) -> "_Level":
-        return self._make(each.take(places, 0) for each in self)
+        columns: list[Any] = [each.take(places, 0) for each in self]
+        return _Level(*columns)
 
 
 def build_tree(setup: Setup, most: int, deals: Branches | None = None) -> GameTree:

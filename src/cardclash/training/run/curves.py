@@ -127,6 +127,7 @@ def draw_curves(
 ) -> None:
     require_extra("train", "drawing learning curves", "matplotlib")
     from matplotlib.figure import Figure
+    from matplotlib.ticker import LogLocator
 
     columns = min(len(panels), COLUMNS)
     rows = -(-len(panels) // columns)
@@ -142,6 +143,11 @@ def draw_curves(
             labels.append(f"{name} ({each.seeds} seeds)" if each.seeds > 1 else name)
         if title == "Exploitability" and all((each.low > 0).all() for each in curves.values()):
             axes.set_yscale("log")
+            low, high = axes.get_ylim()
+            # As plain numbers, and enough of them to read a curve that falls less than tenfold.
+            axes.yaxis.set_major_locator(LogLocator(subs=(1,) if high > 1e4 * low else (1, 2, 5)))
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.yaxis.set_minor_formatter("{x:g}" if high < 4 * low else "")
         axes.set_title(title, parse_math=False)
         axes.set_xlabel(unit)
         axes.grid(alpha=0.25)
