@@ -6,7 +6,7 @@ from .records import Bool, Int, Record, Records
 from .rule import rule
 
 EVERYONE = 0xFF
-MAX_EVENTS_PER_MOVE = 256
+MAX_EVENTS_PER_MOVE = 512
 
 
 class Event(Record):

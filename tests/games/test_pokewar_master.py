@@ -30,7 +30,11 @@ def forecast(game):
 
 def heuristics_choices(view):
     """How often `player_1` lays each kind, in the worlds that `player_0` can imagine."""
-    games = Games.holding(view.setup, view.sample_worlds(WORLDS, 0).records())
+    worlds, rng = view.sample_worlds(WORLDS, 0).records(), np.random.default_rng(0)
+    # The heuristic breaks a tie by the order of its hand, which the forecast leaves out.
+    hands = worlds["hand"][:, 1, : worlds["held"][0, 1]]
+    rng.permuted(hands, axis=1, out=hands)
+    games = Games.holding(view.setup, worlds)
     games.advance(games.rows, np.zeros(WORLDS, np.int64))
     views = View.of(games)
     slots = cardclash.load_agent("heuristic", view.setup).act(views)

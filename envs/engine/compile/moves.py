@@ -1,8 +1,8 @@
 """What the engine does to one game around the game's own rules, on any device."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -126,7 +126,7 @@ class Dynamics:
 
 
 @cache
-def _shared(state_type: type[GameState], actions: int, *rules: Any) -> Dynamics:
+def _shared(state_type: Hashable, actions: int, *rules: Any) -> Dynamics:
     """Kernels are kept by their dynamics, and each takes only one type of state."""
     return Dynamics(actions, *rules)
 
@@ -135,7 +135,7 @@ def dynamics_of(game: Game, state_type: type[GameState]) -> Dynamics:
     """Ids that share their rules share the compiled code."""
     rules = (game.reset, game.legal, game.apply, game.observe, game.redact, game.redeal)
     optional = (game.payoff, game.reshuffle or nothing_in_order)
-    return _shared(state_type, len(game.actions), *rules, *optional)
+    return _shared(cast(Hashable, state_type), len(game.actions), *rules, *optional)
 
 
 @cache
