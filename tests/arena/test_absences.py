@@ -78,7 +78,7 @@ def test_podmobs_goes_on_soundly_after_a_concession_and_so_does_its_replay(moves
     assert match.standing.startswith("player_1 has conceded.")
     for _ in range(80):
         match.let_agent_move()
-        state = PODMOBS.state(match.games.states[0])
+        state = match.setup.state_type(match.games.states[0])
         assert not list(PODMOBS.audit(state, match.setup.table))
     assert match.scene(0).sides[1].out
     match.give_up(3, "forfeited")

@@ -121,7 +121,10 @@ class Person:
         page = self.page
         page.check(f"input[value={game}]")
         for name, value in options.items():
-            page.select_option(f"select[name={name}]".replace("=seats", "=players"), str(value))
+            choice = f"select[name={name}]".replace("=seats", "=players")
+            if page.locator(f"details:not([open]) {choice}").count():
+                page.get_by_text("More house rules").click()
+            page.select_option(choice, str(value))
         for seat, player in enumerate(players):
             page.locator("#seats select").nth(seat).select_option(player)
         if page.locator("#roll").count():

@@ -56,6 +56,7 @@ def test_by_keyboard_with_a_hint_the_rules_and_a_reload(person):
         expect(page.locator("#felt button:focus")).to_have_count(1)
         page.keyboard.press("Enter")
         expect(page.locator("#log p", has_text="commits")).to_have_count(line)
+    expect(page.locator("#felt button:focus")).to_have_count(1)
     page.keyboard.press("Escape")
     expect(page.locator("#log p", has_text="commits")).to_have_count(3)
     before = page.inner_text("#log")
