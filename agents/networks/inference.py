@@ -181,8 +181,8 @@ class CardReader(Forward):
     def _layer(self, name: str) -> tuple[NDArray[Any], NDArray[Any]]:
         return self.tensors[f"{name}.weight"], self.tensors[f"{name}.bias"]
 
-    def plan(self, policy: bool, value: bool) -> Plan:
-        plan = Plan(self.inputs)
+    def plan(self, policy: bool, value: bool, reversible: bool = False) -> Plan:
+        plan = Plan(self.inputs, reversible)
         parts = plan.observed(self.tensors["context"][None])
         for kind, piles in enumerate(self.piles):
             reader = plan.layer(*self._layer(f"readers.{kind}"))

@@ -104,6 +104,20 @@ class CardModule(ReaderModule):
         values: Tensor = self.value(self.summarise(self.pool(padded)))
         return values
 
+    def as_planned(self) -> dict[str, Tensor]:
+        """The tensors of a network that does the same, and whose plan only rearranges its weights.
+
+        Each action has a trait of its own there, whose weights are that action's whole bias.
+        """
+        tensors: dict[str, Tensor] = self.state_dict(keep_vars=True)
+        weight, bias = tensors["scorer.0.weight"], tensors["scorer.0.bias"]
+        of_cards, of_traits = torch.tensor_split(weight, [self.named.shape[1]], 1)
+        return tensors | {
+            "scorer.0.weight": torch.hstack([of_cards, of_traits @ self.traits.T + bias[:, None]]),
+            "scorer.0.bias": torch.zeros(len(bias)),
+            "traits": torch.eye(len(self.traits)),
+        }
+
     def forward(self, observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
         """The logits and the values. Only the legal actions are scored, as most are not."""
         padded = nn.functional.pad(observations, (0, 1))
@@ -146,9 +160,14 @@ class ValueModule(ReaderModule):
         return logits[:, 0]
 
     def _mixed(self, parts: list[Tensor], mixing: Tensor) -> list[Tensor]:
+        kept, crossed = (
+            mixing.to(parts[0]).diag()[:, None],
+            mixing.to(parts[0]).fliplr().diag()[:, None],
+        )
+
         def mix(part: Tensor) -> Tensor:
-            one, other = part.chunk(2, dim=1)
-            return torch.cat([a * one + b * other for a, b in mixing.tolist()], dim=1)
+            sides = part.unflatten(1, (2, -1))
+            return torch.addcmul(sides * kept, sides.flip(1), crossed).flatten(1)
 
         pairs = zip(parts, self._compared, strict=True)
         return [mix(part) if is_compared else part for part, is_compared in pairs]
@@ -157,16 +176,21 @@ class ValueModule(ReaderModule):
         parts = list(torch.split(weights[FIRST_LAYER], self._widths, dim=1))
         return weights | {FIRST_LAYER: torch.cat(self._mixed(parts, mixing), dim=1)}
 
-    def to_numpy(self) -> ValueNetwork:
+    def as_planned(self) -> dict[str, Tensor]:
         """The comparison is linear, so it becomes a part of the first layer."""
-        return ValueNetwork(_arrays(self._remixed(self.state_dict(), COMPARISON.T)))
+        return self._remixed(self.state_dict(keep_vars=True), COMPARISON.T)
+
+    def to_numpy(self) -> ValueNetwork:
+        return ValueNetwork(_arrays(self.as_planned()))
 
     def adopt(self, network: ValueNetwork) -> None:
         self.load_state_dict(self._remixed(_tensors(network.tensors), COMPARISON.T.inverse()))
 
 
 def _arrays(weights: StateDict) -> dict[str, Floats]:
-    return {key.removeprefix(PREFIX): each.cpu().numpy().copy() for key, each in weights.items()}
+    return {
+        key.removeprefix(PREFIX): each.numpy(force=True).copy() for key, each in weights.items()
+    }
 
 
 def _tensors(arrays: Mapping[str, Floats], prefix: str = "") -> dict[str, Tensor]:

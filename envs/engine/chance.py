@@ -18,9 +18,9 @@ from .seeds import derived_seed
 from .setup import Setup
 
 SMALLEST_SLICE, LARGEST_SLICE = 128, 1024
-#: Outcomes are gathered this many at a time, so that they stay in the cache.
-BUFFER_SIZE = 1024
-#: The same for branches, unless one move has more, and the events that there is room for with each.
+#: The outcomes that there is room for at first. With enough, none has to be copied.
+OUTCOMES_A_MOVE = 8
+#: Branches are gathered this many at a time, unless one move has more, with room for these events.
 BRANCHES_AT_ONCE, EVENTS_A_BRANCH = 2**14, 4
 
 
@@ -91,22 +91,21 @@ def list_outcomes(
         return Listed(games.states.copy(), games.rows.copy(), np.empty(0), exact)
 
     def list_slice(part: slice) -> None:
-        buffer = np.empty(BUFFER_SIZE + max(limit, samples), kind.dtype)
-        found = Found(
-            buffer, words_of(buffer), np.empty(len(buffer), np.int64), np.empty(len(buffer))
-        )
         scratch, row = _scratch_state(kind), part.start
         while row < part.stop:
+            room = OUTCOMES_A_MOVE * min(part.stop - row, 4 * LARGEST_SLICE) + max(limit, samples)
+            buffer = np.empty(room, kind.dtype)
+            found = Found(buffer, words_of(buffer), np.empty(room, np.int64), np.empty(room))
             after, count = setup.kernels.chance.outcomes.run(*fixed, scratch, found, row, part.stop)
-            pieces[row] = tuple(array[:count].copy() for array in found[1:])
+            pieces[row] = tuple(array[:count] for array in found[1:])
             row = after
 
     if threaded:
         in_parallel(list_slice, len(exact), SMALLEST_SLICE, LARGEST_SLICE)
     else:
         list_slice(slice(0, len(exact)))
-    in_order = (pieces[row] for row in sorted(pieces))
-    words, source, chance = map(np.concatenate, zip(*in_order, strict=True))
+    by_field = zip(*(pieces[row] for row in sorted(pieces)), strict=True)
+    words, source, chance = map(np.concatenate, by_field) if len(pieces) > 1 else pieces[0]
     return Listed(words.ravel().view(kind.dtype), source, chance, exact)
 
 

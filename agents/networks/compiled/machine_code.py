@@ -1,4 +1,4 @@
-"""`steps.perform` in LLVM's vector instructions, which LLVM fits to whatever CPU it finds.
+"""`steps.perform` and `undo` in LLVM's vector instructions, which LLVM fits to whatever CPU it finds.
 
 Loops written for Numba would keep the sums in memory, and take many times longer to compile.
 """
@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from .steps import NOTHING, TILE, ZEROS, Operation, Step
+from .steps import NOTHING, STRIP, TILE, ZEROS, Operation, Step
 
 WHOLE, LANE, FLAG = ir.IntType(64), ir.IntType(32), ir.IntType(1)
 #: Beyond this a hyperbolic tangent is 1, even in doubles.
@@ -42,13 +42,22 @@ class _Writer:
             Operation.ADD: self.add,
             Operation.TANH: self.tanh,
             Operation.DOT: self.dot,
+            Operation.COPY: self.copy,
         }
         for operation, sums_of in operations.items():
-            is_this = builder.icmp_signed("==", step.operation, WHOLE(int(operation)))
-            with builder.if_then(is_this), self.each_bit(chosen) as row:
+            with self.each_row(operation, chosen) as row:
                 own = builder.gep(cells, [builder.mul(row, width)])
-                sums = sums_of(own)
-                builder.store(sums, self.pointer(own, step.target, sums.type), align=1)
+                self.store(sums_of(own), own, step.target)
+
+    @contextmanager
+    def each_row(self, operation: Operation, chosen: Any) -> Iterator[Any]:
+        """A loop over the chosen rows, if the step has this operation."""
+        is_this = self.builder.icmp_signed("==", self.step.operation, WHOLE(int(operation)))
+        with self.builder.if_then(is_this), self.each_bit(chosen) as row:
+            yield row
+
+    def copy(self, cells: Any) -> Any:
+        return self.load(cells, self.step.source, ir.VectorType(self.number, STRIP))
 
     def multiply(self, cells: Any) -> Any:
         """Most inputs are 0, after a ReLU as in an observation, so only the others are visited."""
@@ -56,10 +65,9 @@ class _Writer:
         with builder.goto_entry_block():
             sums = builder.alloca(self.tile)
         builder.store(self.start(cells, self.tile), sums)
-        nonzero = builder.fcmp_unordered("!=", self.inputs(cells), self.constant(0))
         inputs = builder.gep(cells, [step.source])
         factors = self.pointer(self.weights, step.factors, self.tile)
-        with self.each_bit(builder.and_(builder.bitcast(nonzero, WHOLE), self.used())) as at:
+        with self.each_bit(builder.bitcast(self.active(cells), WHOLE)) as at:
             product = self.spread(self.load(inputs, at)), self.load(factors, at)
             builder.store(self.multiply_add(*product, builder.load(sums)), sums)
         return builder.load(sums)
@@ -87,13 +95,22 @@ class _Writer:
         terms = builder.fmul(self.inputs(cells), self.load(self.weights, step.factors, self.tile))
         is_used = builder.bitcast(self.used(), ir.VectorType(FLAG, TILE))
         terms = builder.select(is_used, terms, self.constant(0))
+        return builder.fadd(self.start(cells, self.number), self.total(terms))
+
+    def total(self, terms: Any) -> Any:
         while half := terms.type.count // 2:
             low, high = (self.lanes(terms, range(first, first + half)) for first in (0, half))
-            terms = builder.fadd(low, high)
-        return builder.fadd(self.start(cells, self.number), builder.bitcast(terms, self.number))
+            terms = self.builder.fadd(low, high)
+        return self.builder.bitcast(terms, self.number)
 
     def inputs(self, cells: Any) -> Any:
         return self.bounded(self.load(cells, self.step.source, self.tile), "<", self.floor)
+
+    def active(self, cells: Any) -> Any:
+        """A flag for each lane that holds an input other than 0."""
+        builder = self.builder
+        nonzero = builder.fcmp_unordered("!=", self.inputs(cells), self.constant(0))
+        return builder.and_(nonzero, builder.bitcast(self.used(), nonzero.type))
 
     def used(self) -> Any:
         """A bit for each lane that holds an input."""
@@ -134,6 +151,9 @@ class _Writer:
     def load(self, array: Any, at: Any, kind: Any = None) -> Any:
         return self.builder.load(self.pointer(array, at, kind or array.type.pointee), align=1)
 
+    def store(self, value: Any, array: Any, at: Any) -> None:
+        self.builder.store(value, self.pointer(array, at, value.type), align=1)
+
     def constant(self, value: float) -> Any:
         return self.spread(self.number(value))
 
@@ -155,8 +175,75 @@ class _Writer:
         return self.builder.fadd(self.builder.fmul(left, right, flags=fusing), sums, flags=fusing)
 
 
+class _BackWriter(_Writer):
+    """Writes the instructions that undo one step."""
+
+    def write_back(self, cells: Any, totals: Any, slopes: Any, width: Any, chosen: Any) -> None:
+        builder, step, self.totals = self.builder, self.step, totals
+        operations = {
+            Operation.MULTIPLY: self.undo_multiply,
+            Operation.ADD: self.undo_add,
+            Operation.DOT: self.undo_dot,
+        }
+        for operation, undo_sums in operations.items():
+            kind = self.number if operation == Operation.DOT else self.tile
+            with self.each_row(operation, chosen) as row:
+                first = [builder.mul(row, width)]
+                own, own_slopes = builder.gep(cells, first), builder.gep(slopes, first)
+                slope = self.load(own_slopes, step.target, kind)
+                with self.unless(step.base, step.target):
+                    self.store(kind(None), own_slopes, step.target)
+                    with self.unless(step.base, WHOLE(NOTHING)):
+                        self.increase(own_slopes, step.base, slope)
+                with self.unless(step.bias, WHOLE(ZEROS)):
+                    self.increase(totals, step.bias, slope)
+                undo_sums(own, own_slopes, slope)
+
+    def undo_multiply(self, cells: Any, slopes: Any, slope: Any) -> None:
+        builder, step = self.builder, self.step
+        with self.each_bit(builder.bitcast(self.active(cells), WHOLE)) as at:
+            place = builder.add(step.source, at)
+            factors = builder.add(step.factors, builder.mul(at, WHOLE(TILE)))
+            so_far = self.load(self.totals, factors, self.tile)
+            more = self.multiply_add(self.spread(self.load(cells, place)), slope, so_far)
+            self.store(more, self.totals, factors)
+            with self.unless(step.hidden, WHOLE(0)):
+                terms = builder.fmul(self.load(self.weights, factors, self.tile), slope)
+                self.increase(slopes, place, self.total(terms))
+
+    def undo_add(self, cells: Any, slopes: Any, slope: Any) -> None:
+        self.increase(slopes, self.step.source, self.where_active(cells, slope))
+
+    def undo_dot(self, cells: Any, slopes: Any, slope: Any) -> None:
+        builder, step, slope = self.builder, self.step, self.spread(slope)
+        of_factors = builder.fmul(self.inputs(cells), slope)
+        of_inputs = builder.fmul(self.load(self.weights, step.factors, self.tile), slope)
+        self.increase(self.totals, step.factors, self.where_active(cells, of_factors))
+        self.increase(slopes, step.source, self.where_active(cells, of_inputs))
+
+    def where_active(self, cells: Any, values: Any) -> Any:
+        return self.builder.select(self.active(cells), values, self.constant(0))
+
+    def increase(self, array: Any, at: Any, more: Any) -> None:
+        self.store(self.builder.fadd(self.load(array, at, more.type), more), array, at)
+
+    def unless(self, one: Any, other: Any) -> Any:
+        """A block that is skipped if the two are equal."""
+        return self.builder.if_then(self.builder.icmp_signed("!=", one, other))
+
+
 #: A kernel's cache is named after all the functions that it mentions, but not their classes.
-_MEANING = (*vars(_Writer).values(), *Step._fields)
+_MEANING = (*vars(_Writer).values(), *vars(_BackWriter).values(), *Step._fields)
+
+
+def _opened(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """The arguments, with a pointer to its first number in place of each array."""
+    return [
+        context.make_array(kind)(context, builder, each).data
+        if isinstance(kind, types.Array)
+        else each
+        for kind, each in zip(signature.args, arguments, strict=True)
+    ]
 
 
 @intrinsic
@@ -165,10 +252,28 @@ def perform(typing: Any, fields: Any, weights: Any, cells: Any, width: Any, chos
     _ = _MEANING
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        step, constants, rows = (
-            context.make_array(kind)(context, builder, array).data
-            for kind, array in zip(signature.args[:3], arguments[:3], strict=True)
-        )
-        _Writer(builder, step, constants).write(rows, *arguments[3:])
+        step, constants, *rest = _opened(context, builder, signature, arguments)
+        _Writer(builder, step, constants).write(*rest)
 
     return types.void(fields, weights, cells, types.int64, types.int64), generate
+
+
+@intrinsic
+def undo(
+    typing: Any,
+    fields: Any,
+    weights: Any,
+    cells: Any,
+    totals: Any,
+    slopes: Any,
+    width: Any,
+    chosen: Any,
+) -> Any:
+    """As `steps.undo`, on the same terms."""
+    _ = _MEANING
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        step, constants, *rest = _opened(context, builder, signature, arguments)
+        _BackWriter(builder, step, constants).write_back(*rest)
+
+    return types.void(fields, weights, cells, totals, slopes, types.int64, types.int64), generate

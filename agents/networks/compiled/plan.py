@@ -1,7 +1,7 @@
 """Cutting a network's layers into steps. Every size and position is checked here, and only here."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....envs.contract.wiring import BLANK
-from .steps import NOTHING, TILE, ZEROS, Operation, Step
+from .steps import NOTHING, STRIP, TILE, ZEROS, Operation, Step
 
 #: Far above any network's, so that a damaged size cannot use up the memory.
 MAX_CELLS, MAX_STEPS = 2**24, 2**20
@@ -36,6 +36,14 @@ class Layer(NamedTuple):
     biases: int
 
 
+class Run(NamedTuple):
+    """A stretch of a vector whose cells are neighbours."""
+
+    place: int
+    cell: int
+    length: int
+
+
 class Plan:
     """A forward pass in the making: some steps for every game, and then the heads.
 
@@ -43,8 +51,9 @@ class Plan:
     is illegal. Layers that do not fit raise a `ValueError` or an `IndexError`.
     """
 
-    def __init__(self, inputs: int) -> None:
-        self.inputs = inputs
+    def __init__(self, inputs: int, reversible: bool = False) -> None:
+        """A `reversible` one keeps what a backward pass needs of the steps for every game."""
+        self.inputs, self._reversible = inputs, reversible
         self.steps: list[Step] = []
         #: The first step of each head.
         self.heads: list[int] = []
@@ -92,13 +101,18 @@ class Plan:
         """A layer's outputs, to which those of an earlier `apply` may be added."""
         if plus and len(plus.cells) != layer.outputs:
             raise ValueError("only layers of one size can be added")
+        copies, runs, room = _reading(vector.cells, OBSERVATION + self.inputs)
+        spare = self._take(room) if room else 0
+        for place, source, count in copies:
+            self._add(Step(Operation.COPY, spare + place, source, False, inputs=count))
+        runs = [run._replace(cell=spare + run.place) if run.cell < 0 else run for run in runs]
         result = self._new(layer.outputs)
         for first in range(0, layer.outputs, TILE):
             tile = layer._replace(
                 factors=layer.factors + first * layer.inputs, biases=layer.biases + first
             )
             base = plus.cells[first] if plus else NOTHING
-            self._weigh(Operation.MULTIPLY, tile, vector, result.cells[first], base)
+            self._weigh(Operation.MULTIPLY, tile, vector, runs, result.cells[first], base)
         return result
 
     def relu(self, vector: Vector) -> Vector:
@@ -118,7 +132,7 @@ class Plan:
             return Vector((BLANK,) * layers[-1].outputs)
         total = self._new(layers[-1].outputs)
         for count, vector in enumerate(vectors):
-            with self._borrowing():
+            with nullcontext() if self._reversible else self._borrowing():
                 read = vector
                 for layer in layers:
                     read = self.relu(self.apply(layer, read))
@@ -141,16 +155,19 @@ class Plan:
 
     def output(self, layer: Layer, vector: Vector) -> None:
         """End a head with one of the `output_layers`."""
-        self._weigh(Operation.DOT, layer, vector, RESULT, NOTHING)
+        self._weigh(Operation.DOT, layer, vector, _runs(vector.cells, TILE), RESULT, NOTHING)
 
-    def _weigh(self, operation: int, layer: Layer, vector: Vector, target: int, base: int) -> None:
+    def _weigh(
+        self, operation: int, layer: Layer, vector: Vector, runs: list[Run], target: int, base: int
+    ) -> None:
         """A step for each run of the vector's cells. Each goes on from the sums of the last."""
         if len(vector.cells) != layer.inputs:
             raise ValueError("a layer does not fit its inputs")
         bias, stride = layer.biases, TILE if operation == Operation.MULTIPLY else 1
-        for first, source, count in _runs(vector.cells):
-            factors = layer.factors + first * stride
-            self._add(Step(operation, target, source, vector.rectified, base, bias, count, factors))
+        for place, source, count in runs:
+            hidden = count > 0 and vector.cells[place + count - 1] >= OBSERVATION + self.inputs
+            read = (vector.rectified, base, bias, count, layer.factors + place * stride, hidden)
+            self._add(Step(operation, target, source, *read))
             base, bias = target, ZEROS
 
     def _add(self, step: Step) -> None:
@@ -202,14 +219,33 @@ def _in_tiles(array: NDArray[Any]) -> NDArray[Any]:
 
 
 @lru_cache(maxsize=4096)  # Training plans the same shape again after every update.
-def _runs(cells: tuple[int, ...]) -> list[list[int]]:
-    """The stretches of neighbouring cells, at most a tile long: place in `cells`, cell, length."""
-    runs: list[list[int]] = []
+def _runs(cells: tuple[int, ...], longest: int) -> list[Run]:
+    runs: list[Run] = []
     for place, cell in enumerate(cells):
         if cell == BLANK:
             continue
-        if runs and cell == cells[place - 1] + 1 and runs[-1][2] < TILE:
-            runs[-1][2] += 1
+        last = runs[-1] if runs else Run(0, 0, longest)
+        if last.length < longest and (place - last.place, cell - last.cell) == (last.length,) * 2:
+            runs[-1] = last._replace(length=last.length + 1)
         else:
-            runs.append([place, cell, 1])
-    return runs or [[0, OBSERVATION, 0]]  # The bias still needs its step.
+            runs.append(Run(place, cell, 1))
+    return runs
+
+
+@lru_cache(maxsize=4096)
+def _reading(cells: tuple[int, ...], first_hidden: int) -> tuple[list[Run], list[Run], int]:
+    """The copies to make first, the runs to multiply, and the spare cells that the copies need.
+
+    A step costs as much as several inputs do, so scattered numbers of the observation are first
+    copied side by side. A run of those has a negative cell.
+    """
+    direct = _runs(cells, TILE) or [Run(0, OBSERVATION, 0)]  # The bias still needs its step.
+    seen = [cell if cell < first_hidden else BLANK for cell in cells]
+    moved = [
+        cell if at == BLANK else place - 2 * MAX_CELLS
+        for place, (cell, at) in enumerate(zip(cells, seen, strict=True))
+    ]
+    if len(gathered := _runs(tuple(moved), TILE)) + 1 >= len(direct):
+        return [], direct, 0
+    copies = _runs(tuple(seen), STRIP)
+    return copies, gathered, copies[-1].place + STRIP

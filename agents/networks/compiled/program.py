@@ -85,11 +85,13 @@ class Program:
         # A policy has nothing to work out where there is no choice.
         least_legal = 0 if value else 2
         batch = np.empty((0, 0), precision)
+        #: As the plan stored them. Training writes over them.
+        self.weights = aligned_zeros(sum(map(len, plan.weights)) + TILE, precision)
+        np.concatenate(plan.weights, out=self.weights[:-TILE])
+        bounds = np.array([0, *plan.heads, len(plan.steps)], np.int64)
+        self._parts = table.reshape(-1, len(Step._fields)), bounds, self.weights, self._width
         self._run = _KERNELS[precision].bind(
-            table.reshape(-1, len(Step._fields)),
-            np.array([0, *plan.heads, len(plan.steps)], np.int64),
-            _aligned([*plan.weights, np.zeros(TILE)], precision),
-            self._width,
+            *self._parts,
             self._block,
             least_legal,
             later=(batch.ravel(), batch, np.empty((0, 0), np.int8), batch),
@@ -113,12 +115,10 @@ class Program:
         return outputs
 
 
-def _aligned(parts: list[NDArray[Any]], precision: Any) -> NDArray[Any]:
-    """The parts end to end from the start of a cache line, so that no load straddles two."""
-    size = sum(map(len, parts))
-    memory = np.empty(size + CACHE_LINE, precision)
-    first = -memory.ctypes.data % CACHE_LINE // memory.itemsize
-    return np.concatenate(parts, out=memory[first : first + size])
+def aligned_zeros(size: int, precision: Any) -> NDArray[Any]:
+    """They begin with a cache line, so that no load straddles two."""
+    memory = np.zeros(size + CACHE_LINE, precision)
+    return memory[-memory.ctypes.data % CACHE_LINE // memory.itemsize :][:size]
 
 
 class Forward:

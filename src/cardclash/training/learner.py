@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -20,13 +20,19 @@ from ..envs.cuda.device import open_device, simulating
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, MissingExtraError, note, unknown
 from ..envs.storage import replacing, write_file
+from .compiled_module import CompiledModule
 from .rollout.parallel import Policy
 from .run.request import OwnCode
 from .sb3_overrides import CardPolicy, LeanPPO
 from .settings import Settings
+from .soap import Soap, blank_state
 
 STATE_FORMAT = 1
-FUSED_ADAM = {"optimizer_kwargs": {"eps": 1e-5, "fused": True}}
+#: As a policy's arguments.
+OPTIMIZERS: dict[str, dict[str, Any]] = {
+    "adam": {"optimizer_kwargs": {"eps": 1e-5, "fused": True}},
+    "soap": {"optimizer_class": Soap},
+}
 
 
 def _devices(device: str) -> tuple[torch.device | str, str]:
@@ -63,11 +69,11 @@ def _policy(setup: Setup, settings: Settings, own: OwnCode) -> tuple[Any, dict[s
         return own.policy, dict(own.policy_kwargs or {})
     if settings.network == "mlp":
         shape["activation_fn"] = torch_form.ACTIVATIONS[settings.activation]
-        return "MlpPolicy", shape | dict(own.policy_kwargs or FUSED_ADAM)
+        return "MlpPolicy", shape | dict(own.policy_kwargs or OPTIMIZERS[settings.optimizer])
     assert setup.game.wiring
     wiring = setup.game.wiring(setup.layout.positions())
     widths = {"card_width": settings.card_width, "pair_width": settings.pair_width}
-    return CardPolicy, shape | {"wiring": wiring} | widths | FUSED_ADAM
+    return CardPolicy, shape | {"wiring": wiring} | widths | OPTIMIZERS[settings.optimizer]
 
 
 def _values_times(factor: float, weights: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -117,15 +123,25 @@ class Learner:
             device=network_device,
         )
         #: The warm start's own, so that PPO's begins without its momentum.
-        self.warm_optimizer = torch.optim.Adam(self.model.policy.parameters(), fused=True)
+        self.warm_optimizer = self._optimizer_of(self.model.policy)
         self.value_module: torch_form.ValueModule | None = None
         if settings.lookahead:
             self._add_value_network(self.model.device)
 
+    def _optimizer_of(self, module: nn.Module) -> Optimizer:
+        if self.settings.optimizer == "soap":
+            return Soap(module.parameters())
+        return torch.optim.Adam(module.parameters(), fused=True)
+
     def _add_value_network(self, device: torch.device) -> None:
         shape = value_wiring(self.setup), self.setup.layout.size, self.settings.value_hidden
         self.value_module = torch_form.ValueModule(*shape).to(device)
-        self.value_optimizer = torch.optim.Adam(self.value_module.parameters(), fused=True)
+        #: From observations to its logits, in a way that can be learned from.
+        self.value_logits: Callable[[Tensor], Tensor] = self.value_module
+        if device.type == "cpu":
+            compiled = CompiledModule(self.value_module, self.settings.cores)
+            self.value_logits = lambda observations: compiled(observations)[:, 0]
+        self.value_optimizer = self._optimizer_of(self.value_module)
 
     def with_value_network(self) -> Self:
         """A twin with a new value network on the CPU, which this one's state knows nothing of."""
@@ -230,6 +246,10 @@ class Learner:
         self.model.num_timesteps = steps
 
 
+def _shapes(tensors: Mapping[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: each.shape for name, each in tensors.items()}
+
+
 def _load_moments(optimizer: Optimizer, stored: Mapping[str, Tensor]) -> None:
     saved = optimizer.state_dict()
     for key, tensor in stored.items():
@@ -237,9 +257,13 @@ def _load_moments(optimizer: Optimizer, stored: Mapping[str, Tensor]) -> None:
         saved["state"].setdefault(int(index), {})[moment] = tensor
     for number, moments in saved["state"].items():
         # Fused Adam would write past the end of moments of another shape.
-        shape = optimizer.param_groups[0]["params"][number].shape
-        shapes = {name: tensor.shape for name, tensor in moments.items()}
-        is_fused = optimizer.defaults.get("fused")
-        if is_fused and shapes != {"step": (), "exp_avg": shape, "exp_avg_sq": shape}:
+        weight = optimizer.param_groups[0]["params"][number]
+        if isinstance(optimizer, Soap):
+            blank = blank_state(weight)
+        elif optimizer.defaults.get("fused"):
+            blank = {"step": torch.zeros(()), "exp_avg": weight, "exp_avg_sq": weight}
+        else:
+            continue
+        if _shapes(moments) != _shapes(blank):
             raise ValueError("the moments do not fit the weights")
     optimizer.load_state_dict(saved)

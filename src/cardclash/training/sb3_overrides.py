@@ -6,7 +6,7 @@ when either library changes what they rely on. A `model.zip` names this module, 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from sb3_contrib import MaskablePPO
@@ -23,12 +23,13 @@ from ..agents.networks.torch_form import CardModule
 from ..envs.adapters.sb3 import SB3VecEnv
 from ..envs.contract.wiring import Wiring
 from ..envs.engine.setup import Setup
+from .compiled_module import CompiledModule
 from .cores import in_shards
 from .masked import log_chances_and_entropy
 from .rollout.buffer import Rollout
 
 #: The samples in a shard of a gradient step, such that its layers' outputs stay in the cache.
-CARD_SHARD, MLP_SHARD = 512, 1024
+SHARD = 1024
 
 
 class _Buffer:
@@ -73,11 +74,15 @@ class LeanPPO(MaskablePPO):
         self.n_envs, self._cores, self.has_own_policy = games, cores, has_own_policy
         self._setup_model()
         self._shuffler = torch.Generator().manual_seed(settings["seed"])
+        self._compiled: CompiledModule | None = None
+        if policy is CardPolicy and self.device.type == "cpu" and not has_own_policy:
+            self._compiled = CompiledModule(cast(CardPolicy, self.policy).cards, cores)
         # On the object alone, so that `model.zip` names a policy class that anyone has.
         self.policy.evaluate_actions = self.evaluate  # type: ignore[assignment,method-assign]
 
     def _excluded_save_params(self) -> list[str]:
-        return [*super()._excluded_save_params(), "_cores", "_shuffler", "has_own_policy"]
+        ours = ("_compiled", "_cores", "_shuffler", "has_own_policy")
+        return [*super()._excluded_save_params(), *ours]
 
     def blank_policy(self) -> Any:
         """Another policy of the same shape, on the CPU."""
@@ -85,11 +90,13 @@ class LeanPPO(MaskablePPO):
         return self.policy_class(*spaces, ConstantSchedule(0), **self.policy_kwargs)
 
     def assess(self, observations: Tensor, legal: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits and the values. Several threads may ask at once."""
+        """The logits and the values."""
         policy = self.policy
         if self.has_own_policy:
             return own.assess(policy, observations, legal)
-        if isinstance(policy, CardPolicy):
+        if self._compiled:
+            logits, values = self._compiled(observations, legal).split([legal.shape[1], 1], dim=1)
+        elif isinstance(policy, CardPolicy):
             logits, values = policy.cards(observations, legal)
         else:
             for_actor, for_critic = policy.mlp_extractor(observations)
@@ -115,11 +122,11 @@ class LeanPPO(MaskablePPO):
         self, function: Callable[..., Sequence[Tensor]], inputs: Sequence[Tensor]
     ) -> Sequence[Tensor]:
         """A function of the policy's weights and of these rows, with the work shared out."""
-        if self.has_own_policy:  # It may keep state, or use a batch's statistics.
+        # A user's policy may keep state, or use a batch's statistics. A compiled one shares out.
+        if self.has_own_policy or self._compiled:
             return function(*inputs)
-        largest = CARD_SHARD if isinstance(self.policy, CardPolicy) else MLP_SHARD
         weights = self.policy.optimizer.param_groups[0]["params"]
-        return in_shards(function, inputs, weights, largest, self._cores)
+        return in_shards(function, inputs, weights, SHARD, self._cores)
 
     def set_rates(self, learning_rate: float, entropy: float, total_steps: int) -> None:
         """Those of the coming update, wherever `train` and callbacks look for them."""

@@ -54,6 +54,9 @@ class Settings(BaseModel):
     rollout: int = _setting(8, 1, 4096, "Steps for each game between updates")
     batch_size: int = _setting(1024, 2, 2**24, "Samples in a gradient step")
     epochs: int = _setting(2, 1, 100, "Passes over each rollout")
+    optimizer: Literal["adam", "soap"] = Field(
+        default="adam", description="SOAP's steps take longer, and a card network needs far fewer"
+    )
     learning_rate: float = _setting(2e-3, 0, 1, "As PPO starts; it falls linearly")
     final_learning_rate: float = _setting(2e-5, 0, 1, "At the last step")
     entropy: float = _setting(0.03, 0, 10, "Entropy coefficient at the start; it falls linearly")
@@ -79,6 +82,7 @@ class Settings(BaseModel):
         description="Layer widths of the value network",
     )
     value_learning_rate: float = _setting(3e-3, 0, 1, "Its rate at the start; it falls linearly")
+    value_batch_size: int = _setting(512, 2, 2**24, "Positions in one of its gradient steps")
     value_lambda: float = _setting(0.85, 0, 1, "Bias against variance in its targets")
     random_moves: float = _setting(0.02, 0, 1, "Moves played at random, to widen what it sees")
     random_picks: float = _setting(0.3, 0, 1, "The same in a draft")

@@ -36,22 +36,29 @@ def fit(
     optimizer: torch.optim.Optimizer,
     learning_rate: float,
     losses_of: Callable[..., Tensor],
-    columns: Sequence[Tensor],
-    minibatches: Iterable[Tensor],
+    minibatches: Iterable[Sequence[Tensor]],
 ) -> None:
-    """A gradient step for each minibatch, on the mean of the losses of those rows of `columns`."""
+    """A gradient step for each minibatch, on the mean of the losses of its rows."""
     group = optimizer.param_groups[0]
     group["lr"], device = learning_rate, group["params"][0].device
-    columns = [column.to(device) for column in columns]
-    for rows in minibatches:
-        losses = losses_of(*(column.index_select(0, rows.to(device)) for column in columns))
+    for columns in minibatches:
+        losses = losses_of(*(column.to(device) for column in columns))
         optimizer.zero_grad()
         torch.autograd.backward(losses.mean())
         optimizer.step()
 
 
-def _shuffled(count: int, rng: np.random.Generator) -> Sequence[Tensor]:
-    return torch.from_numpy(rng.permutation(count)).tensor_split(-(-count // BATCH_SIZE))
+def _dealt(columns: Sequence[Tensor], hands: Iterable[Tensor]) -> Iterator[list[Tensor]]:
+    """A minibatch for each of these lists of rows."""
+    return ([each.index_select(0, rows.to(each.device)) for each in columns] for rows in hands)
+
+
+def _joined(*parts: Sequence[Tensor]) -> list[Tensor]:
+    return [torch.cat(column) for column in zip(*parts, strict=True)]
+
+
+def _shuffled(count: int, minibatches: int, rng: np.random.Generator) -> Sequence[Tensor]:
+    return torch.from_numpy(rng.permutation(count)).tensor_split(minibatches)
 
 
 def _with_critic(
@@ -106,7 +113,7 @@ def imitate(learner: Learner, agent: Agent, begun: int, seed: int) -> Iterator[i
         columns = rollout.observations, rollout.masks, rollout.labels[:, 1:], returns
         loss = partial(_regret_loss, done=share) if action_values else _negative_log_likelihood
         rate = LEARNING_RATE * (1 - share)
-        fit(learner.warm_optimizer, rate, _with_critic(learner, loss), columns, minibatches)
+        fit(learner.warm_optimizer, rate, _with_critic(learner, loss), _dealt(columns, minibatches))
         yield (done + 1) * count
 
 
@@ -148,7 +155,8 @@ def distil(learner: Learner, rollout: Rollout, rng: np.random.Generator) -> None
     # Scaled like PPO's loss, which carries on with this optimiser.
     losses_of = _with_critic(learner, cross_entropy, TEMPERATURE / USUAL_GAIN)
     columns = rollout.observations, rollout.masks, rollout.advantages, rollout.returns
-    fit(optimizer, learner.model.lr_schedule(1), losses_of, columns, _shuffled(len(rollout), rng))
+    rows = _shuffled(len(rollout), -(-len(rollout) // BATCH_SIZE), rng)
+    fit(optimizer, learner.model.lr_schedule(1), losses_of, _dealt(columns, rows))
 
 
 def fit_values(
@@ -158,18 +166,17 @@ def fit_values(
 
     Returns the root of the mean squared error, as a share of the range of payoffs.
     """
-    by_group = zip(*(each.positions for each in games.lookaheads), strict=True)
-    seen, targets = (torch.from_numpy(np.concatenate(each)) for each in by_group)
+    groups = [tuple(map(torch.from_numpy, each.positions)) for each in games.lookaheads]
+    count = -(-sum(len(seen) for seen, _ in groups) // learner.settings.value_batch_size)
+    by_group = (_dealt(group, _shuffled(len(group[0]), count, rng)) for group in groups)
     (worst, best), misses = learner.setup.payoff_range, []
 
-    def losses_of(observations: Tensor, shares: Tensor) -> Tensor:
-        assert learner.value_module
-        logits = learner.value_module(observations)
+    def losses_of(observations: Tensor, targets: Tensor) -> Tensor:
+        logits, shares = learner.value_logits(observations), (targets - worst) / (best - worst)
         misses.append(logits.detach().sigmoid() - shares)
         # Its gradient stays right for a target beyond the range.
         return binary_cross_entropy_with_logits(logits, shares, reduction="none")
 
     rate = learner.settings.value_learning_rate * (1 - done + done * FINAL_VALUE_RATE)
-    columns = seen, (targets - worst) / (best - worst)
-    fit(learner.value_optimizer, rate, losses_of, columns, _shuffled(len(seen), rng))
+    fit(learner.value_optimizer, rate, losses_of, map(_joined, *by_group))
     return float(torch.cat(misses).square().mean().sqrt())

@@ -21,7 +21,7 @@ from ...envs.engine.actions import sample_legal
 from ...envs.engine.games import Games, Numbers
 from ...envs.engine.seeds import derived_seed
 from ...envs.engine.setup import Setup
-from ..masked import log_softmax, sample
+from ..masked import log_softmax
 from ..settings import Settings
 
 LOOKING_AHEAD = 2
@@ -59,7 +59,6 @@ class _Seen(NamedTuple):
     steps: Numbers
     rows: Numbers
     seats: Numbers
-    observations: Floats
     values: Values
 
 
@@ -84,6 +83,9 @@ class LookaheadAdvantages:
         self._steps: list[_Ply] = []
         self._forgotten = self._handed_out = 0
         self._seen: list[_Seen] = []
+        #: Theirs are the rows in `_waiting`. Memory that is used again is much quicker to fill.
+        self._observations = np.empty((0, setup.layout.size), np.float32)
+        self._waiting = slice(0, 0)
 
     @property
     def _now(self) -> int:
@@ -154,10 +156,10 @@ class LookaheadAdvantages:
         rng: torch.Generator,
     ) -> _Ratings:
         """Draw more actions from the policy beside the one that it plays, and rate them all."""
-        draws = [(decisions["actions"], decisions["log_chances"])]
-        others = range(self._settings.lookahead - 1)
-        draws += [sample(logits, decisions["masks"], rng) for _ in others]
-        actions, log_chances = (torch.stack(each, dim=1) for each in zip(*draws, strict=True))
+        chances = logits.masked_fill(~decisions["masks"], -torch.inf).softmax(dim=1)
+        actions = torch.multinomial(chances, self._settings.lookahead, True, generator=rng)
+        actions[:, 0] = decisions["actions"]
+        log_chances = chances.gather(1, actions).log()
         drawn, wanted = actions.cpu().numpy(), np.zeros(logits.shape, np.bool_)
         np.put_along_axis(wanted, drawn, True, axis=1)
         rated = self._lookahead.rate(games, rows, wanted, games.player[rows])
@@ -209,11 +211,23 @@ class LookaheadAdvantages:
         """Value these games for every seat that is playing, and keep what it sees."""
         places, seats = map(np.ascontiguousarray, np.nonzero(self._playing[rows]))
         rows = rows[places]
-        observations = games.observe(rows, seats)[0]
+        observations = self._room_for(len(rows))
+        games.look(rows, seats, observations, games.buffers(len(rows))[1])
         values = self._lookahead.network.payoffs(observations, *self._setup.payoff_range)
         self._values[rows, seats] = values
         steps = np.full_like(rows, self._now)
-        self._seen.append(_Seen(steps, rows, seats, observations, self._values[rows, seats]))
+        self._seen.append(_Seen(steps, rows, seats, self._values[rows, seats]))
+
+    def _room_for(self, count: int) -> Floats:
+        """It writes over the `positions` that were handed over."""
+        waiting = self._observations[self._waiting]
+        kept, needed = len(waiting), len(waiting) + count
+        if is_full := needed > len(self._observations):
+            self._observations = np.empty((2 * needed, waiting.shape[1]), np.float32)
+        if is_full or self._waiting.start:
+            self._observations[:kept] = waiting
+        self._waiting = slice(0, needed)
+        return self._observations[kept:needed]
 
     def estimate(self, decisions: dict[str, Tensor]) -> dict[str, Tensor]:
         """End a rollout. Returns the decisions' full advantages and their returns."""
@@ -239,8 +253,10 @@ class LookaheadAdvantages:
         if done:
             seen = _Seen(*map(np.concatenate, zip(*done, strict=True)))
             errors = errors_from[seen.steps - self._forgotten, seen.rows, seen.seats]
+            targets = (seen.values + errors).astype(np.float32)
             #: Every seat's observations in the last rollout, and the values that they should have.
-            self.positions = seen.observations, (seen.values + errors).astype(np.float32)
+            self.positions = self._observations[: len(targets)], targets
+            self._waiting = slice(len(targets), self._waiting.stop)
             del self._steps[: self._handed_out - self._forgotten]
             self._forgotten = self._handed_out
             self._handed_out += len(self._steps)

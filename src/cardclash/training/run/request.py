@@ -21,7 +21,15 @@ from ..settings import Settings, overridden, settings_for
 from .folder import RUN_FILE, Run, check_unused, without_modifier
 
 #: The saved weights and optimiser fit only these as they were.
-FIXED_SETTINGS = ("network", "hidden", "card_width", "pair_width", "activation", "value_hidden")
+FIXED_SETTINGS = (
+    "network",
+    "hidden",
+    "card_width",
+    "pair_width",
+    "activation",
+    "value_hidden",
+    "optimizer",
+)
 
 
 @dataclass(frozen=True)
