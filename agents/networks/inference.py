@@ -276,7 +276,8 @@ class ValueNetwork(CardReader):
     @property
     def settings(self) -> dict[str, Any]:
         """The training settings that give this shape."""
-        return {"value_hidden": self.hidden}
+        width = {"value_width": len(self.tensors["readers.0.bias"])} if self.piles else {}
+        return {"value_hidden": self.hidden} | width
 
     def payoffs(self, observations: Floats, worst: float, best: float) -> Floats:
         """What the seats that see these observations can expect, in a game with that range."""

@@ -21,7 +21,6 @@ ACTOR, CRITIC = ("policy_net", "action_net"), ("value_net", "value_net")
 PREFIX = "cards."
 #: Keeps the first policy close to uniform, and the first values close to each other.
 LAST_LAYER_GAIN = 0.05
-CARD_WIDTH = 32
 #: From the sums of two sides' piles to their difference and a little of their total. The lead is
 #: what decides a game, and a network that is handed it learns much sooner.
 COMPARISON = torch.tensor([[1.0, -1.0], [0.25, 0.25]])
@@ -147,12 +146,12 @@ def _look_up(padded: Tensor, positions: Tensor, game: Tensor, action: Tensor) ->
 class ValueModule(ReaderModule):
     """Calling it gives the logit for each observation."""
 
-    def __init__(self, wiring: Wiring, inputs: int, hidden: list[int]) -> None:
-        super().__init__(wiring, inputs, hidden, CARD_WIDTH)
+    def __init__(self, wiring: Wiring, inputs: int, hidden: list[int], width: int) -> None:
+        super().__init__(wiring, inputs, hidden, width)
         self.value = nn.Linear(self.outputs, 1)
         self.initialise()
         self._compared = [False, *(len(piles) == 2 for piles in wiring.piles)]
-        self._widths = [len(wiring.context), *(CARD_WIDTH * len(piles) for piles in wiring.piles)]
+        self._widths = [len(wiring.context), *(width * len(piles) for piles in wiring.piles)]
 
     def forward(self, observations: Tensor) -> Tensor:
         parts = self.pool(nn.functional.pad(observations, (0, 1)))
@@ -184,7 +183,25 @@ class ValueModule(ReaderModule):
         return ValueNetwork(_arrays(self.as_planned()))
 
     def adopt(self, network: ValueNetwork) -> None:
-        self.load_state_dict(self._remixed(_tensors(network.tensors), COMPARISON.T.inverse()))
+        weights = _widened(_tensors(network.tensors), self.state_dict())
+        self.load_state_dict(self._remixed(weights, COMPARISON.T.inverse()))
+
+
+def _widened(given: StateDict, fresh: StateDict, prefix: str = "") -> dict[str, Tensor]:
+    """The `given` network in the shape of the `fresh` one, whose further units nothing reads yet."""
+    widened = dict(given)
+    for name, narrow in given.items():
+        if narrow.shape == fresh[name].shape:
+            continue
+        widened[name] = wide = fresh[name].cpu().clone()
+        wide[: len(narrow)] = 0
+        columns = torch.arange(narrow.shape[-1])
+        if name == prefix + FIRST_LAYER and len(columns) < wide.shape[1]:
+            context = len(given[f"{prefix}context"])
+            read, more = (len(each[f"{prefix}readers.0.bias"]) for each in (given, fresh))
+            columns[context:] += (columns[context:] - context) // read * (more - read)
+        wide[(slice(len(narrow)), columns) if narrow.ndim == 2 else columns] = narrow
+    return widened
 
 
 def _arrays(weights: StateDict) -> dict[str, Floats]:
@@ -218,7 +235,7 @@ def to_numpy(weights: StateDict, activation: str) -> MLP | CardNetwork:
 def from_numpy(network: MLP | CardNetwork, weights: StateDict) -> StateDict:
     """A policy's state dict with `network` in it. Its critic stays if an MLP has none that fits."""
     if isinstance(network, CardNetwork):
-        return _tensors(network.tensors, PREFIX)
+        return _widened(_tensors(network.tensors, PREFIX), weights, PREFIX)
     given = dict(zip(_layer_names(weights, ACTOR), network.layers, strict=True))
     if network.critic and network.critic.sizes[:-1] == network.sizes[:-1]:
         given |= zip(_layer_names(weights, CRITIC), network.critic.layers, strict=True)

@@ -90,5 +90,6 @@ PODMOBS_OPEN = replace(
     observation=extended.observation_of,
     observe=extended.observe,
     position=OpenPosition,
+    training=training.OPEN_SETTINGS,
     write_cards=partial(write_cards, OpenOptions),
 )

@@ -27,3 +27,27 @@ SETTINGS = {
     "latest_share": 0.65,
     "baseline_share": 0.15,
 }
+
+#: The recipe of `champion-v2`. It widens `champion-v1`, which knows only the shipped cards.
+OPEN_SETTINGS = SETTINGS | {
+    "steps": 30_000_000,
+    "save_every": 1_500_000,
+    "score_games": 500,
+    "init": "champion-v1",
+    "hidden": [192, 128],
+    "value_width": 64,
+    "value_hidden": [128, 64],
+    "num_envs": 900,
+    "batch_size": 2400,
+    "value_batch_size": 1536,
+    "optimizer": "soap",
+    "learning_rate": 0.0016,
+    "value_learning_rate": 0.0025,
+    "gae_lambda": 0.85,
+    "value_lambda": 0.85,
+    "decided_lead": 0.92,
+    "varied_share": 0.7,
+    "house_rules_share": 0.15,
+    "latest_share": 0.6,
+    "baseline_share": 0.25,
+}

@@ -135,7 +135,7 @@ class Learner:
 
     def _add_value_network(self, device: torch.device) -> None:
         shape = value_wiring(self.setup), self.setup.layout.size, self.settings.value_hidden
-        self.value_module = torch_form.ValueModule(*shape).to(device)
+        self.value_module = torch_form.ValueModule(*shape, self.settings.value_width).to(device)
         #: From observations to its logits, in a way that can be learned from.
         self.value_logits: Callable[[Tensor], Tensor] = self.value_module
         if device.type == "cpu":
@@ -197,7 +197,7 @@ class Learner:
         return self.value_module.to_numpy() if self.value_module else None
 
     def adopt(self, network: Network, value_network: ValueNetwork | None = None) -> None:
-        """Take the weights of these networks, which must have the shapes of its own."""
+        """Take the weights of these networks, which its own may be wider than."""
         weights = _values_times(1 / self.setup.largest_stake, self._as_weights(network))
         self.model.policy.load_state_dict(weights)
         if value_network and self.value_module:

@@ -81,12 +81,19 @@ class Settings(BaseModel):
         max_length=8,
         description="Layer widths of the value network",
     )
+    value_width: int = _setting(32, 2, 1024, "Width of its layers that read a card")
     value_learning_rate: float = _setting(3e-3, 0, 1, "Its rate at the start; it falls linearly")
     value_batch_size: int = _setting(512, 2, 2**24, "Positions in one of its gradient steps")
     value_lambda: float = _setting(0.85, 0, 1, "Bias against variance in its targets")
     random_moves: float = _setting(0.02, 0, 1, "Moves played at random, to widen what it sees")
     random_picks: float = _setting(0.3, 0, 1, "The same in a draft")
+    decided_lead: float = _setting(
+        1, 0, 1, "Its lead, from 0 to 1, beyond which a game is soon given up for a new one"
+    )
 
+    init: str = Field(
+        default="", description="The network that a run starts from, unless `--init` names one"
+    )
     teacher: str = Field(default="heuristic", description="The agent that a warm start imitates")
     imitation_steps: int = _setting(0, 0, 10**12, "Decisions of that warm start, before PPO")
     play_outs: int = _setting(0, 0, 1000, "Heuristic games from each of them, to teach the critic")
@@ -97,6 +104,9 @@ class Settings(BaseModel):
     )
     rivals: int = _setting(2, 1, 64, "Checkpoints of the pool that are in play at a time")
     varied_share: float = _setting(0, 0, 1, "Games that each play a generated card set")
+    house_rules_share: float = _setting(
+        0, 0, 1, "Games under random house rules, which are taken from those first"
+    )
 
     @property
     def cores(self) -> int:

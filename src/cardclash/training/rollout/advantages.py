@@ -32,6 +32,8 @@ USUAL_GAIN = 0.05
 TEMPERATURE = 0.01
 #: The chance that it rates a move which the policy has given up.
 LONG_SHOTS = 0.1
+#: The chance at each move that a decided game is given up. Some go on, to keep the values true.
+GIVING_UP = 0.1
 Flags = NDArray[np.bool_]
 
 
@@ -60,6 +62,8 @@ class _Seen(NamedTuple):
     rows: Numbers
     seats: Numbers
     values: Values
+    #: Whether it is a game's first. If any other is followed by a first step, it was given up.
+    first: Flags
 
 
 class LookaheadAdvantages:
@@ -100,7 +104,7 @@ class LookaheadAdvantages:
         new = rows.cpu().numpy()
         self._first[new] = self._ended[new] = self._playing[new] = True
         self._expected[new] = np.nan
-        self._value(games, new)
+        self._value(games, new, first=True)
 
     def rate(
         self,
@@ -207,7 +211,16 @@ class LookaheadAdvantages:
         self._expected[rows] = np.nan
         self._first, self._ended = np.zeros_like(ended), ended.copy()
 
-    def _value(self, games: Games, rows: Numbers) -> None:
+    def given_up(self, learning: Tensor) -> tuple[Numbers, Values]:
+        """Some games in which no move can matter any more to these seats, and their values."""
+        worst, best = self._setup.payoff_range
+        leads = abs(2 * self._values - worst - best) / (best - worst)
+        is_open = (leads <= self._settings.decided_lead) & self._playing & learning.cpu().numpy()
+        rows = np.flatnonzero(self._ended & ~self._first & ~is_open.any(axis=1))
+        rows = rows[self._rng.random(len(rows)) < GIVING_UP * (self._settings.decided_lead < 1)]
+        return rows, self._values[rows]
+
+    def _value(self, games: Games, rows: Numbers, first: bool = False) -> None:
         """Value these games for every seat that is playing, and keep what it sees."""
         places, seats = map(np.ascontiguousarray, np.nonzero(self._playing[rows]))
         rows = rows[places]
@@ -216,7 +229,9 @@ class LookaheadAdvantages:
         values = self._lookahead.network.payoffs(observations, *self._setup.payoff_range)
         self._values[rows, seats] = values
         steps = np.full_like(rows, self._now)
-        self._seen.append(_Seen(steps, rows, seats, self._values[rows, seats]))
+        self._seen.append(
+            _Seen(steps, rows, seats, self._values[rows, seats], np.full(len(rows), first))
+        )
 
     def _room_for(self, count: int) -> Floats:
         """It writes over the `positions` that were handed over."""
@@ -243,16 +258,17 @@ class LookaheadAdvantages:
             future = _sums(steps, settings.gae_lambda)[1][where] * known * settings.lookahead
             advantages[:, 0] += like(future / self._gain) * decisions["followed"]
         returns = decisions["returns"] + like(errors_after[where] * known)
-        self._hand_over(errors_from)
+        self._hand_over(errors_from, steps.first)
         return {"advantages": advantages, "returns": returns / self._setup.largest_stake}
 
-    def _hand_over(self, errors_from: Values) -> None:
+    def _hand_over(self, errors_from: Values, first: Flags) -> None:
         """Those positions that no action has followed yet wait for the next rollout."""
         done = [each for each in self._seen if (each.steps < self._now).any()]
         self._seen = [each for each in self._seen if (each.steps == self._now).any()]
         if done:
             seen = _Seen(*map(np.concatenate, zip(*done, strict=True)))
-            errors = errors_from[seen.steps - self._forgotten, seen.rows, seen.seats]
+            where = seen.steps - self._forgotten, seen.rows
+            errors = errors_from[*where, seen.seats] * (first[where] == seen.first)
             targets = (seen.values + errors).astype(np.float32)
             #: Every seat's observations in the last rollout, and the values that they should have.
             self.positions = self._observations[: len(targets)], targets

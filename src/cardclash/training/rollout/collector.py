@@ -269,6 +269,8 @@ class Collector:
         self.moves += 1
         if games.out.any():
             self._settle()
+        if self.lookahead:
+            self._give_up(*self.lookahead.given_up(self._learning))
 
     def _decide(self, rows: Tensor) -> Tensor:
         """The policy's moves. Each opens a decision, and closes that seat's last one."""
@@ -372,6 +374,20 @@ class Collector:
             raise CardclashError("the games end before the learner has a choice: raise max_steps")
         self._endings.append((self._met[done], games.rewards[done, self.group.learner_seats[done]]))
         self._begin(done)
+
+    def _give_up(self, given_up: Any, values: Any) -> None:
+        """Replace these games. Their values by seat stand for their payoffs."""
+        if len(given_up):
+            rows, payoffs = (
+                self._rows.new_tensor(given_up),
+                self.group.games.rewards.new_tensor(values),
+            )
+            waiting = self._open[rows]
+            self._buffer.close(waiting[waiting != NOTHING], truncated=True)
+            self._open[rows] = NOTHING
+            own = payoffs.gather(1, self.group.learner_seats[rows, None])[:, 0]
+            self._endings.append((self._met[rows], own))
+            self._begin(rows)
 
     def _cut_short(self, which: Tensor) -> None:
         """The critic's value stands for the whole payoff, so what the cut paid is not added."""

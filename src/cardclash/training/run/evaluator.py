@@ -11,6 +11,7 @@ from ...arena.tally import Tally
 from ...arena.tournament import play_pair
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError, note
+from ..rollout.variety import with_generated_cards
 from .folder import Run, Save
 
 SLOW_GAMES = 200
@@ -23,6 +24,11 @@ class Evaluator:
 
     def __init__(self, setup: Setup, run: Run, baselines: Mapping[str, Agent], seed: int) -> None:
         self.setup, self.baselines, self.seed = setup, baselines, seed
+        #: Where the finalists play: a run that learns on generated cards is judged on those too.
+        self._grounds = [
+            setup,
+            *([with_generated_cards(setup)] if run.settings["varied_share"] else []),
+        ]
         self.games = run.settings["score_games"]
         # Against fixed opponents the aim is to beat them, however exploitable that makes one.
         self._self_play = not run.opponents
@@ -41,11 +47,11 @@ class Evaluator:
                 save.exploitability = None
             return None
 
-    def _tallies(self, agent: Agent, games: int, seed: int) -> dict[str, Tally]:
+    def _tallies(self, setup: Setup, agent: Agent, games: int, seed: int) -> dict[str, Tally]:
         tallies = {}
         for name, baseline in self.baselines.items():
             count = min(games, SLOW_GAMES) if baseline.slow else games
-            tally = play_pair(self.setup, agent, baseline, count, seed)
+            tally = play_pair(setup, agent, baseline, count, seed)
             if failed := tally.first_forfeits[1]:
                 raise CardclashError(f"the opponent {name} failed: {failed.error}")
             tallies[name] = tally
@@ -53,7 +59,7 @@ class Evaluator:
 
     def assess(self, agent: Agent, steps: int, deals: int = SAVE_DEALS) -> Save:
         """On deals that training never sees, the same at every save."""
-        tallies = self._tallies(agent, self.games, self.seed + deals)
+        tallies = self._tallies(self.setup, agent, self.games, self.seed + deals)
         paid = {name: each for name, each in tallies.items() if each.stakes.amounts}
         return Save(
             steps=steps,
@@ -79,14 +85,14 @@ class Evaluator:
         finalists = leaders if pool[-1] in leaders else [*leaders, pool[-1]]
         agents = [agent_in(save.file) for save in finalists]
         games, seed = PLAY_OFF_FACTOR * self.games, self.seed + PLAY_OFF_DEALS
-        figures = [
-            [_figure(tally) for tally in self._tallies(agent, games, seed).values()]
-            for agent in agents
-        ]
-        # What punishes weak baselines hardest is often not the strongest, so they meet too.
-        for own, other in permutations(range(len(agents)), 2) if self._self_play else ():
-            tally = play_pair(self.setup, agents[own], agents[other], games, seed)
-            figures[own].append(_figure(tally))
+        figures: list[list[float]] = [[] for _ in agents]
+        for setup in self._grounds:
+            for own, agent in enumerate(agents):
+                figures[own] += map(_figure, self._tallies(setup, agent, games, seed).values())
+            # What punishes weak baselines hardest is often not the strongest, so they meet too.
+            for own, other in permutations(range(len(agents)), 2) if self._self_play else ():
+                tally = play_pair(setup, agents[own], agents[other], games, seed)
+                figures[own].append(_figure(tally))
         place = int(np.mean(figures, axis=1).argmax())
         # The scores that got it here flatter it, so it keeps those from deals that chose nothing.
         winner, fair = finalists[place], self.assess(agents[place], 0, WINNER_DEALS)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ...agents import Agent, load_agent
 from ...agents.checkpoint import Checkpoint, sha256_of
 from ...agents.league import usual_baselines
@@ -28,6 +30,7 @@ FIXED_SETTINGS = (
     "pair_width",
     "activation",
     "value_hidden",
+    "value_width",
     "optimizer",
 )
 
@@ -126,8 +129,7 @@ class Request:
     def _new(self) -> tuple[Setup, Run]:
         check_unused(self.folder)
         game, setup = self.game, set_up(self.game, **self.options)
-        overrides, origin = (self.overrides, None) if self.init is None else self._from_init(setup)
-        settings = settings_for(game, overrides)
+        settings, origin = self._start(setup)
         wiring = game.wiring(setup.layout.positions()) if game.wiring else None
         if settings.pair_width and not (wiring and wiring.pairs is not None):
             raise CardclashError(f"{game.name} wires no pairs of cards, so pair_width must be 0")
@@ -142,26 +144,43 @@ class Request:
             own_code=self.own.names(),
         )
 
-    def _from_init(self, setup: Setup) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The settings with its networks' shapes, and what the run records of its origin."""
+    def _start(self, setup: Setup) -> tuple[Settings, dict[str, Any] | None]:
+        """The settings, and what the run records of the networks that it starts from."""
+        if self.init is not None or self.overrides.get("init"):
+            return self._from_init(setup, str(self.init or self.overrides["init"]), {})
+        settings = settings_for(self.game, self.overrides)
+        if settings.init:
+            try:
+                return self._from_init(setup, settings.init, self.game.training)
+            except CardclashError:
+                note(f"{settings.init} does not fit these settings, so the run starts from nothing")
+        return settings.model_copy(update={"init": ""}), None
+
+    def _from_init(
+        self, setup: Setup, spec: str, recipe: Mapping[str, Any]
+    ) -> tuple[Settings, dict[str, Any]]:
+        """The run takes its networks' shapes, unless the `recipe` or the caller widens them."""
         if self.own.has_policy:
             raise CardclashError("init gives the network its shape, so it cannot go with a policy")
-        spec = str(self.init)
         network, value_network = read_networks(path := initial_weights(spec, setup), setup)
         shape = network.settings | (value_network.settings if value_network else {})
-        asked = settings_for(self.game, shape | self.overrides)
-        if any(getattr(asked, name) != value for name, value in shape.items()):
-            raise CardclashError(f"--init fixes the network's shape: {shape}")
+        taken = {name: recipe.get(name, value) for name, value in shape.items()}
+        taken |= {"value_share": 0} if value_network else {}
+        asked = settings_for(self.game, taken | self.overrides | {"init": spec})
+        widens = ["value_hidden", "value_width", *["hidden"] * (shape["network"] == "cards")]
+        for name, value in shape.items():
+            wanted = getattr(asked, name)
+            if wanted != value and not (name in widens and _is_wider(wanted, value)):
+                raise CardclashError(f"--init fixes the network's shape: {shape}")
         if value_network and not (
             asked.lookahead or asked.value_after or "value_after" in self.overrides
         ):
             note(f"the run drops the value network of {spec}; --set lookahead=8 would train it on")
-        overrides = ({"value_share": 0} if value_network else {}) | self.overrides | shape
         origin: dict[str, Any] = {"spec": spec, "sha256": sha256_of(path), "training": None}
         if not is_sb3_zip(path):
             checkpoint = Checkpoint.read(path)
             origin |= {"training": checkpoint.training, "options": checkpoint.options}
-        return overrides, origin
+        return asked, origin
 
     def _resumed(self) -> tuple[Setup, Run]:
         run = Run.read(self.folder)
@@ -183,6 +202,10 @@ class Request:
             _require_same("lookahead", settings["lookahead"], run.settings["lookahead"])
         run.settings = settings
         return setup, run
+
+
+def _is_wider(wanted: int | list[int], had: int | list[int]) -> bool:
+    return np.shape(wanted) == np.shape(had) and bool(np.greater_equal(wanted, had).all())
 
 
 def initial_weights(spec: str, setup: Setup) -> Path:
