@@ -59,7 +59,11 @@ MEASUREMENTS = {
     "Tournament, `combat`, games/s": (partial(tournament, "combat", 40_000), 3),
     "Tournament, `podmobs`, games/s": (partial(tournament, "podmobs", 1000), 2),
     "Training, `combat`, steps/s": (partial(steps_per_second, "combat", 1.0), 1),
-    "Training, `podmobs`, steps/s": (partial(steps_per_second, "podmobs", 2.0), 1),
+    "Training, `podmobs`, first stage, steps/s": (partial(steps_per_second, "podmobs", 2.0), 1),
+    "Training, `podmobs`, PPO, steps/s": (
+        partial(steps_per_second, "podmobs", 2.0, init="champion-v1"),
+        1,
+    ),
 }
 
 

@@ -5,6 +5,7 @@ with the champion's sharpness, and writes a dial whose steps are even.
 """
 
 import argparse
+import tomllib
 from itertools import pairwise
 
 import numpy as np
@@ -58,9 +59,11 @@ def tune(game: str, games: int) -> None:
     # The networks for more players were trained on from this one, and share its dial.
     files = sorted(path.parent.glob(f"{path.stem}*"))
     dials = {sha256_of(each): dial.round(4).tolist() for each in files}
+    if (file := path.with_name(DIAL_FILE)).is_file():  # Older versions keep their dials.
+        dials = tomllib.loads(file.read_text(encoding="utf-8"))["sharpness"] | dials
     stored = {"format_version": DIAL_FORMAT, "sharpness": dials}
     heading = "# From benchmarks/skill.py: at skill 0, 10 and so on, by the champion's SHA-256.\n"
-    path.with_name(DIAL_FILE).write_text(heading + tomli_w.dumps(stored), encoding="utf-8")
+    file.write_text(heading + tomli_w.dumps(stored), encoding="utf-8")
 
 
 def score(game: str, agents: list, games: int) -> str:

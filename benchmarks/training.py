@@ -17,7 +17,9 @@ import cardclash
 UNTIMED_UPDATES = 2
 
 
-def steps_per_second(game: str, seconds: float, device: str = "cpu", **settings) -> float:
+def steps_per_second(
+    game: str, seconds: float, device: str = "cpu", init=None, **settings
+) -> float:
     marks = []
 
     def progress(steps: int, run) -> None:
@@ -28,7 +30,9 @@ def steps_per_second(game: str, seconds: float, device: str = "cpu", **settings)
 
     settings |= {"imitation_steps": 0, "score_games": 2, "save_every": 10**12}
     with tempfile.TemporaryDirectory() as folder, suppress(KeyboardInterrupt):
-        cardclash.train(game, folder, 10**12, settings=settings, device=device, progress=progress)
+        cardclash.train(
+            game, folder, 10**12, init=init, settings=settings, device=device, progress=progress
+        )
     (first, began), (last, ended) = marks[UNTIMED_UPDATES], marks[-1]
     return (last - first) / (ended - began)
 

@@ -1,7 +1,7 @@
 """The networks, in three forms.
 
 - `inference` plays, on the kernel in `compiled`, and is all that the core install imports.
-- `torch_form` learns, and converts to and from the first form.
+- `torch_form` holds the weights that learn, and converts to and from the first form.
 - `onnx_form` exports the first form.
 
 `test_network_forms.py` holds the three to the same policy and the same values. A value network

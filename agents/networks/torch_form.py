@@ -188,7 +188,7 @@ class ValueModule(ReaderModule):
 
 
 def _widened(given: StateDict, fresh: StateDict, prefix: str = "") -> dict[str, Tensor]:
-    """The `given` network in the shape of the `fresh` one, whose further units nothing reads yet."""
+    """The `given` network in the `fresh` one's shape. Nothing reads the further units yet."""
     widened = dict(given)
     for name, narrow in given.items():
         if narrow.shape == fresh[name].shape:

@@ -17,7 +17,7 @@ from cardclash.arena.suites.definition import FIRST_SEED, Suite, Task, sha256_of
 from cardclash.arena.suites.entrants import load_entrants
 from cardclash.envs.podmobs import generate_cards
 from cardclash.envs.registry import set_up
-from cardclash.training.rollout.parallel import TRAINING_SEEDS
+from cardclash.training.rollout.variety import TRAINING_SEEDS
 
 CHANGED = (
     "A released suite never changes. Keep the old cards, rules and heuristic for it, and give the "

@@ -27,7 +27,7 @@ SMALL |= {"lookahead": 4, "value_hidden": [16], "value_share": 0.5}
 def opinionated(setup, seed=0, spread=0.3):
     """A value network that is wrong, and differs widely from one position to the next."""
     torch.manual_seed(seed)
-    module = ValueModule(value_wiring(setup), setup.layout.size, [16])
+    module = ValueModule(value_wiring(setup), setup.layout.size, [16], 32)
     torch.nn.init.normal_(module.value.weight, std=spread)
     return module
 
@@ -105,6 +105,45 @@ def test_it_learns_only_from_positions_between_moves_and_from_every_seat():
     assert not seen[:, where["phase"][4:]].any()
     assert seen[:, where["to_move"].item()].mean() == pytest.approx(1 / 3, 0.1)
     assert np.isfinite(targets).all()
+
+
+def test_decided_games_give_way_to_new_ones_and_take_nothing_from_their_values():
+    setup, count = set_up("podmobs"), 16
+    module = opinionated(setup, spread=0)
+    torch.nn.init.constant_(module.value.bias, 4)
+
+    def played(decided_lead):
+        settings = Settings(lookahead=2, decided_lead=decided_lead)
+        collector = cardclash.Collector(setup, count, seed=0, arrays="torch")
+        collector.lookahead = LookaheadAdvantages(setup, settings, count, seed=0)
+        collector.lookahead.use(module.to_numpy())
+        return collector.collect(uniform, count * 30), collector.lookahead.positions[1]
+
+    (kept, _), (given_up, targets) = played(0.99), played(0.9)
+    assert kept.games.max() == count - 1 and not kept.truncated.any()
+    assert given_up.games.max() > 2 * count and given_up.truncated.any()
+    assert np.allclose(targets, np.tanh(2), atol=1e-5)
+
+
+def test_a_position_that_was_given_up_is_not_judged_by_the_next_game():
+    setup, count = set_up(LEDUC), 64
+    settings = Settings(lookahead=2, decided_lead=0, value_lambda=1)
+    collector = cardclash.Collector(setup, count, seed=0, arrays="torch")
+    collector.lookahead = lookahead = LookaheadAdvantages(setup, settings, count, seed=0)
+    lookahead.use(network := opinionated(setup).to_numpy())
+    given_up, choose = [], lookahead.given_up
+
+    def noting(learning):
+        rows, values = choose(learning)
+        given_up.extend(values.ravel())
+        return rows, values
+
+    lookahead.given_up = noting
+    collector.collect(uniform, count * 8)
+    seen, targets = lookahead.positions
+    unchanged = targets == network.payoffs(seen, *setup.payoff_range)
+    assert len(given_up) > 20 and unchanged.sum() >= len(given_up) - 2 * count * 0.2
+    assert not unchanged.all()
 
 
 def test_it_learns_to_play_and_to_look_ahead(tmp_path):

@@ -1,4 +1,4 @@
-"""Play-outs and varied cards, which train Podmobs."""
+"""Play-outs, varied cards and house rules, and the start from a champion, which train Podmobs."""
 
 import numpy as np
 import pytest
@@ -9,11 +9,15 @@ from support import ROOT
 import cardclash
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.heuristics.agent import find_heuristic, play_out
+from cardclash.agents.network import read_networks
 from cardclash.agents.spec import AgentSpec
 from cardclash.envs.engine.games import Games
+from cardclash.envs.podmobs import PODMOBS_OPEN
 from cardclash.envs.registry import set_up
 from cardclash.training.rollout import parallel
 from cardclash.training.rollout.opponents import Opponents
+from cardclash.training.rollout.variety import with_house_rules
+from cardclash.training.run.request import OwnCode, Request
 from cardclash.training.settings import settings_for
 
 pytestmark = pytest.mark.slow
@@ -41,6 +45,63 @@ def test_a_share_of_the_podmobs_games_have_generated_cards():
     assert len(rollout) == 16 and asked_for.setup is setup and len(asked_for.rows) == 2
     assert len(set(generated.states["drawn"]["seed"])) == 6
     assert generated.setup.options.ap_per_turn == 2
+
+
+def test_a_share_of_the_games_have_house_rules_that_change_but_for_those_that_were_set(monkeypatch):
+    monkeypatch.setattr(parallel, "RULES_LAST", 4)
+    setup = set_up("podmobs_open", mana_per_turn=2)
+    small = {"lookahead": 0, "num_envs": 8, "rollout": 2, "varied_share": 0.75}
+    settings = settings_for(setup.game, small | {"house_rules_share": 0.25})
+    games, met = parallel.ParallelCollector(setup, settings, Opponents(None, setup, 8, 0), 0), []
+    for _ in range(6):
+        assert len(games.collect(lambda seen, masks: (masks * 0.0, seen[:, 0]))) == 16
+        usual, generated, ruled = (each.setup.options for each in games.collectors)
+        met.append(ruled)
+    assert [len(each.group.learner_seats) for each in games.collectors] == [2, 4, 2]
+    assert usual == setup.options and generated.card_seeds == ruled.card_seeds
+    assert met[::2] == met[1::2] and len({generated, *met}) == 4
+    assert {(each.mana_per_turn, each.players) for each in met} == {(2, 2)}
+
+
+@pytest.mark.parametrize("game", ["combat", "warriors", "dice_duel", "pokewar"])
+def test_random_house_rules_keep_the_observation_and_the_actions(game):
+    setup, rng = set_up(game), np.random.default_rng(0)
+    drawn = [with_house_rules(setup, rng) for _ in range(8)]
+    assert len({str(each.options_json) for each in drawn}) > 2
+    assert {(each.layout.size, each.action_names) for each in drawn} == {
+        (setup.layout.size, setup.action_names)
+    }
+
+
+def test_the_open_recipe_widens_the_first_champion_and_keeps_what_it_does(tmp_path):
+    tiny = {"num_envs": 8, "rollout": 2, "score_games": 2}
+    run = cardclash.train("podmobs_open", tmp_path, 16, settings=tiny)
+    start = Checkpoint.read(tmp_path / run.pool[0].file)
+    setup = set_up("podmobs_open")
+    policy, values = read_networks(AgentSpec("champion-v1").weights(setup), setup)
+    assert run.init["spec"] == "champion-v1" and start.network.hidden > policy.hidden
+    assert start.value_network.settings["value_width"] > values.settings["value_width"]
+    batch = cardclash.make_batch("podmobs_open", 16, seed=0)
+    batch.reset()
+    for _ in range(40):
+        seen = batch.step(batch.sample_actions()).observation
+    assert np.allclose(start.network(seen), policy(seen), atol=1e-2)
+    assert np.allclose(start.value_network.values(seen), values.values(seen), atol=1e-4)
+    assert cardclash.train("podmobs_open", tmp_path, 32, resume=True).steps == 32
+
+
+def test_a_run_can_do_without_its_recipes_start(tmp_path):
+    def planned(start=None, **settings):
+        return Request(PODMOBS_OPEN, tmp_path, False, 0, (), start, settings, {}, OwnCode()).plan()[
+            1
+        ]
+
+    assert planned("easy").settings["init"] == planned(init="easy").init["spec"] == "easy"
+    assert planned(init="").init is None
+    with pytest.warns(match="starts from nothing"):
+        assert planned(hidden=[16]).init is None
+    with pytest.raises(cardclash.CardclashError, match="fixes the network's shape"):
+        planned("champion-v1", hidden=[16, 16])
 
 
 def test_a_podmobs_network_plays_any_table_and_shipped_ones_fit_theirs():

@@ -62,7 +62,7 @@ class ReversibleProgram(Program):
         super().__init__(plan, np.float32, value=True)
 
     def gradient(self, observations: Floats, slopes: Floats) -> Floats:
-        """That of `weights`, from the outputs' by game and head. A head is skipped where it is 0."""
+        """That of `weights`, from the outputs' by game and head. A head with a 0 is skipped."""
         if (observations.shape[1], slopes.shape) != (
             self._inputs,
             (len(observations), self._heads),

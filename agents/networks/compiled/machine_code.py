@@ -1,4 +1,4 @@
-"""`steps.perform` and `undo` in LLVM's vector instructions, which LLVM fits to whatever CPU it finds.
+"""`steps.perform` and `undo` in vector instructions, which LLVM fits to whatever CPU it finds.
 
 Loops written for Numba would keep the sums in memory, and take many times longer to compile.
 """

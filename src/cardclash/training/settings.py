@@ -55,7 +55,7 @@ class Settings(BaseModel):
     batch_size: int = _setting(1024, 2, 2**24, "Samples in a gradient step")
     epochs: int = _setting(2, 1, 100, "Passes over each rollout")
     optimizer: Literal["adam", "soap"] = Field(
-        default="adam", description="SOAP's steps take longer, and a card network needs far fewer"
+        default="adam", description="Adam, or SOAP, whose slower steps suit long runs"
     )
     learning_rate: float = _setting(2e-3, 0, 1, "As PPO starts; it falls linearly")
     final_learning_rate: float = _setting(2e-5, 0, 1, "At the last step")
@@ -88,7 +88,7 @@ class Settings(BaseModel):
     random_moves: float = _setting(0.02, 0, 1, "Moves played at random, to widen what it sees")
     random_picks: float = _setting(0.3, 0, 1, "The same in a draft")
     decided_lead: float = _setting(
-        1, 0, 1, "Its lead, from 0 to 1, beyond which a game is soon given up for a new one"
+        1, 0, 1, "The lead by its values beyond which games are given up; 1 is never"
     )
 
     init: str = Field(
@@ -105,7 +105,7 @@ class Settings(BaseModel):
     rivals: int = _setting(2, 1, 64, "Checkpoints of the pool that are in play at a time")
     varied_share: float = _setting(0, 0, 1, "Games that each play a generated card set")
     house_rules_share: float = _setting(
-        0, 0, 1, "Games under random house rules, which are taken from those first"
+        0, 0, 1, "Games under random house rules, with generated sets if there are any"
     )
 
     @property

@@ -28,7 +28,7 @@ def _needs(setup: Setup, settings: Settings) -> dict[str, int]:
         outputs = sum(settings.hidden) + 3 * (settings.card_width + settings.pair_width)
     # The buffer is copied once, as it is laid out for the gradient steps.
     buffer = samples * (inputs + actions + SAMPLE_EXTRAS + max(inputs, actions))
-    if settings.lookahead:  # Every seat's positions are kept too, and copied once.
+    if settings.lookahead:  # Every seat's positions are kept too, with room to spare.
         buffer += samples * 2 * setup.players * inputs
     batch = min(settings.batch_size, samples) * (inputs + 4 * actions + outputs)
     return {
