@@ -97,6 +97,9 @@ def other_options(checkpoint: Checkpoint, setup: Setup) -> dict[str, Any]:
     ignored = ["max_steps"]
     if checkpoint.game == setup.game.name and _met_generated_sets(checkpoint):
         ignored += CARD_OPTIONS
+    if checkpoint.game == setup.game.name and _setting_of(checkpoint, "house_rules_share"):
+        drawn = usual.keys() - {"players", *CARD_OPTIONS}
+        ignored += [name for name in drawn if checkpoint.options.get(name) == usual[name]]
     return {
         name: value
         for name, value in (usual | checkpoint.options).items()
@@ -106,9 +109,13 @@ def other_options(checkpoint: Checkpoint, setup: Setup) -> dict[str, Any]:
 
 def _met_generated_sets(checkpoint: Checkpoint) -> bool:
     """Before games had `card_seeds`, `varied_share` only nudged the shipped cards."""
-    options, settings = checkpoint.options, checkpoint.training.get("settings")
-    is_varied = isinstance(settings, dict) and settings.get("varied_share")
+    options, is_varied = checkpoint.options, _setting_of(checkpoint, "varied_share")
     return "card_seeds" in options and bool(options["card_seeds"] or is_varied)
+
+
+def _setting_of(checkpoint: Checkpoint, name: str) -> Any:
+    settings = checkpoint.training.get("settings")
+    return settings.get(name) if isinstance(settings, dict) else None
 
 
 def sound_players(setup: Setup) -> list[str]:

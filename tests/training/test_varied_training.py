@@ -1,5 +1,7 @@
 """Play-outs, varied cards and house rules, and the start from a champion, which train Podmobs."""
 
+import warnings
+
 import numpy as np
 import pytest
 import torch
@@ -88,6 +90,10 @@ def test_the_open_recipe_widens_the_first_champion_and_keeps_what_it_does(tmp_pa
     assert np.allclose(start.network(seen), policy(seen), atol=1e-2)
     assert np.allclose(start.value_network.values(seen), values.values(seen), atol=1e-4)
     assert cardclash.train("podmobs_open", tmp_path, 32, resume=True).steps == 32
+    with warnings.catch_warnings(action="error"):
+        cardclash.load_agent(tmp_path, "podmobs_open", ap_per_turn=2, cards="carnival")
+    with pytest.warns(match="players=2"):
+        cardclash.load_agent(tmp_path, "podmobs_open", players=3)
 
 
 def test_a_run_can_do_without_its_recipes_start(tmp_path):
