@@ -103,12 +103,13 @@ def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | Non
         network = network.rewired(wiring(setup.layout.positions()), inputs)
         value_network = value_network and value_network.rewired(value_wiring(setup), inputs)
     check_fit(network, setup, path)
+    is_doubtful = is_unsound_champion(path, setup)
     differences = [
         f"{name}={value}" if isinstance(value, int | str) else f"other {name}"
-        for name, value in other_options(checkpoint, setup).items()
+        for name, value in other_options(checkpoint, setup, not is_doubtful).items()
     ]
     if differences and not is_sound(path, setup):
-        verdict = "; it may play them badly" if is_unsound_champion(path, setup) else ""
+        verdict = "; it may play them badly" if is_doubtful else ""
         note(f"{path} was trained on other options than these: {', '.join(differences)}{verdict}")
     if value_network and value_network.inputs != inputs:
         value_network = None

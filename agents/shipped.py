@@ -87,8 +87,11 @@ def _newest(name: str, game: Game, players: int) -> Shipped | None:
     return max(fitting, key=lambda each: (each.version, each.players is not None), default=None)
 
 
-def other_options(checkpoint: Checkpoint, setup: Setup) -> dict[str, Any]:
-    """The options in which its training differed from this game, with the values that it had."""
+def other_options(checkpoint: Checkpoint, setup: Setup, drawn_too: bool = False) -> dict[str, Any]:
+    """The options in which its training differed from this game, with the values that it had.
+
+    With `drawn_too`, house rules that its training drew at random count as known.
+    """
     # An option that is newer than the checkpoint had its default.
     fields = type(setup.options).model_fields.items()
     usual = {
@@ -97,7 +100,11 @@ def other_options(checkpoint: Checkpoint, setup: Setup) -> dict[str, Any]:
     ignored = ["max_steps"]
     if checkpoint.game == setup.game.name and _met_generated_sets(checkpoint):
         ignored += CARD_OPTIONS
-    if checkpoint.game == setup.game.name and _setting_of(checkpoint, "house_rules_share"):
+    if (
+        drawn_too
+        and checkpoint.game == setup.game.name
+        and _setting_of(checkpoint, "house_rules_share")
+    ):
         drawn = usual.keys() - {"players", *CARD_OPTIONS}
         ignored += [name for name in drawn if checkpoint.options.get(name) == usual[name]]
     return {

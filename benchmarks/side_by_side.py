@@ -59,9 +59,9 @@ MEASUREMENTS = {
     "Tournament, `combat`, games/s": (partial(tournament, "combat", 40_000), 3),
     "Tournament, `podmobs`, games/s": (partial(tournament, "podmobs", 1000), 2),
     "Training, `combat`, steps/s": (partial(steps_per_second, "combat", 1.0), 1),
-    "Training, `podmobs`, first stage, steps/s": (partial(steps_per_second, "podmobs", 2.0), 1),
+    "Training, `podmobs`, first stage, steps/s": (partial(steps_per_second, "podmobs", 9.0), 1),
     "Training, `podmobs`, PPO, steps/s": (
-        partial(steps_per_second, "podmobs", 2.0, init="champion-v1"),
+        partial(steps_per_second, "podmobs", 9.0, init="champion-v1"),
         1,
     ),
 }
@@ -93,14 +93,13 @@ def ask(process: subprocess.Popen, title: str) -> float:
     return float(process.stdout.readline() or sys.exit(f"This failed: {title}"))
 
 
-def one_round(checkouts: list[Path], batches: list[str], number: int) -> np.ndarray:
+def one_round(checkouts: list[Path], batches: list[str], chosen: dict, number: int) -> np.ndarray:
     """The logarithms of the rates, by measurement and checkout."""
-    chosen = measurements(batches)
     logarithms = np.zeros((len(chosen), 2))
     with ExitStack() as stack:
         processes = [stack.enter_context(start(checkout, batches)) for checkout in checkouts]
         for process in processes:  # So that neither is timed while the other is starting.
-            ask(process, next(iter(chosen)))
+            ask(process, next(iter(measurements(batches))))
         for row, (title, (_, turns)) in enumerate(chosen.items()):
             for turn in range(turns):
                 for side in (0, 1) if (number + turn) % 2 else (1, 0):
@@ -122,16 +121,20 @@ def main() -> None:
     parser.add_argument("other", type=Path, help="a checkout of another commit")
     parser.add_argument("--minutes", type=float, default=3.5, help="no round starts after this")
     parser.add_argument("--batches", nargs="+", default=[], metavar="GAME", help="time only these")
+    parser.add_argument("--only", default="", metavar="TEXT", help="the rows with this in them")
     arguments = parser.parse_args()
     checkouts = [Path(__file__).resolve().parents[1], arguments.other.resolve()]
     for checkout in checkouts:
         if not (checkout / "src" / "cardclash" / "envs").is_dir():
             parser.error(f"{checkout} is not a checkout of Cardclash with its links")
+    chosen = {
+        key: each for key, each in measurements(arguments.batches).items() if arguments.only in key
+    }
     rounds, deadline = [], time.perf_counter() + 60 * arguments.minutes
     while len(rounds) < 2 or time.perf_counter() < deadline:
         print(f"Round {len(rounds) + 1}", file=sys.stderr)
-        rounds.append(one_round(checkouts, arguments.batches, len(rounds)))
-    rows = map(summary, measurements(arguments.batches), np.stack(rounds, axis=1))
+        rounds.append(one_round(checkouts, arguments.batches, chosen, len(rounds)))
+    rows = map(summary, chosen, np.stack(rounds, axis=1))
     print(tables.markdown(["Measurement", "This checkout", "The other", "Ratio"], rows))
 
 

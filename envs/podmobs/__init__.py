@@ -14,7 +14,7 @@ from .generator.sets import generate_cards
 from .observation import extended
 from .observation import observe as observation
 from .observation.wiring import value_wiring, wiring
-from .opponents import champion, master
+from .opponents import MASTER, champion
 from .options import OpenOptions, PodmobsOptions
 from .position.writing import OpenPosition, PodmobsPosition
 from .rules import moves
@@ -66,7 +66,7 @@ PODMOBS = Game(
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,
     champion=champion,
-    master=master,
+    master=MASTER,
     value_wiring=value_wiring,
     wiring=wiring,
     components=checks.components,

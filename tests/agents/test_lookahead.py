@@ -98,14 +98,17 @@ def test_master_is_perfect_play_where_the_game_is_solved_and_search_elsewhere():
     assert pinned("master", set_up("dice_duel_tactical")) == "optimal"
     too_large = set_up("combat", hand_size=10)
     assert pinned("master", too_large) == f"{pinned('champion', too_large)}+search"
-    assert pinned("master", set_up("podmobs", players=3)).startswith("champion-v1+search")
+    assert pinned("master", set_up("podmobs", players=3)).startswith("champion-v2+search")
 
 
-def test_two_players_may_have_another_master_whose_network_is_not_listed():
-    setup = set_up("podmobs")
-    spec = pinned("master", setup)
-    assert spec.startswith("guide-v1+search") and cardclash.load_agent(spec, setup).value_network
-    assert built_in_agents(setup.game)[-4:] == ["easy", "medium", "champion", "master"]
+def test_a_master_may_have_a_network_of_its_own_which_is_not_listed(tmp_path):
+    for name in ("champion", "guide"):
+        (tmp_path / f"{name}.safetensors").touch()
+    game = replace(
+        set_up("podmobs").game, checkpoints=tmp_path, champion=None, master="guide+search"
+    )
+    assert pinned("master", set_up(game)) == "guide-v0+search"
+    assert built_in_agents(game)[-2:] == ["champion", "master"]
 
 
 def test_a_variant_with_other_checkpoints_searches_with_its_own_champion(tmp_path):

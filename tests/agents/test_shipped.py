@@ -8,6 +8,7 @@ from support import ROOT
 import cardclash
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.shipped import LEVELS
+from cardclash.envs.registry import find_game
 
 SHIPPED = sorted(ROOT.glob("checkpoints/*/*.safetensors"))
 
@@ -38,7 +39,8 @@ def test_the_docs_give_every_command_that_trained_it(path):
     listed = (ROOT / "docs" / "opponents.md").read_text(encoding="utf-8").splitlines()
     training = Checkpoint.read(path).training
     while training:
-        assert training["command"].startswith(f"cardclash train {path.parent.name} ")
+        game = find_game(training["command"].removeprefix("cardclash train ").split()[0])
+        assert game.checkpoints.name == path.parent.name
         assert training["command"] in listed and training["steps"] > 0
         training = training["init"] and training["init"]["training"]
 

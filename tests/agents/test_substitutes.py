@@ -13,7 +13,6 @@ from cardclash.agents.checkpoint import sha256_of
 from cardclash.agents.spec import AgentSpec
 from cardclash.arena.judges import find_judge
 from cardclash.envs.combat import COMBAT
-from cardclash.envs.podmobs import generate_cards, shipped_cards
 from cardclash.envs.registry import set_up
 from cardclash.play.roster import Roster
 from cardclash.play.web.catalogue import describe_setup
@@ -65,25 +64,16 @@ def test_each_way_to_ask_for_the_champion_loads(game, options, player, searcher,
     cardclash.load_agent("champion@greedy", setup)
 
 
-def test_podmobs_keeps_its_network_for_familiar_cards():
-    shipped = shipped_cards()
-
-    def with_mobs(change):
-        return replace(shipped, mobs=tuple(map(change, shipped.mobs)))
-
-    bomb = replace(shipped.items[0], name="Bomb", target="ally", heal=5, stun=1)
-    familiar = [ROOT / "examples/tidepool.csv", with_mobs(lambda mob: replace(mob, mana=3))]
-    strange = [
-        "carnival",
-        generate_cards(7),
-        replace(shipped, items=(*shipped.items, bomb)),
-        with_mobs(lambda mob: replace(mob, health=mob.health + 20)),
-        with_mobs(lambda mob: replace(mob, health=10 + mob.attack)),
-    ]
-    for cards in familiar:
-        assert meant("champion", "podmobs_open", cards=cards) == "champion-v1"
-    for options in [{"abilities_once": True}, {"card_seeds": 3}, *({"cards": s} for s in strange)]:
-        setup = set_up("podmobs_open", **options)
+def test_podmobs_keeps_its_network_for_any_cards_but_not_if_abilities_work_once():
+    tidepool = ROOT / "examples/tidepool.csv"
+    for game, options in [
+        ("podmobs", {"cards": tidepool, "ap_per_turn": 2}),
+        ("podmobs", {"card_seeds": 3, "players": 3}),
+        ("podmobs_open", {"cards": "carnival", "lucky_draw": False}),
+    ]:
+        assert meant("master", game, **options) == "champion-v2+search@192"
+        assert notes_of("champion", game, **options) == []
+        setup = set_up(game, abilities_once=True, **options)
         assert (meant("champion", setup), meant("master", setup)) == ("heuristic", "search@192")
 
 

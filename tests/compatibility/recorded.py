@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from cardclash.agents.shipped import find_shipped
+from cardclash.agents.spec import AgentSpec
+from cardclash.envs.registry import set_up
+
 RELEASES = sorted(
     (path for path in (Path(__file__).parent / "releases").iterdir() if path.is_dir()),
     key=lambda release: [int(part) for part in release.name.split(".")],
@@ -49,3 +53,13 @@ each_game = pytest.mark.parametrize(
     read(NEWEST / "games.json"),
     ids=lambda entry: "-".join([entry["id"], *map(str, entry["options"].values())]),
 )
+
+
+def as_it_was(spec, entry):
+    """`skill@N` and `master` follow the champion, so where it is newer they name the old one."""
+    setup = set_up(entry["id"], **entry["options"])
+    newest = find_shipped("champion", setup).id
+    if newest in entry["weights"] or not spec.startswith(("skill@", "master")):
+        return spec
+    then = max(each for each in entry["weights"] if each.startswith("champion-v"))
+    return str(AgentSpec.parse(spec).resolve(setup)).replace(newest, then)

@@ -2,7 +2,7 @@
 
 import promised
 import pytest
-from recorded import each_game
+from recorded import as_it_was, each_game
 from search_checks import assert_search_ignores_secrets
 
 import cardclash
@@ -19,7 +19,9 @@ def test_search_ignores_hidden_cards_and_the_true_generator(game, options):
 @each_game
 def test_master_keeps_its_probabilities(entry):
     """Rounding on another processor may move a few of a search's visits."""
-    now = promised.opinion("master", entry["id"], **entry["options"])
+    if (entry["id"], entry["options"]) == ("podmobs-v0", {}):
+        pytest.skip("it searched with guide-v1, which is no longer shipped")
+    now = promised.opinion(as_it_was("master", entry), entry["id"], **entry["options"])
     assert now == pytest.approx(entry["probabilities"]["master"], abs=0.02)
 
 

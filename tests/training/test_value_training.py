@@ -178,6 +178,16 @@ def test_a_run_says_that_it_drops_a_value_network(tmp_path):
         cardclash.train(LEDUC, tmp_path / "without", 256, init=tmp_path / "with", settings=plain)
 
 
+def test_a_value_network_that_is_fitted_after_ppo_goes_on_from_that_of_init(tmp_path):
+    cardclash.train(LEDUC, start := tmp_path / "start", 256, settings=SMALL)
+    settings = SMALL | {"lookahead": 0, "value_after": 1, "value_learning_rate": 0}
+    cardclash.train(LEDUC, tmp_path / "next", 256, init=start, settings=settings)
+    before, after = (
+        Checkpoint.read(each / "policy.safetensors") for each in (start, tmp_path / "next")
+    )
+    assert same(before.value_network, after.value_network)
+
+
 def test_a_value_network_can_be_fitted_to_a_policy_that_stays_as_it_is(tmp_path):
     cardclash.train(LEDUC, tmp_path / "plain", 256, settings=SMALL | {"lookahead": 0})
     with pytest.raises(CardclashError, match="has no value network"):

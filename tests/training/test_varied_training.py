@@ -103,7 +103,7 @@ def test_a_run_can_do_without_its_recipes_start(tmp_path):
         ]
 
     assert planned("easy").settings["init"] == planned(init="easy").init["spec"] == "easy"
-    assert planned(init="").init is None
+    assert planned(init="").init is planned(imitation_steps=100).init is None
     with pytest.warns(match="starts from nothing"):
         assert planned(hidden=[16]).init is None
     with pytest.raises(cardclash.CardclashError, match="fixes the network's shape"):
@@ -122,3 +122,14 @@ def test_a_game_without_the_means_is_refused():
     for game, setting in ((set_up("combat").game, "varied_share"), (HIGH_CARD, "play_outs")):
         with pytest.raises(cardclash.CardclashError, match=f"{setting} must be 0"):
             settings_for(game, {setting: 1})
+
+
+def test_a_run_against_a_master_whose_network_has_gone_goes_on_against_todays(tmp_path):
+    def planned():
+        return Request(PODMOBS_OPEN, tmp_path, True, 0, ["master"], None, {}, {}, OwnCode()).plan()
+
+    run = planned()[1]
+    today, run.shipped["master"] = run.shipped["master"], "guide-v1+search@192"
+    run.write(tmp_path)
+    with pytest.warns(match="guide-v1 is no longer shipped"):
+        assert planned()[1].shipped["master"] == today

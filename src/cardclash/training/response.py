@@ -232,6 +232,7 @@ def _usual_settings(setup: Setup, asked: Mapping[str, Any], teacher: str | None)
         "save_every": min(usual.save_every, math.ceil(steps / SAVES)),
         "final_entropy": 0,
         "varied_share": 0,
+        "house_rules_share": 0,
         "value_after": 0,
     }
     if teacher is None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 
@@ -10,13 +10,14 @@ import numpy as np
 import torch
 
 from ..agents import Agent, load_agent
-from ..agents.checkpoint import Checkpoint
+from ..agents.checkpoint import Checkpoint, sha256_of
 from ..agents.league import League
 from ..agents.mix import Mix
 from ..agents.network import read_networks
 from ..agents.networks import Network, ValueNetwork
 from ..envs.engine.seeds import derived_seed
 from ..envs.engine.setup import Setup
+from ..envs.errors import CardclashError
 from ..envs.runtime.signals import deferred_stop
 from ..envs.runtime.threads import single_threaded_blas
 from .learner import Learner, inference_actor
@@ -88,8 +89,7 @@ class Trainer:
         if run.pool:
             return
         if run.init:
-            weights = initial_weights(run.as_meant(run.init["spec"]), self.setup)
-            self.learner.adopt(*read_networks(weights, self.setup))
+            self.learner.adopt(*self._initial_networks())
         elif settings.imitation_steps:
             # An opponent may be an object, which no spec could load.
             teacher = dict(zip(run.opponents, self.baselines.values(), strict=False)).get(
@@ -106,6 +106,13 @@ class Trainer:
                 if stopping:
                     raise KeyboardInterrupt
         self.saves.save()
+
+    def _initial_networks(self) -> tuple[Network, ValueNetwork | None]:
+        assert self.run.init
+        path = initial_weights(self.run.as_meant(self.run.init["spec"]), self.setup)
+        if self.run.pool and sha256_of(path) != self.run.init.get("sha256"):
+            raise CardclashError(f"{path} has changed since the run began")
+        return read_networks(path, self.setup)
 
     def _enter_league(self) -> None:
         """Or meet the fixed opponents, if the run has some."""
@@ -155,9 +162,13 @@ class Trainer:
         count = min(self.settings.num_envs, VALUING_GAMES)
         seed = derived_seed(self.run.seed, VALUING_SEEDS)
         changes = {"num_envs": count, "rollout": VALUING_ROLLOUT, "lookahead": VALUING_LOOKAHEAD}
+        changes["decided_lead"] = 1
         settings, rng = self.settings.model_copy(update=changes), np.random.default_rng(seed)
         torch.manual_seed(seed)
         learner = self.learner.with_value_network()
+        with suppress(CardclashError):  # It saves time, but its file may have gone or changed.
+            if self.run.init and learner.value_module and (start := self._initial_networks()[1]):
+                learner.value_module.adopt(start)
         self_play = Opponents(None, self.setup, count, seed)
         games, actor = (
             ParallelCollector(self.setup, settings, self_play, seed),

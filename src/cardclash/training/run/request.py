@@ -13,6 +13,7 @@ from ...agents.league import usual_baselines
 from ...agents.loading import name_of
 from ...agents.network import read_networks
 from ...agents.sb3.archive import is_sb3_zip
+from ...agents.shipped import FILE_NAME
 from ...agents.spec import AgentSpec
 from ...arena.entries import load_entries
 from ...envs.contract import Game
@@ -118,6 +119,11 @@ class Request:
         if "champion" in today and not AgentSpec("champion").weights(setup):
             del today["champion"]
         run.shipped = today | run.shipped
+        for name, meant in today.items():
+            then = AgentSpec.parse(run.shipped[name])
+            if FILE_NAME.fullmatch(then.name) and not then.is_built_in(setup):
+                note(f"{then.name} is no longer shipped, so this run's {name} is now {meant}")
+                run.shipped[name] = meant
         if resuming:
             _refuse_stored_code(run, {*named, self.overrides.get("teacher")})
         baselines = {}
@@ -149,7 +155,7 @@ class Request:
         if self.init is not None or self.overrides.get("init"):
             return self._from_init(setup, str(self.init or self.overrides["init"]), {})
         settings = settings_for(self.game, self.overrides)
-        if settings.init:
+        if settings.init and not settings.imitation_steps:
             try:
                 return self._from_init(setup, settings.init, self.game.training)
             except CardclashError:
