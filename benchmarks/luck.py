@@ -63,7 +63,8 @@ def saving(game: str, opponent: str) -> dict:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ids", nargs="*", default=cardclash.games())
+    ids = [game for game in cardclash.games() if game != "podmobs_open"]  # It shares Podmobs'.
+    parser.add_argument("ids", nargs="*", default=ids)
     results.add_save_flag(parser)
     arguments = parser.parse_args()
     pairs = [(game, "heuristic" if game != "dice_duel" else "medium") for game in arguments.ids]

@@ -12,7 +12,7 @@ import results
 import tables
 
 import cardclash
-from cardclash.agents.shipped import find_shipped
+from cardclash.agents.shipped import find_shipped, shipped_ids
 from cardclash.agents.spec import AgentSpec, built_in_agents, shipped_names
 from cardclash.arena.match import Block
 from cardclash.arena.stats.stakes import Stakes
@@ -25,7 +25,7 @@ from cardclash.training.run.folder import Run
 #: No run was trained or chosen with this seed.
 SEED = 1000
 #: For each pair. Podmobs' games are long, so it plays fewer.
-GAMES, PODMOBS_GAMES = 50_000, 20_000
+GAMES, PODMOBS_GAMES = 50_000, 8000
 #: Training draws its sets from lower seeds.
 UNTRAINED = "200000000..200009999"
 
@@ -38,23 +38,22 @@ class Match(NamedTuple):
     random_draft: bool = False
 
 
+GENERATED = {"card_seeds": UNTRAINED, "card_effects": "basic"}
 PODMOBS_MATCHES = [
-    Match("champion", "champion-v0", 20_000),
-    Match("champion", "champion-v0", 10_000, {"cards": "examples/tidepool.csv"}),
-    Match("champion", "champion-v0", 10_000, {"card_seeds": UNTRAINED}),
-    Match("champion", "heuristic", 10_000, {"card_seeds": UNTRAINED}),
-    Match("champion", "champion-v0", 3600, {"players": 3}),
-    Match("champion", "champion-v0", 3600, {"players": 4}),
-    Match("champion", "heuristic", 10_000, random_draft=True),
-    Match("champion-v0", "heuristic", 10_000, random_draft=True),
-    Match("champion", "search", 600),
-    Match("champion+lookahead", "champion-v0", 1000),
-    Match("master", "champion-v0", 2000),
-    Match("master", "champion-v0+search", 2000),
-    Match("champion", "heuristic", 3600, {"players": 3}),
-    Match("champion-v0", "heuristic", 3600, {"players": 3}),
-    Match("champion", "heuristic", 3600, {"players": 4}),
-    Match("champion-v0", "heuristic", 3600, {"players": 4}),
+    Match("champion", "champion-v1", 20_000),
+    Match("champion", "champion-v1", 6000, {"cards": "examples/tidepool.csv"}),
+    Match("champion", "champion-v1", 6000, GENERATED),
+    Match("champion", "heuristic", 6000, GENERATED),
+    Match("champion", "heuristic", 6000, GENERATED | {"card_effects": "all"}),
+    Match("champion", "heuristic", 6000, {"cards": "carnival"}),
+    Match("champion", "heuristic", 6000, random_draft=True),
+    Match("champion+lookahead", "champion-v1", 600),
+    Match("master", "champion-v0", 400),
+    *(
+        Match("champion", opponent, 3600, {"players": players} | cards)
+        for players in (3, 4)
+        for opponent, cards in [("champion-v1", {}), ("heuristic", {}), ("heuristic", GENERATED)]
+    ),
 ]
 
 
@@ -66,7 +65,8 @@ def leaderboard(game: str, games: int, workers: int) -> dict:
     setup = set_up(game)
     # The strongest come first, so that a pair's score is from their side.
     trained = [find_shipped(name, setup).id for name in reversed(shipped_names(setup.game))]
-    trained = list(dict.fromkeys([trained[0], "champion-v0", *trained]))
+    champions = sorted(name for name in shipped_ids(setup.game) if name.startswith("champion"))
+    trained = list(dict.fromkeys([*reversed(champions), *trained]))
     baselines = [n for n in ("optimal", "heuristic", "random") if n in built_in_agents(setup.game)]
     result = cardclash.evaluate(
         game, trained + baselines, games, SEED, exact=game == "combat", workers=workers
@@ -93,7 +93,7 @@ def leaderboard(game: str, games: int, workers: int) -> dict:
 
 
 def podmobs_match(match: Match, workers: int) -> dict:
-    setup = set_up("podmobs", **match.options)
+    setup = set_up("podmobs_open", **match.options)
     specs = [str(AgentSpec.parse(spec).resolve(setup)) for spec in (match.agent, match.opponent)]
     agents, tally = (
         [cardclash.load_agent(spec, setup) for spec in specs],
@@ -110,7 +110,8 @@ def podmobs_match(match: Match, workers: int) -> dict:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ids", nargs="*", default=cardclash.games())
+    ids = [game for game in cardclash.games() if game != "podmobs_open"]  # It shares Podmobs'.
+    parser.add_argument("ids", nargs="*", default=ids)
     parser.add_argument("--games", type=int, help="for each pair")
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--matches", action="store_true")

@@ -74,7 +74,8 @@ def score(game: str, agents: list, games: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("ids", nargs="*", default=cardclash.games())
+    ids = [game for game in cardclash.games() if game != "podmobs_open"]  # It shares Podmobs'.
+    parser.add_argument("ids", nargs="*", default=ids)
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--beginner", type=int, nargs="*", default=[], metavar="SKILL")
     parser.add_argument("--save", action="store_true", help="record the figures for the docs")

@@ -16,7 +16,16 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import results
 import tables
 
-BASELINES = ("champion-v1", "champion-v0", "medium-v0", "easy-v0", "heuristic", "random")
+#: A bare `champion` is each game's newest, which in Podmobs is `champion-v2`.
+BASELINES = (
+    "champion",
+    "champion-v1",
+    "champion-v0",
+    "medium-v0",
+    "easy-v0",
+    "heuristic",
+    "random",
+)
 
 
 def row_of(suite: str, agent: str) -> dict:
