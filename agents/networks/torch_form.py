@@ -165,7 +165,7 @@ class ValueModule(ReaderModule):
         )
 
         def mix(part: Tensor) -> Tensor:
-            sides = part.unflatten(1, (2, -1))
+            sides = torch.unflatten(part, 1, (2, -1))
             return torch.addcmul(sides * kept, sides.flip(1), crossed).flatten(1)
 
         pairs = zip(parts, self._compared, strict=True)

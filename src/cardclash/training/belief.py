@@ -48,8 +48,9 @@ def learn_belief(setup: Setup, responder: Agent, target: Agent, decisions: int, 
         while sum(map(len, parts)) < min(ROUND, decisions - done):
             parts.append(next(examples))
         seen = torch.from_numpy(np.concatenate(parts))
-        minibatches = torch.split(torch.from_numpy(rng.permutation(len(seen))), BATCH_SIZE)
-        fit(optimizer, LEARNING_RATE * (1 - done / decisions), losses_of, [seen], minibatches)
+        hands = torch.split(torch.from_numpy(rng.permutation(len(seen))), BATCH_SIZE)
+        minibatches = ([seen[rows]] for rows in hands)
+        fit(optimizer, LEARNING_RATE * (1 - done / decisions), losses_of, minibatches)
         done += len(seen)
     weights = [(each.weight.detach().numpy(), each.bias.detach().numpy()) for each in layers]
     # A network's only output is its value: a lone logit would never be worked out.

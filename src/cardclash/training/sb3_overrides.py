@@ -95,7 +95,9 @@ class LeanPPO(MaskablePPO):
         if self.has_own_policy:
             return own.assess(policy, observations, legal)
         if self._compiled:
-            logits, values = self._compiled(observations, legal).split([legal.shape[1], 1], dim=1)
+            logits, values = torch.split(
+                self._compiled(observations, legal), [legal.shape[1], 1], 1
+            )
         elif isinstance(policy, CardPolicy):
             logits, values = policy.cards(observations, legal)
         else:

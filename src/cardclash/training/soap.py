@@ -59,7 +59,8 @@ def _direction(state: dict[str, Tensor], gradient: Tensor) -> Tensor:
     size = state["exp_avg_sq"].lerp_(turned.square_(), 1 - MEMORY).sqrt()
     size += FAINTEST * size.mean() + 1e-12
     scale = min(step / WARM_UP, 1) * (1 - MEMORY**step) ** 0.5 / (1 - MOMENTUM**step)
-    return rows @ (mean * scale).div_(size) @ columns.T
+    direction: Tensor = rows @ (mean * scale).div_(size) @ columns.T
+    return direction
 
 
 def _turn(state: dict[str, Tensor]) -> None:

@@ -35,7 +35,7 @@ def with_house_rules(setup: Setup, rng: np.random.Generator) -> Setup:
         and (values := choices_of(field))
     }
     for _ in range(TRIES):
-        drawn = {name: values[rng.integers(len(values))] for name, values in free.items()}
+        drawn = {name: values[int(rng.integers(len(values)))] for name, values in free.items()}
         changes: dict[str, Any] = {name: drawn[name] for name in drawn if rng.random() < CHANGED}
         with suppress(CardclashError):
             other = Setup.of(setup.game, setup.compiled, **given | changes)
