@@ -241,7 +241,9 @@ def test_self_play_keeps_the_stronger_finalist_and_not_the_harder_on_baselines(o
         Save(steps=steps, file=f"pool/{name}.safetensors", scores={"random": 0.5})
         for steps, name in enumerate(["v1", "v0"], 1)
     ]
-    run = SimpleNamespace(pool=[], settings={"score_games": 2000}, opponents=opponents)
+    run = SimpleNamespace(
+        pool=[], settings={"score_games": 2000, "varied_share": 0}, opponents=opponents
+    )
 
     def saved(file):
         return cardclash.load_agent(f"champion-{Path(file).stem}", setup)

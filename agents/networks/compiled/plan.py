@@ -36,7 +36,7 @@ class Layer(NamedTuple):
     biases: int
 
 
-class Run(NamedTuple):
+class CellRun(NamedTuple):
     """A stretch of a vector whose cells are neighbours."""
 
     place: int
@@ -158,7 +158,13 @@ class Plan:
         self._weigh(Operation.DOT, layer, vector, _runs(vector.cells, TILE), RESULT, NOTHING)
 
     def _weigh(
-        self, operation: int, layer: Layer, vector: Vector, runs: list[Run], target: int, base: int
+        self,
+        operation: int,
+        layer: Layer,
+        vector: Vector,
+        runs: list[CellRun],
+        target: int,
+        base: int,
     ) -> None:
         """A step for each run of the vector's cells. Each goes on from the sums of the last."""
         if len(vector.cells) != layer.inputs:
@@ -219,27 +225,27 @@ def _in_tiles(array: NDArray[Any]) -> NDArray[Any]:
 
 
 @lru_cache(maxsize=4096)  # Training plans the same shape again after every update.
-def _runs(cells: tuple[int, ...], longest: int) -> list[Run]:
-    runs: list[Run] = []
+def _runs(cells: tuple[int, ...], longest: int) -> list[CellRun]:
+    runs: list[CellRun] = []
     for place, cell in enumerate(cells):
         if cell == BLANK:
             continue
-        last = runs[-1] if runs else Run(0, 0, longest)
+        last = runs[-1] if runs else CellRun(0, 0, longest)
         if last.length < longest and (place - last.place, cell - last.cell) == (last.length,) * 2:
             runs[-1] = last._replace(length=last.length + 1)
         else:
-            runs.append(Run(place, cell, 1))
+            runs.append(CellRun(place, cell, 1))
     return runs
 
 
 @lru_cache(maxsize=4096)
-def _reading(cells: tuple[int, ...], first_hidden: int) -> tuple[list[Run], list[Run], int]:
+def _reading(cells: tuple[int, ...], first_hidden: int) -> tuple[list[CellRun], list[CellRun], int]:
     """The copies to make first, the runs to multiply, and the spare cells that the copies need.
 
     A step costs as much as several inputs do, so scattered numbers of the observation are first
     copied side by side. A run of those has a negative cell.
     """
-    direct = _runs(cells, TILE) or [Run(0, OBSERVATION, 0)]  # The bias still needs its step.
+    direct = _runs(cells, TILE) or [CellRun(0, OBSERVATION, 0)]  # The bias still needs its step.
     seen = [cell if cell < first_hidden else BLANK for cell in cells]
     moved = [
         cell if at == BLANK else place - 2 * MAX_CELLS
