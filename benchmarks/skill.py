@@ -14,8 +14,8 @@ import tables
 import tomli_w
 
 import cardclash
-from cardclash.agents.checkpoint import Checkpoint, sha256_of
-from cardclash.agents.network import NetworkAgent
+from cardclash.agents.checkpoint import sha256_of
+from cardclash.agents.network import NetworkAgent, read_networks
 from cardclash.agents.shipped import find_shipped
 from cardclash.agents.skill import DIAL_FILE, DIAL_FORMAT, TOP, USUAL_DIAL, sharpened
 from cardclash.arena.tournament import play_pair
@@ -45,7 +45,7 @@ def tune(game: str, games: int) -> None:
     """Rate a ladder of sharpnesses by its neighbours' games, and move its rungs to even steps."""
     setup, dial = set_up(game), USUAL_DIAL
     path = find_shipped("champion", setup).path
-    network = Checkpoint.read(path).network
+    network = read_networks(path, setup)[0]
     for attempt in range(ROUNDS):
         ladder = [NetworkAgent(sharpened(network, each)) for each in dial]
         scores = np.array(

@@ -110,14 +110,13 @@ class MLP(Forward):
         return vector
 
 
-def _extended(tensors: dict[str, NDArray[Any]], name: str, wire: NDArray[Any]) -> NDArray[Any]:
-    """Make a wire and the weights that read it equally wide: what either lacks is 0."""
+def _fit_width(tensors: dict[str, NDArray[Any]], name: str, width: int) -> None:
+    """Make a wire and the weights that read it this wide. What either lacks counts as 0."""
     layer = {"context": "trunk.0", "named": "scorer.0"}.get(name, name.replace("pile_", "readers."))
     known, key = tensors[name].shape[-1], f"{layer}.weight"
-    if (added := wire.shape[-1] - known) > 0:
-        tensors[key] = np.insert(tensors[key], [known] * added, 0, axis=1)
-        tensors[name] = np.insert(tensors[name], [known] * added, BLANK, axis=-1)
-    return np.insert(wire, [wire.shape[-1]] * -added, BLANK, axis=-1) if added < 0 else wire
+    for each, filler in ((key, 0), (name, BLANK)):
+        padded = np.insert(tensors[each], [known] * (width - known), filler, axis=-1)
+        tensors[each] = np.delete(padded, slice(width, known), axis=-1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,7 +166,7 @@ class CardReader(Forward):
         for name, wire in wires.items():
             known = self.tensors.get(name, np.array(0))
             if wiring.extensible and known.ndim == wire.ndim:
-                wires[name] = wire = _extended(tensors, name, wire)
+                _fit_width(tensors, name, wire.shape[-1])
                 known = tensors[name]
             # Only the number of cards in a pile may change.
             if len({each.shape[:: 2 if wire.ndim == 3 else 1] for each in (wire, known)}) > 1:

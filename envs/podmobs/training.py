@@ -28,7 +28,7 @@ SETTINGS = {
     "baseline_share": 0.15,
 }
 
-#: The recipe of `champion-v2`. It widens `champion-v1`, which knows only the shipped cards.
+#: The main run of `champion-v2`. It widens `champion-v1`, which knows only the shipped cards.
 OPEN_SETTINGS = SETTINGS | {
     "steps": 30_000_000,
     "save_every": 1_500_000,

@@ -96,6 +96,19 @@ def test_the_open_recipe_widens_the_first_champion_and_keeps_what_it_does(tmp_pa
         cardclash.load_agent(tmp_path, "podmobs_open", players=3)
 
 
+def test_the_open_champion_trains_on_in_plain_podmobs_and_keeps_what_it_does(tmp_path):
+    tiny = {"num_envs": 8, "rollout": 2, "score_games": 2}
+    run = cardclash.train("podmobs", tmp_path, 16, init="champion-v2", settings=tiny)
+    chances = []
+    for game, agent in (("podmobs", tmp_path / run.pool[0].file), ("podmobs_open", "champion-v2")):
+        batch = cardclash.make_batch(game, 16, seed=0)
+        batch.reset()
+        for _ in range(40):
+            batch.step(batch.view().masks.argmax(axis=1))
+        chances.append(cardclash.load_agent(agent, game).probabilities(batch.view()))
+    assert np.allclose(*chances, atol=1e-3)
+
+
 def test_a_run_can_do_without_its_recipes_start(tmp_path):
     def planned(start=None, **settings):
         return Request(PODMOBS_OPEN, tmp_path, False, 0, (), start, settings, {}, OwnCode()).plan()[
