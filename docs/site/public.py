@@ -27,7 +27,7 @@ RETURNED = [
     "cardclash.agents.search.lookahead.LookaheadAgent",
     "cardclash.agents.solvers.solution.Solution",
     "cardclash.arena.result.Result",
-    "cardclash.arena.balance.run.Balance",
+    "cardclash.arena.balance.result.Balance",
     "cardclash.arena.suites.result.SuiteResult",
     "cardclash.play.review.Review",
     "cardclash.training.response.Response",

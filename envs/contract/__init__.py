@@ -1,17 +1,9 @@
 """Everything that a game is written with. `docs/new-games.md` is the guide."""
 
+from .balance import CardDesign, CardNumber, Components, Edit, ForBalance, Plays, Trial
 from .chance import below, draw_from, flip, open_stream, roll, shuffle
 from .events import Event, Log, emit, whisper
-from .extras import (
-    Components,
-    Edit,
-    ForBalance,
-    ForDrawing,
-    ForPositions,
-    ForSearch,
-    ForTraining,
-    Trial,
-)
+from .extras import ForDrawing, ForPositions, ForSearch, ForTraining
 from .game import Game, action_names
 from .observation import Feature, Observation
 from .options import FromFile, Options
@@ -23,6 +15,8 @@ from .state import GameState, GameTable, end_game, has_lost, is_over, lose, seat
 __all__ = [
     "Array",
     "Bool",
+    "CardDesign",
+    "CardNumber",
     "Cells",
     "Components",
     "Edit",
@@ -44,6 +38,7 @@ __all__ = [
     "Observation",
     "Options",
     "Part",
+    "Plays",
     "Position",
     "Record",
     "Records",

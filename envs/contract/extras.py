@@ -16,9 +16,6 @@ from .scene import Scene, Sight
 from .state import GameState, seat_name
 from .wiring import Where, Wiring
 
-#: For each kind of thing that a designer balances: its names, and flags by game, seat and name.
-Components = Mapping[str, tuple[Sequence[str], NDArray[np.bool_]]]
-
 
 def list_fields(state: GameState, options: Options, seat: int | None) -> str:
     own = [name for name in state.slots if name not in GameState.slots]
@@ -27,10 +24,6 @@ def list_fields(state: GameState, options: Options, seat: int | None) -> str:
 
 def list_numbers(event: Event, options: Options) -> str:
     return f"{seat_name(event.seat)}: event {event.kind} {event.a, event.b, event.c, event.d}"
-
-
-def no_components(states: NDArray[np.void], options: Options) -> Components:
-    return {}
 
 
 def no_cards(state: Any, table: Any) -> Counter[Any]:
@@ -171,79 +164,3 @@ class ForTraining:
     training: Mapping[str, Any] = field(default_factory=dict)
     wiring: Callable[[Where], Wiring] | None = None
     value_wiring: Callable[[Where], Wiring] | None = None
-
-
-@dataclass(frozen=True)
-class Trial:
-    """Two sets of options that differ in one card alone. A study plays both on the same deals.
-
-    What stands in for a card matters little, as its effect is compared with the mean of its kind.
-    But it must stay the same when `edit_card` changes the card, or a sweep would show nothing.
-
-    Attributes:
-        name: The card's name, as `components` gives it.
-        with_card: Options in which the holder has the card.
-        without: Options in which it has another in its place.
-        holders: `(states)`: flags by game and seat for who holds that place once the cards are
-            dealt or drafted. A study uses the deals with one holder.
-        copies: How many copies a holder has on average. The effect is given for one.
-
-    Example:
-        >>> setup = cardclash.make("podmobs").setup
-        >>> setup.game.trials(setup.options)["mob"][0].name
-        'Cinderpup'
-    """
-
-    name: str
-    with_card: Options
-    without: Options
-    holders: Callable[[NDArray[np.void]], NDArray[np.bool_]]
-    copies: float = 1.0
-
-
-@dataclass(frozen=True)
-class Edit:
-    """One number of one card, changed.
-
-    Attributes:
-        kind: The card's kind, as `trials` gives it.
-        name: Its name there.
-        options: The values of the options that make the change.
-
-    Example:
-        >>> setup = cardclash.make("podmobs").setup
-        >>> edit = setup.game.edit_card(setup.options, "riftfang", "attack", 9)
-        >>> edit.kind, edit.name
-        ('mob', 'Riftfang')
-    """
-
-    kind: str
-    name: str
-    options: Mapping[str, Any]
-
-
-@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class ForBalance:
-    """The fields of a `Game` that let `cardclash balance` measure its cards.
-
-    Attributes:
-        components: `(final_states, options)`: for each kind of thing that a designer balances, its
-            names and which seat had which, as flags by game, seat and name.
-        trials: `(options)`: for such kinds, a `Trial` for each card that can be changed alone.
-            Balance studies then measure what the card causes, and not just who had it.
-        edit_card: `(options, card, number, value)`: an `Edit` that sets one number of one card,
-            both given by name. Balance studies sweep with it.
-        drafted: The kinds that players pick, for which balance studies give pick rates.
-        write_cards: `(folder)`: write the shipped cards there to be edited, and return the paths.
-            If it takes keywords too, it gets the options that the user gives.
-
-    Example:
-        >>> cardclash.make("podmobs").setup.game.drafted
-        ('mob', 'item')
-    """
-
-    components: Callable[[Any, Any], Components] = no_components
-    trials: Callable[[Any], Mapping[str, Sequence[Trial]]] | None = None
-    edit_card: Callable[[Any, str, str, int], Edit] | None = None
-    drafted: Sequence[str] = ()
-    write_cards: Callable[..., list[Path]] | None = None

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..errors import CardclashError
 from ..pickling import UnpickledOnce
+from .balance import ForBalance
 from .events import Log
-from .extras import ForBalance, ForDrawing, ForPositions, ForSearch, ForTraining
+from .extras import ForDrawing, ForPositions, ForSearch, ForTraining
 from .observation import Observation
 from .options import Options
 from .records import Cells

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, guide, observation, rules, scene, text, training
+from . import checks, design, guide, observation, rules, scene, text, training
 from .options import DiceDuelOptions
 from .position import DiceDuelPosition
 from .state import Action, State
@@ -44,8 +44,10 @@ DICE_DUEL = Game(
     champion=champion,
     training=training.SETTINGS,
     wiring=training.wiring,
-    components=checks.components,
-    trials=checks.trials,
+    components=design.components,
+    plays=design.plays,
+    trials=design.trials,
+    designs=design.designs,
     phases=checks.phases,
     cards=checks.cards,
     audit=checks.audit,

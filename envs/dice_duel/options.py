@@ -138,3 +138,10 @@ class DiceDuelOptions(Options):
         if self.teams is None:
             return all_species()
         return tuple(Species(each.name, each.types) for team in self.teams for each in team)
+
+
+class RiggedDuelOptions(DiceDuelOptions):
+    """For a balance study: one seat's first Pokémon is dealt from these, where any are given."""
+
+    species: tuple[int, ...] = ()
+    levels: tuple[int, ...] = ()

@@ -38,6 +38,8 @@ def reset(state: State, table: Table, log: Log) -> None:
                 species = below(state, SPECIES)
                 levels = table.highest_level - table.lowest_level + 1
                 level = table.lowest_level + below(state, levels)
+            if table.is_rigged and place == 0 and seat == state.seed & 1:
+                species, level = table.tried_species[species], table.tried_level[level]
             state.species[seat, place], state.level[seat, place] = species, level
             emit(log, Happening.JOINS, seat, species, level)
     work_out_damage(state, table)

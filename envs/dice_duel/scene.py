@@ -25,10 +25,12 @@ FATES = {
 BUTTONS = {Action.WAIT: "Wait", Action.ATTACK: "Roll to attack", Action.GIVE_UP: "Give up the duel"}
 
 
-def _pokemon(options: DiceDuelOptions, number: int, level: int) -> Face:
+def pokemon_face(options: DiceDuelOptions, number: int, level: int = 0) -> Face:
     species = options.roster()[number]
     kind = " / ".join(kind.title() for kind in species.types)
-    return Face("", species.name, kind, *look_of(species.types[0]), corner=f"Lv {level}")
+    return Face(
+        "", species.name, kind, *look_of(species.types[0]), corner=f"Lv {level}" * bool(level)
+    )
 
 
 def _face(state: State, options: DiceDuelOptions, seat: int, place: int) -> Face:
@@ -40,7 +42,7 @@ def _face(state: State, options: DiceDuelOptions, seat: int, place: int) -> Face
         stats = {"deals": state.damage[seat, place, target]}
         stats["takes"] = state.damage[1 - seat, target, place]
     return replace(
-        _pokemon(options, state.species[seat, place], state.level[seat, place]),
+        pokemon_face(options, state.species[seat, place], state.level[seat, place]),
         id=f"{seat}-{place}",
         stats=stats,
         meters=[Meter("HP", state.hp[seat], options.hp)] * fights,
@@ -85,7 +87,7 @@ def _last_duel(options: DiceDuelOptions, sight: Sight) -> list[Face]:
     for event in sight.events:
         if event.kind == Happening.CALLS:
             full = [Meter("HP", options.hp, options.hp)]
-            face = _pokemon(options, event.a, event.b)
+            face = pokemon_face(options, event.a, event.b)
             fighters[event.seat] = replace(face, subtitle=SEAT_NAMES[event.seat], meters=full)
         elif len(fighters) == 2 and event.kind == Happening.HITS:
             fighters[1 - event.seat] = fighters[1 - event.seat].at(event.d)

@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 
 from ..contract import Array, Bool, GameTable, Int, Record, Records
-from .files.teams import TEAM_SIZE
+from .files.teams import MAX_LEVEL, TEAM_SIZE
 from .odds import MAX_DAMAGE, MAX_LEVEL_DAMAGE, first_attacker_wins
-from .options import DiceDuelOptions
+from .options import DiceDuelOptions, RiggedDuelOptions
 from .species import SPECIES, type_names, weaknesses
 
 
@@ -33,6 +33,10 @@ class Table(GameTable):
     team_size = Array(np.int8, 2)
     #: The levels of the users' own teams, or zeros when teams are dealt.
     given_level = Array(np.int8, 2, TEAM_SIZE)
+    is_rigged = Bool()
+    #: What the Pokémon that is tried is then dealt, in place of each species and each level.
+    tried_species = Array(np.int16, SPECIES)
+    tried_level = Array(np.int8, MAX_LEVEL + 1)
     roster = Records(SpeciesStats, SPECIES)
     #: The first attacker's chance of winning a duel, by its damage and the other's.
     first_wins = Array(np.float64, MAX_DAMAGE + 1, MAX_DAMAGE + 1)
@@ -49,6 +53,10 @@ def build_table(options: DiceDuelOptions) -> Table:
     for seat, team in enumerate(options.teams or ()):
         table.team_size[seat] = len(team)
         table.given_level[seat, : len(team)] = [pokemon.level for pokemon in team]
+    if isinstance(options, RiggedDuelOptions):
+        table.is_rigged = True
+        table.tried_species[:] = np.resize(options.species or np.arange(SPECIES), SPECIES)
+        table.tried_level[:] = np.resize(options.levels or np.arange(MAX_LEVEL + 1), MAX_LEVEL + 1)
     chart = type_names()
 
     def as_set(types: Iterable[str]) -> int:

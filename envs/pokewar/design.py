@@ -1,23 +1,26 @@
-"""Changing one card, for balance studies, and writing the cards out to be edited."""
+"""PokéWar's cards, for balance studies: trying one alone, its numbers, and writing them out."""
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from statistics import mean
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import Edit, Trial
+from ..contract import CardDesign, CardNumber, Edit, Plays, Trial
 from ..errors import CardclashError, unknown
 from ..storage import write_new_files
 from ..userfiles.names import NameIndex
 from ..userfiles.place import Place
 from ..userfiles.pokemon_names import refuse_absent_pokemon
-from .cards import TYPES, Attack, Card, Deck, make_card
+from .cards import MAX_DECK, MAX_RETREAT, TYPES, Attack, Card, Deck, make_card
+from .display.scene import face_of
+from .effects import COUNTER, MAX_COINS, MAX_POINTS, attack_effects, power_effect
 from .files.catalog import built_in_cards, packaged, theme_decks
 from .options import PokeWarOptions
+from .state import Action
 
 #: A middling card, which takes the place of one that is being tried. It has every number that
 #: can be swept, or a sweep would change both sides of the trial.
@@ -31,6 +34,12 @@ PLAIN = {
     "power": None,
 }
 
+AMOUNT = re.compile(r"(?<![^\s_+])-?\d+\b")
+#: The words before an amount of which more makes a card weaker.
+DRAWBACKS = ("recoil", "guard from", "status self poisoned")
+#: Tuning makes a number at most this many times as large.
+MOST_GROWTH = 10
+
 
 def title(card: Card) -> str:
     return f"{card.name} ({card.id})"
@@ -41,9 +50,21 @@ def _with_cards(options: PokeWarOptions, changed: Iterable[Card]) -> PokeWarOpti
     return options.model_copy(update={"cards": tuple(cards.values())})
 
 
-def _holders(holding: list[bool], states: NDArray[np.void]) -> NDArray[np.bool_]:
-    flags: NDArray[np.bool_] = np.array(holding)[states["deck_list"]]
-    return flags
+@lru_cache(maxsize=256)
+def _holders(*holding: bool) -> Callable[[NDArray[np.void]], NDArray[np.bool_]]:
+    """Cards of the same decks get the same function, and so share their games."""
+    return lambda states: np.array(holding)[states["deck_list"]]
+
+
+def plays(states: NDArray[np.void], options: PokeWarOptions) -> Plays:
+    decks, cards = options.in_play
+    mover = np.arange(len(states)), states["player"]
+    lines = np.zeros((len(decks), MAX_DECK), np.int64)
+    for listed, deck in zip(lines, decks, strict=True):
+        copies = dict(deck.counts)
+        listed[: len(copies)] = [place for place, card in enumerate(cards) if card.id in copies]
+    hand = states["hand"][mover][:, : Action.DISCARD].clip(0)  # An empty slot has no legal move.
+    return {"card": (range(Action.DISCARD), lines[states["deck_list"][mover][:, None], hand])}
 
 
 def trials(options: PokeWarOptions) -> dict[str, list[Trial]]:
@@ -62,7 +83,7 @@ def _card_trials(options: PokeWarOptions) -> Iterator[Trial]:
             counts = ((stand_in.id if key == card.id else key, n) for key, n in decks[0].counts)
             first = Deck(name=decks[0].name, counts=tuple(counts))
             changed = options.model_copy(update={"decks": (first, decks[1])})
-        holders = partial(_holders, list(map(bool, copies)))
+        holders = _holders(*map(bool, copies))
         without = _with_cards(changed, [stand_in])
         yield Trial(title(card), options, without, holders, mean(filter(None, copies)))
 
@@ -74,7 +95,66 @@ def _type_trials(options: PokeWarOptions) -> Iterator[Trial]:
         if typed := {card.id: card for card in cards if name in card.types}:
             holding = [not typed.keys().isdisjoint(dict(deck.counts)) for deck in decks]
             changed = (card.model_copy(update={"types": TYPES[:1]}) for card in typed.values())
-            yield Trial(name, options, _with_cards(options, changed), partial(_holders, holding))
+            yield Trial(name, options, _with_cards(options, changed), _holders(*holding))
+
+
+def designs(options: PokeWarOptions) -> list[CardDesign]:
+    return [
+        CardDesign("card", title(card), face_of(card), _numbers(card), _merits(card), _family(card))
+        for card in options.printed_cards
+    ]
+
+
+def _points(value: int, least: int = COUNTER, helps: bool = True) -> CardNumber:
+    """In tens, as cards print them, unless this number is not."""
+    sign, step = -1 if value < 0 else 1, 1 if value % COUNTER else COUNTER
+    most = min(MOST_GROWTH * max(abs(value), COUNTER), MAX_POINTS)
+    values = range(sign * min(least, step, abs(value)), sign * (most + 1), sign * step)
+    return CardNumber(value, values if helps == (sign > 0) else values[::-1])
+
+
+def _texts(card: Card) -> dict[str, str]:
+    """Its effects, by their columns in a card table."""
+    texts = {f"effects_{place}": each.effects for place, each in enumerate(card.attacks, 1)}
+    return texts | ({"power_effect": card.power.effect} if card.power else {})
+
+
+def _in_effects(card: Card) -> dict[str, tuple[str, re.Match[str]]]:
+    """The numbers in its effects, by names such as `effects_2_1`, each with its column."""
+    return {
+        f"{column}_{count}": (column, found)
+        for column, text in _texts(card).items()
+        for count, found in enumerate(AMOUNT.finditer(text), 1)
+    }
+
+
+def _numbers(card: Card) -> dict[str, CardNumber]:
+    found = {
+        "hp": _points(card.hp),
+        "retreat": CardNumber(card.retreat, range(MAX_RETREAT, -1, -1)),
+    }
+    for place, attack in enumerate(card.attacks, 1):
+        if attack.damage:
+            found[f"damage_{place}"] = _points(attack.damage)
+    for name, (_, amount) in _in_effects(card).items():
+        words = " ".join(amount.string[: amount.start()].casefold().replace("_", " ").split())
+        if words.endswith("coins"):
+            found[name] = CardNumber(int(amount[0]), range(1, MAX_COINS + 1))
+        else:
+            found[name] = _points(int(amount[0]), helps=not words.endswith(DRAWBACKS))
+    return {name: number for name, number in found.items() if number.value in number.values}
+
+
+def _merits(card: Card) -> dict[Hashable, float]:
+    damages = {place: attack.damage for place, attack in enumerate(card.attacks)}
+    return {"hp": card.hp, "retreat": -card.retreat, **damages}
+
+
+def _family(card: Card) -> Hashable:
+    """Types and effects cannot be ranked, so they must be the same."""
+    effects = tuple(attack_effects(attack.effects) for attack in card.attacks)
+    power = card.power and power_effect(card.power.effect)
+    return card.types, card.weaknesses, card.resistances, card.evolves_from, effects, power
 
 
 def edit_card(options: PokeWarOptions, name: str, number: str, value: int) -> Edit:
@@ -93,8 +173,15 @@ def edit_card(options: PokeWarOptions, name: str, number: str, value: int) -> Ed
         damages[number]["damage"] = value
     elif number in ("hp", "retreat"):
         fields[number] = value
+    elif number in (amounts := _in_effects(card)):
+        column, amount = amounts[number]
+        text = f"{amount.string[: amount.start()]}{value}{amount.string[amount.end() :]}"
+        if column == "power_effect":
+            fields["power"]["effect"] = text
+        else:
+            fields["attacks"][int(column[-1]) - 1]["effects"] = text
     else:
-        raise unknown(f"number of {card.name}", number, ["hp", "retreat", *damages])
+        raise unknown(f"number of {card.name}", number, ["hp", "retreat", *damages, *amounts])
     changed = _with_cards(options, [make_card(fields, Place("sweep"))])
     return Edit("card", title(card), {"cards": changed.cards})
 

@@ -27,13 +27,17 @@ class Document(NamedTuple):
     text: str
 
 
+def is_workbook(content: bytes, suffix: str) -> bool:
+    return suffix == ".xlsx" or (suffix not in SUFFIXES and content.startswith(b"PK\x03\x04"))
+
+
 def read_parts(
     path: FilePath, columns: Columns, names: Container[str] = (), titles: Container[str] = ()
 ) -> list[Document | Sheet]:
     """A workbook's sheets that may hold cards, such as `names`, or any other file as one part."""
     place, suffix = Place(path), Path(path).suffix.lower()
     content = read_bytes(place)
-    if suffix == ".xlsx" or (suffix not in SUFFIXES and content.startswith(b"PK\x03\x04")):
+    if is_workbook(content, suffix):
         return [*read_workbook(content, place, columns, names, titles)]
     return [parse_text(decode(content, place), path, columns, suffix)]
 

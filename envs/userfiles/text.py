@@ -108,11 +108,9 @@ def read_bytes(place: Place) -> bytes:
     return content
 
 
-def decode(content: bytes, place: Place) -> str:
-    """A file's content as `read_text` returns it."""
+def encoding_of(content: bytes, place: Place) -> str:
     import chardet  # Slow to import, and most commands read no file.
 
-    content = content.rstrip(END_OF_FILE)
     found = chardet.detect(
         content,
         include_encodings=ENCODINGS,
@@ -122,8 +120,15 @@ def decode(content: bytes, place: Place) -> str:
     )
     if found["encoding"] is None:
         raise place.error(f"this is not a text file ({found['mime_type']}); {SAVE_AS_TEXT}")
+    return found["encoding"]
+
+
+def decode(content: bytes, place: Place) -> str:
+    """A file's content as `read_text` returns it."""
+    content = content.rstrip(END_OF_FILE)
+    encoding = encoding_of(content, place)
     try:
-        text = content.decode(found["encoding"])
+        text = content.decode(encoding)
     except UnicodeDecodeError:
         raise place.error("this is not text in a known encoding; save it as UTF-8") from None
     if CONTROL_CHARACTER.search(text):
@@ -131,7 +136,7 @@ def decode(content: bytes, place: Place) -> str:
     if text.startswith("{\\rtf"):
         raise place.error(f"this is rich text; {SAVE_AS_TEXT}")
     text = LINE_END.sub("\n", INVISIBLE.sub("", text))
-    if found["encoding"] == "cp1252" and not text.isascii():
+    if encoding == "cp1252" and not text.isascii():
         word = next(word for word in re.split(r"[\n \t,;]", text) if not word.isascii())
         Place(place.file, text.count("\n", 0, text.index(word)) + 1).note(
             f"the file is not Unicode, so Windows-1252 was assumed, which gives {quoted(word)}; "

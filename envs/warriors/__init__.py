@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game
-from . import checks, guide, observation, rules, scene, text, training
+from . import checks, design, guide, observation, rules, scene, text, training
 from .options import WarriorsOptions
 from .position import WarriorsPosition
 from .state import ACTION_NAMES, State
@@ -45,7 +45,10 @@ WARRIORS = Game(
     champion=champion,
     training=training.SETTINGS,
     wiring=training.wiring,
-    components=checks.components,
+    components=design.components,
+    plays=design.plays,
+    trials=design.trials,
+    designs=design.designs,
     phases=checks.phases,
     hidden=("hand", "pile"),
     cards=checks.cards,

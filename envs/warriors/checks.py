@@ -1,4 +1,4 @@
-"""What must hold in every state of Warriors, and what a balance report compares."""
+"""What must hold in every state of Warriors."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import Components, Options
-from .cards import CARD_NAMES, NUMBERS, SHAPE_SHIFTER, SUIT_NAMES, SUITS, numbers_in
+from .cards import SHAPE_SHIFTER, SUITS, numbers_in
 from .rules import cards_drawn, may_cast, next_choice, shapes
 from .state import BRONZE, FIGHT, NOBODY, SHIFT, SILVER, BattleStep, State
 from .table import Table
@@ -52,22 +51,6 @@ def audit(state: State, table: Table) -> Iterator[str]:
         yield "spell_holder has won no battle; -1 stands for nobody"
     if state.discs.sum() > state.fought:
         yield "there are more discs than battles"
-
-
-def components(states: NDArray[np.void], options: Options) -> Components:
-    dealt = states["hand"] | states["set_aside"]
-    had = (dealt[..., None] >> np.arange(NUMBERS) & 1).astype(np.bool_)
-    names = [
-        f"{CARD_NAMES[number][suit]} ({SUIT_NAMES[suit]} {number})"
-        for suit in range(SUITS)
-        for number in range(NUMBERS)
-    ]
-    counts = np.arange(SUITS + 1)
-    shifters = had[..., SHAPE_SHIFTER].sum(axis=-1, keepdims=True)
-    return {
-        "card": (names, had.reshape(len(states), 2, len(names))),
-        "Shape Shifters dealt": ([str(count) for count in counts], shifters == counts),
-    }
 
 
 def phases(states: NDArray[np.void], actions: NDArray[np.int64]) -> dict[str, NDArray[np.bool_]]:

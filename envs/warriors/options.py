@@ -38,3 +38,9 @@ class WarriorsOptions(Options):
     @property
     def spell_on_all(self) -> bool:
         return self.spell_multiplies == "all"
+
+
+class RiggedWarriorsOptions(WarriorsOptions):
+    """For a balance study: the suit and number of a card that one seat is sure to draw first."""
+
+    tried: tuple[int, int]

@@ -57,6 +57,20 @@ def draw(state: State, seat: int, pile_size: int) -> None:
 
 
 @rule
+def rig_first_draw(state: State, table: Table, seat: int) -> None:
+    """In a balance study's trial, the card that is tried goes to the seat that the seed names."""
+    suit = table.tried_suit
+    card = drawn = int(state.cards[seat, suit])
+    if seat == state.seed & 1:
+        card = table.tried_number
+    elif drawn == table.tried_number:
+        card = random_card(state, state.pile[suit], NUMBERS - 1)
+    state.pile[suit] = (state.pile[suit] | 1 << drawn) & ~(1 << card)
+    state.hand[seat, suit] = 1 << card
+    state.cards[seat, suit] = state.numbers[seat, suit] = card
+
+
+@rule
 def clear_choices(state: State, seat: int) -> None:
     state.committed[seat] = state.casting[seat] = 0
     for suit in range(SUITS):
@@ -80,6 +94,8 @@ def begin_battle(state: State, table: Table, log: Log) -> None:
     for drawn in range(2 * before, 2 * cards_drawn(table, state.fought)):
         seat = drawn % 2
         draw(state, seat, NUMBERS - drawn)
+        if table.is_rigged and drawn < 2:
+            rig_first_draw(state, table, seat)
         cards = state.cards[seat]
         whisper(log, Happening.DRAWS, seat, cards[0], cards[1], cards[2], cards[3])
     for seat in range(2):

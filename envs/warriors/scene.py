@@ -22,7 +22,9 @@ from .text import SIDES, card_name
 LOOKS = (("#a33a32", "helm"), ("#6847a3", "star"), ("#2f5f93", "sword"), ("#2f7444", "wheel"))
 
 
-def _face(suit: int, number: int, name: str = "", shifted: bool = False, dim: bool = False) -> Face:
+def card_face(
+    suit: int, number: int, name: str = "", shifted: bool = False, dim: bool = False
+) -> Face:
     colour, art = LOOKS[suit]
     tags = ["Shifted"] * shifted + ["Spell"] * (SPELL_CASTERS >> number & 1)
     title, corner = CARD_NAMES[number][suit], str(number)
@@ -37,14 +39,14 @@ def _zones(state: State, options: WarriorsOptions, sight: Sight, owner: int) -> 
         return [Zone("Hand", backs(held), small=True)]
     committed, cards, numbers = state.committed[owner], state.cards[owner], state.numbers[owner]
     line_up = [
-        _face(suit, numbers[suit], shifted=cards[suit] != numbers[suit])
+        card_face(suit, numbers[suit], shifted=cards[suit] != numbers[suit])
         for suit in range(committed)
     ]
     label = f"Line-up, worth {total_score(numbers, 1, False)}" if all(numbers) else "Line-up"
     zones = [Zone(label, line_up, places=SUITS)]
     for suit in range(SUITS * (options.hand_size > 1)):
         held_cards = [
-            _face(suit, number, f"{owner}-{suit}-{number}", dim=suit < committed)
+            card_face(suit, number, f"{owner}-{suit}-{number}", dim=suit < committed)
             for number in numbers_in(state.hand[owner, suit])
             if suit >= committed or number != cards[suit]
         ]
@@ -66,7 +68,7 @@ def _fought(state: State, options: WarriorsOptions, seat: int) -> Zone:
     won = battle_winner(state, TieBreak[options.tie_break.upper()]) == seat
     return Zone(
         f"Battle {state.fought}: {SIDES[seat]} {'won with' if won else 'scored'} {total}",
-        [_face(suit, number) for suit, number in enumerate(numbers)],
+        [card_face(suit, number) for suit, number in enumerate(numbers)],
         small=True,
         note=f"{' + '.join(terms)} = {total}",
         won=won,
@@ -102,7 +104,9 @@ def scene(state: State, options: WarriorsOptions, sight: Sight) -> Scene:
             Move(action, f"Become {card_name(suit, action - SHIFT)}", [f"shape-{action - SHIFT}"])
             for action in sight.legal
         ]
-        shapes = [_face(suit, each, f"shape-{each}") for each in range(SHAPE_SHIFTER + 1, NUMBERS)]
+        shapes = [
+            card_face(suit, each, f"shape-{each}") for each in range(SHAPE_SHIFTER + 1, NUMBERS)
+        ]
         centre += [Zone("Shapes", shapes, small=True)] if moves else []
     else:
         highest = "cards" if options.spell_on_all else "card"
@@ -147,11 +151,11 @@ def stage(scene: Scene, event: Event, options: WarriorsOptions, after: Scene) ->
                 replace(zone, label="Line-up", cards=[]) if zone.places else zone
                 for zone in side.zones
             ]
-            cards = list(map(_face, range(SUITS), (event.a, event.b, event.c, event.d)))
+            cards = list(map(card_face, range(SUITS), (event.a, event.b, event.c, event.d)))
             return scene.with_cards(seat, cards).with_side(seat, replace(side, zones=zones))
         case Happening.SHOWS_SHIFT:
             cards = list(scene.centre[seat].cards)
-            cards[event.a] = replace(_face(event.a, event.b, shifted=True), lit=True)
+            cards[event.a] = replace(card_face(event.a, event.b, shifted=True), lit=True)
             return scene.with_cards(seat, cards)
         case Happening.CASTS:
             return scene.with_roll(Die(f"{SIDES[seat]}'s spell", event.a))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..contract import Array, Bool, GameTable, Int
 from .cards import DIE_FACES, NUMBERS, SHAPE_SHIFTER, SUITS, WHOLE_SUIT, has_caster, total_score
-from .options import WarriorsOptions
+from .options import RiggedWarriorsOptions, WarriorsOptions
 from .state import BRONZE, NOBODY, SILVER, TieBreak
 
 LINE_UPS = (NUMBERS,) * SUITS
@@ -23,6 +23,9 @@ class Table(GameTable):
     tie_break = Int()
     spell_dice_breaks_draw = Bool()
     first_spell_holder = Int()
+    is_rigged = Bool()
+    tried_suit = Int()
+    tried_number = Int()
     #: The lowest number in each set of cards.
     lowest = Array(np.int8, WHOLE_SUIT + 1)
     #: The mean total if any shift is allowed, without and with the Spell Dice, by the four cards.
@@ -64,6 +67,8 @@ def build_table(options: WarriorsOptions) -> Table:
     table.tie_break = TieBreak[options.tie_break.upper()]
     table.spell_dice_breaks_draw = options.game_tie_break == "spell_dice"
     table.first_spell_holder = HOLDERS[options.first_spell_dice]
+    if isinstance(options, RiggedWarriorsOptions):
+        table.is_rigged, (table.tried_suit, table.tried_number) = True, options.tried
     sets = np.arange(1, WHOLE_SUIT + 1)
     table.lowest[1:] = np.bitwise_count((sets & -sets) - 1)
     table.expected[:] = expected_totals(options.spell_on_all)

@@ -31,7 +31,7 @@ def test_a_podmobs_card_that_is_too_strong_comes_first_and_a_copy_scores_the_sam
     first, second, *rest = cards.mobs[:11]
     mobs = (replace(first, attack=18), second, replace(second, name="<i>Twin</i>"), *rest)
     few = replace(cards, mobs=mobs, abilities=cards.abilities[:6], items=cards.items[:4])
-    study = cardclash.balance("podmobs", "heuristic", 200, cards=few)
+    study = cardclash.balance("podmobs", "heuristic", 200, cards=few, judge="none")
     rows = by_name(study, "mob")
     assert next(iter(rows)) == first.name and rows[first.name]["outlier"] == "strong"
     assert rows[second.name]["score"] == rows["<i>Twin</i>"]["score"]

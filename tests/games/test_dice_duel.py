@@ -204,18 +204,15 @@ def test_random_play_matches_the_exact_values(game, games, wins, decisions):
     assert set(np.unique(played.final_states["level"])) == set(range(5, 51))
 
 
-def test_components_name_what_was_called():
-    game = roll_out(series(duels=1).play("call_1", "call_2"))
-    components = game.setup.game.components(game.state.to_array(), game.setup.options)
-    had = {
-        category: [np.compress(seat, names).tolist() for seat in flags[0]]
-        for category, (names, flags) in components.items()
-    }
-    assert had == {
-        "species called": [["Onix"], ["Abra"]],
-        "type called": [["Ground", "Rock"], ["Psychic"]],
-        "level called": [["1 to 10"], ["21 to 30"]],
-    }
+def test_components_name_each_team_and_plays_what_a_move_would_call():
+    game = series(duels=1)
+    states, options = game.state.to_array(), game.setup.options
+    names, held = game.setup.game.components(states, options)["team member"]
+    moves, called = game.setup.game.plays(states, options)["team member"]
+    assert names[called[0, list(moves).index(1)]] == "Onix (team 1, place 2)"
+    assert [name for name, has in zip(names, held[0, 0], strict=True) if has] == [
+        name for name in names if "team 1" in name
+    ]
 
 
 @pytest.mark.slow

@@ -41,7 +41,7 @@ def _kind(region: str, chart_column: str) -> str:
     return region.title() + f", beats {' and '.join(beaten)}" * bool(beaten)
 
 
-def _offered(mob: MobCard, options: PodmobsOptions, name: str) -> Face:
+def mob_face(mob: MobCard, options: PodmobsOptions, name: str = "") -> Face:
     stats = {"attack": mob.attack, "defence": mob.defence, "health": mob.health, "mana": mob.mana}
     kind, lines = _kind(mob.region, options.chart_column), mob_lines(mob)
     face = Face(name, mob.name, kind, look_of(mob.region)[0], creature(mob.name), stats=stats)
@@ -67,7 +67,7 @@ def _mob(state: State, options: PodmobsOptions, owner: int, place: int) -> Face:
     ]
     struck = state.phase == Phase.DEFENDING and (owner, place) == (state.player, state.struck)
     return replace(
-        _offered(card, options, mob_id(owner, place)),
+        mob_face(card, options, mob_id(owner, place)),
         stats={
             "attack": max(card.attack + mob.attack_gain + mob.attack_change, 0),
             "defence": max(card.defence + mob.defence_gain + mob.defence_change, 0),
@@ -147,7 +147,7 @@ def _centre(state: State, options: PodmobsOptions) -> list[Zone]:
     if state.phase == Phase.DRAFTING:
         left = (number for number in range(len(cards.mobs)) if not state.drafted >> number & 1)
         return [
-            Zone("Mobs", [_offered(cards.mobs[n], options, f"offer-{n}") for n in left], small=True)
+            Zone("Mobs", [mob_face(cards.mobs[n], options, f"offer-{n}") for n in left], small=True)
         ]
     if state.phase == Phase.PICKING_ITEMS:
         left = (number for number in range(len(cards.items)) if not state.picked >> number & 1)

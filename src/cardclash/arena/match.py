@@ -62,6 +62,8 @@ class Block:
     #: Draft at random, so that every card gets played and none is only ever held by the strong.
     random_draft: bool = False
     keep_states: bool = False
+    #: Forced moves too. Only without `rotate`.
+    keep_moves: bool = False
     #: `a`'s and `b`'s.
     clocks: tuple[Clock, Clock] = (Clock(), Clock())
     #: Give every game a deal of its own, which no other seat or series gets.
@@ -174,6 +176,8 @@ class Played:
     forfeits: list[int] = field(default_factory=lambda: [0, 0])
     first_forfeits: list[Forfeit | None] = field(default_factory=lambda: [None, None])
     states: NDArray[np.void] | None = None
+    #: Round by round, the games that moved and their actions, up to each game's first forfeit.
+    moves: list[tuple[Numbers, Numbers]] = field(default_factory=list)
 
     @classmethod
     def blank(cls, block: Block) -> "Played":
@@ -209,7 +213,7 @@ class _Sitting:
         self.seating, self.absences = Seating(self.referees, count), Absences(games)
         # A forfeit comes with all the moves that led to it, so none may be played unasked.
         self.may_forfeit = not block.thread_safe
-        games.automatic[:] = 0 if self.may_forfeit else 0xFF
+        games.automatic[:] = 0 if self.may_forfeit or block.keep_moves else 0xFF
         #: Each game's moves up to its first forfeit, after which it is not judged.
         self.moves = list(draft_at_random(games)) if block.random_draft else []
         self.is_judged = bool(block.luck_judge or block.loss_judge)
@@ -229,7 +233,7 @@ class _Sitting:
 
     def _move(self, rows: Numbers) -> None:
         actions = self.seating.choose(self.games, rows, self.a_seats[rows])
-        if self.is_judged:
+        if self.is_judged or self.block.keep_moves:
             self.moves.append((rows, actions))
         self.games.advance(rows, actions)
 
@@ -275,6 +279,8 @@ class _Sitting:
         played.truncated[where] = games.truncated
         if played.states is not None:
             played.states[self.places] = games.states
+        if self.block.keep_moves:
+            played.moves = self.moves
 
     def _judge(self) -> None:
         block, played, rows = self.block, self.played, self.games.rows

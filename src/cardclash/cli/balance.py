@@ -1,13 +1,17 @@
 """`cardclash balance`."""
 
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..arena.balance.run import Balance
+from ..arena.balance.result import Balance
 from ..arena.balance.run import balance as study
 from ..arena.tournament import DEFAULT_GAMES
+from ..envs.errors import printable
 from ..envs.storage import write_file
+from ..envs.userfiles.text import is_file, split_sources
 from . import arguments, outputs
 from .progress import counting_progress
 
@@ -32,7 +36,20 @@ def balance(
         ),
     ] = None,
     card_games: Annotated[
-        int | None, typer.Option(help="Deals on which each card is tried. [default: at most 2000]")
+        int | None,
+        typer.Option(help="Deals on which a card is tried, on average. [default: at most 2000]"),
+    ] = None,
+    judge: Annotated[
+        str | None,
+        typer.Option(help="Who checks the verdicts, or none. [default: heuristic or champion]"),
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CARD", help="Try or tune only this card. It may be repeated."),
+    ] = None,
+    tune: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Write the cards here, with uneven ones made even."),
     ] = None,
     json_file: arguments.JsonFile = None,
     html: arguments.HtmlFile = None,
@@ -42,7 +59,14 @@ def balance(
     fresh_deals: arguments.FreshDeals = False,
 ) -> None:
     """Measure seat advantage, length, room for skill, and the strength of each card."""
-    outputs.check_outputs(json_file, html)
+    options = arguments.game_options(game, option)
+    compared = arguments.game_options(game, compare, "--compare")
+    sources = (
+        each for value in (*options.values(), *compared.values()) for each in split_sources(value)
+    )
+    outputs.check_outputs(
+        json_file, html, tune, inputs=[Path(each) for each in sources if is_file(str(each))]
+    )
 
     def deliver(result: Balance) -> None:
         outputs.deliver(
@@ -57,7 +81,7 @@ def balance(
             agent,
             games,
             seed,
-            compare=arguments.game_options(game, compare, "--compare"),
+            compare=compared,
             workers=workers,
             ray=ray,
             progress=progress,
@@ -65,6 +89,10 @@ def balance(
             fresh_deals=fresh_deals,
             sweep=sweep,
             card_games=card_games,
-            **arguments.game_options(game, option),
+            judge=judge,
+            only=only,
+            tune=tune,
+            tuning_progress=lambda sentence: print(printable(sentence), file=sys.stderr),
+            **options,
         )
     deliver(result)

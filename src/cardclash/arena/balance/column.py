@@ -1,25 +1,27 @@
 """One column of a balance study: added up block by block, and then put as the reports give it."""
 
+import copy
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import asdict
-from statistics import NormalDist
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...envs.contract import seat_name
+from ...envs.contract import CardDesign, seat_name
 from ...envs.engine.setup import Setup
 from ..match import Block, Forfeit, Played
 from ..stats.intervals import Estimate, Grouped, Mean
 from ..stats.stakes import Stakes
 from ..tally import Lengths
-from .trials import Success, Successes
+from .arms import Arms
+from .panel import Finding, Panel, is_never_worth_playing, verdict_of
+from .trials import Success
+from .usage import Usage
+from .verdicts import Opinion, verdict
 
-#: An outlier's score is surely further than this from the mean. With amounts it is a part of the
-#: range of payoffs.
-OUTLIER_MARGIN = 0.03
+DRAWN_PARTS = ("title", "subtitle", "colour", "art", "corner", "stats", "lines")
 
 
 class Payoffs:
@@ -81,14 +83,36 @@ class BalanceTally:
                     paid.add(played.deals, payoffs, held[..., column])
 
 
+@dataclass
+class Column:
+    """All that is known about one setting."""
+
+    tally: BalanceTally
+    #: By kind of card, and each judge's games.
+    panels: dict[str, Panel]
+    arms: Sequence[Arms]
+    #: Whether the report has the kinds that are not tried.
+    lists_held: bool
+    usage: Usage = field(default_factory=Usage)
+
+    def add(self, block: Block, played: Played) -> None:
+        tally = copy.deepcopy(self.tally)  # So that Ctrl-C cannot tear it.
+        tally.add(block, played)
+        self.tally = tally
+
+
 class ColumnReport:
     """A setting's figures as the reports give them. One that has no games yet is empty or None.
 
     With a `first` column, each figure also says how far it is from that one's.
     """
 
-    def __init__(self, tally: BalanceTally, tried: Successes, first: "ColumnReport | None") -> None:
-        self._tally, self._stakes, self._first = tally, tally.stakes, first
+    def __init__(self, column: Column, first: "ColumnReport | None") -> None:
+        tally = column.tally
+        self._column, self._stakes, self._first = column, tally.stakes, first
+        self._designs = {
+            (each.kind, each.name): each for each in tally.setup.game.designs(tally.setup.options)
+        }
         self._estimates: dict[Any, Estimate] = {}
         max_steps, games = tally.setup.options.max_steps, tally.draws.count
         seats = [paid.success for paid in tally.seats if paid]
@@ -97,18 +121,12 @@ class ColumnReport:
             lengths |= self._change("lengths", tally.lengths.mean(max_steps))
             drawn = tally.draws.share()
             draws = {"share": drawn.value, "ci95": drawn.interval(), **self._change("draws", drawn)}
-        even = Success.even(self._stakes).headline(self._stakes).value
-        components = {
-            kind: self._components(kind, "changed", cards, even)
-            for kind, cards in tried.items()
-            if cards
-        }
+        components = {kind: self._tried(kind, panel) for kind, panel in column.panels.items()}
         # Where draws are common, the seats' scores do not add up to one.
         usual = np.mean([seat.headline(self._stakes).value for seat in seats] or [np.nan])
-        for kind, holders in tally.components.items():
-            if kind not in tried:
-                held = {name: paid.success for name, paid in holders.items()}
-                components[kind] = self._components(kind, "held", held, float(usual))
+        for kind, holders in tally.components.items() if column.lists_held else ():
+            if kind not in column.panels:
+                components[kind] = self._held(kind, holders, float(usual))
         self.report = {
             "options": tally.setup.options.model_dump(mode="json"),
             "players": tally.setup.players,
@@ -120,10 +138,15 @@ class ColumnReport:
             "draws": draws,
             "lengths": lengths,
             "truncated": tally.truncated,
-            "forfeits": tally.forfeits,
+            "forfeits": tally.forfeits + sum(arms.forfeits for arms in column.arms),
             "first_forfeit": asdict(tally.first_forfeit) if tally.first_forfeit else None,
             "skill": self._success("skill", tally.skill.success) if tally.skill else None,
-            "components": components,
+            "components": {kind: rows for kind, rows in components.items() if rows},
+            "blanks": {
+                kind: blank
+                for kind, panel in column.panels.items()
+                if (blank := self._blank(panel))
+            },
         }
 
     def _change(self, key: Any, estimate: Estimate) -> dict[str, Any]:
@@ -137,19 +160,67 @@ class ColumnReport:
         change = self._change(key, success.headline(self._stakes) * self._stakes.unit)
         return self._stakes.describe(success.score, success.share) | change
 
-    def _components(
-        self, kind: str, method: str, found: Mapping[str, Success], even: float
+    def _figures(self, success: Success) -> dict[str, Any]:
+        return {"games": success.games, **self._stakes.describe(success.score, success.share)}
+
+    def _row(self, kind: str, name: str, method: str, success: Success) -> dict[str, Any]:
+        row = {"name": name, "method": method, "games": success.games}
+        row |= self._success((kind, name), success) | self._column.usage.describe(kind, name)
+        if picks := self._column.tally.picks.get((kind, name)):
+            row |= {"pick_rate": picks.value, "pick_ci95": picks.interval()}
+        if design := self._designs.get((kind, name)):
+            row["face"] = {part: getattr(design.face, part) or None for part in DRAWN_PARTS}
+            row["numbers"] = {key: number.value for key, number in design.numbers.items()}
+            row["beaten_by"] = [each.name for each in self._designs.values() if beats(each, design)]
+        return row
+
+    def _held(
+        self, kind: str, holders: Mapping[str, Payoffs], usual: float
     ) -> list[dict[str, Any]]:
         """The best first."""
-        headline = {name: success.headline(self._stakes) for name, success in found.items()}
-        # Among many cards some look odd by luck, so flags use a wider interval (Bonferroni's).
-        z, rows = NormalDist().inv_cdf(1 - 0.025 / len(found)), []
-        for name in sorted(found, key=lambda name: -headline[name].mean):
-            row = {"name": name, "method": method, "games": found[name].games}
-            row |= self._success((kind, name), found[name])
-            if picks := self._tally.picks.get((kind, name)):
-                row |= {"pick_rate": picks.value, "pick_ci95": picks.interval()}
-            low, high = np.subtract(headline[name].interval(z), even)
-            flag = "strong" if low > OUTLIER_MARGIN else "weak" if high < -OUTLIER_MARGIN else None
-            rows.append(row | {"outlier": flag})
+        edges = {
+            name: paid.success.headline(self._stakes) - Estimate.exactly(usual)
+            for name, paid in holders.items()
+        }
+        return [
+            self._row(kind, name, "held", holders[name].success)
+            | {"outlier": verdict([Opinion(edges[name], len(edges))])}
+            for name in sorted(edges, key=lambda name: -edges[name].mean)
+        ]
+
+    def _tried(self, kind: str, panel: Panel) -> list[dict[str, Any]]:
+        """The best first."""
+        rows, findings = [], panel.findings()
+        for name in sorted(findings, key=lambda name: -findings[name][0].opinion.edge.mean):
+            first, *second = found = findings[name]
+            row = self._row(kind, name, "changed", first.success) | self._remedy(first)
+            if second:
+                row["second"] = self._figures(second[0].success) | self._remedy(second[0])
+            if first.gain:
+                row["never_worth_playing"] = is_never_worth_playing(found)
+            rows.append(row | {"outlier": verdict_of(found)})
         return rows
+
+    def _remedy(self, finding: Finding) -> dict[str, Any]:
+        found: dict[str, Any] = {"remedy": finding.remedy} if finding.remedy else {}
+        return found | (
+            {"misplayed": self._figures(finding.misplayed)} if finding.misplayed else {}
+        )
+
+    def _blank(self, panel: Panel) -> dict[str, Any] | None:
+        first, *second = (judge.blank and judge.success(judge.blank) for judge in panel.judges)
+        found = first and self._figures(first)
+        return (
+            found | {"second": self._figures(second[0])}
+            if found and second and second[0]
+            else found
+        )
+
+
+def beats(card: CardDesign, other: CardDesign) -> bool:
+    """Whether it is better in some number, and worse in none."""
+    if (card.kind, card.family) != (other.kind, other.family):
+        return False
+    merits = {*card.merits, *other.merits}
+    leads = [card.merits.get(each, 0) - other.merits.get(each, 0) for each in merits]
+    return any(leads) and min(leads) >= 0

@@ -1,107 +1,30 @@
 """How balanced a game is, for its designer."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from ...agents.spec import MASTER, AgentSpec, playable_agents
 from ...envs.contract import Game
 from ...envs.engine.setup import Setup
-from ...envs.errors import CardclashError, note, true_or_false, whole_number
-from ...envs.protocol import is_users
+from ...envs.errors import CardclashError, true_or_false, whole_number
 from ...envs.registry import find_game, set_up
-from ...envs.runtime.clock import Clock, checked_move_time
+from ...envs.runtime.clock import checked_move_time
 from ...envs.runtime.processes import open_workers
-from ..entries import load_entries
-from ..match import Block
-from ..reports.balance import balance_html, balance_text
 from ..schedule import Progress, Scheduler, keeping_partial_result
 from ..stats.stakes import Stakes
 from ..tournament import DEFAULT_GAMES, MAX_GAMES
-from .study import Study, swept_settings
+from .players import Players, choose_players
+from .result import Balance
+from .study import Study, find_cards
+from .sweeps import swept_settings
+from .tuning.card_file import CardFile
+from .tuning.tuner import Tuner
 
-BALANCE_FORMAT = 1
-CARD_GAMES, SLOW_FACTOR, MOST_CARD_GAMES = 2000, 20, 100_000
-#: The strongest agent that a game has and that is quick enough for thousands of games.
-PREFERRED_AGENTS = ("optimal", "champion", "heuristic", "search")
-
-
-@dataclass(repr=False)
-class Balance:
-    """What `cardclash.balance` found. Printing it shows the report.
-
-    Attributes:
-        game: The game's name.
-        game_version: The version of its rules.
-        agent: The name of the agent that played.
-        games: The games that were asked for, behind each figure.
-        seed: The seed that was asked for.
-        settings: A dict for each column of the report: `label`, `options`, `players`, `games`,
-            `seats`, `draws`, `lengths`, `truncated`, `forfeits`, `first_forfeit`, `skill` and
-            `components`. Each seat, the skill and each component has a `score` with its `ci95`,
-            and a `mean_return` with its `return_ci95`. After the first column, figures also have a
-            `difference` from that one's, with its `difference_ci95`.
-        agent_version: Which version of a shipped opponent played, such as `"champion-v0"`.
-        move_time: The seconds that a user's agent had for a move, if they were limited.
-        fresh_deals: Whether every game had a deal of its own.
-        pays_amounts: Whether the game pays amounts, such as chips, and not just wins.
-        partial: Whether the study was stopped early. A figure that had no games by then is empty.
-        sweep: In a sweep, the card's `kind` and `name`, its `number`, and its `values`, one for
-            each column. `crossed_with` lists the same for any further sweeps.
-
-    Example:
-        >>> study = cardclash.balance("combat", "heuristic", 1000)
-        >>> first, second = study.settings[0]["seats"]
-        >>> first["score"] > second["score"]
-        True
-    """
-
-    game: str
-    game_version: int
-    agent: str
-    games: int
-    seed: int
-    settings: list[dict[str, Any]]
-    agent_version: str | None = None
-    move_time: float | None = None
-    fresh_deals: bool = False
-    pays_amounts: bool = False
-    partial: bool = False
-    sweep: dict[str, Any] | None = None
-
-    @property
-    def games_played(self) -> int:
-        """The games of the agent against itself, in all settings together."""
-        return sum(setting["games"] for setting in self.settings)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Give the study as `--json` writes it.
-
-        Returns:
-            The attributes as plain values, with `format_version` and Cardclash's `version`.
-
-        Example:
-            >>> cardclash.balance("combat", "random", 10).to_dict()["agent"]
-            'random'
-        """
-        return {"format_version": BALANCE_FORMAT, "version": version("cardclash"), **asdict(self)}
-
-    def to_html(self) -> str:
-        """Give the report that `--html` writes.
-
-        Returns:
-            One page, which has no scripts and fetches nothing.
-
-        Example:
-            >>> "drawn games" in cardclash.balance("combat", "random", 10).to_html()
-            True
-        """
-        return balance_html(self.to_dict())
-
-    def __repr__(self) -> str:
-        return balance_text(self.to_dict())
+MOST_CARD_GAMES = 100_000
+#: A tuned card gets this many times the usual games, before and after.
+CHECKING_FACTOR = 3
 
 
 def balance(
@@ -118,6 +41,10 @@ def balance(
     fresh_deals: bool = False,
     sweep: str | Sequence[str] | None = None,
     card_games: int | None = None,
+    judge: Any = None,
+    only: str | Sequence[str] | None = None,
+    tune: str | os.PathLike[str] | None = None,
+    tuning_progress: Callable[[str], None] | None = None,
     **options: Any,
 ) -> Balance:
     """Measure a game's design: seat advantage, length, room for skill, and each card's strength.
@@ -140,8 +67,16 @@ def balance(
         fresh_deals: Give every game a deal of its own, for an agent that remembers earlier games.
         sweep: One number of one card, and the values to try it at: `"Riftfang.attack=6..11"`. Each
             value gets a column. With a list of sweeps, each combination of values does.
-        card_games: The deals on which each card is tried by changing it alone. By default as many
-            as `games`, or a twentieth of that for a slow agent or one of yours, but 2,000 at most.
+        card_games: The deals on which a card is tried by changing it alone, on average. By default
+            as many as `games`, or a twentieth of that for a slow agent or one of yours, but 2,000
+            at most.
+        judge: Who checks the verdicts on cards, or `"none"`. By default it is the first of
+            `heuristic`, `champion` and `search@32` that is not `agent`. `optimal` is not checked.
+        only: The name of a card, or a list of them. No others are tried, or tuned.
+        tune: A file to write: a copy of the option `cards`, with the numbers of uneven cards
+            changed as little as will make them even. The study then shows those cards before and
+            after, on deals that the tuning never saw.
+        tuning_progress: Called with a sentence whenever the tuning turns to something else.
         **options: The game's options, for all columns.
 
     Returns:
@@ -150,7 +85,8 @@ def balance(
     Raises:
         CardclashError: If an argument is wrong or the agent cannot be loaded.
         KeyboardInterrupt: On Ctrl-C, as usual. Once play has begun, the exception's
-            `partial_result` is a `Balance` of the games that were finished.
+            `partial_result` is a `Balance` of the games that were finished. A tuned file has the
+            best numbers that were found by then.
 
     Example:
         >>> study = cardclash.balance("combat", "heuristic", 500, compare={"lead": "alternate"})
@@ -162,64 +98,60 @@ def balance(
     move_time, fresh_deals = checked_move_time(move_time), true_or_false("fresh_deals", fresh_deals)
     if card_games is not None:
         card_games = whole_number("card_games", card_games, 0, MOST_CARD_GAMES)
-    if card_games and not game.trials:
-        raise CardclashError(f"{game.name} has no cards that are tried one by one, for card_games")
+    if (card_games or judge is not None) and not game.trials:
+        flag = "card_games" if card_games else "judge"
+        raise CardclashError(f"{game.name} has no cards that are tried one by one, for {flag}")
     setups, sweeps = _settings(game, options, compare, sweep)
-    if agent is None:
-        shared = set.intersection(*(set(playable_agents(setup)) for setup in setups.values()))
-        agent = next(name for name in PREFERRED_AGENTS if name in shared)
-    agent, study = _same_in_all(agent, list(setups.values())), Study(sweeps)
-    for label, setup in setups.items():
-        entry, baseline = load_entries([agent, "random"], setup)
-        clock = Clock(entry.name, move_time)
-        self_play = Block(
-            setup,
-            entry.agent,
-            entry.agent,
-            seed,
-            range(games),
-            rotate=False,
-            keep_states=True,
-            clocks=(clock, clock),
-            fresh_deals=fresh_deals,
-        )
-        if card_games is None:
-            is_slow = entry.agent.slow or is_users(entry.agent)
-            card_games = min(math.ceil(games / SLOW_FACTOR) if is_slow else games, CARD_GAMES)
-        study.plan(label, self_play, baseline.agent, card_games)
+    given, names = next(iter(setups.values())), [only] if isinstance(only, str) else only
+    if (names or tune is not None) and (sweeps or card_games == 0):
+        raise CardclashError("only and tune need cards to be tried: drop sweep, or card_games=0")
+    if tune is not None and compare:
+        raise CardclashError("tuning compares before and after; use --option for the other change")
+    cards = find_cards(names, setups.values()) if names else None
+    file = None if tune is None else CardFile(given, options.get("cards"), Path(tune).expanduser())
+    met = [*setups.values(), *([file.with_any_change()] if file else [])]
+    chosen = choose_players(agent, judge, met, tries_cards=bool(game.trials) and card_games != 0)
+    players = Players(chosen, games, seed, card_games, move_time, fresh_deals)
+    tuner = file and Tuner(file, players, cards, tuning_progress or (lambda sentence: None))
+    swept = {(each["kind"], each["name"]) for each in sweeps}
+    study = Study(players, setups, swept or cards, is_sweep=bool(sweeps))
 
     def result(partial: bool) -> Balance:
+        first, *second = players.entries
         return Balance(
             game.name,
             game.version,
-            entry.name,
+            first.name,
             games,
             seed,
-            study.columns(),
-            agent_version=entry.version,
+            study.reports(),
+            agent_version=first.version,
             move_time=move_time,
             fresh_deals=fresh_deals,
-            pays_amounts=Stakes.of(setup).amounts,
+            pays_amounts=Stakes.of(given).amounts,
             partial=partial,
             sweep=sweeps[0] | {"crossed_with": sweeps[1:]} if sweeps else None,
+            judge=second[0].name if second else None,
+            tuning=tuner.describe() if tuner else None,
         )
 
     with keeping_partial_result(lambda: result(partial=True)):
         with open_workers(workers, ray) as run_all:
-            study.play(Scheduler(run_all, ray is not None, progress))
+            scheduler = Scheduler(run_all, ray is not None, progress)
+            if file and tuner:
+                tuner.run(scheduler)
+                study = _before_and_after(tuner, file, players) or study
+            study.play(scheduler)
         return result(partial=False)
 
 
-def _same_in_all(agent: Any, setups: list[Setup]) -> Any:
-    """Columns must differ by their options, and not by who plays as `champion` under each."""
-    if not isinstance(agent, str):
-        return agent
-    spec, (first, *others) = AgentSpec.parse(agent), setups
-    if spec.name == MASTER or len({spec.substitute(setup) for setup in setups}) == 1:
-        return agent
-    shared = spec.resolve(first, others=others)
-    note(f"{spec} plays as {shared}, which suits every column")
-    return replace(shared, label=spec.label or str(shared))
+def _before_and_after(tuner: Tuner, file: CardFile, players: Players) -> Study | None:
+    if not tuner.changes:
+        return None
+    card_games = CHECKING_FACTOR * players.games_for_a_card(players.entries[0].agent)
+    setups = {"before": file.setup({}), "after": file.setup(tuner.changes)}
+    checking = replace(players, card_games=card_games)
+    return Study(checking, setups, {*tuner.changes, *tuner.left}, is_adaptive=False)
 
 
 def _settings(

@@ -1,127 +1,126 @@
 """The games of a balance study, and where each block's results go."""
 
-import copy
 import math
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
-from itertools import product
+from itertools import chain, zip_longest
 from typing import Any
 
-from ...agents import Agent
+from ...agents.stochastic import RandomAgent
 from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
-from ...envs.registry import set_up
 from ...envs.runtime.clock import Clock
-from ..match import Block, Played
+from ...envs.userfiles.names import NameIndex
+from ...envs.userfiles.place import Place
+from ..match import Block
 from ..schedule import Scheduler
-from .column import BalanceTally, ColumnReport
-from .trials import Arm, Trials
+from .arms import Arms, Deals, Series, play
+from .column import BalanceTally, Column, ColumnReport
+from .panel import Panel
+from .players import Players
+from .trials import Trials
 
-MOST_VALUES, MOST_COLUMNS = 20, 100
-WHOLE = r"\s*(-?\d{1,9})\s*"
-
-
-def _read_sweep(text: Any) -> tuple[str, str, Sequence[int]]:
-    """The card, the number and the values in `Riftfang.attack=6..11`."""
-    target, _, given = str(text).rpartition("=")
-    card, _, number = (part.strip() for part in target.rpartition("."))
-    values: Sequence[int] = ()
-    if span := re.fullmatch(rf"{WHOLE}\.\.{WHOLE}(?::\s*([1-9]\d{{0,8}})\s*)?", given):
-        values = range(int(span[1]), int(span[2]) + 1, int(span[3] or 1))
-    elif all(re.fullmatch(WHOLE, each) for each in given.split(",")):
-        values = list(dict.fromkeys(map(int, given.split(","))))
-    if not (card and number and values):
-        raise CardclashError(
-            "a sweep is CARD.NUMBER=LOW..HIGH, where the values may also be LOW..HIGH:STEP or a "
-            f"list such as 6,8,10; not {text!r}"
-        )
-    if len(values) > MOST_VALUES:
-        raise CardclashError(
-            f"a sweep takes at most {MOST_VALUES} values, not {len(values):,}: add a :STEP"
-        )
-    return card, number.lower(), values
+#: A card's kind and name.
+CardKey = tuple[str, str]
 
 
-def swept_settings(
-    texts: Sequence[Any], given: Setup, options: dict[str, Any]
-) -> tuple[dict[str, Setup], list[dict[str, Any]]]:
-    """A column for each combination of values, by its label, and what each sweep changes."""
-    if (edit_card := given.game.edit_card) is None:
-        raise CardclashError(f"{given.game.name} has no cards whose numbers can be swept")
-    cards, numbers, values = zip(*map(_read_sweep, texts), strict=True)
-    if (count := math.prod(map(len, values))) > MOST_COLUMNS:
-        raise CardclashError(
-            f"these sweeps make {count:,} combinations; {MOST_COLUMNS} is the most"
-        )
-    columns, sweeps = list(product(*values)), dict[str, dict[str, Any]]()
-    for card, number, taken in zip(cards, numbers, zip(*columns, strict=True), strict=True):
-        edit = edit_card(given.options, card, number, taken[0])
-        if (name := f"{edit.name}.{number}") in sweeps:
-            raise CardclashError(f"{name} is swept twice; give all its values in one sweep")
-        sweeps[name] = {"kind": edit.kind, "name": edit.name, "number": number, "values": [*taken]}
-    setups = {}
-    for column in columns:
-        setup, changed = given, dict(options)
-        for card, number, value in zip(cards, numbers, column, strict=True):
-            changed |= edit_card(setup.options, card, number, value).options
-            setup = set_up(given.game, **changed)
-        setups[" ".join(map("{}={}".format, sweeps, column))] = setup
-    return setups, list(sweeps.values())
+def find_cards(names: Collection[Any], setups: Collection[Setup]) -> set[CardKey]:
+    """By their names in a report, or by those printed on them, which several may share."""
+    known: list[tuple[str, CardKey]] = []
+    for setup in setups:
+        trials = setup.game.trials(setup.options) if setup.game.trials else {}
+        printed = {
+            (each.kind, each.name): each.face.title for each in setup.game.designs(setup.options)
+        }
+        for key in ((kind, each.name) for kind in trials for each in trials[kind]):
+            known += [(key[1], key), (printed.get(key, key[1]), key)]
+    if not known:
+        raise CardclashError("this game has no cards that are tried one by one, for only")
+    index = NameIndex("card", known)
+    for name in names:
+        index.find(str(name), Place("only"))
+    return {key for name in names for key in index.matches(str(name))}
 
 
 class Study:
-    def __init__(self, sweeps: list[dict[str, Any]]) -> None:
-        self._swept = {(each["kind"], each["name"]) for each in sweeps}
-        #: By the label of their column.
-        self._tallies: dict[str, BalanceTally] = {}
-        self._trials: dict[str, Trials] = {}
-        #: Blocks that are yet to be split, each with what takes its results.
-        self._series: list[tuple[Block, Callable[[Block, Played], None]]] = []
+    """`only` limits the cards that are tried.
 
-    def plan(self, label: str, self_play: Block, baseline: Agent, card_games: int) -> None:
-        """Add a column."""
-        setup, add = self_play.setup, partial(self._add, label)
-        trials = setup.game.trials(setup.options) if setup.game.trials and card_games else {}
-        if self._swept and trials:
-            # The other cards of a kind are tried in the first column alone, for their average.
-            first = not self._trials
-            trials = {
-                kind: [each for each in trials[kind] if first or (kind, each.name) in self._swept]
-                for kind, _ in sorted(self._swept)
-            }
-        self._trials[label] = Trials(self_play, trials, card_games)
-        self._tallies[label] = BalanceTally(setup)
-        self._series.append((self_play, add))
-        if setup.game.drafting and not self._swept:
-            self._series.append((replace(self_play, random_draft=True), add))
-        deals = range(math.ceil(len(self_play.deals) / setup.players))
-        skill = replace(self_play, b=baseline, deals=deals, rotate=True, keep_states=False)
-        self._series.append((replace(skill, clocks=(skill.clocks[0], Clock("random"))), add))
-        self._series += [
-            (arm.block, partial(self._add_trial, label, arm)) for arm in self._trials[label].arms
-        ]
+    In a sweep the others of their kinds are tried in the first column alone, for their average.
+    `is_adaptive` spends the games where a verdict is open, and not evenly.
+    """
 
-    def play(self, scheduler: Scheduler) -> None:
-        series = [replace(whole, series=number) for number, (whole, _) in enumerate(self._series)]
-        for block, played in scheduler.play(series):
-            self._series[block.series][1](block, played)
+    def __init__(
+        self,
+        players: Players,
+        settings: Mapping[str, Setup],
+        only: Collection[CardKey] | None = None,
+        *,
+        is_sweep: bool = False,
+        is_adaptive: bool = True,
+    ) -> None:
+        self._players, self._only, self._is_sweep = players, only, is_sweep
+        self._is_adaptive = is_adaptive and not is_sweep
+        #: By their labels.
+        self.columns: dict[str, Column] = {}
+        self._self_play = {label: players.self_play(setup) for label, setup in settings.items()}
+        for label, setup in settings.items():
+            self.columns[label] = self._column(setup, self._self_play[label])
 
-    def _add(self, label: str, block: Block, played: Played) -> None:
-        tally = copy.deepcopy(self._tallies[label])  # So that Ctrl-C cannot tear it.
-        tally.add(block, played)
-        self._tallies[label] = tally
+    def _column(self, setup: Setup, self_play: list[Block]) -> Column:
+        card_games = [self._players.games_for_a_card(block.a) for block in self_play]
+        trials = setup.game.trials(setup.options) if setup.game.trials and card_games[0] else {}
+        deals = Deals(setup, card_games[0])
+        arms = [Arms(block, deals) for block in self_play]
+        first = next(iter(self.columns.values()), None) if self._is_sweep else None
+        panels = {}
+        for kind, listed in trials.items():
+            asked = [each for each in listed if not self._only or (kind, each.name) in self._only]
+            if not asked:
+                continue
+            if first:
+                pairs = zip(arms, first.panels[kind].judges, strict=True)
+                judges = [Trials(each, asked, reference) for each, reference in pairs]
+            else:
+                judges = [Trials(each, listed) for each in arms]
+                asked = list(listed) if self._is_sweep else asked
+            panels[kind] = Panel(judges, card_games, {each.name for each in asked})
+        return Column(BalanceTally(setup), panels, arms, lists_held=not self._only)
 
-    def _add_trial(self, label: str, arm: Arm, block: Block, played: Played) -> None:
-        arm.add(played)
-        self._tallies[label].forfeits += sum(played.forfeits)
+    def play(self, scheduler: Scheduler, cards_alone: bool = False) -> None:
+        others = [] if cards_alone else [*chain.from_iterable(map(self._series, self.columns))]
+        # Every column takes part in each lot, so that Ctrl-C leaves figures for all.
+        for lots in zip_longest(*map(self._lots, self.columns.values()), fillvalue=[]):
+            play(scheduler, others + list(chain.from_iterable(lots)))
+            others = []
+        play(scheduler, others)
 
-    def columns(self) -> list[dict[str, Any]]:
+    def _lots(self, column: Column) -> Iterator[list[Series]]:
+        stages = (panel.stages(self._is_adaptive) for panel in column.panels.values())
+        for lots in zip_longest(*stages, fillvalue=list[Series]()):
+            column.arms[0].deals.forget_states()
+            yield list(chain.from_iterable(lots))
+
+    def _series(self, label: str) -> Iterator[Series]:
+        """The games that try no card."""
+        column, self_play = self.columns[label], self._self_play[label][0]
+        setup = self_play.setup
+        yield self_play, column.add
+        if setup.game.drafting and column.lists_held:
+            yield replace(self_play, random_draft=True), column.add
+        deals, clocks = len(self_play.deals), (self_play.clocks[0], Clock("random"))
+        skill = replace(self_play, deals=range(math.ceil(deals / setup.players)), clocks=clocks)
+        yield replace(skill, b=RandomAgent(), rotate=True, keep_states=False), column.add
+        if column.panels and not self._is_sweep:
+            watched = range(self._players.games_for_a_card(self_play.a))
+            yield (
+                replace(self_play, deals=watched, random_draft=True, keep_moves=True),
+                column.usage.add,
+            )
+
+    def reports(self) -> list[dict[str, Any]]:
         first, reports = None, []
-        field = next(iter(self._trials.values())) if self._swept else None
-        for label, trials in self._trials.items():
-            column = ColumnReport(self._tallies[label], trials.successes(field or trials), first)
-            first = first or column
-            reports.append({"label": label, **column.report})
+        for label, column in self.columns.items():
+            report = ColumnReport(column, first)
+            first = first or report
+            reports.append({"label": label, **report.report})
         return reports

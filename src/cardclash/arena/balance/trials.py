@@ -1,147 +1,177 @@
-"""What each card causes: the same deals, played with it and with another in its place."""
+"""What each card causes: the same deals, played with it and with another in its place.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+Games come in stages. The chosen cards play all of a stage's deals, and the others share those
+deals out among them, which keeps the average of the kind as well known as the chosen cards are.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
-from ...envs.contract import Options, Trial
-from ...envs.engine.games import Games, Numbers
-from ...envs.engine.seeds import derived_seed
-from ...envs.engine.setup import Setup
-from ..match import Block, Played, deal_seeds, draft_at_random
-from ..stats.intervals import Estimate, Floats, Grouped
+from ...envs.contract import Trial
+from ...envs.protocol import Agent
+from ..stats.intervals import Estimate, Grouped
 from ..stats.stakes import Stakes
-
-#: A card that one player alone holds less often than once in this many deals gets fewer games.
-RAREST = 30
-DEALS_AT_ONCE = 4096
+from .advice import AdvisedAgent
+from .arms import Arm, Arms, Series
 
 
-class Success(NamedTuple):
+@dataclass(frozen=True)
+class Success:
     """The mean score of some seats, their mean return on a scale from 0 to 1, and its games."""
 
     score: Estimate
     share: Estimate
-    games: int
+    games: int = 0
 
     @classmethod
     def even(cls, stakes: Stakes) -> "Success":
-        share = 1 / (stakes.odds + 1)
-        return cls(Estimate.exactly(1 / stakes.players), Estimate.exactly(share), 0)
+        return cls(Estimate.exactly(1 / stakes.players), Estimate.exactly(1 / (stakes.odds + 1)))
 
     def headline(self, stakes: Stakes) -> Estimate:
         """The one that the reports go by."""
         return self.share if stakes.amounts else self.score
 
+    def __add__(self, other: "Success") -> "Success":
+        return Success(self.score + other.score, self.share + other.share, self.games + other.games)
 
-#: By kind and name.
-Successes = dict[str, dict[str, Success]]
+    def __mul__(self, factor: float) -> "Success":
+        return Success(self.score * factor, self.share * factor, self.games)
 
 
-class Arm:
-    """One side of a trial: games with one set of options, and what their holders were paid."""
+def _mean(weighted: Sequence[tuple[Success, float]]) -> Success | None:
+    total = sum(weight for _, weight in weighted)
+    parts = [each * (weight / total) for each, weight in weighted]
+    return sum(parts[1:], parts[0]) if parts else None
 
-    def __init__(self, block: Block, deals: Numbers, holders: Numbers) -> None:
-        self.block = replace(block, deals=range(len(deals)), chosen_deals=deals)
-        self._deals, self._holders, self.payoffs = deals, holders, np.zeros(0)
 
-    def add(self, played: Played) -> None:
-        """An arm's blocks arrive in order."""
-        own = played.payoffs[np.arange(len(played.deals)), 0, self._holders[played.deals]]
-        self.payoffs = np.concatenate([self.payoffs, own])
-
-    def mean(self, figure: Callable[[Floats], Floats], games: int) -> Estimate:
-        grouped = Grouped()
-        grouped.add(self._deals[:games], figure(self.payoffs[:games]))
-        return grouped.share()
+@dataclass
+class TriedCard:
+    trial: Trial
+    #: The player's own games with the card, and those with its stand-in.
+    own: Arm
+    without: Arm
+    #: The games that count: its own, the advised ones, or the blank's.
+    arm: Arm
+    advised: Arm | None = None
+    #: By stage: all its deals for a card that was chosen, and some of them for one that was not.
+    whole: dict[int, range] = field(default_factory=dict)
+    sampled: dict[int, range] = field(default_factory=dict)
 
 
 class Trials:
-    """The trials of one setting. Those that need the very same games share them."""
+    """One player's trials of the cards of one kind, in one setting.
 
-    def __init__(self, self_play: Block, trials: Mapping[str, Sequence[Trial]], games: int) -> None:
-        self._self_play, self._games = self_play, games
-        self._arms: dict[Any, Arm] = {}
-        self._dealt: dict[tuple[int, int], Any] = {}
-        self._held: dict[tuple[Any, int], tuple[Numbers, Numbers]] = {}
-        self._trials = {
-            kind: [
-                (each, self._arm(each, each.with_card), self._arm(each, each.without))
-                for each in listed
-            ]
-            for kind, listed in trials.items()
-        }
-        self._dealt = {}
+    With a `reference`, whose stages must be the same, cards are measured against its average.
+    """
 
-    @property
-    def arms(self) -> list[Arm]:
-        return list(self._arms.values())
+    def __init__(
+        self, arms: Arms, trials: Sequence[Trial], reference: "Trials | None" = None
+    ) -> None:
+        self.player, self.stakes = arms.self_play.a, Stakes.of(arms.self_play.setup)
+        self.cards: dict[str, TriedCard] = {}
+        for each in trials:
+            own, without = arms.of(each, each.with_card), arms.of(each, each.without)
+            self.cards[each.name] = TriedCard(each, own, without, own)
+        self.blank: TriedCard | None = None
+        if optional := next((each for each in trials if each.blank), None):
+            arm = arms.of(optional, optional.blank or optional.without)
+            self.blank = TriedCard(optional, arm, self.cards[optional.name].without, arm)
+        self.stages: list[range] = []
+        self._reference, self._finished = reference, 0
+        #: Where all have one stand-in, its luck cancels only against an average of the same deals.
+        self._share_deals = len({id(card.without) for card in self.cards.values()}) == 1
+        self._averages: dict[int, Success | None] = {}
 
-    def _arm(self, trial: Trial, options: Options) -> Arm:
-        block, seed = self._self_play, self._self_play.seed
-        if block.fresh_deals:
-            seed, self._dealt = derived_seed(seed, len(self._arms)), {}
-        if (trial.holders, seed) not in self._held:
-            self._held[trial.holders, seed] = self._deals_with_one_holder(trial, seed)
-        deals, holders = self._held[trial.holders, seed]
-        key = id(options), seed, deals.tobytes(), holders.tobytes()
-        if key not in self._arms:
-            setup = Setup(block.setup.game, options, block.setup.compiled)
-            block = replace(block, setup=setup, seed=seed, random_draft=True, keep_states=False)
-            self._arms[key] = Arm(block, deals, holders)
-        return self._arms[key]
+    def plan(self, size: int, chosen: Collection[str]) -> list[Series]:
+        """The next stage. Call `finish` once it has been played."""
+        start, stage = self.stages[-1].stop if self.stages else 0, len(self.stages)
+        self.stages.append(span := range(start, start + size))
+        whole = [self.cards[name] for name in chosen]
+        whole += [self.blank] if self.blank else []
+        others = [
+            card
+            for name, card in self.cards.items()
+            if name not in chosen and not self._reference and (self._share_deals or not card.whole)
+        ]
+        series: list[Series] = []
+        for card in whole:
+            card.whole[stage] = span
+            series += card.without.plan(span) + card.arm.plan(span)
+        edges = np.linspace(span.start, span.stop, len(others) + 1).round().astype(int).tolist()
+        for card, part in zip(others, pairwise(edges), strict=True):
+            card.sampled[stage] = range(*part)
+            series += card.without.plan(span if self._share_deals else range(*part))
+            series += card.arm.plan(range(*part))
+        return series
 
-    def _deals_with_one_holder(self, trial: Trial, seed: int) -> tuple[Numbers, Numbers]:
-        """Their numbers, and the holder's seat in each."""
-        held = np.zeros((0, self._self_play.setup.players), np.bool_)
-        for states in self._drafted(seed):
-            held = np.concatenate([held, trial.holders(states)])
-            if len(deals := np.flatnonzero(held.sum(axis=1) == 1)[: self._games]) == self._games:
-                break
-        return deals, held[deals].argmax(axis=1)
+    def finish(self) -> None:
+        self._finished, self._averages = len(self.stages), {}
 
-    def _drafted(self, seed: int) -> Iterator[Any]:
-        count = min(4 * self._games, DEALS_AT_ONCE)
-        for first in range(0, RAREST * self._games, count):
-            if (seed, first) not in self._dealt:
-                games = Games(self._self_play.setup, count)
-                games.start(games.rows, deal_seeds(seed, first + games.rows))
-                list(draft_at_random(games))
-                self._dealt[seed, first] = games.states
-            yield self._dealt[seed, first]
+    def advise(self, card: TriedCard, adviser: Agent) -> list[Series]:
+        """The card's games again, in which `adviser` decides about it."""
+        if card.advised is None and card.trial.moves:
+            card.advised = card.own.played_by(AdvisedAgent(self.player, adviser, card.trial.moves))
+        spans = [*card.whole.values(), *card.sampled.values()]
+        return [each for span in spans if card.advised for each in card.advised.plan(span)]
 
-    def successes(self, field: "Trials") -> Successes:
-        """How a seat fares in an even game with each card in place of the average one of `field`.
+    def count(self, card: TriedCard, arm: Arm) -> None:
+        """Go by other games for this card."""
+        card.arm, self._averages = arm, {}
 
-        A card that has no games yet is left out.
-        """
-        even, found = Success.even(Stakes.of(self._self_play.setup)), Successes()
-        for kind in self._trials:
-            usual = field._effects(kind).values()
-            score = even.score - _average([each.score for each in usual])
-            share = even.share - _average([each.share for each in usual])
-            found[kind] = {
-                name: Success((score + own).within(0, 1), (share + paid).within(0, 1), games)
-                for name, (own, paid, games) in self._effects(kind).items()
-            }
-        return found
+    def _counted(self, stages: Iterable[int]) -> list[int]:
+        """A later stage that was cut short would lack the cards that make its average."""
+        return [stage for stage in stages if stage < max(self._finished, 1)]
 
-    def _effects(self, kind: str) -> dict[str, Success]:
-        """What one copy of each card adds, over its stand-in."""
-        stakes, found = Stakes.of(self._self_play.setup), {}
-        for trial, had, other in self._trials[kind]:
-            if games := min(len(had.payoffs), len(other.payoffs)):
-                score, share = (
-                    (had.mean(figure, games) - other.mean(figure, games)) * (1 / trial.copies)
-                    for figure in (stakes.scores, stakes.shares)
-                )
-                found[trial.name] = Success(score, share, games)
-        return found
+    def _difference(self, pairs: Iterable[tuple[Arm, Arm, list[range], float]]) -> Success | None:
+        """The first arm less the second for one copy, over all these games that both have had."""
+        scores, shares = Grouped(), Grouped()
+        for had, other, spans, copies in pairs:
+            places = np.intersect1d(had.places(spans), other.places(spans))
+            for grouped, figure in ((scores, self.stakes.scores), (shares, self.stakes.shares)):
+                gaps = (figure(had.payoffs[places]) - figure(other.payoffs[places])) / copies
+                grouped.add(had.deals[places], (gaps + 1) / 2)
+        if not scores.count:
+            return None
+        score, share = (each.share() * 2 - Estimate.exactly(1) for each in (scores, shares))
+        return Success(score, share, scores.count)
 
+    def gain(self, card: TriedCard, arm: Arm, over: Arm) -> Estimate | None:
+        """How much better the holder does in one of the card's arms than in another."""
+        spans = [card.whole[stage] for stage in self._counted(card.whole)]
+        found = self._difference([(arm, over, spans, 1)])
+        return found and found.headline(self.stakes)
 
-def _average(effects: list[Estimate]) -> Estimate:
-    """An unseen deal would move them this way and that, so it hardly moves their average."""
-    total = sum(effects, Estimate.exactly(0))
-    return replace(total, reach=np.zeros(2)) * (1 / max(len(effects), 1))
+    def _average(self, stage: int) -> Success | None:
+        """What a card of the kind adds over its stand-in, on the whole."""
+        stages = [stage] if self._share_deals else self._counted(range(len(self.stages)))
+        if stages[0] not in self._averages:
+            parts, pooled = [], []
+            for card in self.cards.values():
+                whole = [card.whole[each] for each in stages if each in card.whole]
+                spans = whole or [card.sampled[each] for each in stages if each in card.sampled]
+                pair = card.arm, card.without, spans, card.trial.copies
+                if whole:
+                    parts.append((self._difference([pair]), 1))
+                else:
+                    pooled.append(pair)
+            parts.append((self._difference(pooled), len(pooled)))
+            self._averages[stages[0]] = _mean([(each, weight) for each, weight in parts if each])
+        return self._averages[stages[0]]
+
+    def success(self, card: TriedCard, arm: Arm | None = None) -> Success | None:
+        """How a seat fares in an even game with the card in place of an average one."""
+        parts = []
+        for stage in self._counted(card.whole):
+            pair = arm or card.arm, card.without, [card.whole[stage]], card.trial.copies
+            own, usual = self._difference([pair]), (self._reference or self)._average(stage)
+            if own and usual:
+                # An unseen deal would move the cards this way and that, and hardly their average.
+                steady = (replace(each, reach=np.zeros(2)) for each in (usual.score, usual.share))
+                parts.append((own + Success(*steady) * -1, own.games))  # type: ignore[arg-type]
+        if (edge := _mean(parts)) is None:
+            return None
+        found = Success.even(self.stakes) + edge
+        return Success(found.score.within(0, 1), found.share.within(0, 1), found.games)

@@ -1,20 +1,27 @@
-"""A balance study as text and as a page, which show the same tables."""
+"""A balance study as text, and the tables that its page shares."""
 
 from typing import Any, NamedTuple
 
 from ...envs.errors import printable
+from .balance_words import misplays, points
 from .layout import (
     estimate,
     even_figure,
     headline_figure,
     interval,
-    interval_key,
-    render,
     table,
 )
 
 #: Titles of the components' tables, by how they were measured.
 TITLES = {"changed": "{} with this {} in place of an average one", "held": "{} with this {}"}
+BLANK_CARD = "(a blank card)"
+#: How often a card was used, by its key in a row.
+USES = {
+    "held_rate": "held",
+    "playable_rate": "playable",
+    "played_rate": "played",
+    "pick_rate": "picked",
+}
 
 
 class Cell(NamedTuple):
@@ -36,8 +43,11 @@ class Cell(NamedTuple):
         return f"{change:+.{self.digits}f} {interval(bounds, self.digits)}"
 
     @property
-    def picked(self) -> str:
-        return f"{self.found['pick_rate']:.0%}" if self.found and "pick_rate" in self.found else "-"
+    def second(self) -> str:
+        return estimate((self.found or {}).get("second"), self.key)
+
+    def rate(self, key: str) -> str:
+        return f"{self.found[key]:.0%}" if self.found and key in self.found else "-"
 
 
 #: By row and by setting's label.
@@ -45,19 +55,19 @@ Rows = dict[str, dict[str, Cell | str]]
 
 
 def balance_text(result: dict[str, Any]) -> str:
-    """As `cardclash balance` prints it, with one column for each setting."""
-    tables = (table(each) for each in _tables(result))
-    heading = "\n".join(map(printable, _heading(result)))
-    return "\n\n".join([heading, *tables, *map(printable, _notes(result))])
+    """As `cardclash balance` prints it, with one column for each setting.
+
+    What to change comes last, where a terminal leaves it in sight.
+    """
+    tables = [sweep_table(result)] if result.get("sweep") else [game_table(result), *_cards(result)]
+    advice = [" ".join([each.headline, *each.reasons]) for each in points(result)]
+    opening, *closing = (
+        "\n".join(map(printable, each)) for each in (heading(result), notes(result), advice)
+    )
+    return "\n\n".join([opening, *map(table, tables), *filter(None, closing)])
 
 
-def balance_html(result: dict[str, Any]) -> str:
-    """One web page, which has no scripts and fetches nothing."""
-    parts = {"heading": _heading(result), "tables": _tables(result), "notes": _notes(result)}
-    return render("balance.html", result=result, findings=_findings(result), **parts)
-
-
-def _heading(result: dict[str, Any]) -> list[str]:
+def heading(result: dict[str, Any]) -> list[str]:
     player = result["agent"]
     if result.get("agent_version") not in (None, player):
         player += f" ({result['agent_version']})"
@@ -70,44 +80,31 @@ def _heading(result: dict[str, Any]) -> list[str]:
     return lines
 
 
-def _notes(result: dict[str, Any]) -> list[str]:
+def notes(result: dict[str, Any]) -> list[str]:
     first = next(filter(None, (each.get("first_forfeit") for each in result["settings"])), None)
-    return [f"The first forfeit had seed {first['seed']}: {first['error']}"] if first else []
+    forfeits = [f"The first forfeit had seed {first['seed']}: {first['error']}"] if first else []
+    return misplays(result) + forfeits
 
 
-def _findings(result: dict[str, Any]) -> list[str]:
-    """What stands out, in words."""
-    figure = headline_figure(result)[0]
-    bounds, found = interval_key(figure), list[str]()
-    for setting in result["settings"] if not result.get("sweep") else []:
-        said, seats = [], sorted(setting["seats"], key=lambda seat: -seat[figure])
-        if seats and seats[0][bounds][0] > seats[-1][bounds][1]:
-            said.append(f"{seats[0]['seat']} has an advantage over {seats[-1]['seat']}.")
-        elif seats:
-            said.append("No seat has a clear advantage.")
-        for kind, rows in setting["components"].items():
-            for flag in ("strong", "weak"):
-                if names := [each["name"] for each in rows if each["outlier"] == flag]:
-                    said.append(f"{flag.capitalize()} ({kind}): {', '.join(names)}.")
-        label = f"With {setting['label']}: " if found else ""
-        found.append(label + " ".join(said))
-    return found
-
-
-def _tables(result: dict[str, Any]) -> list[list[list[str]]]:
-    if result.get("sweep"):
-        return [_sweep(result)]
-    settings, (figure, title) = result["settings"], headline_figure(result)
-    tables: dict[str, Rows] = {"": {}}
-    for setting in settings:
+def game_table(result: dict[str, Any]) -> list[list[str]]:
+    rows: Rows = {}
+    for setting in result["settings"]:
         for name, cell in _figures(result, setting).items():
-            tables[""].setdefault(name, {})[setting["label"]] = cell
+            rows.setdefault(name, {})[setting["label"]] = cell
+    return _side_by_side(result, "", rows)
+
+
+def _cards(result: dict[str, Any]) -> list[list[list[str]]]:
+    """A table for each kind."""
+    (figure, title), tables = headline_figure(result), dict[str, Rows]()
+    for setting in result["settings"]:
         for kind, components in setting["components"].items():
-            for each in components:
-                rows = tables.setdefault(TITLES[each.get("method", "held")].format(title, kind), {})
+            blank = setting.get("blanks", {}).get(kind)
+            for each in [*components, {"name": BLANK_CARD, **blank}] if blank else components:
+                method = components[0].get("method", "held")
+                rows = tables.setdefault(TITLES[method].format(title, kind), {})
                 rows.setdefault(each["name"], {})[setting["label"]] = Cell(each, figure)
-    labels = [setting["label"] for setting in settings]
-    return [_side_by_side(name, labels, rows) for name, rows in tables.items()]
+    return [_side_by_side(result, name, rows) for name, rows in tables.items()]
 
 
 def _as_rows(columns: list[list[str]]) -> list[list[str]]:
@@ -117,21 +114,27 @@ def _as_rows(columns: list[list[str]]) -> list[list[str]]:
     return [list(row) for row in zip(*shown, strict=True)]
 
 
-def _side_by_side(title: str, labels: list[str], rows: Rows) -> list[list[str]]:
-    def column(name: str, label: str, part: str) -> list[str]:
-        return [name, *(getattr(cells.get(label), part, "-") for cells in rows.values())]
+def _side_by_side(result: dict[str, Any], title: str, rows: Rows) -> list[list[str]]:
+    labels = [setting["label"] for setting in result["settings"]]
 
-    figures = [
-        [label, *(str(cells.get(label, "-")) for cells in rows.values())] for label in labels
-    ]
-    names = zip(("picked", "picked after"), labels, strict=False)
-    picks = [column(name, label, "picked") for name, label in names]
-    return _as_rows(
-        [[title, *rows], *figures, column("difference", labels[-1], "difference"), *picks]
-    )
+    def cells(label: str) -> list[Cell]:
+        found = (each.get(label) for each in rows.values())
+        return [each if isinstance(each, Cell) else Cell(None, "") for each in found]
+
+    columns, last = [[title, *rows]], cells(labels[-1])
+    for label in labels:
+        columns.append([label, *(str(each.get(label, "-")) for each in rows.values())])
+    columns.append(["difference", *(cell.difference for cell in last)])
+    if len(labels) == 1:
+        columns.append([result.get("judge") or "", *(cell.second for cell in last)])
+        columns += [[name, *(cell.rate(key) for cell in last)] for key, name in USES.items()]
+    else:
+        for name, label in zip(("picked", "picked after"), labels, strict=True):
+            columns.append([name, *(cell.rate("pick_rate") for cell in cells(label))])
+    return _as_rows(columns)
 
 
-def _sweep(result: dict[str, Any]) -> list[list[str]]:
+def sweep_table(result: dict[str, Any]) -> list[list[str]]:
     """A row for each setting."""
     sweeps = [result["sweep"], *result["sweep"].get("crossed_with", ())]
     settings, (figure, title) = result["settings"], headline_figure(result)
@@ -145,7 +148,8 @@ def _sweep(result: dict[str, Any]) -> list[list[str]]:
         columns += [
             [f"{title} with {name if len(cards) > 1 else 'it'}", *map(str, cells)],
             ["difference", *(cell.difference for cell in cells)],
-            ["picked", *(cell.picked for cell in cells)],
+            [result.get("judge") or "", *(cell.second for cell in cells)],
+            ["picked", *(cell.rate("pick_rate") for cell in cells)],
         ]
     first_seats = [Cell(next(iter(each["seats"]), None), figure) for each in settings]
     lengths = [Cell(each["lengths"], "mean", 1) for each in settings]

@@ -1,0 +1,1 @@
+"""`--tune`: the least change of numbers that makes cards even. `tuner.Tuner` is the way in."""
