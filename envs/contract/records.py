@@ -40,7 +40,8 @@ class Cells:
         return Cells(found) if isinstance(found, np.ndarray) else found.item()
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        self._array[_checked(index)] = _plain(value)
+        # Floats have no range to check, and listing a large table of them is slow.
+        self._array[_checked(index)] = value if self._array.dtype.kind == "f" else _plain(value)
 
     def __len__(self) -> int:
         return len(self._array)

@@ -70,7 +70,7 @@ def trials(options: DiceDuelOptions) -> dict[str, list[Trial]]:
     found: dict[str, list[Trial]] = {}
     for kind, pools in _pools(options).items():
         for name, pool in pools.items():
-            with_it = rigged(**{"levels" if kind == "level" else "species": tuple(pool)})
+            with_it = rigged(levels=tuple(pool)) if kind == "level" else rigged(species=tuple(pool))
             found.setdefault(kind, []).append(Trial(name, with_it, options, held_by_turns))
     return found
 

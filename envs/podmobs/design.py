@@ -1,6 +1,6 @@
 """Podmobs' cards, for balance studies: trying one alone, and the numbers on each."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -170,7 +170,7 @@ def _numbers(kind: str, card: Card) -> dict[str, CardNumber]:
 
 
 def _merits(card: Card) -> dict[Hashable, float]:
-    merits = Counter[Any]()
+    merits = defaultdict[Any, float](float)
     if isinstance(card, MobCard):
         merits.update({name: getattr(card, name) for name in MOB_NUMBERS})
     else:

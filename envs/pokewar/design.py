@@ -146,7 +146,7 @@ def _numbers(card: Card) -> dict[str, CardNumber]:
 
 
 def _merits(card: Card) -> dict[Hashable, float]:
-    damages = {place: attack.damage for place, attack in enumerate(card.attacks)}
+    damages = {f"damage_{place}": attack.damage for place, attack in enumerate(card.attacks)}
     return {"hp": card.hp, "retreat": -card.retreat, **damages}
 
 

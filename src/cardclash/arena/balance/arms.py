@@ -98,7 +98,7 @@ class Arm:
         """Those of these games that have been played."""
         wanted = np.concatenate([np.arange(0), *(np.arange(s.start, s.stop) for s in spans)])
         wanted = wanted[wanted < len(self.payoffs)]
-        return wanted[~np.isnan(self.payoffs[wanted])]
+        return wanted.compress(~np.isnan(self.payoffs[wanted]))
 
 
 class Arms:

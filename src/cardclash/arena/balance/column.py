@@ -208,13 +208,10 @@ class ColumnReport:
         )
 
     def _blank(self, panel: Panel) -> dict[str, Any] | None:
-        first, *second = (judge.blank and judge.success(judge.blank) for judge in panel.judges)
-        found = first and self._figures(first)
-        return (
-            found | {"second": self._figures(second[0])}
-            if found and second and second[0]
-            else found
-        )
+        first, *second = (judge.blanks_success() for judge in panel.judges)
+        if first and second and second[0]:
+            return self._figures(first) | {"second": self._figures(second[0])}
+        return self._figures(first) if first else None
 
 
 def beats(card: CardDesign, other: CardDesign) -> bool:

@@ -93,7 +93,7 @@ class Panel:
         """By card and judge. What has no games yet is left out."""
         found: dict[str, list[Finding]] = {name: [] for name in self.asked}
         for place, judge in enumerate(self.judges):
-            blank = judge.blank and judge.success(judge.blank)
+            blank = judge.blanks_success()
             for name in self.asked:
                 finding = _finding(judge, judge.cards[name], blank, len(self.asked))
                 if finding and len(found[name]) == place:

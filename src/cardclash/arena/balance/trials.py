@@ -129,7 +129,7 @@ class Trials:
         """The first arm less the second for one copy, over all these games that both have had."""
         scores, shares = Grouped(), Grouped()
         for had, other, spans, copies in pairs:
-            places = np.intersect1d(had.places(spans), other.places(spans))
+            places = np.intersect1d(had.places(spans), other.places(spans), assume_unique=True)
             for grouped, figure in ((scores, self.stakes.scores), (shares, self.stakes.shares)):
                 gaps = (figure(had.payoffs[places]) - figure(other.payoffs[places])) / copies
                 grouped.add(had.deals[places], (gaps + 1) / 2)
@@ -142,7 +142,7 @@ class Trials:
         """How much better the holder does in one of the card's arms than in another."""
         spans = [card.whole[stage] for stage in self._counted(card.whole)]
         found = self._difference([(arm, over, spans, 1)])
-        return found and found.headline(self.stakes)
+        return found.headline(self.stakes) if found else None
 
     def _average(self, stage: int) -> Success | None:
         """What a card of the kind adds over its stand-in, on the whole."""
@@ -160,6 +160,9 @@ class Trials:
             parts.append((self._difference(pooled), len(pooled)))
             self._averages[stages[0]] = _mean([(each, weight) for each, weight in parts if each])
         return self._averages[stages[0]]
+
+    def blanks_success(self) -> Success | None:
+        return self.success(self.blank) if self.blank else None
 
     def success(self, card: TriedCard, arm: Arm | None = None) -> Success | None:
         """How a seat fares in an even game with the card in place of an average one."""

@@ -40,6 +40,10 @@ def rows_named(setting: Result, kind: str, name: str) -> list[Result]:
     return [row for row in setting["components"].get(kind, ()) if row["name"] == name]
 
 
+def _named(kind: str, name: str) -> str:
+    return name if name.endswith(")") else f"{name} ({kind})"
+
+
 def _figure(result: Result, row: Result) -> str:
     return estimate(row, headline_figure(result)[0])
 
@@ -85,7 +89,9 @@ def _about(result: Result, kind: str, row: Result, even: float) -> Point | None:
     if not reasons:
         return None
     opening = OPENINGS.get(flag, "Rework")
-    return Point(f"{opening} {row['name']} ({kind}).", reasons + _misplays(result, row), (row,))
+    return Point(
+        f"{opening} {_named(kind, row['name'])}.", reasons + _misplays(result, row), (row,)
+    )
 
 
 def _misplays(result: Result, row: Result) -> list[str]:
@@ -137,12 +143,12 @@ def _tuned(result: Result, tuning: Result) -> Iterator[Point]:
         if len(rows) == 2:
             before, after = (_figure(result, row) for row in rows)
             reason = f"Its {headline_figure(result)[1]} was {before}, and is now {after}."
-        yield Point(f"Changed {name} ({kind}): {told}.", [reason], tuple(rows))
+        yield Point(f"Changed {_named(kind, name)}: {told}.", [reason], tuple(rows))
     for each in tuning["left"]:
         rows = rows_named(result["settings"][-1], each["kind"], each["name"])
         reasons = [f"{each['why'].capitalize()}."]
         reasons += [f"Its {headline_figure(result)[1]} is {_figure(result, row)}." for row in rows]
-        yield Point(f"{each['name']} ({each['kind']}) is still uneven.", reasons, tuple(rows))
+        yield Point(f"{_named(each['kind'], each['name'])} is still uneven.", reasons, tuple(rows))
     if tuning["changes"]:
         yield Point(f"The tuned cards are in {tuning['file']}.", [])
     elif not result.get("partial"):
