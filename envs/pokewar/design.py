@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from statistics import mean
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -145,7 +146,7 @@ def _numbers(card: Card) -> dict[str, CardNumber]:
     return {name: number for name, number in found.items() if number.value in number.values}
 
 
-def _merits(card: Card) -> dict[Hashable, float]:
+def _merits(card: Card) -> dict[Any, float]:
     damages = {f"damage_{place}": attack.damage for place, attack in enumerate(card.attacks)}
     return {"hp": card.hp, "retreat": -card.retreat, **damages}
 

@@ -134,9 +134,9 @@ class Tuner:
             self._tune(key, gauges[kind], second[0].a if is_advised else None)
 
     def _needs_a_look(self, key: CardKey, found: list[Finding]) -> bool:
-        if key in self.left or not (
-            self._only or key in self.changes or verdict_of(found) in FLAGS.values()
-        ):
+        is_asked = self._only or key in self.changes or verdict_of(found) in FLAGS.values()
+        # A type or a region has no numbers of its own.
+        if key in self.left or key not in self._file.designs or not is_asked:
             return False
         if not self._file.tunable(key):
             self.left[key] = "the file of cards spells out none of its numbers"
