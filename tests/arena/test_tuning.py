@@ -107,10 +107,11 @@ def test_pokewars_numbers_change_in_effects_too_and_a_built_in_card_is_not_in_th
         ({"attack": 0.2, "health": 0.1}, {"attack": 2, "health": 15}, {"attack": 6}),
         ({"attack": 0.0, "health": 0.2}, {"attack": 9, "health": 30}, {"health": 16}),
         ({"attack": 0.2, "health": 0.1}, {"attack": 6, "health": 16}, {}),
+        ({"attack": 0.01, "luck": 0.2}, {"attack": 16, "luck": 2}, {}),
     ],
 )
 def test_the_search_finds_the_least_change_of_a_card_whose_strength_is_known(powers, start, least):
-    even, kept = {"attack": 6, "health": 15}, []
+    even, kept = {"attack": 6, "health": 15, "luck": 1}, [{}]
 
     def edge(change):
         return sum(
@@ -121,6 +122,7 @@ def test_the_search_finds_the_least_change_of_a_card_whose_strength_is_known(pow
         return Estimate(edge(change), np.zeros(1), np.zeros(2), np.array([-1.0, 1.0]))
 
     numbers = {name: CardNumber(value, range(1, 100)) for name, value in start.items()}
+    numbers.pop("luck", None)  # It stands for what is not a number on the card.
     CardSearch(numbers, measure, kept.append).run(abs(edge({})))
     assert kept[-1] == least
 

@@ -94,8 +94,10 @@ class CardSearch:
             return not low < goal < high or high - low < 1.5 * TOLERANCE
 
         edge = self._measure(change, is_clear)
-        self._keep_if_nearer(change, edge)
-        return self._side * (edge.value - goal) <= 0
+        # What falls short is not kept, or a card that cannot be made even would end up in ruins.
+        if is_far_enough := self._side * (edge.value - goal) <= 0:
+            self._keep_if_nearer(change, edge)
+        return is_far_enough
 
     def _weigh(self, change: Change) -> Estimate:
         edge = self._measure(change, is_uneven)

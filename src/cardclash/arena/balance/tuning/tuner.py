@@ -160,7 +160,9 @@ class Tuner:
         if distance > NEAR_ENOUGH:
             CardSearch(self._file.tunable(key), measure, keep).run(distance)
             if abs(measure(self.changes.get(key, {}), is_uneven).value) > MARGIN:
-                self.left[key] = "no change of its numbers was found that makes it even"
+                self.left[key] = (
+                    "no numbers were found that make it even, so look at the rest of it"
+                )
 
     def describe(self) -> dict[str, Any]:
         """As the report gives it."""
