@@ -26,6 +26,7 @@ from cardclash import speed
 from cardclash.agents.checkpoint import Checkpoint
 from cardclash.agents.networks import ValueNetwork
 from cardclash.agents.solvers import dice_duel
+from cardclash.arena.balance import panel
 from cardclash.arena.match import Block, Played
 from cardclash.arena.stats.intervals import Mean
 from cardclash.arena.tournament import play_pair
@@ -98,9 +99,14 @@ def of_study(study, payoffs: tuple) -> Iterator:
                 yield from change(
                     f"Balance: {'sweep' if study.sweep else 'difference'}", which, row
                 )
-                if "pick_rate" in row:
-                    picks = with_interval(row, "pick_rate", SHARE, "pick_ci95")
-                    yield ("Balance: draws and picks", which), picks
+                if "second" in row:
+                    yield from of_success(
+                        "Balance: card, changed", (*which, 2), row["second"], payoffs
+                    )
+                for use in ("pick", "held", "playable", "played"):
+                    if f"{use}_rate" in row:
+                        rate = with_interval(row, f"{use}_rate", SHARE, f"{use}_ci95")
+                        yield ("Balance: draws and picks", (*which, use)), rate
 
 
 def tournament(game, agents: list[str], **asked: Any) -> Callable[[int], Figures]:
@@ -184,19 +190,27 @@ class Resampled:
     kept: int = 4000
     alter: Callable[[Block], Block] = lambda block: block
     unit = "games"
-    _played: dict[int, Played] = field(default_factory=dict)
+    _played: dict[Any, Played] = field(default_factory=dict)
 
     def _play(self, block: Block, chosen: np.ndarray) -> Played:
-        if block.series not in self._played:
+        # A trial's games come in stages, each of which is a series of its own.
+        arm = block.setup.options.model_dump_json(), type(block.a)
+        series = block.series if block.chosen_deals is None else arm
+        if series not in self._played:
             # Cards are tried only with fixed decks or teams here, so any deal has the same holder.
             whole = replace(self.alter(block), deals=range(self.kept), chosen_deals=None)
-            self._played[block.series] = played = PLAY(whole)
+            self._played[series] = played = PLAY(whole)
             if played.luck is not None:
                 played.luck -= played.luck.mean()  # As it is over all deals.
-        played, deals = self._played[block.series], chosen[block.deals]
+        played, deals = self._played[series], chosen[block.deals]
         arrays = {key: each[deals] for key, each in vars(played).items() if hasattr(each, "shape")}
         losses = {key: each[:, deals] for key, each in played.losses.items()}
-        return replace(played, deals=block.deals, losses=losses, **arrays)
+        moves = [
+            (np.flatnonzero(moving), actions[np.searchsorted(rows, deals[moving])])
+            for rows, actions in played.moves
+            if (moving := np.isin(deals, rows)).any()
+        ]
+        return replace(played, deals=block.deals, losses=losses, moves=moves, **arrays)
 
     def _figures(self, games: int, chosen: np.ndarray) -> Figures:
         with (
@@ -207,10 +221,11 @@ class Resampled:
             return self.run(games)
 
     def truth(self) -> Figures:
-        return self._figures(self.seats * self.kept, np.arange(self.kept))
+        with patch.object(panel, "SMALLEST_STAGE", self.kept):  # Every card gets every deal.
+            return self._figures(self.seats * self.kept, np.arange(self.kept))
 
     def trial(self, rng: np.random.Generator, games: int | None = None) -> Figures:
-        return self._figures(games or self.size, rng.integers(self.kept, size=2 * LARGE_GAMES))
+        return self._figures(games or self.size, rng.integers(self.kept, size=8 * LARGE_GAMES))
 
 
 @dataclass
@@ -310,8 +325,11 @@ def cases() -> dict[str, Resampled | Simulated]:
         "judge fooled": Resampled(judged(), 20, alter=with_trickster),
         "lone pair": Resampled(lone_pair("warriors_tactical", ["heuristic", "random"]), 20),
         "compare": Resampled(study("dice_duel", True, teams=teams, compare={"duels": 3}), 100, 1),
+        "stages": Resampled(study("dice_duel", True, teams=teams, duels=3), 1000, 1),
         "draft": Resampled(study("podmobs", False), 100, 1, 2000),
-        "sweep": Resampled(study("pokewar", True, decks=decks, sweep="Rattata.hp=30,40"), 50, 1),
+        "sweep": Resampled(
+            study("pokewar", True, decks=decks, sweep="Rattata.hp=30,40", judge="none"), 50, 1
+        ),
         **{
             f"{count} seeds, {name}": seeds(*skill, count)
             for name, skill in skills.items()

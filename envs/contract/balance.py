@@ -50,6 +50,8 @@ class Trial:
         holders: `(states)`: flags by game and seat for who holds that place once the cards are
             dealt or drafted. A study uses the deals with one holder.
         copies: How many copies a holder has on average. The effect is given for one.
+        stand_in_is_average: Whether the effect is given as it is, and not less the mean of its
+            kind. That suits a few cards, of which one may be all that matters.
         blank: For a card that nobody has to play: options in which the holder has one in its
             place that cannot be played at all. All of a kind share one.
         moves: For such a card, `(states)`: flags by game and action for the moves that play it
@@ -66,6 +68,7 @@ class Trial:
     without: Options
     holders: Callable[[NDArray[np.void]], NDArray[np.bool_]]
     copies: float = 1.0
+    stand_in_is_average: bool = False
     blank: Options | None = None
     moves: Callable[[NDArray[np.void]], NDArray[np.bool_]] | None = None
 

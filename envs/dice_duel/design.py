@@ -83,7 +83,7 @@ def _member_trials(options: DiceDuelOptions, teams: Sequence[Team]) -> Iterator[
         stand_in = Pokemon(team[place].name, level, ORDINARY)
         changed[seat] = (*team[:place], stand_in, *team[place + 1 :])
         without = options.model_copy(update={"teams": tuple(changed)})
-        yield Trial(name, options, without, holders[seat])
+        yield Trial(name, options, without, holders[seat], stand_in_is_average=True)
 
 
 def _in_seat(seat: int, states: NDArray[np.void]) -> NDArray[np.bool_]:

@@ -52,6 +52,7 @@ def test_a_given_team_of_dice_duel_is_tried_member_by_member():
     teams = [["Eevee 20", "Eevee 60", "Eevee 20"], ["Eevee 20"] * 3]
     rows = by_name(cardclash.balance("dice_duel", games=400, teams=teams), "team member")
     assert next(iter(rows)) == "Eevee (team 1, place 2)"
+    assert [row["outlier"] for row in rows.values()] == ["strong"] + [None] * 5
 
 
 def test_a_sweep_of_pokewar_rises_with_the_number():

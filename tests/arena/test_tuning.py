@@ -173,6 +173,7 @@ def test_ctrl_c_keeps_the_best_numbers_so_far(plain_cards):
     [
         ("podmobs --option=cards=cards.csv --tune=cards.csv", "is being read"),
         ("podmobs --option=cards=cards.csv --tune=out.json", "needs the same suffix"),
+        ("podmobs --tune=cards.csv", "would be replaced"),
         ("podmobs --tune=out.xlsx", "must end in"),
         ("podmobs --tune=out.csv --only=Riftfng", "the nearest are Riftfang"),
         ("podmobs --tune=out.csv --compare=hand_size=3", "use --option"),
@@ -193,3 +194,10 @@ def test_what_cannot_be_tuned_is_refused_and_nothing_is_written(
     assert (
         list(plain_cards.parent.iterdir()) == [plain_cards] and plain_cards.read_bytes() == content
     )
+
+
+def test_a_card_that_is_even_is_left_alone(plain_cards):
+    out, asked = plain_cards.with_stem("out"), {"judge": "none", "only": "Mob 3"}
+    study = cardclash.balance("podmobs", "heuristic", 20, cards=plain_cards, tune=out, **asked)
+    assert out.read_bytes() == plain_cards.read_bytes() and "Mob 3 (mob) was left" in str(study)
+    assert "too few to tell" in str(study)

@@ -61,7 +61,7 @@ def test_a_card_that_the_agent_hurts_itself_with_scores_no_less_than_a_blank(jud
     study = cardclash.balance("podmobs", agent, 300, cards=cards, only="curse", judge=judge)
     row, blank = rows_of(study)["Curse"], study.settings[0]["blanks"]["ability"]
     assert row["misplayed"]["ci95"][1] < blank["ci95"][0] and row["remedy"] in remedies
-    assert row["score"] >= blank["score"] and row["never_worth_playing"]
+    assert row["score"] >= blank["score"] and row["never_worth_playing"] == (judge is None)
     assert "Stubborn misplays it" in str(study) and row["played_rate"] == row["playable_rate"] > 0.5
 
 

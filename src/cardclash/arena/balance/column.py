@@ -197,7 +197,9 @@ class ColumnReport:
             if second:
                 row["second"] = self._figures(second[0].success) | self._remedy(second[0])
             if first.gain:
-                row["never_worth_playing"] = is_never_worth_playing(found)
+                # One judge that finds no use for a card may just not know how to play it.
+                is_checked = bool(second) or row.get("playable_rate") == 0
+                row["never_worth_playing"] = is_checked and is_never_worth_playing(found)
             rows.append(row | {"outlier": verdict_of(found)})
         return rows
 

@@ -35,7 +35,7 @@ class Balance:
         judge: The name of the second judge, if there was one.
         tuning: After `tune`: the `file` that was written; its `changes`, each with the card's
             `kind` and `name`, the `number`, and its values `before` and `after`; and the cards that
-            were `left` uneven, each with `why`.
+            were `left` as they are, each with `why`.
 
     Example:
         >>> study = cardclash.balance("combat", "heuristic", 1000)

@@ -151,7 +151,7 @@ def _before_and_after(tuner: Tuner, file: CardFile, players: Players) -> Study |
     card_games = CHECKING_FACTOR * players.games_for_a_card(players.entries[0].agent)
     setups = {"before": file.setup({}), "after": file.setup(tuner.changes)}
     checking = replace(players, card_games=card_games)
-    return Study(checking, setups, {*tuner.changes, *tuner.left}, is_adaptive=False)
+    return Study(checking, setups, set(tuner.changes), is_adaptive=False)
 
 
 def _settings(

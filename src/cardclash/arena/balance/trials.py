@@ -170,7 +170,9 @@ class Trials:
         for stage in self._counted(card.whole):
             pair = arm or card.arm, card.without, [card.whole[stage]], card.trial.copies
             own, usual = self._difference([pair]), (self._reference or self)._average(stage)
-            if own and usual:
+            if own and card.trial.stand_in_is_average:
+                parts.append((own, own.games))
+            elif own and usual:
                 # An unseen deal would move the cards this way and that, and hardly their average.
                 steady = (replace(each, reach=np.zeros(2)) for each in (usual.score, usual.share))
                 parts.append((own + Success(*steady) * -1, own.games))  # type: ignore[arg-type]

@@ -42,7 +42,8 @@ class Usage:
 def _replayed(block: Block, played: Played, shapes: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """By kind and measure: flags by game, seat and card."""
     setup, games = block.setup, Games(block.setup, len(played.deals))
-    games.start(games.rows, block.game_seeds())
+    states: Any = played.states
+    games.start(games.rows, states["seed"].copy())
     seen = {
         kind: {measure: np.zeros(shapes[kind], np.bool_) for measure in (PLAYABLE, PLAYED)}
         for kind in setup.game.plays(games.states, setup.options)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ...envs.drawing.art import as_svg
-from .balance import BLANK_CARD, TITLES, USES, game_table, heading, notes, sweep_table
+from .balance import BLANK_CARD, TITLES, USES, Cell, game_table, heading, notes, sweep_table
 from .balance_words import Result, points, rows_named
 from .layout import estimate, even_figure, headline_figure, interval_key, render
 
@@ -41,12 +41,15 @@ def balance_html(result: Result) -> str:
         drawn={kind: [row for row in rows if "face" in row] for kind, rows in last.items()},
         game=sweep_table(result) if result.get("sweep") else game_table(result),
         notes=notes(result),
-        can_tune=not result.get("tuning") and _has_tunable_flags(last),
+        can_tune=len(result["settings"]) == 1
+        and not result.get("tuning")
+        and _has_tunable_flags(last),
         has_blanks=any(each.get("blanks") for each in result["settings"]),
         uses=USES,
         figure=figure,
         bounds=interval_key(figure),
         estimate=estimate,
+        difference=lambda row: Cell(row, figure).difference,
         as_svg=as_svg,
     )
 
@@ -79,7 +82,8 @@ def _plots(result: Result) -> Iterator[Plot]:
             rows += [_judged(BLANK_CARD, blank)] if blank else []
         else:
             legend, rows = [each["label"] for each in settings], []
-            for row in listed:
+            either = (row for each in settings for row in each["components"].get(kind, ()))
+            for row in {row["name"]: row for row in either}.values():
                 found = (rows_named(each, kind, row["name"]) for each in settings)
                 rows.append(PlotRow(row["name"], [next(iter(each), None) for each in found], row))
         rows.sort(key=lambda each: -each.row[figure])

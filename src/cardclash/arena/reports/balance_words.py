@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from ...envs.errors import joined
+from ..balance.verdicts import MARGIN
 from .layout import estimate, even_figure, headline_figure, interval_key
 
 Result = dict[str, Any]
@@ -28,7 +29,7 @@ def points(result: Result) -> list[Point]:
     if result.get("tuning"):
         found += _tuned(result, result["tuning"])
         if result["tuning"]["changes"]:
-            return found
+            return [*found, *_seats(result, settings[-1])]
     for setting in settings:
         label = f"With {setting['label']}: " if len(settings) > 1 else ""
         own = [*_cards(result, setting), *_seats(result, setting)]
@@ -52,8 +53,9 @@ def _cards(result: Result, setting: Result) -> list[Point]:
     figure, even = headline_figure(result)[0], even_figure(result, setting["players"])
     rows = [(kind, row) for kind, listed in setting["components"].items() for row in listed]
 
-    def urgency(row: Result) -> tuple[bool, float]:
-        return row["outlier"] not in ("strong", "weak"), -abs(row[figure] - even)
+    def urgency(row: Result) -> tuple[bool, bool, float]:
+        is_held = row.get("method") != "changed"
+        return is_held, row["outlier"] not in ("strong", "weak"), -abs(row[figure] - even)
 
     found = [
         point
@@ -61,24 +63,37 @@ def _cards(result: Result, setting: Result) -> list[Point]:
         if (point := _about(result, kind, row, even))
     ]
     if rows and not found:
-        return [Point("No card is surely too strong or too weak.", [])]
+        tried = [row for _, row in rows]
+        whom = joined([row["name"] for row in tried], "or") if len(tried) <= 3 else "any card"
+        headline = f"Nothing shows that {whom} is too strong or too weak."
+        return [Point(headline, _if_too_few(tried))]
     return found
+
+
+def _if_too_few(rows: list[Result]) -> list[str]:
+    widest = max(high - low for low, high in (row["ci95"] for row in rows))
+    return ["But the games were too few to tell."] * (widest > 4 * MARGIN)
 
 
 def _about(result: Result, kind: str, row: Result, even: float) -> Point | None:
     flag, reasons = row["outlier"], []
     title, scored = headline_figure(result)[1], _figure(result, row)
+    if flag and row.get("method") != "changed":
+        whose = f"{_named(kind, row['name'])} do {'better' if flag == 'strong' else 'worse'}"
+        return Point(
+            f"Seats that had {whose} than others.", [f"Their {title} is {scored}."], (row,)
+        )
     if flag == "unsure":
+        lows, highs = zip(row["ci95"], row["second"]["ci95"], strict=True)
+        opening = "The judges disagree" if max(lows) > min(highs) else "Only one judge is sure"
         reasons.append(
-            f"The judges disagree: its {title} is {scored} with {result['agent']}, and "
+            f"{opening}: its {title} is {scored} with {result['agent']}, and "
             f"{_figure(result, row['second'])} with {result['judge']}."
         )
-    elif flag and row.get("method") == "changed":
+    elif flag:
         reasons.append(f"With it a seat's {title} is {scored}, where {even:.2f} is even.")
         if "second" in row:
             reasons.append(f"{result['judge']} agrees, at {_figure(result, row['second'])}.")
-    elif flag:
-        reasons.append(f"The seats that had it have a {title} of {scored}.")
     if row.get("never_worth_playing"):
         is_dead = row.get("playable_rate") == 0
         why = "Nobody could ever play it" if is_dead else "It is never worth playing"
@@ -99,11 +114,13 @@ def _misplays(result: Result, row: Result) -> list[str]:
     for own, (judge, other) in zip(
         (row, row.get("second", {})), (judges, judges[::-1]), strict=True
     ):
+        is_advised = own.get("remedy") == "advice"
         if "misplayed" in own:
-            advised = own.get("remedy") == "advice"
-            how = f"{other} decided when to play it" if advised else "it was left unplayed"
+            how = f"{other} decided when to play it" if is_advised else "it was left unplayed"
             got = _figure(result, own["misplayed"])
             said.append(f"{judge} misplays it and got {got}, so for the figure given {how}.")
+        if own is row and own.get("remedy") == "blank" and not row.get("never_worth_playing"):
+            said.append("It has the figure of a blank, which is the least that it can be worth.")
     return said
 
 
@@ -132,25 +149,28 @@ def _seats(result: Result, setting: Result) -> Iterator[Point]:
         reason = f"They get {_figure(result, best)} and {_figure(result, worst)}."
         yield Point(f"{best['seat']} has an advantage over {worst['seat']}.", [reason])
     elif seats:
-        yield Point("No seat has a clear advantage.", [])
+        yield Point("No seat has a clear advantage.", _if_too_few(seats))
 
 
 def _tuned(result: Result, tuning: Result) -> Iterator[Point]:
+    figure, title = headline_figure(result)
     for (kind, name), changes in groupby(tuning["changes"], lambda c: (c["kind"], c["name"])):
         told = joined("{number} from {before} to {after}".format(**each) for each in changes)
         rows = [row for each in result["settings"] for row in rows_named(each, kind, name)]
-        reason = "It was not measured again, as the study was stopped."
+        reason = "The tuning was stopped, so this may not be the best, and was not measured again."
         if len(rows) == 2:
             before, after = (_figure(result, row) for row in rows)
-            reason = f"Its {headline_figure(result)[1]} was {before}, and is now {after}."
+            reason = f"Its {title} was {before}, and is now {after}."
+            even = even_figure(result, result["settings"][-1]["players"])
+            low, high = rows[1][interval_key(figure)]
+            if abs(rows[1][figure] - even) > MARGIN and not low <= even <= high:
+                reason += " That is still uneven, so tune it again with more games."
         yield Point(f"Changed {_named(kind, name)}: {told}.", [reason], tuple(rows))
     for each in tuning["left"]:
-        rows = rows_named(result["settings"][-1], each["kind"], each["name"])
-        reasons = [f"{each['why'].capitalize()}."]
-        reasons += [f"Its {headline_figure(result)[1]} is {_figure(result, row)}." for row in rows]
-        yield Point(f"{_named(each['kind'], each['name'])} is still uneven.", reasons, tuple(rows))
+        why = each["why"].capitalize()
+        yield Point(f"{_named(each['kind'], each['name'])} was left as it is.", [f"{why}."])
     if tuning["changes"]:
-        yield Point(f"The tuned cards are in {tuning['file']}.", [])
+        yield Point(f"The tuned cards are in {tuning['file']}.", ["A study of it shows them all."])
     elif not result.get("partial"):
         yield Point(f"Nothing was changed, so {tuning['file']} is a plain copy.", [])
 

@@ -54,6 +54,11 @@ class CardFile:
                     f"the tuned cards are a copy of {path}, so {self.out} needs the same suffix"
                 )
             return read_bytes(Place(path))
+        if self.out.exists():  # It may well be the set that the user meant to tune.
+            raise CardclashError(
+                f"{self.out} would be replaced by cards that are not from a file; to tune it, give "
+                "it as the option cards, and name a new file to write"
+            )
         takes_cards = source and inspect.getfullargspec(self._write_cards).varkw
         with tempfile.TemporaryDirectory() as folder:
             written = self._write_cards(Path(folder), **{"cards": source} if takes_cards else {})

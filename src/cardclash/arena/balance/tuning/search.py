@@ -66,8 +66,8 @@ class CardSearch:
         self._side = 0
 
     def run(self, to_beat: float) -> None:
-        """Until an even card is found, one that is clearly nearer than `to_beat` is kept."""
-        self._nearest = to_beat - TOLERANCE
+        """Until an even card is found, a near one is kept if it is clearly nearer than `to_beat`."""
+        self._nearest = min(to_beat - TOLERANCE, 2 * MARGIN)
         edge = self._weigh({})
         self._side = 1 if edge.value > 0 else -1
         free = [name for name in self._numbers if any(_path([name], self._numbers, self._side))]
@@ -93,25 +93,17 @@ class CardSearch:
             low, high = edge.interval(LOOSE_Z)
             return not low < goal < high or high - low < 1.5 * TOLERANCE
 
-        edge = self._measure(change, is_clear)
-        # What falls short is not kept, or a card that cannot be made even would end up in ruins.
-        if is_far_enough := self._side * (edge.value - goal) <= 0:
-            self._keep_if_nearer(change, edge)
-        return is_far_enough
+        return self._side * (self._measure(change, is_clear).value - goal) <= 0
 
     def _weigh(self, change: Change) -> Estimate:
         edge = self._measure(change, is_uneven)
         if abs(edge.value) <= TOLERANCE:
             self._least = size_of(change, self._numbers)
             self._keep(change)
-        self._keep_if_nearer(change, edge)
-        return edge
-
-    def _keep_if_nearer(self, change: Change, edge: Estimate) -> None:
-        furthest = max(map(abs, edge.interval(LOOSE_Z)))
-        if self._least == math.inf and furthest < self._nearest:
-            self._nearest = furthest
+        elif self._least == math.inf and abs(edge.value) < self._nearest:
+            self._nearest = abs(edge.value)
             self._keep(change)
+        return edge
 
 
 def is_uneven(edge: Estimate) -> bool:

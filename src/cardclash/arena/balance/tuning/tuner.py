@@ -28,6 +28,11 @@ STAGES = (0.2, 0.4, 0.8, 1.6)
 NEAR_ENOUGH = 2 * MARGIN / 3
 #: Keeps the tuning's deals apart from those of a study with the same seed.
 TUNING_SEEDS = 7919
+#: Why a card was left as it is.
+EVEN = "it is even, as far as its games could tell"
+HOPELESS = "no numbers were found that make it even, so look at the rest of it"
+DISPUTED = "the judges disagree about it, so it is tuned only if you name it"
+UNWRITTEN = "the file of cards spells out none of its numbers"
 
 
 class Gauge:
@@ -89,7 +94,7 @@ class Tuner:
     ) -> None:
         self._file, self._players, self._only, self._say = file, players, only, say
         self.changes: dict[CardKey, Change] = {}
-        #: The cards that it could not make even, and why.
+        #: What to say of a card that was looked at, unless it has been changed.
         self.left: dict[CardKey, str] = {}
         self._advised: set[CardKey] = set()
         for key in only or ():
@@ -134,13 +139,21 @@ class Tuner:
             self._tune(key, gauges[kind], second[0].a if is_advised else None)
 
     def _needs_a_look(self, key: CardKey, found: list[Finding]) -> bool:
-        is_asked = self._only or key in self.changes or verdict_of(found) in FLAGS.values()
         # A type or a region has no numbers of its own.
-        if key in self.left or key not in self._file.designs or not is_asked:
+        if key not in self._file.designs:
             return False
-        if not self._file.tunable(key):
-            self.left[key] = "the file of cards spells out none of its numbers"
-        return key not in self.left
+        if key in self.changes:
+            return True
+        if self.left.get(key) == HOPELESS:
+            return False
+        self.left.pop(key, None)
+        if not (self._only or verdict_of(found) in FLAGS.values()):
+            self.left |= {key: DISPUTED} if verdict_of(found) else {}
+        elif not self._file.tunable(key):
+            self.left[key] = UNWRITTEN
+        else:
+            return True
+        return False
 
     def _tune(self, key: CardKey, gauge: Gauge, adviser: Any) -> None:
         self._say(f"Tuning {key[1]}.")
@@ -156,13 +169,13 @@ class Tuner:
             self.changes = {k: each for k, each in (self.changes | {key: change}).items() if each}
             self._file.write(self.changes)
 
-        distance = abs(measure(self.changes.get(key, {}), is_uneven).value)
-        if distance > NEAR_ENOUGH:
-            CardSearch(self._file.tunable(key), measure, keep).run(distance)
-            if abs(measure(self.changes.get(key, {}), is_uneven).value) > MARGIN:
-                self.left[key] = (
-                    "no numbers were found that make it even, so look at the rest of it"
-                )
+        edge = measure(self.changes.get(key, {}), is_uneven)
+        low, high = edge.interval()
+        if abs(edge.value) <= NEAR_ENOUGH or low <= 0 <= high:
+            self.left[key] = EVEN
+        else:
+            CardSearch(self._file.tunable(key), measure, keep).run(abs(edge.value))
+            self.left[key] = HOPELESS
 
     def describe(self) -> dict[str, Any]:
         """As the report gives it."""
@@ -175,6 +188,8 @@ class Tuner:
                 for number, value in change.items()
             ],
             "left": [
-                {"kind": key[0], "name": key[1], "why": why} for key, why in self.left.items()
+                {"kind": key[0], "name": key[1], "why": why}
+                for key, why in self.left.items()
+                if key not in self.changes
             ],
         }
