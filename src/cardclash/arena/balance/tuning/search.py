@@ -66,7 +66,7 @@ class CardSearch:
         self._side = 0
 
     def run(self, to_beat: float) -> None:
-        """Until an even card is found, a near one is kept if it is clearly nearer than `to_beat`."""
+        """Until an even card is found, a near one is kept if it clearly beats `to_beat`."""
         self._nearest = min(to_beat - TOLERANCE, 2 * MARGIN)
         edge = self._weigh({})
         self._side = 1 if edge.value > 0 else -1
