@@ -18,7 +18,7 @@ from ..tally import Lengths
 from .arms import Arms
 from .panel import Finding, Panel, is_never_worth_playing, verdict_of
 from .trials import Success
-from .usage import Usage
+from .usage import CardUsage
 from .verdicts import Opinion, verdict
 
 DRAWN_PARTS = ("title", "subtitle", "colour", "art", "corner", "stats", "lines")
@@ -84,7 +84,7 @@ class BalanceTally:
 
 
 @dataclass
-class Column:
+class StudyColumn:
     """All that is known about one setting."""
 
     tally: BalanceTally
@@ -93,7 +93,7 @@ class Column:
     arms: Sequence[Arms]
     #: Whether the report has the kinds that are not tried.
     lists_held: bool
-    usage: Usage = field(default_factory=Usage)
+    usage: CardUsage = field(default_factory=CardUsage)
 
     def add(self, block: Block, played: Played) -> None:
         tally = copy.deepcopy(self.tally)  # So that Ctrl-C cannot tear it.
@@ -107,7 +107,7 @@ class ColumnReport:
     With a `first` column, each figure also says how far it is from that one's.
     """
 
-    def __init__(self, column: Column, first: "ColumnReport | None") -> None:
+    def __init__(self, column: StudyColumn, first: "ColumnReport | None") -> None:
         tally = column.tally
         self._column, self._stakes, self._first = column, tally.stakes, first
         self._designs = {

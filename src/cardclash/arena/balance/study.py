@@ -15,7 +15,7 @@ from ...envs.userfiles.place import Place
 from ..match import Block
 from ..schedule import Scheduler
 from .arms import Arms, Deals, Series, play
-from .column import BalanceTally, Column, ColumnReport
+from .column import BalanceTally, ColumnReport, StudyColumn
 from .panel import Panel
 from .players import Players
 from .trials import Trials
@@ -61,12 +61,12 @@ class Study:
         self._players, self._only, self._is_sweep = players, only, is_sweep
         self._is_adaptive = is_adaptive and not is_sweep
         #: By their labels.
-        self.columns: dict[str, Column] = {}
+        self.columns: dict[str, StudyColumn] = {}
         self._self_play = {label: players.self_play(setup) for label, setup in settings.items()}
         for label, setup in settings.items():
             self.columns[label] = self._column(setup, self._self_play[label])
 
-    def _column(self, setup: Setup, self_play: list[Block]) -> Column:
+    def _column(self, setup: Setup, self_play: list[Block]) -> StudyColumn:
         card_games = [self._players.games_for_a_card(block.a) for block in self_play]
         trials = setup.game.trials(setup.options) if setup.game.trials and card_games[0] else {}
         deals = Deals(setup, card_games[0])
@@ -84,7 +84,7 @@ class Study:
                 judges = [Trials(each, listed) for each in arms]
                 asked = list(listed) if self._is_sweep else asked
             panels[kind] = Panel(judges, card_games, {each.name for each in asked})
-        return Column(BalanceTally(setup), panels, arms, lists_held=not self._only)
+        return StudyColumn(BalanceTally(setup), panels, arms, lists_held=not self._only)
 
     def play(self, scheduler: Scheduler, cards_alone: bool = False) -> None:
         others = [] if cards_alone else [*chain.from_iterable(map(self._series, self.columns))]
@@ -94,7 +94,7 @@ class Study:
             others = []
         play(scheduler, others)
 
-    def _lots(self, column: Column) -> Iterator[list[Series]]:
+    def _lots(self, column: StudyColumn) -> Iterator[list[Series]]:
         stages = (panel.stages(self._is_adaptive) for panel in column.panels.values())
         for lots in zip_longest(*stages, fillvalue=list[Series]()):
             column.arms[0].deals.forget_states()

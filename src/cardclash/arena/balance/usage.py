@@ -12,7 +12,7 @@ from ..stats.intervals import Mean
 HELD, PLAYABLE, PLAYED = "held", "playable", "played"
 
 
-class Usage:
+class CardUsage:
     def __init__(self) -> None:
         #: By kind and name, and then by measure. `HELD` is a share of the games, and the others are
         #: shares of the card's holders.
