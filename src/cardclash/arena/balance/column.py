@@ -21,6 +21,8 @@ from .trials import Success
 from .usage import CardUsage
 from .verdicts import Opinion, verdict
 
+#: A card that nobody could play is dead once that is surely rarer than this.
+SELDOM = 0.05
 DRAWN_PARTS = ("title", "subtitle", "colour", "art", "corner", "stats", "lines")
 
 
@@ -197,9 +199,10 @@ class ColumnReport:
             if second:
                 row["second"] = self._figures(second[0].success) | self._remedy(second[0])
             if first.gain:
+                is_dead = row.get("playable_rate") == 0 and row["playable_ci95"][1] < SELDOM
                 # One judge that finds no use for a card may just not know how to play it.
-                is_checked = bool(second) or row.get("playable_rate") == 0
-                row["never_worth_playing"] = is_checked and is_never_worth_playing(found)
+                is_useless = bool(second) and is_never_worth_playing(found)
+                row["never_worth_playing"] = is_dead or is_useless
             rows.append(row | {"outlier": verdict_of(found)})
         return rows
 
