@@ -24,7 +24,7 @@ from cardclash.envs.runtime.processes import open_workers
 
 GAME = "podmobs_open"
 #: Training never draws these sets.
-FIRST_SET = 2_000_000_100
+FIRST_SET = 2_000_000_200
 #: The figures on seats and lengths are of no interest here. Cards get their usual games.
 CARDS_ALONE = {"games": 200, "card_games": 2000}
 

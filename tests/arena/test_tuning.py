@@ -123,7 +123,7 @@ def test_the_search_finds_the_least_change_of_a_card_whose_strength_is_known(pow
 
     numbers = {name: CardNumber(value, range(1, 100)) for name, value in start.items()}
     numbers.pop("luck", None)  # It stands for what is not a number on the card.
-    CardSearch(numbers, measure, kept.append).run(abs(edge({})))
+    CardSearch(numbers, measure, kept.append).run({})
     assert kept[-1] == least
 
 

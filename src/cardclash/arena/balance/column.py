@@ -200,9 +200,7 @@ class ColumnReport:
                 row["second"] = self._figures(second[0].success) | self._remedy(second[0])
             if first.gain:
                 is_dead = row.get("playable_rate") == 0 and row["playable_ci95"][1] < SELDOM
-                # One judge that finds no use for a card may just not know how to play it.
-                is_useless = bool(second) and is_never_worth_playing(found)
-                row["never_worth_playing"] = is_dead or is_useless
+                row["never_worth_playing"] = is_dead or is_never_worth_playing(found)
             rows.append(row | {"outlier": verdict_of(found)})
         return rows
 

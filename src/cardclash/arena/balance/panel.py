@@ -102,11 +102,15 @@ class Panel:
 
 
 def verdict_of(found: Sequence[Finding]) -> str | None:
+    """A card that is never worth playing is weak, even in a set where many are."""
+    if is_never_worth_playing(found):
+        return verdicts.FLAGS[-1]
     return verdicts.verdict([each.opinion for each in found])
 
 
 def is_never_worth_playing(found: Sequence[Finding]) -> bool:
-    return all(each.gain and verdicts.is_worthless(each.gain) for each in found)
+    """One judge that finds no use for a card may just not know how to play it."""
+    return len(found) > 1 and all(each.gain and verdicts.is_worthless(each.gain) for each in found)
 
 
 def _smallest(judge: Trials) -> int:

@@ -62,14 +62,19 @@ class CardSearch:
     ) -> None:
         self._numbers, self._measure, self._keep = numbers, measure, keep
         #: The size of the least change that is even, and until then how near the nearest came.
-        self._least = self._nearest = math.inf
+        self._least, self._nearest = math.inf, 0.0
         self._side = 0
 
-    def run(self, to_beat: float) -> None:
-        """Until an even card is found, a near one is kept if it clearly beats `to_beat`."""
-        self._nearest = min(to_beat - TOLERANCE, 2 * MARGIN)
-        edge = self._weigh({})
-        self._side = 1 if edge.value > 0 else -1
+    def run(self, rough: Change) -> None:
+        """`rough` is a change that was found before, if any.
+
+        Until an even card is found, a near one is kept if it is clearly nearer than no change.
+        """
+        edge = self._weigh({}).value
+        self._side = 1 if edge > 0 else -1
+        self._nearest = min(abs(edge) - TOLERANCE, 2 * MARGIN)
+        if rough and self._least == math.inf:
+            self._weigh(rough)
         free = [name for name in self._numbers if any(_path([name], self._numbers, self._side))]
         groups = [*combinations(free, 1), *combinations(free, 2), *[free] * (len(free) > 2)]
         for names in groups:

@@ -20,8 +20,9 @@ from ..verdicts import FLAGS, MARGIN
 from .card_file import CardFile
 from .search import CardSearch, Change, is_uneven
 
-#: Cards that were far too strong hide others, and change what is average, so it looks twice.
-PASSES = 2
+#: Cards that are far too strong hide others, and blur what is average. So the first pass, with this
+#: share of the games, only takes the worst out, and the second settles the numbers.
+PASSES = (0.5, 1.0)
 #: The stages of one measurement, in the games that a study has for a card.
 STAGES = (0.2, 0.4, 0.8, 1.6)
 #: A card that is this near to even is left as it is.
@@ -104,18 +105,18 @@ class Tuner:
                 )
 
     def run(self, scheduler: Scheduler) -> None:
-        for number in range(PASSES):
+        for number, share in enumerate(PASSES):
             before, seed = (
                 dict(self.changes),
                 derived_seed(self._players.seed, TUNING_SEEDS, number),
             )
-            self._pass(scheduler, replace(self._players, seed=seed))
+            self._pass(scheduler, replace(self._players, seed=seed), share)
             if self.changes == before:
                 break
         self._file.write(self.changes)
         self._say("Measuring on fresh deals.")
 
-    def _pass(self, scheduler: Scheduler, players: Players) -> None:
+    def _pass(self, scheduler: Scheduler, players: Players, share: float) -> None:
         self._say("Looking again." if self.changes else "Looking for uneven cards.")
         setup = self._file.setup(self.changes)
         study = Study(players, {"": setup}, self._only)
@@ -128,7 +129,7 @@ class Tuner:
         }
         # The study's deals picked these cards, so they would mislead about how far off each is.
         first, *second = replace(players, seed=derived_seed(players.seed, 1)).self_play(setup)
-        games, gauges = players.games_for_a_card(first.a), dict[str, Gauge]()
+        games, gauges = math.ceil(share * players.games_for_a_card(first.a)), dict[str, Gauge]()
         for key in sorted(suspects, key=lambda key: -abs(suspects[key][0].opinion.edge.value)):
             if (kind := key[0]) not in gauges:
                 tuned = {name for each, name in suspects if each == kind}
@@ -169,13 +170,12 @@ class Tuner:
             self.changes = {k: each for k, each in (self.changes | {key: change}).items() if each}
             self._file.write(self.changes)
 
-        edge = measure(self.changes.get(key, {}), is_uneven)
+        edge = measure({}, is_uneven)
         low, high = edge.interval()
-        if abs(edge.value) <= NEAR_ENOUGH or low <= 0 <= high:
-            self.left[key] = EVEN
-        else:
-            CardSearch(self._file.tunable(key), measure, keep).run(abs(edge.value))
-            self.left[key] = HOPELESS
+        is_even = abs(edge.value) <= NEAR_ENOUGH or low <= 0 <= high
+        if key in self.changes or not is_even:
+            CardSearch(self._file.tunable(key), measure, keep).run(self.changes.get(key, {}))
+        self.left[key] = EVEN if is_even else HOPELESS
 
     def describe(self) -> dict[str, Any]:
         """As the report gives it."""
