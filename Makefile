@@ -18,7 +18,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 install-all:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt \
-		--editable ".[train,web,onnx,dev,tools,integrations]"
+		--editable ".[train,web,onnx,wasm,dev,tools,integrations]"
 	touch $(VENV)/.installed $(VENV)/.installed-tools $(VENV)/.installed-integrations
 
 demo: install
@@ -39,7 +39,7 @@ test-requests: $(VENV)/.installed-integrations
 	$(BIN)/python -m pytest tests/integrations/test_hostile_requests.py -k test_schemathesis
 
 $(VENV)/.installed-integrations: $(VENV)/.installed
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[integrations]"
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[wasm,integrations]"
 	touch $@
 
 # Python cannot trace compiled rules, so some whole games are played again uncompiled.

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -96,16 +96,22 @@ class AgentSpec:
         return (is_import or self.name.startswith(TRUSTED)) and not self.path
 
     def resolve(
-        self, setup: Setup, needs_network: bool = False, others: Iterable[Setup] = ()
+        self,
+        setup: Setup,
+        needs_network: bool = False,
+        others: Iterable[Setup] = (),
+        barred: Collection[str] = (),
     ) -> "AgentSpec":
         """What a name such as `champion`, `skill@35` or `master` means now, and always will.
 
         `champion` is the best player that suits these options, and those of `others` too. With
-        `needs_network` it is the best such network, or the newest if there is none.
+        `needs_network` it is the best such network, or the newest if there is none. It is never
+        one of the `barred` names.
         """
         spec = self._unaliased(setup)
         if spec.name == CHAMPION:
-            spec = spec._suited(setup, needs_network or spec.modifier == "+lookahead", others)
+            needs_network = needs_network or spec.modifier == "+lookahead"
+            spec = spec._suited(setup, needs_network, others, barred)
         shipped = find_shipped(spec.name, setup)
         return replace(spec, name=shipped.id) if shipped else spec
 
@@ -120,11 +126,13 @@ class AgentSpec:
                 return replace(master, label=self.label)
         return self
 
-    def _suited(self, setup: Setup, needs_network: bool, others: Iterable[Setup]) -> "AgentSpec":
+    def _suited(
+        self, setup: Setup, needs_network: bool, others: Iterable[Setup], barred: Collection[str]
+    ) -> "AgentSpec":
         setups = [setup, *others]
         ranked, *also = map(sound_players, setups)
         for name in ranked:
-            if not all(name in each for each in also):
+            if name in barred or not all(name in each for each in also):
                 continue
             if find_shipped(name, setup):
                 return replace(self, name=name)

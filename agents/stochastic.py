@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.contract import rule
 from ..envs.engine.actions import sample_legal
 from ..envs.engine.compile.jit import Kernel
 from ..envs.engine.seeds import checked_seed
@@ -16,7 +17,8 @@ from ..envs.protocol import Agent, require_view
 Weights = NDArray[np.floating[Any]]
 
 
-def _masked_softmax(logits: Any, masks: Any, greedy: bool) -> None:
+@rule
+def softmax_rows(logits: Any, masks: Any, greedy: bool) -> None:
     for row in range(len(logits)):
         best, top = -1, -math.inf
         for action in range(masks.shape[1]):
@@ -27,7 +29,8 @@ def _masked_softmax(logits: Any, masks: Any, greedy: bool) -> None:
             logits[row, action] = math.exp(logits[row, action] - top) if soft else action == best
 
 
-def _sample(weights: Any, uniforms: Any, actions: Any, chances: Any) -> None:
+@rule
+def sample_rows(weights: Any, uniforms: Any, actions: Any, chances: Any) -> None:
     for row in range(len(weights)):
         total = weights[row].sum()
         left = uniforms[row] * total
@@ -39,8 +42,8 @@ def _sample(weights: Any, uniforms: Any, actions: Any, chances: Any) -> None:
         chances[row] = weights[row, actions[row]] / total if total else 0
 
 
-_SOFTMAX = {np.dtype(precision): Kernel(_masked_softmax) for precision in (np.float32, np.float64)}
-_SAMPLE = Kernel(_sample)
+_SOFTMAX = {np.dtype(precision): Kernel(softmax_rows) for precision in (np.float32, np.float64)}
+_SAMPLE = Kernel(sample_rows)
 
 
 def masked_softmax(logits: Weights, masks: NDArray[Any], greedy: bool = False) -> Weights:

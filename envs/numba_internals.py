@@ -80,6 +80,7 @@ class _LinkOnlyLibrary(codegen.JITCodeLibrary):
 class _RuleCompiler(compiler.Compiler):
     def compile_extra(self, function: Any) -> Any:
         self.state.library = _LinkOnlyLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        self.state.library.enable_object_caching()
         return super().compile_extra(function)
 
 
@@ -136,9 +137,13 @@ class _KernelCache(caching.FunctionCache):
             super().save_overload(signature, compiled)
 
 
-def cached_dispatcher(function: Callable[..., Any]) -> Any:
-    """`numba.njit` with a cache that is kept by the function's name, and rebuilt if damaged."""
-    dispatcher: Any = numba.njit(function, **KERNEL_OPTIONS)
+def cached_dispatcher(function: Callable[..., Any], portable: bool = False) -> Any:
+    """`numba.njit` with a cache that is kept by the function's name, and rebuilt if damaged.
+
+    A `portable` one is not fitted to this CPU. It cannot be called, and is for `portable_code`.
+    """
+    for_linking = {"pipeline_class": _RuleCompiler, "no_cpython_wrapper": True} if portable else {}
+    dispatcher: Any = numba.njit(function, **KERNEL_OPTIONS, **for_linking)
     with suppress(RuntimeError):  # No folder is writable: compile in every process.
         dispatcher._cache = _KernelCache(function)
     return dispatcher
@@ -150,6 +155,28 @@ def without_type_checks(dispatcher: Any, arguments: Sequence[Any]) -> Callable[.
         tuple(map(numba.typeof, arguments))
     ].entry_point
     return entry
+
+
+def portable_code(dispatcher: Any) -> tuple[str, Any]:
+    """The name of a dispatcher's one function, and an LLVM module with all that it calls.
+
+    The function takes room for its result, room for an exception, and then `flattened` arguments.
+    It returns a number above 0 if it has raised.
+    """
+    (compiled,) = dispatcher.overloads.values()
+    return compiled.fndesc.mangled_name, compiled.library._get_module_for_linking().clone()
+
+
+def flattened(value: Any, address_of: Callable[[Any], str]) -> list[str]:
+    """An array, a number or a tuple of them as compiled code takes it, in LLVM's assembly."""
+    if isinstance(value, tuple):
+        return [part for each in value for part in flattened(each, address_of)]
+    if isinstance(value, np.ndarray):
+        numbers = [f"i64 {n}" for n in (value.size, value.itemsize, *value.shape, *value.strides)]
+        return ["ptr null", "ptr null", *numbers[:2], f"ptr {address_of(value)}", *numbers[2:]]
+    if isinstance(value, float):
+        return [f"double 0x{np.float64(value).view(np.uint64):016X}"]
+    return [f"i8 {int(value)}" if isinstance(value, bool) else f"i64 {value}"]
 
 
 def import_cuda() -> Any:

@@ -1,1 +1,1 @@
-"""A network as files that other programs can play."""
+"""Agents and games as files that other programs can play."""

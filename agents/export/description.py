@@ -1,8 +1,6 @@
-"""All that a program needs to play an exported model without Cardclash, as one JSON file."""
+"""The JSON beside an ONNX model: its inputs, and test vectors."""
 
 import json
-import re
-import tomllib
 from collections.abc import Iterator
 from importlib.metadata import version
 from pathlib import Path
@@ -12,58 +10,31 @@ import numpy as np
 
 from ...envs.engine.games import Games
 from ...envs.engine.setup import Setup
-from ...envs.engine.view import View
+from ...envs.engine.view import View, as_plain
 from ..network import NetworkAgent
 from ..stochastic import RandomAgent
 
-DESCRIPTION_FORMAT = 1
+DESCRIPTION_FORMAT = 2
 OWN_KEYS = {"format_version", "how_to_read", "columns", "test_vectors"}
 #: Test vectors are picked from this many games, and are this many.
 GAMES, VECTORS = 24, 150
 HOW_TO_READ = [
-    "Feed the model `observation`, whose entry `index` is the value of that column's `formula` "
-    "divided by its `unit`, and `action_mask`, which is 1 for each legal action id. Your program "
-    "knows which moves are legal. Draw a move from `probabilities`.",
-    "A formula is a Python expression. True counts as 1 and False as 0, None is JSON's null, and "
-    "x.name is x['name']. None, 0 and an empty list count as false, a + b joins two lists, // "
-    "rounds down, and a % b is never negative for a positive b. `in` compares by value, "
-    "next(...) is the first match, and [x] * n repeats x.",
-    "It may use `position`, in which fields that are left out have the defaults of "
-    "`position_schema`; `options`; `actions`; each key of `constants`; and each of `terms`, which "
-    "are functions of the arguments in their names. An argument hides a term of the same name.",
-    "Side 0 is the position's own seat, and the other sides follow in turn order.",
-    "A test vector's `observation` is already divided by the units. Expect to match it and "
-    "`probabilities` to 1e-5. The vectors come from random games, so they miss rare branches of "
-    "the formulas, such as a cap.",
+    "Feed the model `observation` and `action_mask`, which is 1 for each legal action id. Draw a "
+    "move from `probabilities`.",
+    "A module from `cardclash export --wasm`, with the same game and options, makes both inputs "
+    "from a game or a view: `observe` in JavaScript, or `observe` and `take_view` in other hosts.",
+    "A column's entry in `observation` is its natural number divided by its `unit`. Side 0 is "
+    "one's own seat, and the other sides follow in turn order.",
+    "Expect to match a test vector's `observation` and `probabilities` to 1e-5.",
 ]
 
 
-def formulas_of(setup: Setup) -> dict[str, Any]:
-    path = setup.game.position.formulas if setup.game.position else None
-    return tomllib.loads(path.read_text(encoding="utf-8")) if path else {"terms": {}, "fields": {}}
-
-
 def columns_of(setup: Setup) -> Iterator[dict[str, Any]]:
-    """A game without formulas gets None for each."""
-    fields, layout = formulas_of(setup)["fields"], setup.layout
+    layout = setup.layout
     for name, feature in layout.features.items():
-        about = fields.get(name, {})
-        for offset, place in enumerate(np.ndindex(feature.shape)):
-            label, formula, index = "", about.get("formula"), layout.slices[name].start + offset
-            if "columns" in about:
-                (column, formula), place = list(about["columns"].items())[place[-1]], place[:-1]
-                label = f".{column}"
-            if "only_if" in about:
-                formula = f"({formula}) if {about['only_if']} else 0"
-            for axis, at in zip(about.get("axes", ()), place, strict=False):
-                formula = re.sub(rf"(?<![\w.']){axis}(?![\w('])", str(at), formula)
-            label = name + "".join(f"[{at}]" for at in place) + label
-            yield {
-                "index": index,
-                "name": label,
-                "unit": layout.units.item(index),
-                "formula": formula,
-            }
+        for index, place in enumerate(np.ndindex(feature.shape), layout.slices[name].start):
+            label = name + "".join(f"[{at}]" for at in place)
+            yield {"index": index, "name": label, "unit": layout.units.item(index)}
 
 
 def _vectors(agent: NetworkAgent, setup: Setup) -> list[dict[str, Any]]:
@@ -87,6 +58,7 @@ def _vectors(agent: NetworkAgent, setup: Setup) -> list[dict[str, Any]]:
 def _vector(agent: NetworkAgent, view: View) -> dict[str, Any]:
     return {
         "position": view.position() if view.setup.game.position else None,
+        "view": {"seat": view.seat, "state": as_plain(view.states[0])},
         "observation": view.observation.astype(float).round(7).tolist(),
         "action_mask": view.action_mask.tolist(),
         "probabilities": agent.probabilities(view).round(7).tolist(),
@@ -94,7 +66,7 @@ def _vector(agent: NetworkAgent, view: View) -> dict[str, Any]:
 
 
 def describe_model(agent: NetworkAgent, setup: Setup, precision: str, outputs: list[str]) -> str:
-    """The JSON, with a line for each column, term and test vector."""
+    """The JSON, with a line for each column and test vector."""
     position, layout = setup.game.position, setup.layout
     actions = len(setup.action_names)
     description = {
@@ -111,8 +83,6 @@ def describe_model(agent: NetworkAgent, setup: Setup, precision: str, outputs: l
         "sums_in": precision,
         "actions": setup.action_names,
         "position_schema": position.model_json_schema() if position else None,
-        "constants": position.constants(setup.table, setup.options) if position else {},
-        "terms": formulas_of(setup)["terms"],
         "fields": {name: feature.doc for name, feature in layout.features.items()},
         "columns": list(columns_of(setup)),
         "test_vectors": _vectors(agent, setup),

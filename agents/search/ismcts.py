@@ -56,6 +56,11 @@ class SearchAgent(SeededAgent):
         super().__init__()
         self.simulations = whole_number("search's simulations", simulations, 1, MAX_SIMULATIONS)
 
+    @property
+    def worlds(self) -> int:
+        """How many determinizations it draws. Every one serves at least two candidates."""
+        return min(self.simulations // 2 + 1, MAX_WORLDS)
+
     def choose(self, views: View) -> NDArray[np.int64]:
         setup, heuristic = views.setup, find_heuristic(views.setup.game)
         if not setup.compiled:
@@ -69,8 +74,7 @@ class SearchAgent(SeededAgent):
         seeds, chosen = self.rng.integers(2**63, size=len(free)), advice.copy()
         kernel = search_kernel(setup.dynamics, heuristic, setup.game.name)
         fixed = (setup.tables, notes, History(recording=False).logs)
-        # Every world serves at least two candidates.
-        count, stake = min(self.simulations // 2 + 1, MAX_WORLDS), setup.largest_stake
+        count, stake = self.worlds, setup.largest_stake
         # Groups have a fixed size, so that the worlds do not depend on the number of threads.
         group = min(SIMULATIONS_PER_CALL // self.simulations + 1, LARGEST_GROUP)
         starts = range(0, len(free), group)
@@ -217,6 +221,11 @@ def random_action(state: GameState, table: Any, notes: Any, mask: Cells) -> int:
 
 @cache
 def search_kernel(dynamics: Dynamics, heuristic: Heuristic | None, name: str) -> Kernel:
+    return Kernel(searching(dynamics, heuristic), about=f"search for {name}")
+
+
+@cache
+def searching(dynamics: Dynamics, heuristic: Heuristic | None) -> Callable[..., None]:
     legal, apply, redact, payoff = dynamics.legal, dynamics.apply, dynamics.redact, dynamics.payoff
 
     @rule
@@ -278,6 +287,7 @@ def search_kernel(dynamics: Dynamics, heuristic: Heuristic | None, name: str) ->
             totals[node, taken] += result(state, table, notes, path[step, MOVER]) / stake
         return nodes
 
+    @rule
     def search(
         worlds: Any,
         tables: Any,
@@ -324,4 +334,4 @@ def search_kernel(dynamics: Dynamics, heuristic: Heuristic | None, name: str) ->
                     alive -= 1
             actions[row] = final_choice(candidates, yardstick, trusted)
 
-    return Kernel(search, about=f"search for {name}")
+    return search

@@ -2,7 +2,7 @@
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, guide, observation, rules, scene, text, training
+from . import checks, guide, legend, observation, rules, scene, text, training
 from .options import CombatOptions, build_table
 from .position import CombatPosition
 from .state import Action, State
@@ -35,6 +35,7 @@ COMBAT = Game(
     stage=scene.stage,
     how_to_play=guide.how_to_play,
     position=CombatPosition,
+    legend=legend.legend,
     heuristic="cardclash.agents.heuristics.combat:HEURISTIC",
     solver="cardclash.agents.solvers.combat:solver",
     checkpoints=checkpoints.FOLDER / "combat",

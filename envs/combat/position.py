@@ -1,6 +1,5 @@
 """A position of Combat, written down."""
 
-from pathlib import Path
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from ..contract import Cells, Log, Position, action_names, is_over
 from ..contract.position import Name, number_of, require
 from .options import MAX_HAND, MAX_HITS, CombatOptions, Table
 from .rules import apply, legal
-from .state import ACTIONS, KINDS, MAX_ROUND, Action, State
+from .state import ACTIONS, MAX_ROUND, Action, State
 from .text import CARD_NAMES
 
 MOVES = action_names(Action)
@@ -18,8 +17,6 @@ MOVES = action_names(Action)
 
 class CombatPosition(Position):
     """Whose turn it is, and what they face, follows from the moves."""
-
-    formulas = Path(__file__).with_name("formulas.toml")
 
     round: int = Field(ge=1, le=10**9)
     """The round, from 1."""
@@ -85,7 +82,3 @@ class CombatPosition(Position):
             apply(state, table, action, Log.blank())
             require(state.rounds == self.round, f"moves[{at}]", "it ends the round; start anew")
         require(state.hits.tolist() == self.hits, "hits", "they do not fit the last move")
-
-    @classmethod
-    def constants(cls, table: Table, options: CombatOptions) -> dict[str, Any]:
-        return {"cards": CARD_NAMES[:KINDS]}

@@ -5,6 +5,7 @@ from .chance import below, draw_from, flip, open_stream, roll, shuffle
 from .events import Event, Log, emit, whisper
 from .extras import ForDrawing, ForPositions, ForSearch, ForTraining
 from .game import Game, action_names
+from .legend import Legend
 from .observation import Feature, Observation
 from .options import FromFile, Options
 from .position import Part, Position
@@ -33,6 +34,7 @@ __all__ = [
     "GameState",
     "GameTable",
     "Int",
+    "Legend",
     "Log",
     "Nested",
     "Observation",

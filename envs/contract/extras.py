@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .events import Event
+from .legend import Legend
 from .options import Options
 from .position import Position
 from .scene import Scene, Sight
@@ -82,6 +83,7 @@ class ForPositions:
 
     Attributes:
         position: The `Position` subclass in which other programs write a position down.
+        legend: `(options)`: a `Legend`, with which a WebAssembly module names cards and events.
         cards: `(state, table)`: a `Counter` of the cards in all places. The suite checks that no
             move or redeal changes it.
         audit: `(state, table)`: a sentence for each way in which a state contradicts the rules or
@@ -93,6 +95,7 @@ class ForPositions:
     """
 
     position: type[Position] | None = None
+    legend: Callable[[Any], Legend] | None = None
     cards: Callable[[Any, Any], Counter[Any]] = no_cards
     audit: Callable[[Any, Any], Iterable[str]] = no_audit
 

@@ -1,8 +1,7 @@
 """A position as a person would write it down, for programs that run their own copy of a game."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -49,7 +48,6 @@ class Position(Part):
         format_version: The version of the format.
         seat: Whose knowledge this is.
         ending: How the game ended, or None while it goes on.
-        formulas: A TOML file that says how each number of the observation follows from a position.
 
     Example:
         >>> env = cardclash.make("combat")
@@ -57,8 +55,6 @@ class Position(Part):
         >>> env.view().position()["hits"]
         [0, 0]
     """
-
-    formulas: ClassVar[Path | None] = None
 
     format_version: Literal[1]
     """The version of this format."""
@@ -91,19 +87,6 @@ class Position(Part):
             options: Its options.
         """
         raise NotImplementedError
-
-    @classmethod
-    def constants(cls, table: Any, options: Any) -> dict[str, Any]:
-        """List what the formulas need beside the position and the options.
-
-        Args:
-            table: The game's constants.
-            options: Its options.
-
-        Returns:
-            Plain values by name, such as the cards' numbers.
-        """
-        return {}
 
 
 def ending_of(state: GameState, players: int) -> Ending | None:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game, action_names
-from . import checks, design, guide, observation, rules, scene, text, training
+from . import checks, design, guide, legend, observation, rules, scene, text, training
 from .options import DiceDuelOptions
 from .position import DiceDuelPosition
 from .state import Action, State
@@ -38,6 +38,7 @@ DICE_DUEL = Game(
     stage=scene.stage,
     how_to_play=guide.how_to_play,
     position=DiceDuelPosition,
+    legend=legend.legend,
     heuristic="cardclash.agents.heuristics.dice_duel:HEURISTIC",
     solver="cardclash.agents.solvers.dice_duel:solver",
     checkpoints=checkpoints.FOLDER / "dice_duel",

@@ -1,6 +1,5 @@
 """A position of Dice Duel, written down."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
@@ -13,7 +12,6 @@ from .files.teams import MAX_LEVEL, TEAM_SIZE
 from .odds import MAX_HP
 from .options import MAX_DUELS, DiceDuelOptions
 from .rules import is_fresh, wins_needed, work_out_damage
-from .species import type_names, weaknesses
 from .state import NOT_CALLED, Phase, State
 from .table import Table
 
@@ -32,8 +30,6 @@ class Member(Part):
 
 class DiceDuelPosition(Position):
     """Nothing is hidden, so both seats know the same."""
-
-    formulas = Path(__file__).with_name("formulas.toml")
 
     to_move: Literal[0, 1]
     teams: list[Annotated[list[Member], Field(max_length=TEAM_SIZE)]] = Field(
@@ -111,21 +107,3 @@ class DiceDuelPosition(Position):
                 state.called[seat], state.hp[seat] = place, member.hp
             elif not member.has_fought:
                 state.fresh[seat] |= 1 << place
-
-    @classmethod
-    def constants(cls, table: Table, options: DiceDuelOptions) -> dict[str, Any]:
-        species = [
-            {
-                "name": each.name,
-                "types": each.types,
-                "weak_to": weaknesses(each.types, options.types_cancel),
-            }
-            for each in options.roster()
-        ]
-        possible = slice(options.highest_damage + 1)
-        return {
-            "types": type_names(),
-            "species": species,
-            "damages": table.damage.tolist(),
-            "first_wins": table.first_wins[possible, possible].tolist(),
-        }

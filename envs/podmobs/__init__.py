@@ -7,7 +7,7 @@ from ... import checkpoints
 from ..contract import Game
 from . import actions, checks, design, training
 from .cards import CardSet, MobCard, SupportCard
-from .display import guide, scene, staging, text
+from .display import guide, legend, scene, staging, text
 from .files.reading import read_cards, shipped_cards
 from .files.writing import write_cards
 from .generator.sets import generate_cards
@@ -16,7 +16,7 @@ from .observation import observe as observation
 from .observation.wiring import value_wiring, wiring
 from .opponents import MASTER, champion
 from .options import OpenOptions, PodmobsOptions
-from .position.writing import OpenPosition, PodmobsPosition
+from .position.writing import PodmobsPosition
 from .rules import moves
 from .table import build_table, state_of
 
@@ -62,6 +62,7 @@ PODMOBS = Game(
     rolls_for_seats=True,
     how_to_play=guide.how_to_play,
     position=PodmobsPosition,
+    legend=legend.legend,
     heuristic="cardclash.agents.heuristics.podmobs:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "podmobs",
     training=training.SETTINGS,
@@ -91,7 +92,6 @@ PODMOBS_OPEN = replace(
     options=OpenOptions,
     observation=extended.observation_of,
     observe=extended.observe,
-    position=OpenPosition,
     training=training.OPEN_SETTINGS,
     write_cards=partial(write_cards, OpenOptions),
 )

@@ -244,10 +244,10 @@ def support_row(card: SupportCard, is_ability: bool) -> SupportRow:
     return row
 
 
-def as_columns(row: SupportRow, name: str, text: str = "") -> SupportCard:
+def as_columns(row: SupportRow, name: str) -> SupportCard:
     """The card that a row's columns describe."""
     numbers = {key: row.columns[COLUMNS.index(key)] for key in SUPPORT_NUMBERS}
-    return SupportCard(name, Target(row.aim).name.lower(), text=text, **numbers)
+    return SupportCard(name, Target(row.aim).name.lower(), **numbers)
 
 
 def beyond_columns(cards: CardSet) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ... import checkpoints
 from ..contract import Game, action_names
 from . import checks, design, observation, piles, rules, training
-from .display import guide, scene, staging, text
+from .display import guide, legend, scene, staging, text
 from .options import PokeWarOptions
 from .position import PokeWarPosition
 from .state import Action, State
@@ -52,6 +52,7 @@ POKEWAR = Game(
     stage=staging.stage,
     how_to_play=guide.how_to_play,
     position=PokeWarPosition,
+    legend=legend.legend,
     heuristic="cardclash.agents.heuristics.pokewar:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "pokewar",
     champion=champion,

@@ -1,7 +1,6 @@
 """A position of PokéWar, written down."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -17,7 +16,7 @@ from .options import MAX_HAND, MAX_QUIET_BOUTS, MAX_RETREATS, PokeWarOptions
 from .piles import is_face_down, line_of, may_fight
 from .state import Phase, State
 from .stats import NONE
-from .table import Table, Trait
+from .table import Table
 
 Pile = Annotated[list[Name], Field(max_length=MAX_DECK)]
 Step = Literal["face_down", "evolution", "face_up"]
@@ -58,8 +57,6 @@ class Player(Part):
 
 class PokeWarPosition(Position):
     """What is left in each deck follows from its list."""
-
-    formulas = Path(__file__).with_name("formulas.toml")
 
     to_move: Literal[0, 1]
     step: Step
@@ -125,35 +122,6 @@ class PokeWarPosition(Position):
             if state.phase == Phase.SETTLING:
                 is_locked = not may_fight(state, self.to_move, state.active[self.to_move])
                 require(is_locked, "step", "the mover's card on the table is not locked")
-
-    @classmethod
-    def constants(cls, table: Table, options: PokeWarOptions) -> dict[str, Any]:
-        decks, cards = options.in_play
-        count, lists = len(cards), []
-        for number, deck in enumerate(decks):
-            listed = table.decks[number]
-            lines = [listed.kinds[kind] for kind in range(listed.kind_count)]
-            kinds = [
-                {
-                    "name": name,
-                    "number": listed.number_of[line.start],
-                    "is_basic": cards[line.card].is_basic,
-                    "unlocks": [kind for kind in range(len(lines)) if line.unlocks >> kind & 1],
-                    **{key: getattr(line, key) for key in ("card", "copies", "parents")},
-                }
-                for line, name in zip(
-                    lines, names_of([cards[each.card] for each in lines]), strict=True
-                )
-            ]
-            lists.append({"name": deck.name, "kinds": kinds})
-        names = [trait.name.lower() for trait in Trait]
-        return {
-            "decks": lists,
-            "traits": [dict(zip(names, row, strict=True)) for row in table.traits[:count].tolist()],
-            "odds": table.odds[:count, :count].tolist(),
-            "strength": table.strength[:count, : len(decks)].tolist(),
-            "clout": table.clout[:count, : len(decks)].tolist(),
-        }
 
 
 class _SideFiller:

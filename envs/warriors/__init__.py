@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ... import checkpoints
 from ..contract import Game
-from . import checks, design, guide, observation, rules, scene, text, training
+from . import checks, design, guide, legend, observation, rules, scene, text, training
 from .options import WarriorsOptions
 from .position import WarriorsPosition
 from .state import ACTION_NAMES, State
@@ -40,6 +40,7 @@ WARRIORS = Game(
     half_made=checks.half_made,
     how_to_play=guide.how_to_play,
     position=WarriorsPosition,
+    legend=legend.legend,
     heuristic="cardclash.agents.heuristics.warriors:HEURISTIC",
     checkpoints=checkpoints.FOLDER / "warriors",
     champion=champion,

@@ -1,6 +1,5 @@
 """A position of Warriors, written down."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field
@@ -40,8 +39,6 @@ class Cards(Part):
 
 class WarriorsPosition(Position):
     """Seat 0 is Silver, and seat 1 is Bronze."""
-
-    formulas = Path(__file__).with_name("formulas.toml")
 
     to_move: Literal[0, 1]
     """Silver makes all its choices for a battle, and then Bronze."""
@@ -124,7 +121,3 @@ class WarriorsPosition(Position):
         require(is_ready or not is_waiting, "to_move", "Silver has not made all its choices")
         may = is_waiting and may_cast(state, seat)
         require(may or not self.with_spell, "with_spell", "no spell can have been chosen")
-
-    @classmethod
-    def constants(cls, table: Table, options: WarriorsOptions) -> dict[str, Any]:
-        return {"suits": SUIT_KEYS, "cards": BY_SUIT}

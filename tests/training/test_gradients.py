@@ -66,7 +66,7 @@ def test_uncompiled_steps_give_the_same_gradients(monkeypatch):
     monkeypatch.setattr(
         program._KERNELS[np.float32],
         "bind",
-        lambda *fixed, later: lambda *given: program._run(*fixed, *given),
+        lambda *fixed, later: lambda *given: program.run_steps(*fixed, *given),
     )
     assert_as_in_torch("dice_duel_tactical", 6, 3)
 

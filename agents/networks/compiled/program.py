@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ....envs.contract import rule
 from ....envs.engine.compile.jit import Kernel
 from ....envs.numba_internals import jit_is_disabled
 from . import machine_code, steps
@@ -25,7 +26,8 @@ CACHE_LINE = 64
 perform: Any = steps.perform if jit_is_disabled() else machine_code.perform
 
 
-def _run(
+@rule
+def run_steps(
     steps: Any,
     bounds: Any,
     weights: Any,
@@ -65,7 +67,7 @@ def _run(
                         outputs[first + row, head] = result if chosen >> row & 1 else 0
 
 
-_KERNELS = {np.float32: Kernel(_run), np.float64: Kernel(_run)}
+_KERNELS = {np.float32: Kernel(run_steps), np.float64: Kernel(run_steps)}
 
 
 class Program:
@@ -83,7 +85,7 @@ class Program:
             self._block = 1
         table = np.fromiter(chain.from_iterable(plan.steps), np.int64)
         # A policy has nothing to work out where there is no choice.
-        least_legal = 0 if value else 2
+        self._least_legal = 0 if value else 2
         batch = np.empty((0, 0), precision)
         #: As the plan stored them. Training writes over them.
         self.weights = aligned_zeros(sum(map(len, plan.weights)) + TILE, precision)
@@ -93,9 +95,14 @@ class Program:
         self._run = _KERNELS[precision].bind(
             *self._parts,
             self._block,
-            least_legal,
+            self._least_legal,
             later=(batch.ravel(), batch, np.empty((0, 0), np.int8), batch),
         )
+
+    def for_one_game(self) -> tuple[Any, ...]:
+        """The arguments of `run_steps` that come before the observations."""
+        memory = np.zeros(self._width + CACHE_LINE, self._precision)
+        return *self._parts, 1, self._least_legal, memory
 
     def __call__(self, observations: Floats, masks: Masks) -> Floats:
         """By game and head, the output, or 0 where the head was skipped."""

@@ -65,27 +65,44 @@ class Kernel:
         return self.run(*arguments)
 
     def _compile(self, arguments: tuple[Any, ...]) -> Callable[..., Any]:
-        function = self._function
         if numba_internals.jit_is_disabled():
-            return function
-        signature = tuple(map(numba.typeof, arguments))
-        parts = ingredients(function, str(signature), _how_rules_compile())
-        for each in filter(is_rule, parts):
-            rule(each)  # It may have come from another process.
-        # The name decides the cache file, so each version of each kernel gets its own.
-        named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
-        named.__qualname__ = f"{function.__name__}_{fingerprint(parts)}"
-        dispatcher = numba_internals.cached_dispatcher(named)
-        numba_internals.failed_rules.clear()
-        try:
-            with event.install_listener("numba:compile", _Announcer(self._about)), _no_collecting():
-                dispatcher.compile(signature)
-        except Exception:
-            if mistake := rule_error():
-                raise mistake from None
-            raise
-        dispatcher.disable_compile()
-        return dispatcher  # type: ignore[no-any-return]
+            return self._function
+        return _dispatcher(self._function, arguments, self._about)  # type: ignore[no-any-return]
+
+
+def portable_code(
+    function: Callable[..., Any], arguments: tuple[Any, ...], about: str
+) -> tuple[str, Any]:
+    """A kernel as LLVM code that suits any CPU: the name of its function, and its module."""
+    with _compiling:
+        dispatcher = _dispatcher(function, arguments, about, portable=True)
+    return numba_internals.portable_code(dispatcher)
+
+
+def _dispatcher(
+    function: Callable[..., Any],
+    arguments: tuple[Any, ...],
+    about: str | None,
+    portable: bool = False,
+) -> Any:
+    signature = tuple(map(numba.typeof, arguments))
+    parts = ingredients(function, str(signature), _how_rules_compile())
+    for each in filter(is_rule, parts):
+        rule(each)  # It may have come from another process.
+    # The name decides the cache file, so each version of each kernel gets its own.
+    named = FunctionType(function.__code__, function.__globals__, closure=function.__closure__)
+    named.__qualname__ = f"{'portable_' * portable}{function.__name__}_{fingerprint(parts)}"
+    dispatcher = numba_internals.cached_dispatcher(named, portable)
+    numba_internals.failed_rules.clear()
+    try:
+        with event.install_listener("numba:compile", _Announcer(about)), _no_collecting():
+            dispatcher.compile(signature)
+    except Exception:
+        if mistake := rule_error():
+            raise mistake from None
+        raise
+    dispatcher.disable_compile()
+    return dispatcher
 
 
 @cache

@@ -26,7 +26,12 @@ PARAMETERS = {
     "reshuffle": ("state", "table"),
     "payoff": ("state", "table", "seat"),
 }
-ENGINE_MODULES = ("cardclash.envs.contract.", "cardclash.envs.engine.", "cardclash.agents.search.")
+ENGINE_MODULES = (
+    "cardclash.envs.contract.",
+    "cardclash.envs.engine.",
+    "cardclash.agents.search.",
+    "cardclash.agents.export.",
+)
 WRONG_CALL = "this call has the wrong arguments for the rule that it calls"
 #: By a pattern in Numba's message.
 ADVICE = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...contract import Event, has_lost, seat_name
+from ...contract import Event, has_lost, rule, seat_name
 from ..cards import MAX_ABILITIES, CardSet, MobCard
 from ..effects import FOR_GOOD, Target, Trigger, Verb
 from ..language import effects_of, verbs_of
@@ -121,6 +121,7 @@ def revivable(state: State, cards: CardSet, owner: int) -> list[str]:
     return [mob.name for mob in sorted(fallen, key=lambda mob: -mob.health)]
 
 
+@rule
 def places_fielded(state: State, owner: int) -> int:
     placed = state.picks - FIELD * owner if state.phase == Phase.FIELDING else 0
     return FIELD if state.rounds else min(max(placed, 0), FIELD)

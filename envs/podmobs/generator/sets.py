@@ -3,6 +3,7 @@
 from functools import lru_cache
 from typing import Any
 
+from ...contract import rule
 from ...errors import unknown, whole_number
 from ..card_table import DrawnCards, as_columns, effects_in, support_of
 from ..cards import MAX_ABILITIES, MOB_NUMBERS, CardSet, MobCard, SupportCard
@@ -43,6 +44,31 @@ ADJECTIVES = (
     *("Fierce", "Gilded", "Grim", "Hidden", "Hollow", "Lucky", "Misty", "Noble"),
     *("Odd", "Quiet", "Rough", "Silver", "Sly", "Sudden", "Twin", "Wild"),
 )
+START_COUNT, END_COUNT, ADJECTIVE_COUNT = len(MOB_STARTS[0]), len(MOB_ENDS), len(ADJECTIVES)
+MOB_NAMES = [start + end for starts in MOB_STARTS for start in starts for end in MOB_ENDS]
+#: Every name that a drawn card can have.
+NAMES = [
+    *MOB_NAMES,
+    *(f"{adjective} {noun}" for verb in Verb for noun in NOUNS[verb] for adjective in ADJECTIVES),
+]
+FIRST_SUPPORT_NAME = len(MOB_NAMES)
+
+
+@rule
+def mob_name(cards: DrawnCards, number: int) -> int:
+    """Its place in `NAMES`."""
+    row = cards.mobs[number]
+    start: int = row.region * START_COUNT + row.health % START_COUNT
+    return start * END_COUNT + (cards.seed % END_COUNT + 7 * number) % END_COUNT
+
+
+@rule
+def support_name(cards: Any, number: int) -> int:
+    """Its place in `NAMES`."""
+    is_item, place = divmod(number, MAX_ABILITIES)
+    noun: int = 2 * (support_of(cards, number).effects[0].verb - Verb.DEAL) + is_item
+    adjective: int = (cards.seed % ADJECTIVE_COUNT + 5 * place) % ADJECTIVE_COUNT
+    return FIRST_SUPPORT_NAME + noun * ADJECTIVE_COUNT + adjective
 
 
 def generate_cards(seed: int, effects: str = "basic") -> CardSet:
@@ -86,9 +112,7 @@ def _named(seed: int, all_effects: bool) -> CardSet:
 
 
 def _mob(cards: DrawnCards, number: int) -> MobCard:
-    row = cards.mobs[number]
-    starts = MOB_STARTS[row.region]
-    name = starts[row.health % len(starts)] + MOB_ENDS[(cards.seed + 7 * number) % len(MOB_ENDS)]
+    row, name = cards.mobs[number], NAMES[mob_name(cards, number)]
     numbers = {key: getattr(row, key) for key in MOB_NUMBERS}
     region = Region(row.region).name.lower()
     return MobCard(name, region, effects=sentences(effects_in(row)), **numbers)
@@ -96,9 +120,7 @@ def _mob(cards: DrawnCards, number: int) -> MobCard:
 
 def _support(cards: Any, number: int) -> SupportCard:
     row = support_of(cards, number)
-    effects, (is_item, place) = effects_in(row), divmod(number, MAX_ABILITIES)
-    adjective = ADJECTIVES[(cards.seed + 5 * place) % len(ADJECTIVES)]
-    name = f"{adjective} {NOUNS[effects[0].verb][is_item]}"
+    effects, name = effects_in(row), NAMES[support_name(cards, number)]
     in_order = [effect.verb for effect in effects] == sorted(effect.verb for effect in effects)
     if in_order and row.is_plain:
         return as_columns(row, name)

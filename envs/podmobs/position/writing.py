@@ -1,13 +1,10 @@
 """From a state of Podmobs to its position. `reading` goes the other way."""
 
-from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
-from ..card_table import as_columns, support_row
-from ..cards import MAX_ABILITIES, MAX_ITEMS, CardSet, as_document
+from ..cards import MAX_ABILITIES, MAX_ITEMS, CardSet
 from ..display.text import places_fielded
-from ..effects import FOR_GOOD, Region
-from ..observation.features import CARD_COLUMNS, OFFERED_MOB_COLUMNS, units
+from ..effects import FOR_GOOD
 from ..options import PodmobsOptions
 from ..state import (
     ABILITIES,
@@ -22,16 +19,8 @@ from ..state import (
     State,
 )
 from ..table import (
-    ADVANTAGE,
-    ATTACK_BONUS,
-    CHART,
-    DISADVANTAGE,
-    HALVES_TAKEN,
-    MISS,
-    NEUTRAL,
     Table,
     cards_of,
-    leans,
 )
 from .format import Hit, Mob, Player, Support, Timed, TurnSoFar, Written
 from .reading import LUCKY_PHASES, PILES, Reading
@@ -39,8 +28,6 @@ from .reading import LUCKY_PHASES, PILES, Reading
 
 class PodmobsPosition(Written):
     """Before the battle, the phase and whose pick it is follow from the cards taken."""
-
-    formulas: ClassVar[Path | None] = Path(__file__).with_name("formulas.toml")
 
     @classmethod
     def of(cls, state: State, table: Table, options: PodmobsOptions, **common: Any) -> Self:
@@ -60,47 +47,6 @@ class PodmobsPosition(Written):
 
     def fill(self, state: State, table: Table, options: PodmobsOptions) -> None:
         Reading(self, state, table, options).fill()
-
-    @classmethod
-    def constants(cls, table: Table, options: PodmobsOptions) -> dict[str, Any]:
-        matchups, names = (DISADVANTAGE, NEUTRAL, ADVANTAGE), [each.name.lower() for each in Region]
-        by_region = zip(names, leans(options.chart_column).tolist(), strict=True)
-        return {
-            "cards": as_document(_in_columns(options.card_set)),
-            "leans": {name: dict(zip(names, row, strict=True)) for name, row in by_region},
-            "chart": {
-                region.name.lower(): {
-                    "advantage": good.name.lower(),
-                    "disadvantage": bad.name.lower(),
-                }
-                for region, (good, bad) in CHART.items()
-            },
-            "attack_bonus": [
-                [None if by == MISS else by for by in ATTACK_BONUS[at]] for at in matchups
-            ],
-            "halves_taken": [HALVES_TAKEN[at] for at in matchups],
-            "offered_mob_units": units(OFFERED_MOB_COLUMNS),
-            "card_units": units(CARD_COLUMNS),
-        }
-
-
-class OpenPosition(PodmobsPosition):
-    """Before the battle, the phase and whose pick it is follow from the cards taken."""
-
-    formulas = None
-
-    @classmethod
-    def constants(cls, table: Table, options: PodmobsOptions) -> dict[str, Any]:
-        return {}
-
-
-def _in_columns(cards: CardSet) -> CardSet:
-    """Formulas read columns, and not sentences."""
-    abilities, items = (
-        tuple(as_columns(support_row(card, is_ability), card.name, card.text) for card in kind)
-        for kind, is_ability in ((cards.abilities, True), (cards.items, False))
-    )
-    return CardSet(cards.mobs, abilities, items)
 
 
 def _turn(state: State, cards: CardSet) -> TurnSoFar:

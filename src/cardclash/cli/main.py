@@ -27,7 +27,7 @@ COMMANDS = {
     "serve": ("play", "Run the HTTP API and the browser table."),
     "replay": ("replay", "Show a saved game as text or as an animation."),
     "review": ("replay", "Tell a saved game's luck from its play."),
-    "export": ("export", "Write a network as an ONNX model."),
+    "export": ("export", "Write a game and an agent as WebAssembly, or a network as ONNX."),
     "bench": ("bench", "Measure how fast the games run."),
     "compile": ("compile", "Compile games ahead of their first use."),
     "check": ("check", "Run the conformance suite on a game of your own."),

@@ -286,6 +286,10 @@ class PostedView(Body):
     """A view's `state`, with every field."""
     observation: dict[str, Any] | None = None
     """A view has this too. It is worked out again from the `state`."""
+    phase: Name | None = None
+    """A WebAssembly package's view has this too. It is not read."""
+    cards: list[dict[str, Any]] | None = None
+    """Nor is this."""
     legal_actions: list[Action] = Field(default=[], max_length=10_000)
     """If it is given, the move is one of these."""
 
