@@ -1,7 +1,7 @@
 """Each id as WebAssembly beside Python: `python benchmarks/webassembly/figures.py [ID...]`.
 
-It needs the `wasm` and `integrations` extras, Node and Chromium. Pin it to one core. It exits with 1
-if a game differs. A timing is the mean over turns in fresh processes, with its 95% interval.
+It needs the `wasm` and `integrations` extras, Node and Chromium. Pin it to one core. It exits with
+1 if a game differs. A timing is the mean over turns in fresh processes, with its 95% interval.
 """
 
 import argparse
@@ -45,7 +45,7 @@ SETTINGS = {game: (game, {}) for game in cardclash.games()} | {
 }
 SAMPLE, DETAILED, COMPARED, TIMED, SECONDS = 50, 3, 100, 100, 0.15
 TIMING = """
-    const cpu = () => { const { user, system } = process.cpuUsage(); return (user + system) / 1e6; };
+    const cpu = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
     const games = given.games.map(({ seed, actions }) => [BigInt(seed), actions]);
     const moves = games.reduce((total, [, actions]) => total + actions.length, 0);
     const { exports } = (await WebAssembly.instantiate(readFileSync("cardclash.wasm"))).instance;
@@ -165,7 +165,8 @@ def same_searches(agent: Any, package: Path, setup: Setup, views: list[Any]) -> 
 
 
 def with_interval(samples: Any, digits: int) -> str:
-    return f"{np.mean(samples):.{digits}f} ± {stats.sem(samples) * stats.t.ppf(0.975, len(samples) - 1):.{digits}f}"
+    margin = stats.sem(samples) * stats.t.ppf(0.975, len(samples) - 1)
+    return f"{np.mean(samples):.{digits}f} ± {margin:.{digits}f}"
 
 
 def measure(name: str, folder: Path, browser: Any, given: Any) -> tuple[list[str], list[str], bool]:
@@ -227,9 +228,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the packages")
     given, agrees = parser.parse_args(), True
     print("Id | Node | Chromium | wasmtime | Probabilities | Heuristic | Search")
-    print(
-        "Id | Weights, kB | Rest | With search | Load, ms | Million moves/s | Of native | By name | Move, µs"
-    )
+    print("Id | Weights | Rest | Search | Load | Moves/s | Of native | By name | Move")
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         for name in given.ids:
             *rows, is_same = measure(name, (given.keep or Path(folder)) / name, browser, given)

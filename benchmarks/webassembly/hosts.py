@@ -27,7 +27,8 @@ from cardclash.envs.protocol import Agent
 REPLAY = Path(__file__).with_name("replay.mjs")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
 IN_CHROMIUM = """async ([source, job]) => {
-  const { replay } = await import(URL.createObjectURL(new Blob([source], {type: "text/javascript"})));
+  const script = new Blob([source], { type: "text/javascript" });
+  const { replay } = await import(URL.createObjectURL(script));
   const { load } = await import("/index.js");
   const wasm = await (await fetch("/cardclash.wasm")).arrayBuffer();
   return JSON.stringify(await replay(await load(), wasm, job));

@@ -1,15 +1,16 @@
-// Checks an exported Podmobs model against its test vectors, and then asks it for a move.
+// Checks an ONNX model against its test vectors, and then lets it play a game.
+// The package that was exported with it has the rules, and makes the model's inputs.
 
 import { readFile } from "node:fs/promises";
+import { pathToFileURL } from "node:url";
 import * as ort from "onnxruntime-web";
-import { observe } from "./observation.mjs";
 
 const TOLERANCE = 1e-4;
 
-async function probabilitiesOf(model, observation, mask) {
+async function probabilitiesOf(model, { observation, actionMask }) {
   const { probabilities } = await model.run({
     observation: new ort.Tensor("float32", observation, [1, observation.length]),
-    action_mask: new ort.Tensor("int8", Int8Array.from(mask), [1, mask.length]),
+    action_mask: new ort.Tensor("int8", actionMask, [1, actionMask.length]),
   });
   return probabilities.data;
 }
@@ -40,43 +41,43 @@ function compare(label, names, actual, expected) {
 // False for NaN, so a missing number counts as a mismatch.
 const isSmall = (difference) => difference <= TOLERANCE;
 
-async function passesTestVectors(model, description) {
+async function passesTestVectors(model, description, cardclash) {
   const { actions, columns, test_vectors: vectors } = description;
   const columnNames = columns.map((column) => column.name);
   const inObservations = [];
   const inProbabilities = [];
   for (const [number, vector] of vectors.entries()) {
     const label = `Test vector ${number}`;
-    const observation = observe(vector.position, description);
-    const probabilities = await probabilitiesOf(model, observation, vector.action_mask);
-    inObservations.push(compare(label, columnNames, observation, vector.observation));
+    const inputs = cardclash.observe(vector.view);
+    const probabilities = await probabilitiesOf(model, inputs);
+    inObservations.push(compare(label, columnNames, inputs.observation, vector.observation));
     inProbabilities.push(compare(label, actions, probabilities, vector.probabilities));
   }
   const largest = (differences) => Math.max(...differences).toExponential(1);
-  console.log(`Checked ${vectors.length} test vectors for ${description.options.players} players.`);
+  console.log(`Checked ${vectors.length} test vectors for ${cardclash.players} players.`);
   console.log(`Largest difference in an observation: ${largest(inObservations)}`);
   console.log(`Largest difference in a probability: ${largest(inProbabilities)}`);
   return [...inObservations, ...inProbabilities].every(isSmall);
 }
 
-async function printMove(model, description) {
-  // Your game would give its own position, and the mask of the moves that its rules allow.
-  const { position, action_mask: mask } = description.test_vectors.find(
-    (vector) => vector.position.turn?.may_draw_lucky,
-  );
-  const probabilities = await probabilitiesOf(model, observe(position, description), mask);
-  const action = drawAction(probabilities);
-  const percent = (100 * probabilities[action]).toFixed(1);
-  const situation = `In round ${position.turn.round}, seat ${position.seat}`;
-  console.log(`${situation} plays ${description.actions[action]} (probability ${percent}%).`);
+async function playGame(model, cardclash) {
+  const game = cardclash.newGame();
+  let moves = 0;
+  for (; !game.over; moves++) {
+    game.play(drawAction(await probabilitiesOf(model, cardclash.observe(game))));
+  }
+  console.log(`The model played every seat for ${moves} moves. Payoffs: ${game.payoffs.join(", ")}`);
 }
 
 const modelPath = process.argv[2];
 if (!modelPath?.endsWith(".onnx")) {
-  console.error("Usage: node play.mjs MODEL.onnx");
+  console.error("Usage: node play.mjs NAME.onnx, with its package in the folder NAME");
   process.exit(2);
 }
-const description = JSON.parse(await readFile(modelPath.replace(/\.onnx$/, ".json"), "utf8"));
+const name = modelPath.replace(/\.onnx$/, "");
+const description = JSON.parse(await readFile(`${name}.json`, "utf8"));
+const { load } = await import(pathToFileURL(`${name}/index.js`));
+const cardclash = await load();
 
 // The model is small, and more threads would need special headers from a browser's server.
 ort.env.wasm.numThreads = 1;
@@ -84,8 +85,8 @@ const model = await ort.InferenceSession.create(await readFile(modelPath), {
   executionProviders: ["wasm"],
 });
 
-if (await passesTestVectors(model, description)) {
-  await printMove(model, description);
+if (await passesTestVectors(model, description, cardclash)) {
+  await playGame(model, cardclash);
 } else {
   console.error(`Mismatch: a difference is above ${TOLERANCE}.`);
   process.exitCode = 1;

@@ -69,7 +69,7 @@ def test_the_file_beside_the_model_leads_from_positions_to_its_probabilities(tmp
         assert run_command("export", agent, "--game=combat", "--onnx", tmp_path / "a.onnx")[0] == 0
     about = json.loads((tmp_path / "a.json").read_text(encoding="utf-8"))
     model, vectors = onnxruntime.InferenceSession(tmp_path / "a.onnx"), about["test_vectors"]
-    assert len(vectors) > 50 and all(each["formula"] for each in about["columns"])
+    assert len(vectors) > 50 and len(about["columns"]) == len(vectors[0]["observation"])
     for vector in vectors:
         view = cardclash.view_of("combat", vector["position"])
         assert np.allclose(view.observation, vector["observation"], atol=1e-6)

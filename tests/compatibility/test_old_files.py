@@ -175,7 +175,11 @@ def test_the_file_beside_an_onnx_model_still_holds(path, tmp_path):
         np.testing.assert_array_equal(view.action_mask, vector["action_mask"])
         np.testing.assert_allclose(agent.probabilities(view), vector["probabilities"], atol=1e-5)
 
-    # Exporting again knows the old files for its own, and tells programs all that they were told.
+    # Exporting again knows the old files for its own, and tells programs all that they were told,
+    # but for the formulas, whose job a WebAssembly module does.
+    del then["terms"], then["constants"]
+    for column in then["columns"]:
+        del column["formula"]
     (tmp_path / "export.json").write_bytes(description)
     promised.command("export", run, "--onnx", shutil.copy(path.with_name("export.onnx"), tmp_path))
     now = read(tmp_path / "export.json")

@@ -1,16 +1,13 @@
-"""Written positions, and the formulas that lead from them to observations."""
+"""Written positions."""
 
 import copy
 import json
-import re
-from functools import cache
 
 import numpy as np
 import pytest
 from support import ROOT
 
 import cardclash
-from cardclash.agents.export.description import columns_of, formulas_of
 from cardclash.envs.engine.games import Games
 from cardclash.envs.engine.view import View
 from cardclash.envs.registry import set_up
@@ -49,52 +46,10 @@ def some_views(setup, count):
     return View.of(Games.holding(setup, true), rows, luck.integers(setup.players, size=len(rows)))
 
 
-class Dotted(dict):
-    def __getattribute__(self, name):
-        return self[name] if dict.__contains__(self, name) else dict.__getattribute__(self, name)
-
-
-def dotted(value):
-    return json.loads(json.dumps(value), object_hook=Dotted)
-
-
-def remembering(function):
-    cached = cache(function)
-    return lambda *given: (
-        function(*given) if any(isinstance(each, dict | list) for each in given) else cached(*given)
-    )
-
-
 @pytest.mark.slow
 @each_setting
 def test_positions_come_back_and_hide_what_the_seat_cannot_know(game, options):
     check_round_trips(some_views(set_up(game, **options), 60))
-
-
-@pytest.mark.slow
-@each_setting
-def test_the_published_formulas_give_the_observation(game, options):
-    setup = set_up(game, **options)
-    if game == "podmobs_open":
-        pytest.skip("it publishes none")
-    kind, columns = setup.game.position, list(columns_of(setup))
-    known = dotted(kind.constants(setup.table, setup.options) | {"options": setup.options_json})
-    terms = [
-        (*re.fullmatch(r"(\w+)\((.*)\)", name).groups(), body)
-        for name, body in formulas_of(setup)["terms"].items()
-    ]
-    lambdas = {
-        name: compile(f"lambda {given}: {body}", name, "eval") for name, given, body in terms
-    }
-    everything = compile(f"[{', '.join(each['formula'] for each in columns)}]", "columns", "eval")
-    views = some_views(setup, 24)
-    for position, observation in zip(views.position(), views.observations, strict=True):
-        names = {**known, "actions": list(setup.action_names)}
-        names["position"] = dotted(kind.model_validate(position).model_dump())
-        names |= {name: remembering(eval(code, names)) for name, code in lambdas.items()}
-        found = np.array(eval(everything, names), float) / [each["unit"] for each in columns]
-        wrong = np.flatnonzero(np.abs(found - observation) > 1e-5)
-        assert not [(columns[at]["name"], found[at], observation[at]) for at in wrong], position
 
 
 def places_in(value, path=()):

@@ -67,10 +67,12 @@ def test_the_wheel_plays_checkpoints_without_torch(origin, tmp_path):
     assert run("cardclash", "play", "combat", "--terminal", "--watch", "--save=a.json").stdout
     assert run("cardclash", "replay", "a.json", "--gif=a.gif").returncode == 0
     assert list(tmp_path.glob("venv/**/cardclash/play/web/static/main.js"))
+    assert list(tmp_path.glob("venv/**/cardclash/agents/export/wasm/static/index.js"))
     for extra, words in {
         "train": "train combat",
         "web": "serve",
         "onnx": "export a --onnx=b",
+        "wasm": "export a --wasm=b",
     }.items():
         refused = run("cardclash", *words.split())
         assert refused.returncode == 2 and f"[{extra}]" in refused.stderr

@@ -25,12 +25,8 @@ def legend_of(setup: Setup) -> Legend:
 
 def describe_module(setup: Setup, legend: Legend, agent: str) -> dict[str, Any]:
     game, layout = setup.game, setup.layout
-    observation = {
-        name: {
-            "start": layout.slices[name].start,
-            "shape": feature.shape,
-            "unit": np.atleast_1d(np.asarray(feature.unit, np.float32)).ravel().tolist(),
-        }
+    fields = {
+        name: {"start": layout.slices[name].start, "shape": feature.shape}
         for name, feature in layout.features.items()
     }
     return {
@@ -44,7 +40,7 @@ def describe_module(setup: Setup, legend: Legend, agent: str) -> dict[str, Any]:
         "actions": setup.action_names,
         "state": _record(setup.state_type.dtype),
         "later_fields": setup.state_type.later_fields,
-        "observation": {"size": layout.size, "fields": observation},
+        "observation": {"size": layout.size, "units": layout.units.tolist(), "fields": fields},
         "cards": list(legend.cards),
         "printed": list(legend.printed),
         "zones": _names(legend.zones),

@@ -62,7 +62,7 @@ def _zig(folder: Path, *words: str) -> None:
         check=False,
     )
     if missing := sorted(set(re.findall(r"undefined symbol: (\S+)", done.stderr))):
-        if any("Py" in each for each in missing):
+        if any(each.startswith(("Py", "numba_gil")) for each in missing):
             raise CardclashError("a rule needs Python, as `print` does; take that out to export it")
         raise CardclashError(f"a rule calls {joined(missing)}, which WebAssembly does not have")
     if done.returncode:

@@ -21,7 +21,7 @@ FEATURES = "+simd128,+bulk-memory,+bulk-memory-opt,+sign-ext,+nontrapping-fptoin
 #: optimiser takes those structures apart.
 NARROW_POINTERS, PADDED_POINTERS = "-p:32:32-", "-p:32:64-"
 FUNCTION = re.compile(r'^define [^@\n]*@"?([^"(]+)"?\(.*?^}', re.DOTALL | re.MULTILINE)
-STORES_A_POINTER = re.compile(r"^ +store (ptr %|[{[].*\bptr\b.*[]}] %)", re.MULTILINE)
+STORES_A_POINTER = re.compile(r"store (ptr|[{[].*\bptr\b.*[]}]) %\S+, ptr %(?!excinfo)")
 STRUCTURE_WITH_A_POINTER = re.compile(r"= alloca [{[].*\bptr\b")
 BYTE_ESCAPES = [f"\\{byte:02X}" for byte in range(256)]
 WHOLE_NUMBER, SEED = "i32", "i64"
@@ -42,6 +42,23 @@ ready:
   ret void
 }
 """
+#: Far more branches than a look at any game takes, and a fraction of a second.
+FUEL = 10**8
+BURNING = """
+@fuel = global i32 0
+define void @burn_fuel() alwaysinline {
+  %before = load i32, ptr @fuel
+  %after = sub i32 %before, 1
+  store i32 %after, ptr @fuel
+  %is_spent = icmp eq i32 %after, 0
+  br i1 %is_spent, label %spent, label %left
+spent:
+  call void @llvm.trap()
+  unreachable
+left:
+  ret void
+}
+"""
 
 
 class WasmModule:
@@ -56,23 +73,31 @@ class WasmModule:
         self._arrays: dict[int, tuple[str, NDArray[Any]]] = {}
         self._exports: list[str] = []
         self._kernels: list[Any] = []
-        self._assembly = [PREPARING]
+        self._assembly = [PREPARING, BURNING]
 
     def share(self, name: str, array: NDArray[Any]) -> None:
         """Export an array's address as a global. Do so before a kernel gets the array."""
         self._arrays[array.ctypes.data] = name, array
         self._exports.append(name)
 
-    def export_text(self, name: str, text: str) -> None:
-        """Export a function that gives the address of this text, in UTF-8 with a 0 at its end."""
-        address = self._address_of(np.frombuffer(text.encode() + b"\0", np.uint8))
+    def export_text(self, name: str, text: bytes) -> None:
+        """Export a function that gives the address of this text, which gets a 0 at its end."""
+        address = self._address_of(np.frombuffer(text + b"\0", np.uint8))
         self._exports.append(name)
         self._assembly.append(f"define ptr @{name}() {{ call void @prepare() ret ptr {address} }}")
 
     def export(
-        self, name: str, kernel: Callable[..., int], *fixed: Any, takes: Sequence[str] = ()
+        self,
+        name: str,
+        kernel: Callable[..., int],
+        *fixed: Any,
+        takes: Sequence[str] = (),
+        may_hang: bool = False,
     ) -> None:
-        """Export a kernel, which gets the `fixed` arguments and then the host's whole numbers."""
+        """Export a kernel, which gets the `fixed` arguments and then the host's whole numbers.
+
+        One that `may_hang` traps instead, once it has used up its `FUEL`.
+        """
         symbol, code = portable_code(kernel, (*fixed, *[0] * len(takes)), self._about)
         numbers = range(len(takes))
         arguments = ["ptr %result", "ptr %exception", *flattened(fixed, self._address_of)]
@@ -84,6 +109,7 @@ class WasmModule:
             "%result = alloca i64",
             "%exception = alloca ptr",
             "call void @prepare()",
+            f"store i32 {FUEL}, ptr @fuel" if may_hang else "",
             *(f"%wide{n} = {widening[takes[n]]} {takes[n]} %given{n} to i64" for n in numbers),
             f'%status = call i32 @"{symbol}"({", ".join(arguments)})',
             "%has_raised = icmp sgt i32 %status, 0",
@@ -94,7 +120,7 @@ class WasmModule:
             "ret i32 %narrow }",
         ]
         self._exports.append(name)
-        self._kernels.append(code)
+        self._kernels.append(_burning_fuel(code, symbol) if may_hang else code)
         self._assembly += lines
 
     def build(self) -> bytes:
@@ -122,8 +148,13 @@ class WasmModule:
             if STORES_A_POINTER.search(function[0]):
                 whole.get_function(function[1]).add_function_attribute("alwaysinline")
         whole.verify()
-        tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-        tuning.loop_vectorization, tuning.loop_interleaving = True, False
+        tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+        tuning.loop_vectorization = tuning.loop_interleaving = tuning.slp_vectorization = True
+        # Kernels that different processes have cached each bring their own copies of the rules.
+        merging = llvm.create_new_module_pass_manager()
+        merging.add_constant_merge_pass()
+        merging.add_merge_functions_pass()
+        merging.run(whole, llvm.create_pass_builder(machine, tuning))
         builder = llvm.create_pass_builder(machine, tuning)
         builder.getModulePassManager().run(whole, builder)
         if STRUCTURE_WITH_A_POINTER.search(str(whole)):
@@ -151,6 +182,16 @@ class WasmModule:
                 initial = _text(content.tobytes())
             lines.append(f"@{name} = global [{size} x i8] {initial}, align 64")
         return [*lines, "define void @unpack_all() noinline cold {", *unpacking, "ret void }"]
+
+
+def _burning_fuel(code: Any, symbol: str) -> Any:
+    """A copy that pays for every branch, and shares no rule with the other kernels."""
+    text = re.sub(r"\n  (?=br |switch )", "\n  call void @burn_fuel()\n  ", str(code))
+    copy = llvm.parse_assembly(f"{text}\ndeclare void @burn_fuel()")
+    for function in copy.functions:
+        if not (function.is_declaration or function.name == symbol):
+            function.linkage = "internal"
+    return copy
 
 
 def _text(content: bytes) -> str:

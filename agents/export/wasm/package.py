@@ -6,6 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
+from pydantic_core import to_json
 
 from ....envs.engine.setup import Setup
 from ....envs.errors import CardclashError
@@ -45,7 +46,7 @@ def as_package(agent: Agent, name: str, setup: Setup) -> dict[str, bytes]:
     game, legend = setup.game, legend_of(setup)
     about = describe_module(setup, legend, name)
     module = WasmModule(f"{game.name} for WebAssembly")
-    module.export_text("about", json.dumps(about, separators=(",", ":")))
+    module.export_text("about", to_json(about, inf_nan_mode="null"))
     export_agent(module, agent, setup, export_rules(module, setup, legend))
     manifest = {
         "name": f"cardclash-{game.name.replace('_', '-')}",

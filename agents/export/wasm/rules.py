@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ....envs.contract import Cells, Legend, is_over, rule
+from ....envs.contract.state import count_losers
 from ....envs.engine.compile.moves import Results, seats_out, settling, whole_observation
 from ....envs.engine.games import Games, History
 from ....envs.engine.positions import SLACK
@@ -157,7 +158,9 @@ def _export_taking(module: WasmModule, setup: Setup, view: ViewMemory) -> None:
         state, world, table = view.states[0], worlds[0], tables[0]
         if not 0 <= seat < table.players:
             return Answer.NO_SUCH_SEAT.value
-        if not 0 <= state.player < table.players:
+        if not 0 <= state.player < table.players or state.losers >> table.players:
+            return Answer.IMPOSSIBLE_VIEW.value
+        if count_losers(state, table) >= table.players - 1 and not is_over(state):
             return Answer.IMPOSSIBLE_VIEW.value
         redact(state, table, seat)
         worlds[0] = state
@@ -179,4 +182,4 @@ def _export_taking(module: WasmModule, setup: Setup, view: ViewMemory) -> None:
     as_bytes = view.states.view(np.uint8), worlds.view(np.uint8)
     bounds = np.stack([setup.layout.low - SLACK, setup.layout.high + SLACK])
     fixed = setup.tables, view, worlds, as_bytes, bounds
-    module.export("take_view", take_view, *fixed, takes=[WHOLE_NUMBER])
+    module.export("take_view", take_view, *fixed, takes=[WHOLE_NUMBER], may_hang=True)

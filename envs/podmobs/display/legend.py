@@ -23,12 +23,12 @@ MOB, CARD = range(MAX_MOBS), range(MAX_MOBS, FIRST_ITEM + MAX_ITEMS)
 class Area(IntEnum):
     """A card's place is the number in the actions that name it. The first are those of `Pile`."""
 
-    UNPLAYED = Pile.UNKNOWN
+    UNKNOWN = Pile.UNKNOWN
     DECK = Pile.SHUFFLED
     HAND = Pile.HAND
     UNDER_DECK = Pile.UNDER_DECK
     IN_PLAY = Pile.IN_PLAY
-    GONE = Pile.GONE
+    USED = Pile.GONE
     OFFER = 6
     FIELD = 7
     RESERVE = 8

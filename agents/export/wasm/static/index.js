@@ -129,7 +129,7 @@ class Host {
       return work();
     } catch (cause) {
       if (!(cause instanceof WebAssembly.RuntimeError)) throw cause;
-      throw new CardclashError("this view cannot arise: a number is out of range", { cause });
+      throw new CardclashError("this view cannot arise: the rules fail on it", { cause });
     } finally {
       this.bytes.set(this.#sound);
       stack.value = top;
@@ -430,11 +430,10 @@ function shaped(shape, entryAt, first = 0) {
 }
 
 function naturalObservation({ about, observation }) {
-  const fields = Object.entries(about.observation.fields).map(([name, { start, shape, unit }]) => {
-    const natural = (at) => Math.fround(observation[start + at] * unit[at % unit.length]);
-    return [name, shaped(shape, (at) => roundHalfEven(natural(at) * 1000) / 1000)];
-  });
-  return Object.fromEntries(fields);
+  const { fields, units } = about.observation;
+  const natural = (at) => roundHalfEven(Math.fround(observation[at] * units[at]) * 1000) / 1000;
+  const read = ([name, { start, shape }]) => [name, shaped(shape, (at) => natural(start + at))];
+  return Object.fromEntries(Object.entries(fields).map(read));
 }
 
 function roundHalfEven(number) {
