@@ -21,6 +21,8 @@ nav:
       - forward-model.md
       - openspiel.md
       - integrations.md
+      - webassembly/index.md
+      - webassembly/hosts.md
       - http.md
   - The games:
       - games/combat.md

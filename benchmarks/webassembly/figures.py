@@ -169,6 +169,21 @@ def with_interval(samples: Any, digits: int) -> str:
     return f"{np.mean(samples):.{digits}f} ± {margin:.{digits}f}"
 
 
+def timings(package: Path, setup: Setup, games: list[Recorded], turns: int) -> list[str]:
+    native, job, found = native_rate(setup, games), job_of(setup, games), []
+    for _ in range(turns):
+        timed = run_node(package, TIMING, job | {"seconds": SECONDS})
+        found.append(timed | {"share": timed["bare"] / native()})
+    of = {key: np.array([turn[key] for turn in found]) for key in found[0]}
+    return [
+        with_interval(of["loading"], 1),
+        with_interval(of["bare"] / 1e6, 2),
+        with_interval(of["share"], 2),
+        with_interval(of["named"] / 1e6, 2),
+        with_interval(of["move"] * 1000, 0),
+    ]
+
+
 def measure(name: str, folder: Path, browser: Any, given: Any) -> tuple[list[str], list[str], bool]:
     """A row for each of the two tables, and whether all agrees."""
     setup = set_up(SETTINGS[name][0], **SETTINGS[name][1])
@@ -202,20 +217,9 @@ def measure(name: str, folder: Path, browser: Any, given: Any) -> tuple[list[str
     agreement = [f"{same:,} of {count:,}" for same, count in counts]
     agreement[3:3] = [f"{difference:.0e}", f"{'all' if same_rules else 'NOT ALL'} {len(views):,}"]
 
-    native, turns = native_rate(setup, games[:TIMED]), []
-    for _ in range(given.turns):
-        timed = run_node(package, TIMING, job_of(setup, games[:TIMED]) | {"seconds": SECONDS})
-        turns.append(timed | {"share": timed["bare"] / native()})
-    of = {key: np.array([turn[key] for turn in turns]) for key in turns[0]}
     weights = weight_bytes(champion.network)
-    costs = [
-        *(f"{each / 1000:.0f}" for each in (weights, size - weights, max(its_size, search_size))),
-        with_interval(of["loading"], 0),
-        with_interval(of["bare"] / 1e6, 1),
-        with_interval(of["share"], 2),
-        with_interval(of["named"] / 1e6, 1),
-        with_interval(of["move"] * 1000, 0),
-    ]
+    sizes = [f"{each / 1000:.0f}" for each in (weights, size - weights, max(its_size, search_size))]
+    costs = sizes + timings(package, setup, games[:TIMED], given.turns)
     all_same = all(same == count for same, count in counts)
     return agreement, costs, all_same and views_agree and same_rules and difference < 1e-4
 

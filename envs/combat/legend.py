@@ -1,6 +1,7 @@
 """Combat's cards and events by name."""
 
 from enum import IntEnum
+from typing import Any
 
 from ..contract import Legend, Log, emit, rule
 from .options import CombatOptions, Table
@@ -27,7 +28,7 @@ def locate(state: State, table: Table, seat: int, log: Log) -> None:
 
 
 def legend(options: CombatOptions) -> Legend:
-    events = {
+    events: dict[Happening, Any] = {
         Happening.ROUND_BEGINS: {"round": int},
         Happening.DEALT: dict.fromkeys(("strikes", "power_blasts", "blocks", "dodges"), int),
         Happening.ACTED: {"action": Action, "phase": Phase},

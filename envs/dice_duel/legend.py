@@ -1,6 +1,7 @@
 """Dice Duel's Pokémon and events by name."""
 
 from enum import IntEnum
+from typing import Any
 
 from ..contract import Legend, Log, emit, rule
 from .options import DiceDuelOptions
@@ -30,7 +31,7 @@ def locate(state: State, table: Table, seat: int, log: Log) -> None:
 def legend(options: DiceDuelOptions) -> Legend:
     roster = options.roster()
     pokemon = range(len(roster))
-    events = {
+    events: dict[Happening, Any] = {
         Happening.JOINS: {"pokemon": pokemon, "level": int},
         Happening.DUEL_BEGINS: {"duel": int},
         Happening.WAITS: {},

@@ -1,6 +1,7 @@
 """The cards and events of Warriors by name. Cards are numbered suit by suit."""
 
 from enum import IntEnum
+from typing import Any
 
 from ..contract import Legend, Log, emit, rule
 from ..contract.legend import UNOWNED
@@ -35,7 +36,7 @@ def legend(options: WarriorsOptions) -> Legend:
     suits = [name.lower() for name in SUIT_NAMES]
     by_suit = [range(suit * NUMBERS, (suit + 1) * NUMBERS) for suit in range(SUITS)]
     one_of_each, one = dict(zip(suits, by_suit, strict=True)), {"suit": suits, "card": by_suit}
-    events = {
+    events: dict[Happening, Any] = {
         Happening.BATTLE_BEGINS: {"battle": int},
         Happening.DRAWS: one_of_each,
         Happening.COMMITS: one,

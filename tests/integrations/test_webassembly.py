@@ -407,7 +407,7 @@ def test_what_cannot_be_exported_says_why(tmp_path):
     new, strategy = tmp_path / "new", f"{ROOT / 'examples' / 'own_strategy.py'}:save_dodges"
     for words, cause in [
         (["champion+search", "--wasm", new], "written in NumPy"),
-        (["optimal", "--option=hand_size=1", "--wasm", new], "a solver's play"),
+        (["master", "--wasm", new], "master, which is optimal here, cannot be exported"),
         ([strategy, "--wasm", new], "it is Python code"),
         (["champion", "--wasm", own.parent], "which no export wrote"),
         (["champion", "--wasm", own], "takes a folder"),

@@ -16,7 +16,7 @@ from ....envs.errors import CardclashError
 from ....envs.protocol import Agent
 from ...heuristics.agent import Heuristic, HeuristicAgent, NoNotes, find_heuristic, notes_for
 from ...network import NetworkAgent
-from ...networks.compiled.program import Program, run_steps
+from ...networks.compiled.program import Forward, Program, run_steps
 from ...search.guided import GuidedSearchAgent
 from ...search.ismcts import SearchAgent, new_workspace, searching
 from ...search.lookahead import LookaheadAgent
@@ -27,21 +27,25 @@ from .rules import ViewMemory
 
 #: The rule `(view, parts, seed, weights)`, which adds to weights that are all 0, and its `parts`.
 Weighing = tuple[Callable[..., None], tuple[Any, ...]]
-EXPORTABLE = "a network, skill@N, heuristic, search or random"
+SOLVER_REASON = "a solver's play is looked up by Python code"
+
+
+def not_exportable(name: str, reason: str) -> CardclashError:
+    return CardclashError(
+        f"{name} cannot be exported: {reason}, and only rules compile. Export a network, skill@N, "
+        "heuristic or search, or use `cardclash serve`"
+    )
 
 
 def require_exportable(agent: Agent, name: str) -> None:
     agent = agent.agent if type(agent) is DilutedAgent else agent
-    if type(agent) in (NetworkAgent, HeuristicAgent, SearchAgent, RandomAgent):
-        return
-    reason = "it is Python code, and only rules compile"
     if isinstance(agent, GuidedSearchAgent | LookaheadAgent):
-        reason = "a network's search and lookahead are written in NumPy, and only rules compile"
-    elif type(agent).__module__.startswith("cardclash.agents.solvers"):
-        reason = "a solver's play is looked up by Python code, and only rules compile"
-    raise CardclashError(
-        f"{name} cannot be exported: {reason}. Export {EXPORTABLE}, or use `cardclash serve`"
-    )
+        raise not_exportable(name, "a network's search and lookahead are written in NumPy")
+    if type(agent).__module__.startswith("cardclash.agents.solvers"):
+        raise not_exportable(name, SOLVER_REASON)
+    is_users = isinstance(agent, NetworkAgent) and not isinstance(agent.network, Forward)
+    if is_users or type(agent) not in (NetworkAgent, HeuristicAgent, SearchAgent, RandomAgent):
+        raise not_exportable(name, "it is Python code")
 
 
 @rule
@@ -118,7 +122,7 @@ def _at_random(view: ViewMemory, parts: Any, seed: int, weights: Any) -> None:
 
 
 def _weighing(agent: Agent, setup: Setup) -> Weighing:
-    if isinstance(agent, NetworkAgent):
+    if isinstance(agent, NetworkAgent) and isinstance(agent.network, Forward):
         program = Program(agent.network.plan(policy=True, value=False), np.float32, value=False)
         return weigh_by_network, (*program.for_one_game(), agent.greedy)
     if isinstance(agent, HeuristicAgent):
@@ -130,6 +134,7 @@ def _weighing(agent: Agent, setup: Setup) -> Weighing:
         worlds, logs = np.zeros((1, agent.worlds), setup.state_type.dtype), History(False).logs
         given = agent.simulations, setup.largest_stake, work, np.zeros(1, np.int64)
         return _by_search(setup.dynamics, heuristic), (setup.tables, notes, logs, worlds, *given)
+    assert isinstance(agent, RandomAgent)
     return weigh_evenly, (0,)
 
 

@@ -12,7 +12,7 @@ from ....envs.engine.setup import Setup
 from ....envs.errors import CardclashError
 from ....envs.protocol import Agent
 from .about import MODULE_FORMAT, describe_module, legend_of
-from .agent import export_agent, require_exportable
+from .agent import export_agent
 from .module import WasmModule
 from .rules import export_rules
 from .typescript import types_of
@@ -39,8 +39,7 @@ def check_folder(folder: Path) -> None:
 
 
 def as_package(agent: Agent, name: str, setup: Setup) -> dict[str, bytes]:
-    """The content of each of `PACKAGE_FILES`. `name` is the agent's."""
-    require_exportable(agent, name)
+    """The content of each of `PACKAGE_FILES`. The agent has passed `require_exportable`."""
     if not setup.compiled:
         raise CardclashError("only compiled rules can be exported: unset NUMBA_DISABLE_JIT")
     game, legend = setup.game, legend_of(setup)

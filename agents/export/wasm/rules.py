@@ -1,7 +1,8 @@
 """The module's exports that play a game and look at it. `docs/webassembly/` describes each."""
 
+from collections.abc import Hashable
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -119,7 +120,7 @@ def _export_looks(
 ) -> None:
     setup, locate, rename = games.setup, legend.locate, legend.rename
     legal, redact = setup.dynamics.legal, setup.dynamics.redact
-    fill_observation = whole_observation(setup.dynamics, setup.layout.record)
+    fill_observation = whole_observation(setup.dynamics, cast(Hashable, setup.layout.record))
 
     @rule
     def observe(states: Any, tables: Any, view: ViewMemory, seat: int) -> int:
@@ -149,7 +150,7 @@ def _export_looks(
 
 def _export_taking(module: WasmModule, setup: Setup, view: ViewMemory) -> None:
     legal, redact, redeal = setup.dynamics.legal, setup.dynamics.redact, setup.dynamics.redeal
-    fill_observation = whole_observation(setup.dynamics, setup.layout.record)
+    fill_observation = whole_observation(setup.dynamics, cast(Hashable, setup.layout.record))
 
     def take_view(
         tables: Any, view: ViewMemory, worlds: Any, as_bytes: Any, bounds: Any, seat: int

@@ -1,6 +1,7 @@
 """PokéWar's cards and events by name."""
 
 from enum import IntEnum
+from typing import Any
 
 from ...contract import Legend, Log, emit, rule
 from ..effects import BlockKind, Condition, GuardKind
@@ -42,7 +43,7 @@ def legend(options: PokeWarOptions) -> Legend:
     decks, cards = options.in_play
     card = range(len(cards))
     attacks = [[attack.name for attack in each.attacks] for each in cards]
-    about_a_card = {
+    about_a_card: dict[Happening, Any] = {
         Happening.RETREATS: {"cost": int},
         Happening.WEAK: {"to": card},
         Happening.RESISTED: {"by": card},
@@ -60,7 +61,7 @@ def legend(options: PokeWarOptions) -> Legend:
         Happening.BOOSTS: {"damage": int},
         Happening.RECOVERS: {"condition": Condition},
     }
-    events = {
+    events: dict[Happening, Any] = {
         Happening.DEALT: {"deck": [deck.name for deck in decks]},
         Happening.BOUT_BEGINS: {"bout": int},
         Happening.RESHUFFLES: {"deck_size": int},

@@ -9,6 +9,7 @@ import typer
 from ..agents import load_agent
 from ..agents.checkpoint import Checkpoint
 from ..agents.export.description import describe_model, is_description
+from ..agents.export.wasm.agent import SOLVER_REASON, not_exportable, require_exportable
 from ..agents.export.wasm.package import MODULE, PACKAGE_FILES, as_package, check_folder
 from ..agents.network import NetworkAgent
 from ..agents.sb3.archive import is_sb3_zip
@@ -135,7 +136,12 @@ def _package(asked: AgentSpec, setup: Setup, folder: Path) -> Export:
     spec, usual = asked.resolve(setup, barred=["optimal"]), asked.resolve(setup)
     # A package is handed to others, so it does not say where the user keeps their files.
     name = spec.label or (str(spec) if spec.is_built_in(setup) else Path(str(spec)).name)
-    files = as_package(load_agent(spec, setup), name, setup)
+    meant = str(asked) if spec == asked else f"{asked}, which is {spec} here,"
+    if spec.name == "optimal":  # Loading it would first solve the game.
+        raise not_exportable(meant, SOLVER_REASON)
+    agent = load_agent(spec, setup)
+    require_exportable(agent, meant)
+    files = as_package(agent, name, setup)
     sizes = f"{sum(map(len, files.values())) / 1000:,.0f} kB"
     lines = [f"Wrote {folder}: {setup.game.id} and {name}, as an npm package of {sizes}."]
     if spec != usual:
