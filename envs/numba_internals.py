@@ -1,6 +1,7 @@
 """All that Cardclash uses of Numba beyond its documented interface.
 
-`test_numba_internals.py` fails if one of these changes. `pyproject.toml` caps the version.
+`test_numba_internals.py` or `test_webassembly.py` fails if one of these changes. `pyproject.toml`
+caps the version.
 """
 
 # mypy: allow-untyped-calls
@@ -143,7 +144,8 @@ def cached_dispatcher(function: Callable[..., Any], portable: bool = False) -> A
     A `portable` one is not fitted to this CPU. It cannot be called, and is for `portable_code`.
     """
     for_linking = {"pipeline_class": _RuleCompiler, "no_cpython_wrapper": True} if portable else {}
-    dispatcher: Any = numba.njit(function, **KERNEL_OPTIONS, **for_linking)
+    options: dict[str, Any] = KERNEL_OPTIONS | for_linking
+    dispatcher: Any = numba.njit(function, **options)
     with suppress(RuntimeError):  # No folder is writable: compile in every process.
         dispatcher._cache = _KernelCache(function)
     return dispatcher

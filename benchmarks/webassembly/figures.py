@@ -1,7 +1,7 @@
 """Each id as WebAssembly beside Python: `python benchmarks/webassembly/figures.py [ID...]`.
 
 It needs the `wasm` and `integrations` extras, Node and Chromium. Pin it to one core. It exits with
-1 if a game differs. A timing is the mean over turns in fresh processes, with its 95% interval.
+1 if a game differs. Timings are mean CPU times over fresh processes, with their 95% intervals.
 """
 
 import argparse
@@ -45,7 +45,6 @@ SETTINGS = {game: (game, {}) for game in cardclash.games()} | {
 }
 SAMPLE, DETAILED, COMPARED, TIMED, SECONDS = 50, 3, 100, 100, 0.15
 TIMING = """
-    const cpu = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
     const games = given.games.map(({ seed, actions }) => [BigInt(seed), actions]);
     const moves = games.reduce((total, [, actions]) => total + actions.length, 0);
     const { exports } = (await WebAssembly.instantiate(readFileSync("cardclash.wasm"))).instance;
@@ -74,9 +73,9 @@ TIMING = """
       const game = cardclash.newGame({ seed });
       for (const action of actions) {
         if (game.legalActions.length > 1) {
-          const start = performance.now();
+          const start = cpu();
           cardclash.agent.act(game);
-          spent += performance.now() - start;
+          spent += cpu() - start;
           choices += 1;
         }
         game.play(action);
@@ -176,11 +175,11 @@ def timings(package: Path, setup: Setup, games: list[Recorded], turns: int) -> l
         found.append(timed | {"share": timed["bare"] / native()})
     of = {key: np.array([turn[key] for turn in found]) for key in found[0]}
     return [
-        with_interval(of["loading"], 1),
+        with_interval(of["loading"] * 1e3, 1),
         with_interval(of["bare"] / 1e6, 2),
         with_interval(of["share"], 2),
         with_interval(of["named"] / 1e6, 2),
-        with_interval(of["move"] * 1000, 0),
+        with_interval(of["move"] * 1e6, 0),
     ]
 
 

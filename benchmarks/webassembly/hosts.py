@@ -78,16 +78,18 @@ def job_of(setup: Setup, games: Iterable[Recorded], detailed: int = 0) -> dict[s
 
 
 def run_node(package: Path, program: str, given: Any = None, *flags: str) -> Any:
-    """What the body of an async function returns. It has `cardclash`, `given` and the package."""
+    """What the body of an async function returns. It has `cardclash`, `given` and `cpu()`."""
     source = f"""
         import assert from "node:assert/strict";
         import {{ readFileSync }} from "node:fs";
         import {{ probabilitiesIn, replay }} from {json.dumps(REPLAY.as_uri())};
         import {{ CardclashError, IllegalActionError, load }} from "./index.js";
         const given = JSON.parse(readFileSync(0, "utf8"));
-        const began = performance.now();
+        const seconds = ({{ user, system }}) => (user + system) / 1e6;
+        const cpu = () => seconds(process.cpuUsage());
+        const began = cpu();
         const cardclash = await load();
-        const loading = performance.now() - began;
+        const loading = cpu() - began;
         console.log(JSON.stringify(await (async () => {{ {program} }})() ?? null));
     """
     done = subprocess.run(
