@@ -148,7 +148,7 @@ class NativeAgent:
     def share(self, name: str, array: Any) -> None:
         pass
 
-    def export(self, name: str, kernel: Any, *fixed: Any, takes: Any) -> None:
+    def export(self, name: str, kernel: Any, *fixed: Any, **_: Any) -> None:
         self.act = Kernel(kernel).bind(*fixed, later=(0,))
 
 

@@ -56,6 +56,8 @@ def apply(state, table, action, log):
     purse = state.purses[seat]
     for each in (later, state.banked[:2]):
         purse.worth += round(math.tanh(math.log(2 + seat)) * 1.5**action + math.sin(each[0]), 6)
+    while purse.wide < 0:  # It never is, in a real game.
+        purse.worth += 1
     purse.wide = 2**62 + state.steps
     pig.apply(state, table, action, log)
 
@@ -277,6 +279,16 @@ def test_other_agents_and_options(tmp_path, package, spec, options):
         )
 
 
+def test_a_save_holds_the_shipped_cards_that_it_was_played_with(package, tmp_path, monkeypatch):
+    """Combat, which compiles quickly, stands in for a game whose cards a release rebalances."""
+    cards, options = ["Strike"] * 20, type(set_up("combat").options)
+    monkeypatch.setattr(options, "shipped_cards_in_use", lambda _: cards)
+    program = "return cardclash.restore(cardclash.newGame().save()).save()"
+    save = run_node(export(tmp_path, "champion", "--game=combat"), program)
+    assert save["options"] == {"cards": cards}
+    run_node(package, "assert.throws(() => cardclash.restore(given), /cards is not this/)", save)
+
+
 def test_search_goes_by_the_view_alone_and_beats_random_play(tmp_path):
     program = """
         let total = 0;
@@ -339,6 +351,16 @@ def test_a_users_own_game(tmp_path, own_registry):
     }
     assert last["views"][1]["state"]["purses"][0]["wide"] == str(2**62)
     assert run_node(package, "return cardclash.agent.act(given)", last["views"][0]) == "roll"
+
+    program = """
+        const game = cardclash.newGame({ seed: 1 });
+        while (game.legalActions.length < 2) game.play("roll");
+        const [view, before] = [game.view(), cardclash.agent.probabilities(game)];
+        view.state.purses[view.seat].wide = -1;
+        assert.throws(() => cardclash.agent.act(view), /the rules fail on it/);
+        assert.deepEqual(cardclash.agent.probabilities(game.view()), before);
+    """
+    run_node(export(package, "search@20", f"--game={game}", "--option=players=3"), program)
 
 
 def test_a_rule_that_needs_python_is_refused():

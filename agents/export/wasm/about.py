@@ -37,6 +37,7 @@ def describe_module(setup: Setup, legend: Legend, agent: str) -> dict[str, Any]:
         "players": setup.players,
         "options": setup.options_json,
         "default_options": _default_options(setup),
+        "shipped_cards": setup.options.shipped_cards_in_use(),
         "actions": setup.action_names,
         "state": _record(setup.state_type.dtype),
         "later_fields": setup.state_type.later_fields,

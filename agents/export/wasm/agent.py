@@ -172,4 +172,12 @@ def export_agent(module: WasmModule, agent: Agent, setup: Setup, view: ViewMemor
     weights = np.zeros(view.masks.shape, np.float32)
     draw = np.zeros(1, np.float64), np.zeros(1, np.int64), np.zeros(1, np.float32)
     module.share("probabilities", weights)
-    module.export("act", act, view, parts, random_share, weights, draw, takes=[SEED])
+    # A game's own rules may never end on an impossible view. A network always does.
+    module.export(
+        "act",
+        act,
+        *(view, parts, random_share, weights, draw),
+        takes=[SEED],
+        may_hang=isinstance(agent, HeuristicAgent | SearchAgent),
+        refuelled_by=["redeal", "simulate"] if isinstance(agent, SearchAgent) else [],
+    )

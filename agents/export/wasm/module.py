@@ -23,6 +23,8 @@ NARROW_POINTERS, PADDED_POINTERS = "-p:32:32-", "-p:32:64-"
 FUNCTION = re.compile(r'^define [^@\n]*@"?([^"(]+)"?\(.*?^}', re.DOTALL | re.MULTILINE)
 STORES_A_POINTER = re.compile(r"store (ptr|[{[].*\bptr\b.*[]}]) %\S+, ptr %(?!excinfo)")
 STRUCTURE_WITH_A_POINTER = re.compile(r"= alloca [{[].*\bptr\b")
+JUMP = re.compile(r"\n  (?:br .*|switch (?s:.*?)\n  \])")
+TARGET = re.compile(r'label %("[^"]*"|[-\w.$]+)')
 BYTE_ESCAPES = [f"\\{byte:02X}" for byte in range(256)]
 WHOLE_NUMBER, SEED = "i32", "i64"
 
@@ -42,8 +44,9 @@ ready:
   ret void
 }
 """
-#: Far more branches than a look at any game takes, and a fraction of a second.
+#: Far more turns of loops than one imagined game takes, and about a second at most.
 FUEL = 10**8
+REFUELLING = f"store i32 {FUEL}, ptr @fuel"
 BURNING = """
 @fuel = global i32 0
 define void @burn_fuel() alwaysinline {
@@ -93,10 +96,12 @@ class WasmModule:
         *fixed: Any,
         takes: Sequence[str] = (),
         may_hang: bool = False,
+        refuelled_by: Sequence[str] = (),
     ) -> None:
         """Export a kernel, which gets the `fixed` arguments and then the host's whole numbers.
 
-        One that `may_hang` traps instead, once it has used up its `FUEL`.
+        One that `may_hang` traps instead, once it has used up its `FUEL`. It gets that anew at each
+        call of a rule that `refuelled_by` names, so long work is told from endless work.
         """
         symbol, code = portable_code(kernel, (*fixed, *[0] * len(takes)), self._about)
         numbers = range(len(takes))
@@ -109,7 +114,7 @@ class WasmModule:
             "%result = alloca i64",
             "%exception = alloca ptr",
             "call void @prepare()",
-            f"store i32 {FUEL}, ptr @fuel" if may_hang else "",
+            REFUELLING if may_hang else "",
             *(f"%wide{n} = {widening[takes[n]]} {takes[n]} %given{n} to i64" for n in numbers),
             f'%status = call i32 @"{symbol}"({", ".join(arguments)})',
             "%has_raised = icmp sgt i32 %status, 0",
@@ -120,7 +125,7 @@ class WasmModule:
             "ret i32 %narrow }",
         ]
         self._exports.append(name)
-        self._kernels.append(_burning_fuel(code, symbol) if may_hang else code)
+        self._kernels.append(_burning_fuel(code, symbol, refuelled_by) if may_hang else code)
         self._assembly += lines
 
     def build(self) -> bytes:
@@ -184,14 +189,31 @@ class WasmModule:
         return [*lines, "define void @unpack_all() noinline cold {", *unpacking, "ret void }"]
 
 
-def _burning_fuel(code: Any, symbol: str) -> Any:
-    """A copy that pays for every branch, and shares no rule with the other kernels."""
-    text = re.sub(r"\n  (?=br |switch )", "\n  call void @burn_fuel()\n  ", str(code))
-    copy = llvm.parse_assembly(f"{text}\ndeclare void @burn_fuel()")
+def _burning_fuel(code: Any, symbol: str, refuelled_by: Sequence[str]) -> Any:
+    """A copy that pays for every turn of a loop, and shares no rule with the other kernels."""
+    text = FUNCTION.sub(lambda function: _paying_for_loops(function[0]), str(code))
+    # LLVM has noted which rules touch only their arguments, and they now touch the fuel too.
+    text = re.sub(r"(?m)^(attributes .*) memory\(argmem[^)]*\)", r"\1", text)
+    for name in refuelled_by:
+        start = rf"(?m)^define [^@\n]*@\S*{len(name)}{name}B.*\n\S+:.*"  # As Numba mangles it.
+        text, found = re.subn(start, rf"\g<0>\n  {REFUELLING}", text)
+        assert found, name
+    copy = llvm.parse_assembly(f"{text}\ndeclare void @burn_fuel()\n@fuel = external global i32")
     for function in copy.functions:
         if not (function.is_declaration or function.name == symbol):
             function.linkage = "internal"
     return copy
+
+
+def _paying_for_loops(function: str) -> str:
+    """However the blocks are ordered, every loop has a jump that leads back."""
+
+    def paying(jump: re.Match[str]) -> str:
+        labels = (f"\n{each}:" for each in TARGET.findall(jump[0]))
+        leads_back = any(function.find(label, 0, jump.start()) >= 0 for label in labels)
+        return f"\n  call void @burn_fuel(){jump[0]}" if leads_back else jump[0]
+
+    return JUMP.sub(paying, function)
 
 
 def _text(content: bytes) -> str:

@@ -252,8 +252,10 @@ class Game {
   }
 
   save() {
-    const { game, options, default_options: usual, actions } = this.#host.about;
-    const chosen = Object.entries(options).filter(([name, value]) => !isSame(value, usual[name]));
+    const { about } = this.#host;
+    const { game, default_options: usual, actions } = about;
+    const options = Object.entries(withCards(about, about.options));
+    const chosen = options.filter(([name, value]) => !isSame(value, usual[name]));
     const content = {
       format_version: SAVE_FORMAT,
       game,
@@ -569,11 +571,18 @@ function checkGame({ about }, what, game, options) {
     throw new CardclashError(`${what} is of ${shown(game)}, and this package plays ${about.game}`);
   }
   if (!isObject(options)) throw new CardclashError(`${what} is damaged: options takes an object`);
-  const theirs = { ...about.default_options, ...options };
-  for (const name of Object.keys({ ...theirs, ...about.options })) {
-    if (!isSame(theirs[name], about.options[name])) {
-      const values = `${shown(theirs[name])}, and in this package ${shown(about.options[name])}`;
-      throw new CardclashError(`in ${what} the option ${name} is ${values}`);
-    }
+  const theirs = withCards(about, { ...about.default_options, ...options });
+  const ours = withCards(about, about.options);
+  for (const name of Object.keys({ ...theirs, ...ours })) {
+    const [their, our] = [theirs[name], ours[name]];
+    if (isSame(their, our)) continue;
+    const isLong = [their, our].some((value) => shown(value).endsWith("…"));
+    const fault = isLong ? "not this package's" : `${shown(their)}, and in this package ${shown(our)}`;
+    throw new CardclashError(`in ${what} the option ${name} is ${fault}`);
   }
+}
+
+/** With the shipped cards written out, as another release may rebalance them. */
+function withCards({ shipped_cards: shipped }, options) {
+  return shipped ? { ...options, cards: options.cards ?? shipped } : options;
 }
