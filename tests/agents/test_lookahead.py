@@ -89,7 +89,7 @@ def test_it_sees_only_its_view(spec):
 @pytest.mark.parametrize("options", [{}, TIDEPOOL, {"players": 3}, {"players": 4}], ids=str)
 def test_lookahead_beats_the_heuristic_with_any_cards_and_players(options):
     agents = ["champion+lookahead@1", "heuristic"]
-    pair = cardclash.evaluate("podmobs", agents, 48, **options).pairs[0]
+    pair = cardclash.evaluate("podmobs", agents, 96, **options).pairs[0]
     assert pair["ci95"][0] > 1 / options.get("players", 2)
 
 
