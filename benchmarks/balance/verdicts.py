@@ -87,7 +87,11 @@ def planted(numbers: list[int]) -> None:
 
 
 def search(numbers: list[int], agent: str = "search@32", games: int = 300) -> None:
-    sets = [shipped_cards(), shipped_cards("carnival"), planted_set(0)[0]]
+    sets = [
+        shipped_cards(),
+        shipped_cards("carnival"),
+        Path(__file__).parents[2] / "examples/tidepool.csv",
+    ]
     outcomes = Counter()
     for number in numbers or range(len(sets)):
         rows = rows_of(cardclash.balance(GAME, cards=sets[number], **CARDS_ALONE))
