@@ -201,6 +201,7 @@ class Person:
 
     def replay(self):
         """Save the replay, and return what was saved."""
+        self.page.evaluate("delete window.saved")  # Or an earlier one might be read first.
         self.page.evaluate(KEEP_DOWNLOAD)
         self.page.get_by_text("Save replay").click()
         self.page.wait_for_function("() => window.saved")
