@@ -7,6 +7,7 @@ from ...envs.protocol import has_reset, is_users
 from ..stats.intervals import Estimate
 from . import verdicts
 from .arms import Series
+from .players import is_slow
 from .trials import Success, Trials, TriedCard
 from .verdicts import MARGIN, UNSURE, Opinion
 
@@ -114,8 +115,7 @@ def is_never_worth_playing(found: Sequence[Finding]) -> bool:
 
 
 def _smallest(judge: Trials) -> int:
-    is_slow = judge.player.slow or is_users(judge.player)
-    return SMALLEST_SLOW_STAGE if is_slow else SMALLEST_STAGE
+    return SMALLEST_SLOW_STAGE if is_slow(judge.player) else SMALLEST_STAGE
 
 
 def _gain_over_blank(judge: Trials, card: TriedCard) -> Estimate | None:
@@ -135,8 +135,7 @@ def _finding(judge: Trials, card: TriedCard, blank: Success | None, among: int) 
         if is_below or card.arm is judge.blank.arm:
             success, remedy = blank, BLANK
     misplayed = None if card.arm is card.own else judge.success(card, card.own)
-    edge = success.headline(stakes) - Success.even(stakes).headline(stakes)
-    return Finding(success, Opinion(edge, among), gain, remedy, misplayed)
+    return Finding(success, Opinion(success.edge(stakes), among), gain, remedy, misplayed)
 
 
 def _is_open(found: Sequence[Finding], place: int) -> bool:

@@ -57,12 +57,12 @@ class Players:
         first = self.entries[0].agent
         games = self.card_games
         if games is None:
-            games = math.ceil(self.games / SLOW_FACTOR) if _is_slow(first) else self.games
+            games = math.ceil(self.games / SLOW_FACTOR) if is_slow(first) else self.games
             games = min(games, CARD_GAMES)
-        return math.ceil(games / SLOW_FACTOR) if _is_slow(agent) > _is_slow(first) else games
+        return math.ceil(games / SLOW_FACTOR) if is_slow(agent) > is_slow(first) else games
 
 
-def _is_slow(agent: Agent) -> bool:
+def is_slow(agent: Agent) -> bool:
     return agent.slow or is_users(agent)
 
 

@@ -34,6 +34,10 @@ class Success:
         """The one that the reports go by."""
         return self.share if stakes.amounts else self.score
 
+    def edge(self, stakes: Stakes) -> Estimate:
+        """Its headline less an even one."""
+        return self.headline(stakes) - Success.even(stakes).headline(stakes)
+
     def __add__(self, other: "Success") -> "Success":
         return Success(self.score + other.score, self.share + other.share, self.games + other.games)
 

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ...envs.errors import printable
-from .balance_words import misplays, points
+from .balance_words import misplays, points, sweeps_of, swept_cards
 from .layout import (
     estimate,
     even_figure,
@@ -136,10 +136,10 @@ def _side_by_side(result: dict[str, Any], title: str, rows: Rows) -> list[list[s
 
 def sweep_table(result: dict[str, Any]) -> list[list[str]]:
     """A row for each setting."""
-    sweeps = [result["sweep"], *result["sweep"].get("crossed_with", ())]
+    sweeps = sweeps_of(result)
     settings, (figure, title) = result["settings"], headline_figure(result)
     columns = [[f"{each['name']}'s {each['number']}", *map(str, each["values"])] for each in sweeps]
-    cards = dict.fromkeys((each["kind"], each["name"]) for each in sweeps)
+    cards = swept_cards(result)
     for kind, name in cards:
         found = [
             {row["name"]: row for row in each["components"].get(kind, ())} for each in settings

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ...envs.drawing.art import as_svg
 from .balance import BLANK_CARD, TITLES, USES, Cell, game_table, heading, notes, sweep_table
-from .balance_words import Result, points, rows_named
+from .balance_words import Result, points, rows_named, swept_cards
 from .layout import estimate, even_figure, headline_figure, interval_key, render
 
 #: The plots' axes end on a multiple of this part of a score.
@@ -63,9 +63,8 @@ def _plots(result: Result) -> Iterator[Plot]:
     settings, title = result["settings"], headline_figure(result)[1]
     last, judges = settings[-1], list(filter(None, [result["agent"], result.get("judge")]))
     even = even_figure(result, last["players"])
-    if sweep := result.get("sweep"):
-        swept = [sweep, *sweep.get("crossed_with", ())]
-        for kind, name in dict.fromkeys((each["kind"], each["name"]) for each in swept):
+    if result.get("sweep"):
+        for kind, name in swept_cards(result):
             rows = [
                 _judged(each["label"], row)
                 for each in settings

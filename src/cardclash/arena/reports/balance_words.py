@@ -41,6 +41,15 @@ def rows_named(setting: Result, kind: str, name: str) -> list[Result]:
     return [row for row in setting["components"].get(kind, ()) if row["name"] == name]
 
 
+def sweeps_of(result: Result) -> list[Result]:
+    return [result["sweep"], *result["sweep"].get("crossed_with", ())]
+
+
+def swept_cards(result: Result) -> list[tuple[str, str]]:
+    """The kind and name of each, once."""
+    return list(dict.fromkeys((each["kind"], each["name"]) for each in sweeps_of(result)))
+
+
 def _named(kind: str, name: str) -> str:
     return name if name.endswith(")") else f"{name} ({kind})"
 
@@ -176,9 +185,8 @@ def _tuned(result: Result, tuning: Result) -> Iterator[Point]:
 
 
 def _nearest_to_even(result: Result) -> Iterator[Point]:
-    figure, sweeps = headline_figure(result)[0], [result["sweep"]]
-    sweeps += result["sweep"].get("crossed_with", ())
-    for kind, name in dict.fromkeys((each["kind"], each["name"]) for each in sweeps):
+    figure = headline_figure(result)[0]
+    for kind, name in swept_cards(result):
         rows = [(each, row) for each in result["settings"] for row in rows_named(each, kind, name)]
         if rows:
             even = even_figure(result, result["settings"][0]["players"])

@@ -15,7 +15,7 @@ from ..arms import Arms, Deals, play
 from ..panel import ADVICE, Finding, verdict_of
 from ..players import Players
 from ..study import CardKey, Study
-from ..trials import Success, Trials
+from ..trials import Trials
 from ..verdicts import FLAGS, MARGIN
 from .card_file import CardFile
 from .search import CardSearch, Change, is_uneven
@@ -64,8 +64,7 @@ class Gauge:
         (card,), stakes = trials.cards.values(), trials.stakes
         while True:
             found = (trials.success(card, arm) for arm in (card.own, card.advised) if arm)
-            even = Success.even(stakes).headline(stakes)
-            edges = [each.headline(stakes) - even for each in found if each]
+            edges = [each.edge(stakes) for each in found if each]
             edge, stage = max(edges, key=lambda each: each.value, default=None), len(trials.stages)
             if edge and (stage == len(STAGES) or is_enough(edge)):
                 return edge
