@@ -28,10 +28,11 @@ SETTINGS = {
     "baseline_share": 0.15,
 }
 
-#: The main run of `champion-v2`. It widens `champion-v1`, which knows only the shipped cards.
+#: The recipe of `champion-v2`. It widens `champion-v1`, which knows only the shipped cards, and
+#: keeps meeting it, or it would give up some of its strength on those.
 OPEN_SETTINGS = SETTINGS | {
-    "steps": 30_000_000,
-    "save_every": 1_500_000,
+    "steps": 28_000_000,
+    "save_every": 2_000_000,
     "score_games": 500,
     "init": "champion-v1",
     "hidden": [192, 128],
@@ -46,8 +47,9 @@ OPEN_SETTINGS = SETTINGS | {
     "gae_lambda": 0.85,
     "value_lambda": 0.85,
     "decided_lead": 0.92,
-    "varied_share": 0.7,
+    "varied_share": 0.6,
     "house_rules_share": 0.15,
-    "latest_share": 0.6,
-    "baseline_share": 0.25,
+    "latest_share": 0.45,
+    "baselines": ["heuristic", "champion-v1"],
+    "baseline_share": 0.45,
 }

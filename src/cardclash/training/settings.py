@@ -22,6 +22,7 @@ CONFIG_FORMAT = 1
 WHAT = "training setting"
 #: A short trial should not wait for a full warm start, so it gets at most this many for each step.
 WARM_STEPS_A_STEP = 10
+LISTS = ("hidden", "value_hidden", "baselines")
 Width = Annotated[int, Field(ge=1, le=4096)]
 
 
@@ -99,6 +100,9 @@ class Settings(BaseModel):
     play_outs: int = _setting(0, 0, 1000, "Heuristic games from each of them, to teach the critic")
 
     latest_share: float = _setting(0.4, 0, 1, "Games in which the learner plays every seat")
+    baselines: list[str] = Field(
+        default=[], max_length=8, description="The league's; none means `random` and `heuristic`"
+    )
     baseline_share: float = _setting(
         0.2, 0, 1, "Games against the baselines; the pool gets the rest"
     )
@@ -130,9 +134,20 @@ class Settings(BaseModel):
     def _as_typed(cls, value: Any, about: ValidationInfo) -> Any:
         if isinstance(value, bool):
             raise CardclashError(f"training setting {about.field_name} cannot be true or false")
-        if about.field_name in ("hidden", "value_hidden") and isinstance(value, int | str):
+        if about.field_name in LISTS and isinstance(value, int | str):
             return str(value).replace(",", " ").split()
         return value
+
+    @field_validator("baselines")
+    @classmethod
+    def _without_code(cls, specs: list[str]) -> list[str]:
+        for spec in specs:
+            if AgentSpec.parse(spec).runs_code:
+                raise CardclashError(
+                    f"the baseline {spec!r} is code, and settings are stored, which code never is. "
+                    "Train against it with --opponent"
+                )
+        return specs
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

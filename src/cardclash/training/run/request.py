@@ -127,7 +127,8 @@ class Request:
         if resuming:
             _refuse_stored_code(run, {*named, self.overrides.get("teacher")})
         baselines = {}
-        for entry in entries or load_entries(run.opponents or usual_baselines(setup.game), setup):
+        specs = run.opponents or run.settings["baselines"] or usual_baselines(setup.game)
+        for entry in entries or load_entries(specs, setup):
             meant = run.as_meant(entry.spec) if entry.version else entry.spec
             baselines[entry.name] = entry.agent if meant == entry.spec else load_agent(meant, setup)
         return setup, run, baselines
@@ -246,7 +247,8 @@ def _require_same(name: str, asked: Any, recorded: Any) -> None:
 
 def _shipped(run: Run, setup: Setup) -> dict[str, str]:
     """What the run's bare names of shipped agents, such as `champion`, mean today."""
-    specs = [*run.opponents, run.settings["teacher"], *([run.init["spec"]] if run.init else [])]
+    specs = [*run.opponents, *run.settings["baselines"], run.settings["teacher"]]
+    specs += [run.init["spec"]] if run.init else []
     today = {
         name: str(AgentSpec.parse(name).resolve(setup)) for name in map(without_modifier, specs)
     }
