@@ -41,9 +41,10 @@ addEventListener("click", (event) => {
   else lastClick = event;
 }, true);
 
-// The key that closed a dialog may be held, or pressed once too often.
+// The key that closed a dialog may be held, or pressed once too often. After another key, it is meant.
 addEventListener("keydown", (event) => {
   const isAgain = event.key === lastKeyInDialog.key && (event.repeat || event.timeStamp - lastKeyInDialog.timeStamp < SETTLING_MILLISECONDS);
   if (openDialog()) lastKeyInDialog = event;
   else if (isAgain) drop(event);
+  else lastKeyInDialog = { timeStamp: -Infinity };
 }, true);
