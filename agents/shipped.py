@@ -12,7 +12,7 @@ from ..envs.errors import CardclashError
 from ..envs.registry import find_game, games
 from .checkpoint import Checkpoint
 
-CHAMPION = "champion"
+CHAMPION, AUTODRAFT = "champion", "+autodraft"
 LEVELS = ("easy", "medium", CHAMPION)
 #: A network that has learned on generated sets is at home with any value of these.
 CARD_OPTIONS = ("cards", "card_seeds", "card_effects")
@@ -90,7 +90,7 @@ def _newest(name: str, game: Game, players: int) -> Shipped | None:
 def other_options(checkpoint: Checkpoint, setup: Setup, drawn_too: bool = False) -> dict[str, Any]:
     """The options in which its training differed from this game, with the values that it had.
 
-    With `drawn_too`, house rules that its training drew at random count as known.
+    With `drawn_too`, cards and house rules that its training drew at random count as known.
     """
     # An option that is newer than the checkpoint had its default.
     fields = type(setup.options).model_fields.items()
@@ -98,13 +98,10 @@ def other_options(checkpoint: Checkpoint, setup: Setup, drawn_too: bool = False)
         name: each.default for name, each in fields if isinstance(each.default, int | str | None)
     }
     ignored = ["max_steps"]
-    if checkpoint.game == setup.game.name and _met_generated_sets(checkpoint):
+    drawn_too = drawn_too and checkpoint.game == setup.game.name
+    if drawn_too and _met_generated_sets(checkpoint):
         ignored += CARD_OPTIONS
-    if (
-        drawn_too
-        and checkpoint.game == setup.game.name
-        and _setting_of(checkpoint, "house_rules_share")
-    ):
+    if drawn_too and _setting_of(checkpoint, "house_rules_share"):
         drawn = usual.keys() - {"players", *CARD_OPTIONS}
         ignored += [name for name in drawn if checkpoint.options.get(name) == usual[name]]
     return {
@@ -138,12 +135,17 @@ def sound_players(setup: Setup) -> list[str]:
     except CardclashError:  # Loading it will say what is wrong, which a substitute would hide.
         is_at_home = True
     names = [*([newest.id] if is_at_home else []), *game.champion(setup.options), "heuristic"]
-    return [found.id if (found := find_shipped(name, setup)) else name for name in names]
+    return [_with_version(name, setup) for name in names]
+
+
+def _with_version(player: str, setup: Setup) -> str:
+    name = player.removesuffix(AUTODRAFT)
+    return player.replace(name, found.id) if (found := find_shipped(name, setup)) else player
 
 
 def is_sound(path: Path, setup: Setup) -> bool:
     """Whether the game vouches for this file under these options."""
-    found = (find_shipped(name, setup) for name in sound_players(setup))
+    found = (find_shipped(name.removesuffix(AUTODRAFT), setup) for name in sound_players(setup))
     return any(each and each.path == path for each in found)
 
 

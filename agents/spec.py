@@ -11,6 +11,7 @@ from ..envs.contract import Game, Options
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note, unknown
 from ..envs.protocol import Agent, as_agent
+from .autodraft import AutodraftAgent
 from .checkpoint import POLICY_FILE
 from .heuristics.agent import Heuristic, HeuristicAgent, find_heuristic, imported_heuristic
 from .network import NetworkAgent, read_networks
@@ -19,11 +20,19 @@ from .search.guided import GUIDED_SIMULATIONS, GuidedSearchAgent
 from .search.ismcts import SearchAgent
 from .search.lookahead import LookaheadAgent
 from .search.response import RESPONSE_FILE, ResponseAgent, ResponseRecord
-from .shipped import CHAMPION, LEVELS, find_shipped, shipped_files, shipped_ids, sound_players
+from .shipped import (
+    AUTODRAFT,
+    CHAMPION,
+    LEVELS,
+    find_shipped,
+    shipped_files,
+    shipped_ids,
+    sound_players,
+)
 from .skill import DilutedAgent, sharpened, sharpness_at
 from .solvers import find_solver, solver_for
 from .solvers.solution import is_solution, read_solution
-from .stochastic import RandomAgent
+from .stochastic import RandomAgent, SeededAgent, StochasticAgent
 from .user_code import import_object
 
 MASTER, SKILL = "master", "skill"
@@ -44,7 +53,7 @@ OTHER_SPECS = (
 
 @dataclass(frozen=True)
 class AgentSpec:
-    """The parts of `label=name+modifier@count`. `str` gives it back, without the label."""
+    """The parts of `label=name+autodraft+modifier@count`. `str` gives it without the label."""
 
     #: A built-in or shipped agent, a path, or where to import one from.
     name: str
@@ -53,6 +62,8 @@ class AgentSpec:
     #: As it was typed, since the agent that takes it knows what is wrong with it.
     count: str | None = None
     label: str | None = None
+    #: Whether the heuristic makes its picks.
+    autodraft: bool = False
 
     @classmethod
     def parse(cls, given: "str | os.PathLike[str] | Self") -> Self:
@@ -67,6 +78,9 @@ class AgentSpec:
 
     @classmethod
     def _unlabelled(cls, text: str) -> Self:
+        before, autodraft, after = text.rpartition(AUTODRAFT)
+        if autodraft and (not after or MODIFIER.match(after)):
+            return replace(cls._unlabelled(before + after), autodraft=True)
         found = MODIFIER.search(text)
         if found and found[0] == "@greedy":
             return cls(text[: found.start()], found[0])
@@ -80,7 +94,9 @@ class AgentSpec:
 
     @property
     def suffix(self) -> str:
-        return self.modifier + ("" if self.count is None else f"@{self.count}")
+        use = self.modifier + ("" if self.count is None else f"@{self.count}")
+        autodraft = AUTODRAFT * self.autodraft
+        return autodraft + use if self.modifier else use + autodraft
 
     @property
     def path(self) -> Path | None:
@@ -118,12 +134,12 @@ class AgentSpec:
     def _unaliased(self, setup: Setup) -> "AgentSpec":
         if self.name == SKILL and not self.modifier and has_dial(setup.game):
             return replace(self, name=CHAMPION, modifier="+skill")
-        if str(self) == MASTER and not find_shipped(MASTER, setup):
+        if self.name == MASTER and not self.modifier and not find_shipped(MASTER, setup):
             master = _master_of(setup.game, setup.options)
             if setup.game.solver and (find_solver(setup) or not master):
                 master = AgentSpec("optimal")
             if isinstance(master, AgentSpec):
-                return replace(master, label=self.label)
+                return replace(master, label=self.label, autodraft=self.autodraft)
         return self
 
     def _suited(
@@ -131,11 +147,12 @@ class AgentSpec:
     ) -> "AgentSpec":
         setups = [setup, *others]
         ranked, *also = map(sound_players, setups)
-        for name in ranked:
-            if name in barred or not all(name in each for each in also):
+        for player in ranked:
+            if player in barred or not all(player in each for each in also):
                 continue
-            if find_shipped(name, setup):
-                return replace(self, name=name)
+            if find_shipped(name := player.removesuffix(AUTODRAFT), setup):
+                is_drafted_for = name != player and not needs_network
+                return replace(self, name=name, autodraft=self.autodraft or is_drafted_for)
             if not needs_network and all(_can_substitute(name, each) for each in setups):
                 return self._played_by(name)
         return self
@@ -155,7 +172,8 @@ class AgentSpec:
         if asked.name != CHAMPION:
             return None
         meant, newest = self.resolve(setup), find_shipped(CHAMPION, setup)
-        return meant if newest and meant.name != newest.id else None
+        is_other = newest and (meant.name, meant.autodraft) != (newest.id, asked.autodraft)
+        return meant if is_other else None
 
     def is_built_in(self, setup: Setup) -> bool:
         """Whether its name is one of the game's, which wins over a file that is called the same."""
@@ -163,8 +181,9 @@ class AgentSpec:
 
     def version(self, setup: Setup) -> str | None:
         """Which shipped opponent it means now, such as `champion-v0`, or its substitute."""
-        if shipped := find_shipped(self.resolve(setup).name, setup):
-            return shipped.id
+        meant = self.resolve(setup)
+        if shipped := find_shipped(meant.name, setup):
+            return shipped.id + AUTODRAFT * (meant.autodraft and not self.autodraft)
         substitute = self.substitute(setup)
         if substitute is None:
             return None
@@ -183,33 +202,56 @@ class AgentSpec:
         return path / POLICY_FILE
 
     def build(self, setup: Setup) -> Agent:
+        spec = self.resolve(setup)
+        if self.substitute(setup):
+            note(f"under these options, {self} plays as {spec}")
+        agent = replace(spec, autodraft=False)._built(setup)
+        return spec._drafted_for(agent, setup.game) if spec.autodraft else agent
+
+    def _drafted_for(self, player: Agent, game: Game) -> Agent:
+        heuristic = find_heuristic(game)
+        if not (heuristic and game.drafting):
+            raise CardclashError(
+                f"{AUTODRAFT} needs a draft and a heuristic; {game.name} lacks one"
+            )
+        if not isinstance(player, SeededAgent):
+            raise CardclashError(
+                f"{AUTODRAFT} goes with a checkpoint or a built-in agent, not {self}"
+            )
+        drafter: StochasticAgent = HeuristicAgent(heuristic)
+        if self.modifier == "+skill":
+            drafter = DilutedAgent(drafter, self._skill())
+        agent = AutodraftAgent(player, drafter, game.drafting)
+        agent.made_for = game
+        return agent
+
+    def _built(self, setup: Setup) -> Agent:
+        """From a spec that is resolved."""
         if self.runs_code and self.name.startswith(TRUSTED):
             return load_trusted(str(self).removeprefix(TRUSTED), setup)
         if self.runs_code:
             return as_agent(import_object(self.name))
-        spec, game, weights = self.resolve(setup), setup.game, self.weights(setup)
-        if self.substitute(setup):
-            note(f"under these options, {self} plays as {spec}")
+        game, weights = setup.game, self.weights(setup)
         agent: Agent
         if weights and is_solution(weights):
-            if spec.modifier:
+            if self.modifier:
                 raise CardclashError(
                     f"{weights} is a solution and no network, so it takes no suffix"
                 )
             agent = read_solution(weights, setup)
         elif weights:
-            agent = spec._with_networks(weights, setup)
-        elif spec.modifier == "+skill" and _can_substitute(spec.name, setup):
-            agent = DilutedAgent(AgentSpec(spec.name).build(setup), spec._skill())
-        elif str(spec) == "random":
+            agent = self._with_networks(weights, setup)
+        elif self.modifier == "+skill" and _can_substitute(self.name, setup):
+            agent = DilutedAgent(AgentSpec(self.name).build(setup), self._skill())
+        elif str(self) == "random":
             return RandomAgent()
-        elif spec.name == "search" and not spec.modifier:
-            return SearchAgent(*spec._counts())
-        elif str(spec) == "heuristic" and (heuristic := find_heuristic(game)):
+        elif self.name == "search" and not self.modifier:
+            return SearchAgent(*self._counts())
+        elif str(self) == "heuristic" and (heuristic := find_heuristic(game)):
             agent = HeuristicAgent(heuristic)
-        elif str(spec) == MASTER and isinstance(rule := _master_of(game, setup.options), Heuristic):
+        elif str(self) == MASTER and isinstance(rule := _master_of(game, setup.options), Heuristic):
             agent = HeuristicAgent(rule)
-        elif str(spec) == "optimal":
+        elif str(self) == "optimal":
             agent = as_agent(solver_for(setup).agent(setup))
         else:
             raise self._unknown(game)

@@ -118,7 +118,8 @@ class ForSearch:
             trained on, the best first. The first that can play is then `champion`, or else the
             heuristic. Name shipped networks such as `champion-v1`, those of an id with the same
             state and observation as in `warriors_tactical/champion-v1`, `optimal`, `heuristic`, or
-            a `master` that is a rule. Without it, `champion` is always the newest network.
+            a `master` that is a rule. A network may have `+autodraft`. Without this function,
+            `champion` is always the newest network.
         master: The strongest way to use those, which plays as `master` where `optimal` cannot.
             Where a rule is stronger than any of them, it is a `Heuristic` or its `module:name`.
             It may also be a function from the options to either. A network that is shipped only

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import Components, has_lost, is_over
+from ..contract import Components, has_lost, is_over, rule
 from .cards import MAX_ABILITIES, MAX_ITEMS
 from .effects import MAX_STAT, Region
 from .generator.sets import drawn_cards
@@ -80,8 +80,10 @@ def _audit_support(state: State, table: Table, seat: int) -> Iterator[str]:
             yield "an ability is missing"
 
 
-def drafting(states: NDArray[np.void]) -> NDArray[np.bool_]:
-    return np.asarray(states["phase"] < Phase.FIELDING)
+@rule
+def drafting(states: Any) -> Any:
+    """Of many states in NumPy, or of one in compiled code."""
+    return states["phase"] < Phase.FIELDING
 
 
 def mid_move(states: NDArray[np.void]) -> NDArray[np.bool_]:

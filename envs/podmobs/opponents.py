@@ -7,5 +7,6 @@ MASTER = "champion+search@192"
 
 
 def champion(options: PodmobsOptions) -> list[str]:
-    """It drafts for abilities that come back."""
-    return [] if options.abilities_once else ["podmobs/champion-v2"]
+    """It drafts before it sees any ability, and so for the shipped ones, which come back."""
+    is_usual = options.cards is None and not (options.card_seeds or options.abilities_once)
+    return ["podmobs/champion-v2"] * is_usual + ["podmobs/champion-v2+autodraft"]

@@ -64,17 +64,55 @@ def test_each_way_to_ask_for_the_champion_loads(game, options, player, searcher,
     cardclash.load_agent("champion@greedy", setup)
 
 
-def test_podmobs_keeps_its_network_for_any_cards_but_not_if_abilities_work_once():
-    tidepool = ROOT / "examples/tidepool.csv"
-    for game, options in [
-        ("podmobs", {"cards": tidepool, "ap_per_turn": 2}),
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [
+        ("podmobs", {"cards": ROOT / "examples/tidepool.csv", "ap_per_turn": 2}),
         ("podmobs", {"card_seeds": 3, "players": 3}),
+        ("podmobs", {"abilities_once": True}),
         ("podmobs_open", {"cards": "carnival", "lucky_draw": False}),
-    ]:
-        assert meant("master", game, **options) == "champion-v2+search@192"
-        assert notes_of("champion", game, **options) == []
-        setup = set_up(game, abilities_once=True, **options)
-        assert (meant("champion", setup), meant("master", setup)) == ("heuristic", "search@192")
+    ],
+)
+def test_the_heuristic_drafts_for_podmobs_network_from_other_cards(game, options):
+    setup = set_up(game, **options)
+    for spec, fixed in {
+        "champion": "champion-v2+autodraft",
+        "master": "champion-v2+autodraft+search@192",
+        "skill@30": "champion-v2+autodraft+skill@30",
+        "champion+lookahead": "champion-v2+lookahead",
+        "champion-v2": "champion-v2",
+    }.items():
+        assert meant(spec, setup) == meant(fixed, setup) == fixed
+    assert notes_of("champion", setup) == [
+        "under these options, champion plays as champion-v2+autodraft"
+    ]
+    assert find_judge(setup).describe()["name"] == "champion-v2"
+    assert meant("champion", game, lucky_draw=False) == "champion-v2"
+
+
+def test_podmobs_autodraft_picks_as_the_heuristic_and_fights_as_the_network():
+    batch = cardclash.make_batch("podmobs", 4, seed=0, card_seeds=7)
+    batch.reset()
+    specs = ("champion-v2+autodraft", "heuristic", "champion-v2", "skill@0", "random")
+    with pytest.warns(CardclashNote, match="plays as"):
+        agents = [cardclash.load_agent(spec, batch.setup, seed=0) for spec in specs]
+    phases = set()
+    for _ in range(24):
+        view = batch.view()
+        both, rule, network, lowest, evenly = (each.probabilities(view) for each in agents)
+        phases.add(picking := bool(batch.setup.game.drafting(view.states)[0]))
+        np.testing.assert_allclose(both, rule if picking else network)
+        np.testing.assert_allclose(lowest, evenly, atol=1e-6)
+        batch.step(agents[0].act(view))
+    assert phases == {True, False}
+    with pytest.raises(CardclashError, match="needs a draft"):
+        cardclash.load_agent("champion+autodraft", "combat")
+
+
+def test_podmobs_results_say_who_drafted():
+    result = cardclash.evaluate("podmobs", ["champion@greedy", "champion-v2"], 2, card_seeds=7)
+    assert [each["version"] for each in result.agents] == ["champion-v2+autodraft", "champion-v2"]
+    assert "champion@greedy=champion-v2+autodraft@greedy" in result.to_html()
 
 
 def test_notes_say_who_plays_and_warn_only_of_a_doubtful_network():

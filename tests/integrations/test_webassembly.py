@@ -22,9 +22,11 @@ from hosts import (
 from support import ROOT, run_command
 
 import cardclash
+from cardclash.agents.export.wasm.agent import require_exportable
 from cardclash.agents.export.wasm.package import as_package
 from cardclash.agents.spec import AgentSpec
 from cardclash.agents.user_code import import_object
+from cardclash.envs.combat import COMBAT
 from cardclash.envs.contract import rule
 from cardclash.envs.registry import set_up
 from cardclash.play.web.schemas import PostedView
@@ -277,6 +279,22 @@ def test_other_agents_and_options(tmp_path, package, spec, options):
         run_node(
             package, f"assert.throws(() => cardclash.restore(given), /{min(options)} is/)", save
         )
+
+
+def test_the_heuristic_drafts_for_an_agent_whose_game_flags_its_draft_with_a_rule(tmp_path):
+    """Combat's first round stands in for a draft."""
+
+    def first_round(states):
+        return states["round"] == 1
+
+    spec, setup = "skill@70+autodraft", set_up(replace(COMBAT, drafting=first_round))
+    with pytest.raises(cardclash.CardclashError, match="`drafting` is Python code"):
+        require_exportable(cardclash.load_agent(spec, setup), spec)
+    rule(first_round)
+    agent = cardclash.load_agent(spec, setup)
+    for name, content in as_package(agent, spec, setup).items():
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    assert_as_in_python(tmp_path, setup, agent, 4)
 
 
 def test_a_save_holds_the_shipped_cards_that_it_was_played_with(package, tmp_path, monkeypatch):

@@ -8,12 +8,14 @@ import numpy as np
 
 from ....envs.contract import rule
 from ....envs.contract.chance import GOLDEN_GAMMA, scramble, uint64
+from ....envs.contract.rule import is_rule
 from ....envs.engine.actions import pick_legal
 from ....envs.engine.compile.moves import NO_ACTION, Dynamics
 from ....envs.engine.games import History
 from ....envs.engine.setup import Setup
 from ....envs.errors import CardclashError
 from ....envs.protocol import Agent
+from ...autodraft import AutodraftAgent
 from ...heuristics.agent import Heuristic, HeuristicAgent, NoNotes, find_heuristic, notes_for
 from ...network import NetworkAgent
 from ...networks.compiled.program import Forward, Program, run_steps
@@ -38,6 +40,9 @@ def not_exportable(name: str, reason: str) -> CardclashError:
 
 
 def require_exportable(agent: Agent, name: str) -> None:
+    if isinstance(agent, AutodraftAgent) and not is_rule(agent.drafting):
+        raise not_exportable(name, "its game's `drafting` is Python code")
+    agent = agent.player if isinstance(agent, AutodraftAgent) else agent
     agent = agent.agent if type(agent) is DilutedAgent else agent
     if isinstance(agent, GuidedSearchAgent | LookaheadAgent):
         raise not_exportable(name, "a network's search and lookahead are written in NumPy")
@@ -121,7 +126,42 @@ def _at_random(view: ViewMemory, parts: Any, seed: int, weights: Any) -> None:
     weights[0, pick_legal(view.masks[0], weights.shape[1], drawn_bits(seed, 1), 0)] = 1
 
 
+@cache
+def _diluted(weigh_own: Callable[..., None]) -> Callable[..., None]:
+    @rule
+    def weigh(view: ViewMemory, parts: Any, seed: int, weights: Any) -> None:
+        own_parts, random_share = parts
+        weigh_own(view, own_parts, seed, weights)
+        legal = view.masks[0].sum()
+        for action in range(weights.shape[1]):
+            weights[0, action] = (1 - random_share) * weights[0, action] + random_share / legal
+
+    return weigh
+
+
+@cache
+def _by_phase(
+    drafting: Any, weigh_picks: Callable[..., None], weigh_moves: Callable[..., None]
+) -> Callable[..., None]:
+    @rule
+    def weigh(view: ViewMemory, parts: Any, seed: int, weights: Any) -> None:
+        if drafting(view.states[0]):
+            weigh_picks(view, parts[0], seed, weights)
+        else:
+            weigh_moves(view, parts[1], seed, weights)
+
+    return weigh
+
+
 def _weighing(agent: Agent, setup: Setup) -> Weighing:
+    if isinstance(agent, AutodraftAgent):
+        rules, parts = zip(
+            *(_weighing(each, setup) for each in (agent.drafter, agent.player)), strict=True
+        )
+        return _by_phase(agent.drafting, *rules), parts
+    if isinstance(agent, DilutedAgent):  # A rule's one move has the weight 1.
+        weigh, parts = _weighing(agent.agent, setup)
+        return _diluted(weigh), (parts, agent.random_share)
     if isinstance(agent, NetworkAgent) and isinstance(agent.network, Forward):
         program = Program(agent.network.plan(policy=True, value=False), np.float32, value=False)
         return weigh_by_network, (*program.for_one_game(), agent.greedy)
@@ -140,14 +180,9 @@ def _weighing(agent: Agent, setup: Setup) -> Weighing:
 
 def export_agent(module: WasmModule, agent: Agent, setup: Setup, view: ViewMemory) -> None:
     """Its kernel gets the view, and has no way to reach the game."""
-    random_share = 0.0
-    if isinstance(agent, DilutedAgent):
-        agent, random_share = agent.agent, agent.random_share
     weigh, parts = _weighing(agent, setup)
 
-    def act(
-        view: ViewMemory, parts: Any, random_share: float, weights: Any, draw: Any, seed: int
-    ) -> int:
+    def act(view: ViewMemory, parts: Any, weights: Any, draw: Any, seed: int) -> int:
         mask, chances = view.masks[0], weights[0]
         legal, total = mask.sum(), 0.0
         for action in range(len(mask)):
@@ -160,10 +195,8 @@ def export_agent(module: WasmModule, agent: Agent, setup: Setup, view: ViewMemor
             chances[action] *= mask[action]
             total += chances[action]
         # As over HTTP, for an agent whose move the host has taken out of the mask.
-        evenly = random_share if total else 1.0
         for action in range(len(mask)):
-            own = chances[action] / total if total else 0.0
-            chances[action] = evenly * mask[action] / legal + (1 - evenly) * own
+            chances[action] = chances[action] / total if total else mask[action] / legal
         uniforms, actions, drawn_chances = draw
         uniforms[0] = drawn_bits(seed, 0) / 2.0**63
         sample_rows(weights, uniforms, actions, drawn_chances)
@@ -176,8 +209,8 @@ def export_agent(module: WasmModule, agent: Agent, setup: Setup, view: ViewMemor
     module.export(
         "act",
         act,
-        *(view, parts, random_share, weights, draw),
+        *(view, parts, weights, draw),
         takes=[SEED],
-        may_hang=isinstance(agent, HeuristicAgent | SearchAgent),
-        refuelled_by=["redeal", "simulate"] if isinstance(agent, SearchAgent) else [],
+        may_hang=not isinstance(agent, NetworkAgent | RandomAgent),
+        refuelled_by=["redeal", "simulate"] if hasattr(agent, "simulations") else [],
     )

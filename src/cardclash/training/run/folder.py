@@ -203,7 +203,7 @@ def read_record(folder: Path) -> Run:
 
 def without_modifier(spec: str) -> str:
     parsed = AgentSpec.parse(spec)
-    return parsed.name if parsed.modifier else str(parsed)
+    return str(AgentSpec(parsed.name, autodraft=parsed.autodraft) if parsed.modifier else parsed)
 
 
 def is_published(run: Run, folder: Path) -> bool:
