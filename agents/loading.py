@@ -9,9 +9,10 @@ from typing import Any
 from ..envs.contract import Game
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError
-from ..envs.protocol import Agent, as_agent, require_fit
+from ..envs.protocol import Agent, require_fit
 from ..envs.registry import set_up
 from .mix import Mix, MixedAgent
+from .policy import as_users_agent
 from .sb3.models import from_sb3, is_sb3_model
 from .spec import AgentSpec
 
@@ -24,12 +25,13 @@ def load_agent(
     Args:
         spec: One of `random`, `heuristic`, `search`, `search@5000`, `optimal`, `easy`, `medium`,
             `champion` and `master`; `skill@35`, on a dial from 0 to 100; a version that never
-            changes, such as `champion-v0`; the path of a checkpoint, a run folder, a solution or a
-            Stable-Baselines3 zip; `file.py:name` or
-            `module:name`; or a function of a view, or an object with `act(view)`. A network's name
-            may end in `@greedy`, `+search`, `+search@1000`, `+lookahead` or `+lookahead@16`.
-            `sb3:PATH` loads any zip or run with Stable-Baselines3, which runs the code in it. A
-            list of agents, a mapping from agents to weights, or a `League` draws one for each game.
+            changes, such as `champion-v0`; the path of a checkpoint, a run folder, a solution, an
+            ONNX model or a Stable-Baselines3 zip; `file.py:name` or `module:name`; or a function of
+            a view, an object with `act(view)`, or a policy with an `initial_state`. A network's
+            name may end in `@greedy`, `+search`, `+search@1000`, `+lookahead` or `+lookahead@16`,
+            with `+autodraft` before that or alone. `sb3:PATH` loads any zip or run with
+            Stable-Baselines3, which runs the code in it. A list of agents, a mapping from agents to
+            weights, or a `League` draws one for each game.
         game: The game that it will play: an id, a `Game`, or any env's `setup`.
         seed: Makes the agent's own draws repeatable.
         **options: The game's options.
@@ -50,7 +52,7 @@ def load_agent(
         agent = MixedAgent(spec if isinstance(spec, Mix) else _mix_of(spec, setup))
         require_fit(agent, setup.game)
     else:
-        agent = from_sb3(spec, setup) if is_sb3_model(spec) else as_agent(spec)
+        agent = from_sb3(spec, setup) if is_sb3_model(spec) else as_users_agent(spec)
         require_fit(agent, setup.game)
     if seed is not None:
         agent.seed(seed)

@@ -11,7 +11,7 @@ from ..envs.engine.actions import as_actions
 from ..envs.engine.games import Numbers
 from ..envs.engine.seeds import checked_seed
 from ..envs.engine.view import View
-from ..envs.protocol import Agent
+from ..envs.protocol import Agent, has_reset
 
 
 class Mix:
@@ -64,6 +64,7 @@ class MixedAgent(Agent):
         self.mix = mix
         members = [mix.agent(name) for name in mix.opponent_distribution()]
         self.needs_history = any(each.needs_history for each in members)
+        self.needs_events = max(each.needs_events for each in members)
         self.slow = any(each.slow for each in members)
         self.uses_service = any(each.uses_service for each in members)
         self.made_for = next(filter(None, (each.made_for for each in members)), None)
@@ -95,7 +96,8 @@ class MixedAgent(Agent):
     def _member(self, name: str) -> Agent:
         if name not in self._playing:
             member = self.mix.agent(name)
-            remembers = member.sees_forced_moves
+            self.needs_events = max(self.needs_events, member.needs_events)
+            remembers = member.sees_forced_moves or has_reset(member)
             self._playing[name] = copy.deepcopy(member) if remembers else copy.copy(member)
             self._playing[name].seed(int(self._rng.integers(2**63)))
         return self._playing[name]
@@ -108,7 +110,8 @@ class MixedAgent(Agent):
         for name in dict.fromkeys(met):
             member = self._member(name)
             if len(own := np.flatnonzero((met == name) & (free | member.sees_forced_moves))):
-                actions[own] = as_actions(views.setup, member.choose(views.select(own)), len(own))
+                shown = views.select(own).with_last(member.needs_events)
+                actions[own] = as_actions(views.setup, member.choose(shown), len(own))
         return actions
 
     def hear_results(self, rows: Numbers, payoffs: NDArray[np.float32]) -> None:

@@ -14,6 +14,7 @@ from ..envs.protocol import require_view
 from ..envs.registry import find_game
 from .checkpoint import Checkpoint
 from .networks import CardNetwork, Network, OwnNetwork, ValueNetwork, value_wiring
+from .onnx_agent import is_onnx
 from .sb3.archive import is_rescaled, is_sb3_zip, needs_its_library, read_sb3_zip
 from .shipped import find_twin, is_sound, is_unsound_champion, other_options
 from .stochastic import StochasticAgent, Weights, masked_softmax, normalised
@@ -78,6 +79,8 @@ def read_networks(path: Path, setup: Setup) -> tuple[Network, ValueNetwork | Non
     """The policy in a checkpoint or a zip, and any value network, fitted to this game."""
     if path.suffix == ".py":
         raise CardclashError(f"say which function or class of {path} plays: {path}:name")
+    if is_onnx(path):
+        raise CardclashError(f"{path} is an ONNX model, which only plays: this needs a checkpoint")
     if is_sb3_zip(path):
         network = read_sb3_zip(path)
         check_fit(network, setup, path)

@@ -10,11 +10,13 @@ from typing import Any, Self
 from ..envs.contract import Game, Options
 from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, note, unknown
-from ..envs.protocol import Agent, as_agent
+from ..envs.protocol import Agent, as_agent, is_users
 from .autodraft import AutodraftAgent
 from .checkpoint import POLICY_FILE
 from .heuristics.agent import Heuristic, HeuristicAgent, find_heuristic, imported_heuristic
 from .network import NetworkAgent, read_networks
+from .onnx_agent import is_onnx, read_onnx
+from .policy import as_users_agent
 from .sb3.models import load_trusted
 from .search.guided import GUIDED_SIMULATIONS, GuidedSearchAgent
 from .search.ismcts import SearchAgent
@@ -44,6 +46,7 @@ OTHER_SPECS = (
     "a checkpoint",
     "a run folder",
     "a solution",
+    "an .onnx model",
     "a Stable-Baselines3 .zip",
     "sb3:PATH",
     "file.py:name",
@@ -214,7 +217,7 @@ class AgentSpec:
             raise CardclashError(
                 f"{AUTODRAFT} needs a draft and a heuristic; {game.name} lacks one"
             )
-        if not isinstance(player, SeededAgent):
+        if not isinstance(player, SeededAgent) or is_users(player):
             raise CardclashError(
                 f"{AUTODRAFT} goes with a checkpoint or a built-in agent, not {self}"
             )
@@ -230,10 +233,14 @@ class AgentSpec:
         if self.runs_code and self.name.startswith(TRUSTED):
             return load_trusted(str(self).removeprefix(TRUSTED), setup)
         if self.runs_code:
-            return as_agent(import_object(self.name))
+            return as_users_agent(import_object(self.name))
         game, weights = setup.game, self.weights(setup)
         agent: Agent
-        if weights and is_solution(weights):
+        if weights and is_onnx(weights):
+            if self.modifier not in ("", "@greedy"):
+                raise CardclashError(f"{weights} is an ONNX model, so its only suffix is @greedy")
+            agent = read_onnx(weights, setup, greedy=bool(self.modifier))
+        elif weights and is_solution(weights):
             if self.modifier:
                 raise CardclashError(
                     f"{weights} is a solution and no network, so it takes no suffix"

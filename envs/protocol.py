@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .contract import Game
 from .engine.actions import as_actions
+from .engine.history import history_size
 from .engine.view import View
 from .errors import CardclashError
 
@@ -31,6 +32,7 @@ class Agent(ABC):
         slow: Whether each game costs so much time or memory that tournaments should play few at
             once.
         needs_history: Whether its views must carry `information_state`, which is slow to keep.
+        needs_events: How many of the last events its views must carry as `history`, or 0.
         runs_users_code: Whether it calls code that is not Cardclash's. Tournaments then time it,
             and let it forfeit when it fails.
         uses_service: Whether it plays through a service, such as a language model's. Where it would
@@ -50,6 +52,7 @@ class Agent(ABC):
     sees_forced_moves = True
     slow = False
     needs_history = False
+    needs_events = 0
     runs_users_code = False
     uses_service = False
     made_for: Game | None = None
@@ -87,7 +90,7 @@ class Agent(ABC):
             1
         """
         require_view(view, self)
-        return view.shaped(self.choose(view))
+        return view.shaped(self.choose(view.with_last(self.needs_events)))
 
     def reset(self, which: NDArray[np.bool_] | None = None) -> None:  # noqa: B027
         """Forget the games that have ended, as new ones begin. By default this does nothing.
@@ -158,6 +161,7 @@ class UserAgent(Agent):
         self.agent = agent
         self.sees_forced_moves = getattr(agent, "sees_forced_moves", True)
         self.needs_history = getattr(agent, "needs_history", False)
+        self.needs_events = history_size(getattr(agent, "needs_events", 0), "needs_events")
         self.uses_service = getattr(agent, "uses_service", False)
         self.takes_batches = bool(getattr(agent, "batched", False))
         self.slow = getattr(agent, "slow", hasattr(agent, "reset") and not self.takes_batches)
@@ -187,11 +191,14 @@ class UserAgent(Agent):
 
     def choose_one(self, views: View, place: int) -> int:
         mask = views.masks[place].copy()
-        answer = _act(self._agent_for(int(views.rows[place])))(views.single(place))
+        answer = _act(self._agent_for(int(views.rows[place])))(
+            views.single(place).with_last(self.needs_events)
+        )
         return views.setup.legal_action(answer, mask)
 
     def _probabilities(self, views: View) -> Any:
         require_view(views)
+        views = views.with_last(self.needs_events)
         if self.takes_batches:
             return views.shaped(np.asarray(self.agent.probabilities(views.select(slice(None)))))
         chances = np.zeros(views.masks.shape)

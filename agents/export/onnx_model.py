@@ -62,6 +62,13 @@ def as_onnx(
         producer_name="cardclash",
         producer_version=version("cardclash"),
     )
+    label(model, setup)
+    checker.check_model(model, full_check=True)
+    return model
+
+
+def label(model: ModelProto, setup: Setup) -> None:
+    """Write into a model which game it plays, and what its inputs and outputs mean."""
     fields = {
         name: {"start": setup.layout.slices[name].start, "shape": each.shape, "unit": each.unit}
         for name, each in setup.layout.features.items()
@@ -71,5 +78,3 @@ def as_onnx(
         "observation_fields": json.dumps(fields),
     }
     helper.set_model_props(model, {"game": setup.game.id, **about})
-    checker.check_model(model, full_check=True)
-    return model

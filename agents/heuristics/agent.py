@@ -151,7 +151,7 @@ def play_out(heuristic: Heuristic, start: Games, rng: np.random.Generator) -> An
     """
     setup, games = start.setup, Games.holding(start.setup, start.states)
     seeds, mask = rng.integers(2**63, size=len(games.rows)), games.buffers(1)[1][0]
-    fixed = (setup.tables, notes_for(heuristic, setup)[1], games.history.logs)
+    fixed = (setup.tables, notes_for(heuristic, setup)[1], games.log.logs)
     kernel = _play_out_kernel(setup.dynamics, heuristic, setup.game.name)
     kernel.run(games.states, *fixed, seeds, mask)
     games.settle(games.rows)

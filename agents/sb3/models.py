@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...envs.contract import Game
 from ...envs.engine.games import Numbers
+from ...envs.engine.history import as_observed, history_size, history_spaces
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError, require_extra, true_or_false
@@ -80,9 +81,17 @@ def from_sb3(
     return agent
 
 
+def _events_of(policy: Any) -> int:
+    """The `history` of the env that it learned in."""
+    history = getattr(policy.observation_space, "spaces", {}).get("history")
+    return history_size(history.shape[0]) if history and history.shape else 0
+
+
 def _check_spaces(policy: Any, setup: Setup) -> None:
     seen, actions = policy.observation_space, len(setup.action_names)
-    shapes = {"observation": (setup.layout.size,), "action_mask": (actions,)}
+    shapes: dict[str, Any] = {"observation": (setup.layout.size,), "action_mask": (actions,)}
+    events = _events_of(policy)
+    shapes |= {name: space.shape for name, space in history_spaces(events).items() if events}
     parts = seen.spaces if isinstance(seen, spaces.Dict) else {"observation": seen}
     fits = all(shapes.get(name) == part.shape for name, part in parts.items())
     if not fits or policy.action_space != spaces.Discrete(actions):
@@ -148,6 +157,7 @@ class _Wrapping(SeededAgent):
     def __init__(self, policy: Any, normalize: Any, greedy: bool, seed: int | None) -> None:
         super().__init__(seed)
         self.policy, self.normalize, self.greedy = policy, normalize, greedy
+        self.needs_events = _events_of(policy)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         # A policy keeps its last distribution, whose gradients torch refuses to copy.
@@ -164,6 +174,8 @@ class _Wrapping(SeededAgent):
         given: Any = seen
         if isinstance(policy.observation_space, spaces.Dict):
             parts = {"observation": seen, "action_mask": views.masks}
+            if self.needs_events and (events := views.with_last(self.needs_events).events):
+                parts |= as_observed(events)
             given = {name: parts[name] for name in policy.observation_space.spaces}
         given = given if self.normalize is None else self.normalize.normalize_obs(given)
         was_learning = policy.training

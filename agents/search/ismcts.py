@@ -22,7 +22,7 @@ from ...envs.contract.records import RecordCells
 from ...envs.engine.actions import sample_legal
 from ...envs.engine.compile.jit import Kernel
 from ...envs.engine.compile.moves import NO_ACTION, Dynamics, only_action, seed_state
-from ...envs.engine.games import History
+from ...envs.engine.games import EventLog
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError, whole_number
@@ -73,7 +73,7 @@ class SearchAgent(SeededAgent):
         roots, advice = views.select(free), actions[free]
         seeds, chosen = self.rng.integers(2**63, size=len(free)), advice.copy()
         kernel = search_kernel(setup.dynamics, heuristic, setup.game.name)
-        fixed = (setup.tables, notes, History(recording=False).logs)
+        fixed = (setup.tables, notes, EventLog(recording=False).logs)
         count, stake = self.worlds, setup.largest_stake
         # Groups have a fixed size, so that the worlds do not depend on the number of threads.
         group = min(SIMULATIONS_PER_CALL // self.simulations + 1, LARGEST_GROUP)

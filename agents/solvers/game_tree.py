@@ -19,6 +19,7 @@ from ...envs.contract.chance import GOLDEN_GAMMA
 from ...envs.engine.chance import Branches, TooManyBranchesError, hashes_of, list_branches
 from ...envs.engine.compile.chance_kernels import DEAL
 from ...envs.engine.games import Games, Numbers
+from ...envs.engine.history import History, records_of
 from ...envs.engine.information_state import InformationStates
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
@@ -77,11 +78,21 @@ class GameTree:
         firsts = self.turns.first_alike == np.arange(len(self.turns.states))
         return int((firsts & (self.turns.states["player"] == seat)).sum())
 
-    def views(self, turns: Numbers, with_history: bool = False) -> View:
+    def views(self, turns: Numbers, with_history: bool = False, events: int = 0) -> View:
+        """With their information states, or this many of their last events, if need be."""
         views = View.of(Games.holding(self.setup, self.turns.states.take(turns)))
         if with_history:
-            views.histories = [self._information[turn] for turn in turns.tolist()]
+            views.information = [self._information[turn] for turn in turns.tolist()]
+        if events:
+            paths = zip(self.turns.histories[turns].tolist(), views.seats.tolist(), strict=True)
+            seen = [records_of(self._events_seen(*each)) for each in paths]
+            views.events = History.of(seen, events)
         return views
+
+    def _events_seen(self, history: int, seat: int) -> list[Event]:
+        parent, told, _ = self.histories[history].tolist()
+        earlier = [] if parent == NONE else self._events_seen(parent, seat)
+        return earlier + [each for each in self.news[int(told)] if each.audience >> seat & 1]
 
     @cached_property
     def _information(self) -> list[InformationStates]:

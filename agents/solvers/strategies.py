@@ -13,6 +13,7 @@ from ...envs.adapters.seating import ask
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ...envs.protocol import Agent, UserAgent
+from ..policy import PolicyAgent
 from ..sb3.models import RecurrentAgent
 from ..stochastic import normalised
 from .game_tree import NONE, GameTree, in_parts
@@ -53,11 +54,11 @@ def _even_chances(tree: GameTree) -> Chances:
     return normalised(tree.turns.masks.astype(np.float64))
 
 
-def ask_each_turn(tree: GameTree, agent: Any, with_history: bool) -> Chances:
+def ask_each_turn(tree: GameTree, agent: Any, with_history: bool, events: int = 0) -> Chances:
     """By turn and action, for an agent that goes by what it is shown."""
     chances = _even_chances(tree)
     for turns in in_parts(np.flatnonzero(tree.turns.masks.sum(axis=1) > 1)):
-        views = tree.views(turns, with_history)
+        views = tree.views(turns, with_history, events)
         # The agent gets copies, so that it cannot change the masks that it is held to.
         chances[turns] = checked_chances(agent.probabilities(views.select(views.rows)), views)
     return chances
@@ -76,7 +77,7 @@ def ask_along_histories(tree: GameTree, agent: Agent, call: Call) -> Chances:
     waiting = [(turn, agent) for turn in next_turns[NONE, NONE]]
     while waiting:
         turn, player = waiting.pop()
-        view = tree.views(np.array([turn]), agent.needs_history)
+        view = tree.views(np.array([turn]), agent.needs_history, agent.needs_events)
 
         def twin(player: Agent = player) -> Any:
             return copy.deepcopy(player, dict(shared))
@@ -119,6 +120,6 @@ def _not_to_copy(agent: Agent) -> dict[int, Any]:
     own = agent.agent if isinstance(agent, UserAgent) else agent
     generators = (random.Random, np.random.Generator, np.random.RandomState)
     kept = [each for each in getattr(own, "__dict__", {}).values() if isinstance(each, generators)]
-    if isinstance(agent, RecurrentAgent):
+    if isinstance(agent, RecurrentAgent | PolicyAgent):
         kept.append(agent.policy)
     return {id(each): each for each in kept}

@@ -121,7 +121,7 @@ def native_rate(setup: Setup, recorded: list[Recorded]) -> Callable[[], float]:
     (vector,), (mask,) = games.buffers(1)
     actions = np.concatenate([game.actions for game in recorded])
     stops = np.cumsum([0, *(len(game.actions) for game in recorded)])
-    fixed = games.states, setup.tables, games.history.logs, games.blank
+    fixed = games.states, setup.tables, games.log.logs, games.blank
     fields = np.frombuffer(vector, setup.layout.record.dtype)
     run = Kernel(play_all).bind(*fixed, fields, vector, mask, seeds, stops, actions)
 

@@ -54,7 +54,7 @@ def record(setup: Setup, seed: int, agent: Agent | None = None, detailed: bool =
     """Without an agent the moves are random."""
     game, found, digest = OneGame.dealt(setup, seed), Recorded(seed), hashlib.sha256()
     games, rng = game.games, np.random.default_rng(seed)
-    payoffs, log = np.zeros(setup.players, np.float32), games.history.logs[0]
+    payoffs, log = np.zeros(setup.players, np.float32), games.log.logs[0]
     while True:
         view, events = game.view(game.mover), log["events"][: log["count"]]
         for part in (games.states, view.states, events, view.observation, view.masks, payoffs):
@@ -63,7 +63,7 @@ def record(setup: Setup, seed: int, agent: Agent | None = None, detailed: bool =
         if detailed:
             found.seen.append(game.view(len(found.seen) % setup.players))
             found.events += map(Event, events.copy())
-        games.history.clear()
+        games.log.clear()
         if not len(legal := np.flatnonzero(view.action_mask)):
             found.digest, found.state = digest.hexdigest(), games.states[0]
             return found

@@ -23,6 +23,7 @@ RETURNED = [
     "cardclash.envs.adapters.vector.GymnasiumVectorEnv",
     "cardclash.envs.adapters.sb3.SB3VecEnv",
     "cardclash.envs.engine.rendering.InWords",
+    "cardclash.training.rollout.buffer.PaddedRollout",
     "cardclash.training.rollout.buffer.Transitions",
     "cardclash.agents.search.lookahead.LookaheadAgent",
     "cardclash.agents.solvers.solution.Solution",

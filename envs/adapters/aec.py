@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ..contract import Event, seat_name
+from ..engine.history import History, as_observed, history_spaces
 from ..engine.information_state import InformationStates, Tracker
 from ..engine.one_game import OneGame
 from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
@@ -34,10 +35,14 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
     """
 
     def __init__(
-        self, setup: Setup, render_mode: str | None = None, render_seat: int | str | None = None
+        self,
+        setup: Setup,
+        render_mode: str | None = None,
+        render_seat: int | str | None = None,
+        history: int = 0,
     ) -> None:
         super().__init__()
-        self.setup, self.render_mode = setup, render_mode
+        self.setup, self.render_mode, self._history = setup, render_mode, history
         self.metadata = {
             "name": f"{setup.game.name}_v{setup.game.version}",
             "render_modes": list(RENDER_MODES),
@@ -51,6 +56,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             agent: spaces.Dict(
                 observation=setup.observation_space(),
                 action_mask=spaces.Box(0, 1, (len(setup.action_names),), np.int8),
+                **(history_spaces(history) if history else {}),
             )
             for agent in self.possible_agents
         }
@@ -187,13 +193,20 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             agent: The seat's name.
 
         Returns:
-            Its `observation` and its `action_mask`. Only the mover's mask has ones.
+            Its `observation` and its `action_mask`. Only the mover's mask has ones. In an env with
+            a `history` it has that too, and `history_length`.
         """
         game = self._game
-        if game is None or agent != self.possible_agents[game.mover]:
-            seat = self._seat_of.get(agent)
-            return self._dealt.observe(seat_number(self.setup, agent) if seat is None else seat)
+        if game is None or agent != self.possible_agents[game.mover] or self._history:
+            seat = (
+                self._seat_of[agent] if agent in self._seat_of else seat_number(self.setup, agent)
+            )
+            past = as_observed(self._recall(seat)) if self._history else {}
+            return self._dealt.observe(seat) | {name: each[0] for name, each in past.items()}
         return {"observation": game.observation.copy(), "action_mask": game.mask.copy()}
+
+    def _recall(self, seat: int) -> History:
+        return History.of([self._dealt.games.log.seen(seat)], self._history)
 
     def view(self, seat: int | str | None = None, *, history: bool = False) -> View:
         """Get all that a seat may know, as an agent is shown it.
@@ -206,8 +219,10 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             A `View`.
         """
         view = self._dealt.view(self._seat(seat))
+        if self._history:
+            view.events = self._recall(view.seat)
         if history:
-            view.histories = [self._information().known_to(view.seat)]
+            view.information = [self._information().known_to(view.seat)]
         return view
 
     def information_state(self, seat: int | str | None = None) -> str:
@@ -250,7 +265,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         Returns:
             The events that the seat saw.
         """
-        return self._dealt.games.history.events(self._audience(seat))
+        return self._dealt.games.log.events(self._audience(seat))
 
     def narrate(self, seat: int | str | None = None) -> list[str]:
         """Tell what has happened in this game.

@@ -32,7 +32,7 @@ class SB3VecEnv(SeatedEnv, VecEnv):
         self, setup: Setup, num_envs: int, opponent: Any, seed: int | None = None, **settings: Any
     ) -> None:
         SeatedEnv.__init__(self, setup, num_envs, opponent, seed, **settings)
-        VecEnv.__init__(self, num_envs, setup.observation_space(), setup.action_space())
+        VecEnv.__init__(self, num_envs, self._seated.observation_space(), setup.action_space())
         self._lengths, self._began = np.zeros(num_envs, np.int64), time.time()
         self.metadata: Any = dict(METADATA)
 
@@ -48,7 +48,7 @@ class SB3VecEnv(SeatedEnv, VecEnv):
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
-    def step_wait(self) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
+    def step_wait(self) -> tuple[Observed, NDArray[Any], NDArray[Any], list[dict[str, Any]]]:
         seated = self._seated
         outcome = seated.step(self._actions)
         self._lengths += 1

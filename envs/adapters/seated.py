@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
 
 from ..engine.actions import as_actions, find_illegal
-from ..engine.games import Numbers, check_memory
+from ..engine.games import Numbers
+from ..engine.history import as_observed, history_size, history_spaces, require_events
 from ..engine.information_state import TrackedGames, games_for
 from ..engine.rendering import seat_number
 from ..engine.seeds import NO_SEED, checked_seed, next_seeds, spread_seeds
@@ -49,12 +51,13 @@ class SeatedGames:
         on_illegal: str = "lose",
         seed: int | None = None,
         recording: bool = False,
+        history: int = 0,
     ) -> None:
         if on_illegal not in ON_ILLEGAL:
             raise unknown("on_illegal", on_illegal, ON_ILLEGAL)
-        self.setup, self.on_illegal = setup, on_illegal
+        self.setup, self.on_illegal, self.history = setup, on_illegal, history_size(history)
         opponent = as_agent(opponent)
-        self.games = games_for([opponent], setup, check_memory(setup, count), recording)
+        self.games = games_for([opponent], setup, count, recording, self.history)
         self.seats = np.zeros(count, np.int64)
         self.masks = self.games.buffers(count)[1]
         self.started = self._has_warned = False
@@ -71,6 +74,7 @@ class SeatedGames:
                 "this opponent needs each game's history, which this env does not keep: "
                 "make a new env with it"
             )
+        require_events(opponent.needs_events, games.history)
         self.seating = Seating.of_opponent(opponent, self.setup.players, len(games.rows))
         if self.started:
             self.seating.seed(int(games.seeds[0]), OPPONENT_SEEDS)
@@ -189,15 +193,36 @@ class SeatedGames:
             if len(rows):
                 games.advance(rows, self.seating.choose(games, rows, self.seats[rows] + 1))
 
-    def observe(self) -> NDArray[np.float32]:
-        """The learner's observations, in a new array. This also brings `masks` up to date."""
+    def observe(self) -> Any:
+        """The learner's observations, in new arrays. This also brings `masks` up to date."""
         observations, self.masks = self.games.observe(self.games.rows, self.seats)
-        return observations
+        return self._with_history(observations, self.games.rows)
 
-    def final_observations(self, rows: Numbers) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
-        """With the masks."""
-        return self.games.observe(rows, self.seats[rows])
+    def final_observations(self, rows: Numbers) -> tuple[list[Any], NDArray[np.int8]]:
+        """One by one, and their masks."""
+        observations, masks = self.games.observe(rows, self.seats[rows])
+        return one_by_one(self._with_history(observations, rows)), masks
+
+    def _with_history(self, observations: NDArray[np.float32], rows: Numbers) -> Any:
+        if not self.history:
+            return observations
+        history = self.games.recall(rows, self.seats[rows], self.history)
+        return {"observation": observations, **as_observed(history)}
+
+    def observation_space(self) -> "spaces.Space[Any]":
+        plain = self.setup.observation_space()
+        if not self.history:
+            return plain
+        return spaces.Dict(observation=plain, **history_spaces(self.history))
 
     def require_reset(self) -> None:
         if not self.started:
             raise NotResetError
+
+
+def one_by_one(observations: Any) -> list[Any]:
+    """Each game's own, from an array or from a dict of arrays."""
+    if not isinstance(observations, dict):
+        return list(observations)
+    by_game = zip(*observations.values(), strict=True)
+    return [dict(zip(observations, parts, strict=True)) for parts in by_game]

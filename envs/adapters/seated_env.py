@@ -13,7 +13,8 @@ from ..errors import CardclashError
 from ..protocol import Agent
 from .seated import SeatedGames
 
-Observed = NDArray[np.float32]
+#: An array, or with a history a dict of them.
+Observed = Any
 METADATA = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}
 
 
@@ -34,19 +35,30 @@ class SeatedEnv(Described):
         load_agent: Callable[[Any, Setup], Agent] | None = None,
         seat: int | str | None = None,
         on_illegal: str = "lose",
+        history: int = 0,
         render_mode: str | None = None,
         render_seat: int | str | None = None,
         **more_settings: Any,
     ) -> None:
         agent = load_agent(opponent, setup) if load_agent else opponent
         recording = not self._batched and render_mode is not None
-        self._seated = SeatedGames(setup, num_envs, agent, seat, on_illegal, seed, recording)
+        self._seated = SeatedGames(
+            setup, num_envs, agent, seat, on_illegal, seed, recording, history
+        )
         self._renderer = Renderer(setup, self._frame_mode(render_mode), render_seat)
         self._opponent, self._load_agent = opponent, load_agent
         self.setup, self.seat, self.on_illegal = setup, seat, on_illegal
-        self.render_mode, self.render_seat = render_mode, render_seat
+        self.render_mode, self.render_seat, self.history = render_mode, render_seat, history
         vars(self).update(more_settings)
-        own = ("setup", "seat", "on_illegal", "render_mode", "render_seat", *more_settings)
+        own = (
+            "setup",
+            "seat",
+            "on_illegal",
+            "history",
+            "render_mode",
+            "render_seat",
+            *more_settings,
+        )
         self._fixed = frozenset([*own, *setup.options_json])
 
     def __setattr__(self, name: str, value: Any) -> None:
@@ -87,9 +99,10 @@ class SeatedEnv(Described):
         Returns:
             A `View`, which is batched for many games.
         """
-        return View.of(self._dealt.games, seats=self._seated.seats, batched=self._batched)
+        seated = self._dealt
+        return View.of(seated.games, None, seated.seats, self._batched, seated.history)
 
-    def state(self) -> Observed:
+    def state(self) -> NDArray[np.float32]:
         """See all hands, for a critic.
 
         Returns:

@@ -21,6 +21,7 @@ def ask(
 
     The rules trust a move, so a user's is checked against masks that it cannot reach.
     """
+    views = views.with_last(agent.needs_events)
     if not is_users(agent):
         return agent.choose(views), {}
     setup, rows, masks = views.setup, views.rows.copy(), views.masks.copy()
@@ -76,7 +77,7 @@ class Seating:
         places = (movers - first_seats) % games.setup.players % len(self.agents)
         for place, agent in enumerate(self.agents):
             if len(own := np.flatnonzero(places == place)):
-                views = View.of(games, rows[own], movers[own])
+                views = View.of(games, rows[own], movers[own], history=agent.needs_events)
                 views.rows += first_row
                 actions[own], illegal = ask(agent, views, " by the opponent")
                 for error in illegal.values():

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..engine.seeds import checked_seed
 from ..engine.setup import Setup
+from .seated import one_by_one
 from .seated_env import METADATA, Observed, SeatedEnv
 
 
@@ -24,7 +25,7 @@ class SingleAgentEnv(SeatedEnv, gymnasium.Env[Observed, Any]):
 
     def __init__(self, setup: Setup, opponent: Any, **settings: Any) -> None:
         super().__init__(setup, 1, opponent, **settings)
-        self.observation_space = setup.observation_space()
+        self.observation_space = self._seated.observation_space()
         self.action_space = setup.action_space()
 
     def reset(
@@ -61,7 +62,7 @@ class SingleAgentEnv(SeatedEnv, gymnasium.Env[Observed, Any]):
 
     def _observe(self) -> tuple[Observed, dict[str, Any]]:
         seated = self._seated
-        observation = seated.observe()[0]
+        observation = one_by_one(seated.observe())[0] if seated.history else seated.observe()[0]
         if self.render_mode == "human":
             self.render()
         return observation, {"action_mask": seated.masks[0].copy(), "seat": int(seated.seats[0])}

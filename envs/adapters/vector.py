@@ -45,7 +45,7 @@ class GymnasiumVectorEnv(SeatedEnv, VectorEnv[Any, Any, Any]):
         self._waiting = np.zeros(num_envs, np.bool_)
         self.num_envs = num_envs
         self.metadata = {"autoreset_mode": self.autoreset_mode, **METADATA}
-        self.single_observation_space = setup.observation_space()
+        self.single_observation_space = self._seated.observation_space()
         self.single_action_space = setup.action_space()
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)

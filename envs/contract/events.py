@@ -1,12 +1,19 @@
 """What happened during a move, and who may know it."""
 
+from functools import cache
+from typing import Any
+
 import numpy as np
 
-from .records import Bool, Int, Record, Records
-from .rule import rule
+from ..numba_internals import compile_as
+from .records import Array, Bool, Int, Record, Records
+from .rule import rule, with_plain_numbers
 
 EVERYONE = 0xFF
 MAX_EVENTS_PER_MOVE = 512
+#: An event as a row of a history.
+EVENT_COLUMNS = ("kind", "seat", "a", "b", "c", "d")
+EVENT_WIDTH = len(EVENT_COLUMNS)
 
 
 class Event(Record):
@@ -46,7 +53,8 @@ class Event(Record):
 class Log(Record):
     """Where rules record events, with `emit` and `whisper`. The engine passes it to them.
 
-    Batches pass one that is not recording, so an event costs them next to nothing.
+    Batches pass one that is not recording, so an event costs them next to nothing. With a
+    `history` they pass another kind, so a rule should read only `recording`.
 
     Attributes:
         recording: Whether anybody reads it. A rule may skip costly work on events if not.
@@ -64,13 +72,45 @@ class Log(Record):
     events = Records(Event, 2 * MAX_EVENTS_PER_MOVE)
 
 
+@cache
+def ring_log(players: int, capacity: int) -> type[Record]:
+    """A log of one game that keeps only each seat's last events. `capacity` is a power of two."""
+
+    class RingLog(Record):
+        recording = Bool()
+        #: By seat: how many events it has seen, and the rows of the last ones, in a ring.
+        seen = Array(np.int32, players)
+        rings = Array(np.int32, players, capacity * EVENT_WIDTH)
+
+    return RingLog
+
+
 @rule
-def _record(log: Log, audience: int, kind: int, seat: int, a: int, b: int, c: int, d: int) -> None:
+def _append(log: Log, audience: int, kind: int, seat: int, a: int, b: int, c: int, d: int) -> None:
     if log.count < len(log.events):
         event = log.events[log.count]
         event.kind, event.seat, event.audience = kind, seat, audience
         event.a, event.b, event.c, event.d = a, b, c, d
     log.count += 1
+
+
+@rule
+def _keep(log: Any, audience: int, kind: int, seat: int, a: int, b: int, c: int, d: int) -> None:
+    for viewer in range(len(log.seen)):
+        if audience >> viewer & 1:
+            ring = log.rings[viewer]
+            at = (log.seen[viewer] & len(ring) // EVENT_WIDTH - 1) * EVENT_WIDTH
+            ring[at], ring[at + 1], ring[at + 2] = kind, seat, a
+            ring[at + 3], ring[at + 4], ring[at + 5] = b, c, d
+            log.seen[viewer] += 1
+
+
+def _record(log: Log, audience: int, kind: int, seat: int, a: int, b: int, c: int, d: int) -> None:
+    (_append if isinstance(log, Log) else _keep)(log, audience, kind, seat, a, b, c, d)
+
+
+# Rules are compiled for each kind of log, so one without rings pays nothing for them.
+compile_as(_record, lambda log, *_: with_plain_numbers(_keep if "rings" in log.fields else _append))  # type: ignore[arg-type]
 
 
 @rule

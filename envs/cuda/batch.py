@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..contract import Log, Record
+from ..contract import Record
+from ..contract.events import EVENT_WIDTH
 from ..engine.actions import as_actions, sampling_key
 from ..engine.batch import BaseBatch, Outcomes, Turn
 from ..engine.compile.jit import stand_in
 from ..engine.compile.moves import Results
-from ..engine.games import Games, History, Numbers, check_memory
+from ..engine.games import Games, Numbers, check_memory, log_type_for
+from ..engine.history import History, require_history
 from ..engine.setup import Setup
 from ..engine.view import View
 from ..numba_internals import rounding_as_the_cpu
@@ -29,11 +31,19 @@ class CudaBatch(BaseBatch[View]):
     """
 
     def __init__(
-        self, setup: Setup, num_envs: int, seed: int | None, auto_reset: bool, device: torch.device
+        self,
+        setup: Setup,
+        num_envs: int,
+        seed: int | None,
+        auto_reset: bool,
+        device: torch.device,
+        history: int = 0,
     ) -> None:
         free = None if simulating() else torch.cuda.mem_get_info(device)[0]
-        super().__init__(setup, check_memory(setup, num_envs, free), View.of, seed, auto_reset)
-        self.device, count = device, self.num_envs
+        super().__init__(
+            setup, check_memory(setup, num_envs, free, history), View.of, seed, auto_reset
+        )
+        self.device, self._kept, count = device, history, self.num_envs
         # Stored feature by feature, and shown game by game.
         self._turn = Turn(
             observation=self._zeros(torch.float32, setup.layout.size, count).T,
@@ -45,11 +55,19 @@ class CudaBatch(BaseBatch[View]):
             rewards=self._zeros(torch.float32, count, setup.players),
             out=self._zeros(torch.bool, count, setup.players),
             illegal=self._zeros(torch.bool, count),
+            _recall=self._recall,
         )
+        log_bytes = self._log_type.dtype.itemsize
+        self._logs = self._zeros(torch.uint8, count if history else 1, log_bytes)
+        self._logs[:, self._log_type.dtype.fields["recording"][1]] = bool(history)
         self._states = self._zeros(torch.uint8, count * setup.state_type.dtype.itemsize)
         self._numbers = self._zeros(torch.int64, count)
         self._paid = self._zeros(torch.uint8, count)
         self._bind()
+
+    @property
+    def _log_type(self) -> Any:
+        return log_type_for(self.setup, self._kept)
 
     def _zeros(self, dtype: torch.dtype, *shape: int) -> torch.Tensor:
         return torch.zeros(shape, dtype=dtype, device=self.device)
@@ -65,7 +83,7 @@ class CudaBatch(BaseBatch[View]):
             self._hidden = Hidden(
                 self._array(self._states, state),
                 uploaded(setup.tables, type(setup.table)),
-                uploaded(History(recording=False).logs, Log),
+                self._array(self._logs.view(-1), self._log_type),
                 uploaded(np.zeros(1, state.dtype), state),
             )
             now = (turn.observation, turn.action_mask, turn.player, turn.seed)
@@ -74,7 +92,7 @@ class CudaBatch(BaseBatch[View]):
             self._moves = self._array(self._numbers), self._array(turn.illegal)
         self._launches: dict[tuple[Any, int], Any] = {}
         observation: Any = setup.layout.record
-        self._kernels = cuda_kernels(setup.dynamics, setup.players, observation)
+        self._kernels = cuda_kernels(setup.dynamics, setup.players, observation, self._log_type)
 
     def __getstate__(self) -> dict[str, Any]:
         bound = ("_hidden", "_now", "_results", "_moves", "_kernels", "_launches")
@@ -119,7 +137,27 @@ class CudaBatch(BaseBatch[View]):
     @property
     def turn(self) -> Turn:
         # Views, so that even a change of shape stays with the caller.
-        return Turn(**{name: tensor[:] for name, tensor in vars(self._turn).items()})
+        shown = (each[:] for each in vars(self._turn).values() if torch.is_tensor(each))
+        return Turn(*shown, self._recall)  # type: ignore[call-arg]
+
+    def _byte(self, field: str) -> torch.Tensor:
+        """By game, a field of the state that is one byte long."""
+        fields: Any = self.setup.state_type.dtype.fields
+        kind, offset = fields[field][:2]
+        assert kind.itemsize == 1
+        return self._states.view(self.num_envs, -1)[:, offset]
+
+    def _movers_history(self) -> History:
+        rows = torch.arange(self.num_envs, device=self.device)
+        return self._recalled(rows, self._byte("player").long(), require_history(self._kept))
+
+    def _recalled(self, rows: torch.Tensor, seats: torch.Tensor, size: int) -> History:
+        events = rows.new_empty(len(rows), size * EVENT_WIDTH, dtype=torch.int32)
+        lengths = rows.new_empty(len(rows))
+        with self._on_device():
+            arrays = [self._array(each.contiguous()) for each in (rows, seats, events, lengths)]
+        self._launch(self._kernels.recall, self._hidden, *arrays)
+        return History(events.view(len(rows), size, EVENT_WIDTH), lengths)
 
     @property
     def _result_tensors(self) -> Results:
@@ -143,6 +181,7 @@ class CudaBatch(BaseBatch[View]):
         if not fits or actions.is_floating_point():
             actions = torch.from_numpy(as_actions(self.setup, _on_host(actions), self.num_envs))
         self._numbers.copy_(actions)
+        self._is_recalled = False
         arrays = (self._hidden, self._now, self._results, *self._moves)
         self._launch(self._kernels.step, *arrays, self.auto_reset, self.setup.payoff_range[0])
         return self.turn
@@ -165,14 +204,24 @@ class CudaBatch(BaseBatch[View]):
     def _host_games(self) -> Games:
         states = self._states.cpu().numpy().view(self.setup.state_type.dtype)
         games = Games.holding(self.setup, states)
+        if self._kept:
+            games.history = self._kept
+            games.rings = self._logs.view(-1).cpu().numpy().view(self._log_type.dtype)
         for array, tensor in zip(games.results, self._result_tensors, strict=True):
             array[:] = tensor.cpu().numpy()
         return games
 
     def _holding(self, games: Games) -> "CudaBatch":
         twin = CudaBatch(
-            self.setup, len(games.rows), self._first_seed, self.auto_reset, self.device
+            self.setup,
+            len(games.rows),
+            self._first_seed,
+            self.auto_reset,
+            self.device,
+            games.history,
         )
+        if games.rings is not None:
+            twin._logs.view(-1).copy_(torch.from_numpy(games.rings.view(np.uint8)))
         twin._states.copy_(torch.from_numpy(games.states.view(np.uint8)))
         for tensor, array in zip(twin._result_tensors, games.results, strict=True):
             tensor.copy_(torch.from_numpy(array))

@@ -1,11 +1,10 @@
 """Games on the GPU for training, which folds forced moves away and restarts games itself."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
 from ..engine.games import Games
+from ..engine.history import History, require_events
 from ..engine.setup import Setup
 from .batch import CudaBatch
 from .kernels import KEEP_GAME
@@ -14,8 +13,8 @@ from .kernels import KEEP_GAME
 class CudaGames(CudaBatch):
     """The batch with the interface of training's `HostGames`. Only `on_host` copies to the CPU."""
 
-    def __init__(self, setup: Setup, count: int, device: torch.device) -> None:
-        super().__init__(setup, count, 0, False, device)
+    def __init__(self, setup: Setup, count: int, device: torch.device, history: int = 0) -> None:
+        super().__init__(setup, count, 0, False, device, history)
         turn = self._turn
         self.player, self.rewards = turn.player, turn.rewards
         self.out, self.truncated = turn.out, turn.truncated
@@ -24,13 +23,6 @@ class CudaGames(CudaBatch):
         with self._on_device():
             self._played = self._moves[0], self._array(self._automatic)
             self._asked = self._moves[0], self._array(self._seats)
-
-    def _byte(self, field: str) -> Tensor:
-        """By game, a field of the state that is one byte long."""
-        fields: Any = self.setup.state_type.dtype.fields
-        kind, offset = fields[field][:2]
-        assert kind.itemsize == 1
-        return self._states.view(self.num_envs, -1)[:, offset]
 
     def start(self, rows: Tensor, seeds: Tensor, automatic: Tensor) -> None:
         self._numbers.fill_(KEEP_GAME)
@@ -53,6 +45,9 @@ class CudaGames(CudaBatch):
             self._launch(self._kernels.look, self._hidden, self._now, *self._asked, size)
             observations[part], masks[part] = turn.observation[:size], turn.action_mask[:size]
         return observations, masks
+
+    def recall(self, rows: Tensor, seats: Tensor, size: int) -> History:
+        return self._recalled(rows, seats, require_events(size, self._kept))
 
     def on_host(self) -> Games:
         return self._host_games()

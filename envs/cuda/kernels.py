@@ -10,6 +10,7 @@ from ..contract import Observation, end_game, has_lost, is_over, rule
 from ..contract.records import Cells
 from ..contract.state import count_losers
 from ..engine.actions import pick_legal
+from ..engine.compile.logs import log_rules, recall
 from ..engine.compile.moves import (
     EVERY_SEAT,
     NO_ACTION,
@@ -68,7 +69,9 @@ class Now(NamedTuple):
 
 
 class CudaKernels:
-    def __init__(self, dynamics: Dynamics, players: int, observation: type[Observation]) -> None:
+    def __init__(
+        self, dynamics: Dynamics, players: int, observation: type[Observation], log_type: type
+    ) -> None:
         reset, apply, legal, width = (
             dynamics.reset,
             dynamics.apply,
@@ -77,6 +80,7 @@ class CudaKernels:
         )
         settle = settling(dynamics, players)
         observe, payoff = _observer(dynamics, observation), dynamics.payoff
+        log_step, _, forget, _ = log_rules(log_type)
 
         @rule
         def forfeit(state: Any, table: Any, row: int, results: Results, worst: float) -> None:
@@ -107,7 +111,8 @@ class CudaKernels:
             for seat in range(table.players):
                 results.rewards[row, seat] = results.out[row, seat] = 0
             hidden.states[row] = hidden.blank[0]
-            reset(state, table, wanted[row], hidden.logs[0])
+            forget(hidden.logs[row * log_step])
+            reset(state, table, wanted[row], hidden.logs[row * log_step])
 
         def step(
             hidden: Hidden,
@@ -121,7 +126,7 @@ class CudaKernels:
             row = cuda.grid(1)
             if row >= len(hidden.states):
                 return
-            state, table, log = hidden.states[row], hidden.tables[0], hidden.logs[0]
+            state, table, log = hidden.states[row], hidden.tables[0], hidden.logs[row * log_step]
             action, mask = actions[row], now.masks[row]
             legal(state, table, state.player, mask)
             illegal[row] = not is_over(state) and not (0 <= action < width and mask[action])
@@ -134,6 +139,7 @@ class CudaKernels:
             if restart and is_over(state):
                 seed = next_seed(state.seed)
                 hidden.states[row] = hidden.blank[0]
+                forget(log)
                 reset(state, table, seed, log)
                 results.paid[row] = 0
             now.player[row], now.seeds[row] = state.player, state.seed
@@ -162,7 +168,7 @@ class CudaKernels:
                 return
             state, table, action = hidden.states[row], hidden.tables[0], actions[row]
             while action != NO_ACTION and not is_over(state):
-                apply(state, table, action, hidden.logs[0])
+                apply(state, table, action, hidden.logs[row * log_step])
                 action = NO_ACTION
                 if automatic[row] >> state.player & 1:
                     legal(state, table, state.player, now.masks[row])
@@ -178,10 +184,14 @@ class CudaKernels:
                 observe(state, table, seats[place], now.observations[place])
                 legal(state, table, seats[place], now.masks[place])
 
+        def recall_rows(hidden: Hidden, rows: Any, seats: Any, history: Any, lengths: Any) -> None:
+            for place in range(cuda.grid(1), len(rows), cuda.gridsize(1)):
+                recall(hidden.logs[rows[place]], seats[place], history, lengths, place)
+
         # Link-time optimisation would fuse multiply-adds again.
         jit = cuda.jit if simulating() else cuda.jit(lto=False)
         self.start, self.step, self.show, self.sample = map(jit, (start, step, show, sample))
-        self.play, self.look = jit(play), jit(look)
+        self.play, self.look, self.recall = map(jit, (play, look, recall_rows))
 
 
 cuda_kernels = cache(CudaKernels)

@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -17,6 +17,7 @@ from .chance import list_outcomes
 from .compile.kernels import Stepped
 from .compile.worker_pool import WorkerPool
 from .games import Games, Numbers, check_memory
+from .history import History, require_history
 from .rendering import seat_number
 from .seeds import NO_SEED, checked_seed, chosen_rows, chosen_seeds, next_seeds, spread_seeds
 from .setup import Described, NotResetError, Setup
@@ -36,8 +37,8 @@ Viewer = Callable[[Games, Numbers, Numbers], ViewType]
 class Turn:
     """How every game of a batch stands. The batch reuses these arrays, so copy what you keep.
 
-    Writing to them never reaches the games. When a game restarts, the first four fields describe
-    the new game and the rest the old one.
+    Writing to them never reaches the games. When a game restarts, the first four fields and the
+    history describe the new game, and the rest the old one.
 
     Attributes:
         observation: By game: what the seat that is to move sees.
@@ -65,6 +66,21 @@ class Turn:
     rewards: Any
     out: Any
     illegal: Any
+    _recall: Callable[[], History] = field(repr=False, compare=False)
+
+    @property
+    def history(self) -> Any:
+        """By game: the last N events that the mover saw, in a batch that has `history=N`.
+
+        They come oldest first, as rows of kind, seat, a, b, c and d. Copying them out can take
+        longer than the step, so it is done when they are first read.
+        """
+        return self._recall().events[:]
+
+    @property
+    def history_length(self) -> Any:
+        """By game: how many rows of `history` are filled. The others are 0."""
+        return self._recall().lengths[:]
 
 
 @dataclass(frozen=True)
@@ -72,8 +88,8 @@ class Outcomes:
     """All that one move in each game of a batch may lead to. `batch.outcomes` returns this.
 
     Attributes:
-        games: A batch with one game for each outcome, which does not restart them. Its
-            `turn.rewards` holds what the move paid.
+        games: A batch with one game for each outcome, which does not restart them and keeps no
+            history. Its `turn.rewards` holds what the move paid.
         source: By outcome: the row that it came from. They are in the order of those rows.
         chance: By outcome: its chance. Those of one row sum to 1.
         exact: By row: True if its outcomes are listed in full, and False if they are a sample.
@@ -116,6 +132,9 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
         auto_reset: bool,
     ) -> None:
         self._viewer = viewer
+        #: The movers' histories as they were last read, and whether no game has changed since.
+        self._history: History | None = None
+        self._is_recalled = False
         self.setup, self.num_envs, self.auto_reset = setup, num_envs, auto_reset
         self._first_seed, self._started = checked_seed(seed), False
 
@@ -158,6 +177,15 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
     def _holding(self, games: Games) -> "BaseBatch[ViewType]":
         """A batch like this one that goes on with these games."""
 
+    @abstractmethod
+    def _movers_history(self) -> History:
+        """It may write over the last one."""
+
+    def _recall(self) -> History:
+        if not (self._history and self._is_recalled):
+            self._history, self._is_recalled = self._movers_history(), True
+        return self._history
+
     def _require_reset(self) -> None:
         if not self._started:
             raise NotResetError
@@ -185,7 +213,7 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
             )
             seeds = np.where(seeds == NO_SEED, usual, seeds)
         self._start(rows, seeds)
-        self._started = True
+        self._started, self._is_recalled = True, False
         return self.turn
 
     def view(self, seat: int | str | None = None) -> ViewType:
@@ -225,7 +253,7 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
         return games.states.take(games.rows)
 
     def clone(self, rows: Any = None) -> "BaseBatch[ViewType]":
-        """Copy games into a new batch, with their hidden cards and their future dice.
+        """Copy games into a new batch, with their hidden cards, future dice and histories.
 
         Args:
             rows: The games to copy, as indices that may repeat, or as booleans. None means all.
@@ -235,9 +263,10 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
         """
         self._require_reset()
         chosen = chosen_rows(rows, self.num_envs, "`rows`", repeats=True)
+        games = self._host_games()
         if len(chosen):
-            check_memory(self.setup, len(chosen))
-        twin = self._holding(self._host_games().take(chosen))
+            check_memory(self.setup, len(chosen), history=games.history)
+        twin = self._holding(games.take(chosen, with_history=True))
         twin._first_seed, twin._sampler = self._first_seed, copy.deepcopy(self._sampler)
         return twin
 
@@ -315,7 +344,7 @@ class Batch(BaseBatch[ViewType]):
         arrays = Stepped(
             states=games.states,
             tables=setup.tables,
-            logs=games.history.logs,
+            logs=games.logs,
             blank=games.blank,
             actions=self._actions,
             restart=bool(self.auto_reset),
@@ -327,7 +356,7 @@ class Batch(BaseBatch[ViewType]):
             player=games.player,
             seeds=games.seeds,
         )
-        return WorkerPool(setup.kernels.step, arrays, self.num_envs, alone=not setup.compiled)
+        return WorkerPool(games.kernels.step, arrays, self.num_envs, alone=not setup.compiled)
 
     @property
     def turn(self) -> Turn:
@@ -336,7 +365,7 @@ class Batch(BaseBatch[ViewType]):
         now = (self._observations, self._shown_masks, games.player, games.seeds)
         results = (games.terminated, games.truncated, games.rewards, games.out, self._illegal)
         # Views, so that even a change of shape or type stays with the caller.
-        return Turn(*[array.view() for array in (*now, *results)])
+        return Turn(*[array.view() for array in (*now, *results)], self._recall)
 
     def _host_games(self) -> Games:
         return self._games
@@ -361,6 +390,16 @@ class Batch(BaseBatch[ViewType]):
         self._shown_masks[:], games.player[:] = self._masks, movers
         games.seeds[:], self._unseen = games.states["seed"], False
 
+    def _movers_history(self) -> History:
+        games, movers = self._games, self._games.movers()
+        history = self._history or History.blank(self.num_envs, require_history(games.history))
+
+        def recall_slice(part: slice) -> None:
+            games.recall_into(games.rows[part], movers[part], history.take(part))
+
+        in_parallel(recall_slice, self.num_envs, SMALLEST_SLICE, LARGEST_SLICE)
+        return history
+
     def _start(self, rows: Numbers, seeds: Numbers) -> None:
         games = self._games
         games.start(rows, seeds)
@@ -376,7 +415,7 @@ class Batch(BaseBatch[ViewType]):
         finished = None if self.auto_reset else self._games.states["status"] != 0
         self._actions[:] = self._legal(actions, self._masks, finished)
         # If the step fails, its pool is left with work that nobody will finish.
-        pool, self._pool = self._pool, None
+        pool, self._pool, self._is_recalled = self._pool, None, False
         if pool is None or self._restarting != self.auto_reset:
             pool, self._restarting = self._new_pool(), self.auto_reset
         pool.step()

@@ -85,7 +85,7 @@ def list_outcomes(
     setup, exact = games.setup, np.empty(len(games.rows), np.bool_)
     kind: Any = setup.state_type
     key = derived_seed(seed) >> 1
-    fixed = (games.states, setup.tables, games.history.logs, actions, exact, key, limit, samples)
+    fixed = (games.states, setup.tables, games.log.logs, actions, exact, key, limit, samples)
     pieces: dict[int, tuple[Any, ...]] = {}
     if not len(exact):
         return Listed(games.states.copy(), games.rows.copy(), np.empty(0), exact)

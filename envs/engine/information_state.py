@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ..contract import Event, is_over, seat_name
 from ..contract.events import EVERYONE
 from .compile.moves import NO_ACTION, only_action
-from .games import Games, Numbers
+from .games import Games, Numbers, check_memory
+from .history import history_size
 from .setup import Setup
 
 
@@ -96,10 +97,8 @@ class Tracker:
 
     def _note_position(self) -> None:
         games = self._games
-        self.information = self.information.after_events(
-            games.history.events(None), games.states[0]
-        )
-        games.history.clear()
+        self.information = self.information.after_events(games.log.events(None), games.states[0])
+        games.log.clear()
         (observation,), (self._mask,) = games.observe(games.rows, games.player)
         if not is_over(games.setup.state_type(games.states[0])):
             seat = games.player.item()
@@ -107,10 +106,10 @@ class Tracker:
 
 
 class TrackedGames(Games):
-    """For agents that ask for their history: every view comes with its information state."""
+    """For agents with `needs_history`: every view comes with its information state."""
 
-    def __init__(self, setup: Setup, count: int, recording: bool = False) -> None:
-        super().__init__(setup, count, recording)
+    def __init__(self, setup: Setup, count: int, recording: bool = False, history: int = 0) -> None:
+        super().__init__(setup, count, recording, history=history)
         self._trackers: dict[int, Tracker] = {}
 
     def start(self, rows: Numbers, seeds: Numbers) -> None:
@@ -132,12 +131,16 @@ class TrackedGames(Games):
             self._trackers[row].withdraw(seat)
         return done
 
-    def histories(self, rows: Numbers, seats: Numbers) -> list[InformationStates]:
+    def information_states(self, rows: Numbers, seats: Numbers) -> list[InformationStates]:
         places = zip(rows.tolist(), seats.tolist(), strict=True)
         return [self._trackers[row].information.known_to(seat) for row, seat in places]
 
 
-def games_for(agents: Iterable[Any], setup: Setup, count: int, recording: bool = False) -> Games:
-    """Games whose views have all that these agents ask for."""
-    tracked = any(agent.needs_history for agent in agents if agent is not None)
-    return (TrackedGames if tracked else Games)(setup, count, recording)
+def games_for(
+    agents: Iterable[Any], setup: Setup, count: int, recording: bool = False, history: int = 0
+) -> Games:
+    """Games whose views have all that these agents ask for, and at least this `history`."""
+    agents = [agent for agent in agents if agent is not None]
+    history = max([history, *(history_size(each.needs_events, "needs_events") for each in agents)])
+    kind = TrackedGames if any(agent.needs_history for agent in agents) else Games
+    return kind(setup, check_memory(setup, count, history=history), recording, history=history)

@@ -34,7 +34,7 @@ class OneGame:
         self._action, self._seat, self.legal = action.data, seat.data, self.mask.data
         self._seed, self._player, self._paid = games.seeds.data, games.player.data, games.paid.data
         self._rewards, self._truncated = games.rewards[0].data, games.truncated.data
-        self._logged = games.history.logs["count"].data
+        self._logged = games.log.logs["count"].data
         self._seats, self._state_bytes = seat, games.states.view(np.uint8)
         self._redacted_bytes = np.empty_like(self._state_bytes)
         self._look()
@@ -61,7 +61,7 @@ class OneGame:
 
     def deal(self, seed: int) -> None:
         self._seed[0], self._paid[0] = seed, 0
-        self.games.history.clear()
+        self.games.log.clear()
         self._start()
         self._look()
         self.mover = self._player[0]
@@ -73,7 +73,7 @@ class OneGame:
         self._look()
         self.mover = self._player[0]
         if self._logged[0] > MAX_EVENTS_PER_MOVE:
-            self.games.history.collect()
+            self.games.log.collect()
         return somebody_left
 
     def settle(self) -> tuple[int, list[float], bool]:

@@ -36,7 +36,7 @@ def seat_number(setup: Setup, seat: Any, *others: str) -> int:
 def narration(games: Games, seat: int | None, start: int = 0) -> list[str]:
     """What `seat` has seen happen, or everything for None, from the event `start` on."""
     game, options = games.setup.game, games.setup.options_in(games.states[0])
-    return [game.narrate(event, options) for event in games.history.events(seat, start)]
+    return [game.narrate(event, options) for event in games.log.events(seat, start)]
 
 
 def _state_for(games: Games, row: int, seat: int | None) -> GameState:
@@ -79,7 +79,7 @@ def scene_of(
     """With a move for each of the `legal` actions. `events` stand in for the game's latest."""
     setup, state = games.setup, _state_for(games, row, seat)
     if setup.game.scene:
-        events = games.history.events(seat, -EVENTS_IN_SIGHT) if events is None else events
+        events = games.log.events(seat, -EVENTS_IN_SIGHT) if events is None else events
         scene = setup.game.scene(state, setup.options.in_game(state), Sight(seat, events, legal))
     else:
         scene = _text_scene(games, row, seat, legal)

@@ -9,13 +9,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ..contract import Game, GameState, Options
+from ..contract import Game, GameState, Log, Options
 from ..contract.observation import Layout
 from ..contract.state import MAX_PLAYERS, loser_payoff
 from ..errors import CardclashError, IllegalActionError, true_or_false, whole_number
 from ..numba_internals import jit_is_disabled
 from ..validation import validate
-from .compile.kernels import kernels_of
+from .compile.kernels import Kernels, kernels_of
 from .compile.moves import dynamics_of
 from .compile.rule_errors import check_rules
 
@@ -60,8 +60,12 @@ class Setup:
         self.table.players, self.table.max_steps = self.players, options.max_steps
         self.tables = self.table.to_array()
         self.dynamics = dynamics_of(game, self.state_type)
-        records: tuple[Any, ...] = (self.layout.record, self.state_type, type(self.table))
-        self.kernels = kernels_of(self.dynamics, self.players, game.name, self.compiled, *records)
+        self.kernels = self.kernels_for(Log)
+
+    def kernels_for(self, log_type: type) -> Kernels:
+        """The compiled loops, for games whose rules write to this kind of log."""
+        records: tuple[Any, ...] = (self.layout.record, log_type, self.state_type, type(self.table))
+        return kernels_of(self.dynamics, self.players, self.game.name, self.compiled, *records)
 
     @classmethod
     def of(cls, game: Game, /, compiled: bool = True, **options: Any) -> Self:

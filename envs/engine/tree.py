@@ -105,7 +105,7 @@ class Node:
     def view(self, seat: int) -> View:
         games = self.games()
         view = View.of(games, games.rows, games.rows + seat, batched=False)
-        view.histories = [self.information.known_to(seat)]
+        view.information = [self.information.known_to(seat)]
         return view
 
     def after_action(self, action: int) -> "Node":

@@ -1,5 +1,6 @@
 """What one seat may know. This is all that an agent is ever given."""
 
+import copy
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -11,6 +12,7 @@ from ..errors import CardclashError, unknown, whole_number
 from .batch import Batch
 from .compile.moves import EVERY_SEAT
 from .games import Games, Numbers, check_memory
+from .history import History, require_events, require_history
 from .information_state import InformationStates
 from .positions import checked_game, position_of
 from .rendering import in_words
@@ -34,7 +36,8 @@ class View:
         observations: `observation`, always with the leading axis.
         masks: `action_mask`, always with the leading axis.
         states: `state`, always with the leading axis.
-        histories: What `information_state` is read from, or None if it was not asked for.
+        information: What `information_state` is read from, or None if it was not asked for.
+        events: What `history` and `history_length` are read from, or None likewise.
 
     Example:
         >>> env = cardclash.make("combat")
@@ -53,9 +56,11 @@ class View:
         masks: NDArray[np.int8],
         states: NDArray[np.void],
         batched: bool = True,
-        histories: Sequence[InformationStates] | None = None,
+        information: Sequence[InformationStates] | None = None,
+        events: History | None = None,
     ) -> None:
-        self.setup, self.rows, self.batched, self.histories = setup, rows, batched, histories
+        self.events = events
+        self.setup, self.rows, self.batched, self.information = setup, rows, batched, information
         self.seats, self.observations, self.masks = seats, observations, masks
         # An unpickled dtype is equal to the original, but much slower for kernels to recognise.
         dtype = setup.state_type.dtype
@@ -67,6 +72,7 @@ class View:
         rows: Numbers | None = None,
         seats: Numbers | None = None,
         batched: bool = True,
+        history: int | None = None,
     ) -> "View":
         """Copy out what some seats may know, so that nothing an agent does can reach the games.
 
@@ -75,6 +81,7 @@ class View:
             rows: Which of them. By default, all.
             seats: Who looks at each. By default, its mover.
             batched: False drops the leading axis, for one game.
+            history: How many of the last events to add. By default, all that the games keep.
 
         Returns:
             Their views.
@@ -82,11 +89,16 @@ class View:
         rows = games.rows if rows is None else rows
         seats = games.player[rows] if seats is None else seats.copy()
         seen = (*games.observe(rows, seats), games.redacted(rows, seats))
-        return View(games.setup, rows.copy(), seats, *seen, batched, games.histories(rows, seats))
+        size = games.history if history is None else history
+        past = (
+            games.information_states(rows, seats),
+            games.recall(rows, seats, size) if size else None,
+        )
+        return View(games.setup, rows.copy(), seats, *seen, batched, *past)
 
     def __reduce__(self) -> tuple[Any, ...]:
         arrays = (self.rows, self.seats, self.observations, self.masks, self.states)
-        return View, (self.setup, *arrays, self.batched, self.histories)
+        return View, (self.setup, *arrays, self.batched, self.information, self.events)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -107,8 +119,11 @@ class View:
         else:  # Indexing copies records field by field, and `take` whole.
             places = np.arange(len(self))[which]
             rows, seats, observations, masks, states = [array.take(places, 0) for array in arrays]
-        histories = self.histories and [self.histories[at] for at in np.arange(len(self))[which]]
-        return View(self.setup, rows, seats, observations, masks, states, batched, histories)
+        information = self.information and [
+            self.information[at] for at in np.arange(len(self))[which]
+        ]
+        past = information, self.events and self.events.take(which)
+        return View(self.setup, rows, seats, observations, masks, states, batched, *past)
 
     def single(self, place: int) -> "View":
         """Pick one game.
@@ -163,11 +178,40 @@ class View:
         return legal if self.batched else legal[0]
 
     @property
+    def history(self) -> Any:
+        """The last events that the seat saw, oldest first: rows of kind, seat, a, b, c and d."""
+        return self.shaped(self._kept().events)
+
+    @property
+    def history_length(self) -> Any:
+        """How many rows of `history` are filled. The others are 0."""
+        return self.shaped(self._kept().lengths)
+
+    def _kept(self) -> History:
+        require_history(self.events.size if self.events else 0)
+        assert self.events
+        return self.events
+
+    def with_last(self, events: int) -> "View":
+        """Cut the history down for an agent.
+
+        Args:
+            events: The agent's `needs_events`. With 0 the view stays as it is.
+
+        Returns:
+            A view whose `history` has this many rows.
+        """
+        kept = self.events.size if self.events else 0
+        if require_events(events, kept) in (0, kept):
+            return self
+        view = copy.copy(self)
+        view.events = self._kept().last(events)
+        return view
+
+    @property
     def information_state(self) -> Any:
         """All that the seat has seen and done, as text. Only agents that ask for it get this."""
-        texts = [
-            history.texts[seat] for history, seat in zip(self.recall(), self.seats, strict=True)
-        ]
+        texts = [known.texts[seat] for known, seat in zip(self.recall(), self.seats, strict=True)]
         return texts if self.batched else texts[0]
 
     def recall(self) -> Sequence[InformationStates]:
@@ -176,12 +220,12 @@ class View:
         Returns:
             By game, what the seat has seen and what it knows that everyone has.
         """
-        if self.histories is None:
+        if self.information is None:
             raise CardclashError(
-                "this view has no history: give the agent `needs_history = True`, or call "
-                "env.view(history=True) on a PettingZoo env"
+                "this view has no information state: give the agent `needs_history = True`, or "
+                "call env.view(history=True) on a PettingZoo env"
             )
-        return self.histories
+        return self.information
 
     def sample_worlds(self, count: int, seed: int | None = None) -> "Batch[View]":
         """Imagine whole games that agree with this view: the hidden cards are dealt at random.
@@ -240,7 +284,7 @@ class View:
         """
         found = []
         for place, seat in enumerate(self.seats.tolist()):
-            told = self.histories[place].told[seat].splitlines() if self.histories else None
+            told = self.information[place].told[seat].splitlines() if self.information else None
             games = Games.holding(self.setup, self.states[place : place + 1])
             found.append(in_words(games, seat, np.flatnonzero(self.masks[place]).tolist(), told))
         return found if self.batched else found[0]

@@ -29,7 +29,9 @@ __all__ = [
     "best_response",
     "evaluate",
     "exploitability",
+    "export_policy",
     "from_openspiel",
+    "from_policy",
     "from_sb3",
     "games",
     "load_agent",
@@ -60,7 +62,9 @@ _MODULE_OF = {
     "best_response": ".training.response",
     "evaluate": ".evaluation",
     "exploitability": ".arena.exploitability",
+    "export_policy": ".agents.export.torch_policy",
     "from_openspiel": ".openspiel",
+    "from_policy": ".agents.policy",
     "from_sb3": ".agents.sb3.models",
     "games": ".envs.registry",
     "load_agent": ".agents",
@@ -81,7 +85,9 @@ _SUBPACKAGES = ("agents", "arena", "factories", "training")
 
 if TYPE_CHECKING:
     from .agents import Agent, load_agent
+    from .agents.export.torch_policy import export_policy
     from .agents.league import League
+    from .agents.policy import from_policy
     from .agents.sb3.models import from_sb3
     from .agents.solvers.cfr import solve
     from .agents.text import TextAgent

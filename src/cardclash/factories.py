@@ -12,7 +12,8 @@ from .envs.adapters.vector import GymnasiumVectorEnv
 from .envs.contract import Game
 from .envs.cuda.device import open_device
 from .envs.engine.batch import BaseBatch, Batch
-from .envs.engine.games import Games, check_memory
+from .envs.engine.history import history_size
+from .envs.engine.information_state import games_for
 from .envs.engine.positions import read_position
 from .envs.engine.setup import Setup
 from .envs.engine.view import View, checked_view
@@ -31,6 +32,7 @@ def make(
     render_mode: str | None = None,
     render_seat: int | str | None = None,
     max_cycles: int | None = None,
+    history: int = 0,
     **options: Any,
 ) -> CardclashEnv:
     """Make one game in which you play every seat.
@@ -40,6 +42,7 @@ def make(
         render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
         render_seat: Whose side is rendered, or `"all"`. By default it is the acting seat's.
         max_cycles: PettingZoo's limit: cut the game short after this many actions for each seat.
+        history: Add this many of the last events that a seat saw to its observations and views.
         **options: The game's options, which `cardclash games ID` lists.
 
     Returns:
@@ -55,7 +58,7 @@ def make(
     if max_cycles is not None:
         steps = whole_number("max_cycles", max_cycles, 1) * setup.players
         setup = setup.with_options(max_steps=min(steps, setup.options.max_steps))
-    return CardclashEnv(setup, render_mode, render_seat)
+    return CardclashEnv(setup, render_mode, render_seat, history_size(history))
 
 
 def view_of(game: AnyGame, position: Any, **options: Any) -> View:
@@ -91,6 +94,7 @@ def make_batch(
     *,
     device: str = "cpu",
     auto_reset: bool = True,
+    history: int = 0,
     **options: Any,
 ) -> BaseBatch[View]:
     """Make many games in arrays, in which you play every seat. This is the fastest path.
@@ -101,6 +105,7 @@ def make_batch(
         seed: Decides all the games that the batch will deal. None takes a fresh one.
         device: `"cpu"`, or `"cuda"` for torch tensors that stay on the GPU.
         auto_reset: Whether a finished game restarts in the same step, or stands until `reset`.
+        history: Keep this many of the last events that each seat saw, for `turn.history` and views.
         **options: The game's options, which `cardclash games ID` lists.
 
     Returns:
@@ -113,14 +118,15 @@ def make_batch(
         (4096, 2)
     """
     setup, auto_reset = set_up(game, **options), true_or_false("auto_reset", auto_reset)
+    history = history_size(history)
     if str(device) == "cpu":
-        return Batch(Games(setup, check_memory(setup, num_envs)), View.of, seed, auto_reset)
+        return Batch(games_for([], setup, num_envs, history=history), View.of, seed, auto_reset)
     if not re.fullmatch(r"cuda(:\d+)?", str(device)):
         raise unknown("device", device, ["cpu", "cuda", "cuda:N"])
     gpu = open_device(str(device))
     from .envs.cuda.batch import CudaBatch
 
-    return CudaBatch(setup, num_envs, seed, auto_reset, gpu)
+    return CudaBatch(setup, num_envs, seed, auto_reset, gpu, history)
 
 
 def make_single(
@@ -129,6 +135,7 @@ def make_single(
     *,
     seat: int | str | None = None,
     on_illegal: str = "lose",
+    history: int = 0,
     render_mode: str | None = None,
     render_seat: int | str | None = None,
     **options: Any,
@@ -142,6 +149,8 @@ def make_single(
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
         on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
             its place, or `"raise"`.
+        history: Keep this many of the last events that the learner saw. An observation is then a
+            dict of `observation`, `history` and `history_length`.
         render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
         render_seat: Whose side is rendered, or `"all"`. By default it is the learner's.
         **options: The game's options, which `cardclash games ID` lists.
@@ -160,6 +169,7 @@ def make_single(
         load_agent=load_agent,
         seat=seat,
         on_illegal=on_illegal,
+        history=history,
         render_mode=render_mode,
         render_seat=render_seat,
     )
@@ -177,6 +187,7 @@ def make_vector(
     *,
     seat: int | str | None = None,
     on_illegal: str = "lose",
+    history: int = 0,
     autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     max_episode_steps: int | None = None,
     render_mode: str | None = None,
@@ -194,6 +205,8 @@ def make_vector(
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
         on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
             its place, or `"raise"`.
+        history: Keep this many of the last events that the learner saw. An observation is then a
+            dict of `observation`, `history` and `history_length`.
         autoreset_mode: When finished games restart, as in Gymnasium.
         max_episode_steps: Truncate a game after this many of the learner's steps.
         render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
@@ -216,6 +229,7 @@ def make_vector(
         load_agent=load_agent,
         seat=seat,
         on_illegal=on_illegal,
+        history=history,
         render_mode=render_mode,
         render_seat=render_seat,
         autoreset_mode=autoreset_mode,
@@ -231,6 +245,7 @@ def make_sb3_vec(
     *,
     seat: int | str | None = None,
     on_illegal: str = "lose",
+    history: int = 0,
     render_mode: str | None = None,
     render_seat: int | str | None = None,
     **options: Any,
@@ -246,6 +261,8 @@ def make_sb3_vec(
         seat: The learner's seat. By default it is drawn for each game, and given in `info["seat"]`.
         on_illegal: What an illegal action does: `"lose"` the game, play a `"random"` legal move in
             its place, or `"raise"`.
+        history: Keep this many of the last events that the learner saw. An observation is then a
+            dict of `observation`, `history` and `history_length`.
         render_mode: `"ansi"` for text, `"human"` to print it, or `"rgb_array"` for a picture.
         render_seat: Whose side is rendered, or `"all"`. By default it is the learner's.
         **options: The game's options, which `cardclash games ID` lists.
@@ -269,6 +286,7 @@ def make_sb3_vec(
         load_agent=load_agent,
         seat=seat,
         on_illegal=on_illegal,
+        history=history,
         render_mode=render_mode,
         render_seat=render_seat,
     )

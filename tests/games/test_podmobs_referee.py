@@ -98,8 +98,8 @@ def play_both(setup, seed, agent=None):
     referee = Referee(setup.options.written_cards, setup.options)
     game, action = referee.play(), None
     while True:
-        referee.hear(games.history.events(None))
-        games.history.clear()
+        referee.hear(games.log.events(None))
+        games.log.clear()
         try:
             mover, legal = game.send(action)
         except StopIteration:

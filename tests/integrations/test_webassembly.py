@@ -285,7 +285,7 @@ def test_the_heuristic_drafts_for_an_agent_whose_game_flags_its_draft_with_a_rul
     """Combat's first round stands in for a draft."""
 
     def first_round(states):
-        return states["round"] == 1
+        return states["rounds"] == 1
 
     spec, setup = "skill@70+autodraft", set_up(replace(COMBAT, drafting=first_round))
     with pytest.raises(cardclash.CardclashError, match="`drafting` is Python code"):

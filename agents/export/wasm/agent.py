@@ -11,7 +11,7 @@ from ....envs.contract.chance import GOLDEN_GAMMA, scramble, uint64
 from ....envs.contract.rule import is_rule
 from ....envs.engine.actions import pick_legal
 from ....envs.engine.compile.moves import NO_ACTION, Dynamics
-from ....envs.engine.games import History
+from ....envs.engine.games import EventLog
 from ....envs.engine.setup import Setup
 from ....envs.errors import CardclashError
 from ....envs.protocol import Agent
@@ -171,7 +171,7 @@ def _weighing(agent: Agent, setup: Setup) -> Weighing:
         heuristic, work = find_heuristic(setup.game), new_workspace(setup, agent.simulations)
         notes = notes_for(heuristic, setup)[1] if heuristic else NoNotes.blank().to_array()
         work.visits[:] = work.totals[:] = 0  # Or what was in that memory would be exported.
-        worlds, logs = np.zeros((1, agent.worlds), setup.state_type.dtype), History(False).logs
+        worlds, logs = np.zeros((1, agent.worlds), setup.state_type.dtype), EventLog(False).logs
         given = agent.simulations, setup.largest_stake, work, np.zeros(1, np.int64)
         return _by_search(setup.dynamics, heuristic), (setup.tables, notes, logs, worlds, *given)
     assert isinstance(agent, RandomAgent)

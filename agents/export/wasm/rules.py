@@ -9,7 +9,7 @@ import numpy as np
 from ....envs.contract import Cells, Legend, is_over, rule
 from ....envs.contract.state import count_losers
 from ....envs.engine.compile.moves import Results, seats_out, settling, whole_observation
-from ....envs.engine.games import Games, History
+from ....envs.engine.games import EventLog, Games
 from ....envs.engine.positions import SLACK
 from ....envs.engine.seeds import SEED_MASK
 from ....envs.engine.setup import Setup
@@ -38,7 +38,7 @@ class ViewMemory(NamedTuple):
 
 
 def export_rules(module: WasmModule, setup: Setup, legend: Legend) -> ViewMemory:
-    games, cards = Games(setup, 1, recording=True), History(recording=True).logs
+    games, cards = Games(setup, 1, recording=True), EventLog(recording=True).logs
     observations = np.zeros((1, setup.layout.size), np.float32)
     fields = np.frombuffer(observations, setup.layout.record.dtype)
     masks = np.zeros((1, len(setup.action_names)), np.int8)
@@ -47,7 +47,7 @@ def export_rules(module: WasmModule, setup: Setup, legend: Legend) -> ViewMemory
     shared = {
         "state": games.states,
         "payoffs": payoffs,
-        "events": games.history.logs,
+        "events": games.log.logs,
         "view": view.states,
         "observation": observations,
         "mask": masks,
@@ -107,7 +107,7 @@ def _export_moves(module: WasmModule, games: Games, payoffs: Any, mask: Any) -> 
     def status(states: Any) -> int:
         return int(states[0].status + 0)
 
-    game = games.states, setup.tables, games.history.logs, payoffs
+    game = games.states, setup.tables, games.log.logs, payoffs
     module.export("deal", deal, *game, games.blank, takes=[SEED])
     module.export("play", play, *game, games.results, np.zeros_like(mask), takes=[WHOLE_NUMBER])
     module.export("legal", legal, games.states, setup.tables, mask)

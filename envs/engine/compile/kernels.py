@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from ...contract import Cells, Log, is_over, rule
 from ...contract.chance import scripted, uint64
-from ...contract.events import MAX_EVENTS_PER_MOVE
 from ...contract.records import RecordCells
 from ..seeds import next_seed
 from .chance_kernels import ChanceKernels
 from .jit import Kernel, UncompiledKernel
+from .logs import log_rules, recall
 from .moves import NO_ACTION, Dynamics, Results, only_action, settling, whole_observation
 from .prefetch import prefetch
 from .worker_pool import sharing
@@ -50,12 +50,18 @@ class Stepped(NamedTuple):
 
 class Kernels:
     def __init__(
-        self, dynamics: Dynamics, players: int, observation: Any, build: Callable[..., Kernel]
+        self,
+        dynamics: Dynamics,
+        players: int,
+        observation: Any,
+        log_type: type,
+        build: Callable[..., Kernel],
     ) -> None:
         reset, legal, apply = dynamics.reset, dynamics.legal, dynamics.apply
         redact, redeal, reseed = dynamics.redact, dynamics.redeal, dynamics.reseed
         settle, observe = settling(dynamics, players), whole_observation(dynamics, observation)
         width, is_large = dynamics.actions, observation.dtype.itemsize > LARGE_OBSERVATION
+        log_step, has_room, forget, prefetch_log = log_rules(log_type)
 
         def start(
             states: States,
@@ -69,7 +75,8 @@ class Kernels:
             for place in range(len(rows)):
                 row = rows[place]
                 states[row] = blank[0]
-                reset(states[row], tables[0], seeds[place], logs[0])
+                forget(logs[row * log_step])
+                reset(states[row], tables[0], seeds[place], logs[row * log_step])
                 player[row] = states[row].player
 
         def advance(
@@ -87,12 +94,11 @@ class Kernels:
             Returns the number of games in which somebody lost or that ended. Forced moves pause
             when the log may not hold another's events, and the action `RESUME` takes them up.
             """
-            table, log = tables[0], logs[0]
-            settled = 0
+            table, settled = tables[0], 0
             for place in range(len(rows)):
                 row = rows[place]
                 prefetch(states, row + ROWS_AHEAD)
-                state, action = states[row], actions[place]
+                state, action, log = states[row], actions[place], logs[row * log_step]
                 if is_over(state):
                     continue
                 losers = state.losers
@@ -100,7 +106,7 @@ class Kernels:
                     if action != RESUME:
                         apply(state, table, action, log)
                     action = NO_ACTION
-                    if automatic[row] >> state.player & 1 and log.count <= MAX_EVENTS_PER_MOVE:
+                    if automatic[row] >> state.player & 1 and has_room(log):
                         legal(state, table, state.player, spare_mask)
                         action = only_action(spare_mask)
                 player[row] = state.player
@@ -127,22 +133,30 @@ class Kernels:
                 observe(state, table, seat, fields[place], observations[place])
                 legal(state, table, seat, masks[place])
 
+        def recall_rows(
+            logs: Logs, rows: Cells, seats: Cells, history: Cells, lengths: Cells
+        ) -> None:
+            for place in range(len(rows)):
+                recall(logs[rows[place]], seats[place], history, lengths, place)
+
         @rule
         def step_rows(batch: Stepped, first: int, stop: int) -> None:
             """A batch's whole step, for so few games that they stay in the cache."""
-            states, table, log = batch.states, batch.tables[0], batch.logs[0]
+            states, table = batch.states, batch.tables[0]
             # Unsigned, so that indexing need not allow for negative rows.
             rows = range(uint64(first), uint64(stop))
             for row in rows:
                 if is_large:
                     prefetch(states, int(row) + ROWS_AHEAD)
-                state = states[row]
+                prefetch_log(batch.logs, int(row))
+                state, log = states[row], batch.logs[int(row) * log_step]
                 if not is_over(state):
                     apply(state, table, batch.actions[row], log)
                 settle(state, table, row, batch.results)
                 if batch.restart and is_over(state):
                     seed = next_seed(state.seed)
                     states[row] = batch.blank[0]
+                    forget(log)
                     reset(state, table, seed, log)
                     batch.results.paid[row] = 0
             for row in rows:
@@ -171,6 +185,7 @@ class Kernels:
         self.reseed = build(reseed_rows)
         self.start, self.advance, self.settle = build(start), build(advance), build(settle_rows)
         self.look, self.step = build(look), build(sharing(step_rows))
+        self.recall = build(recall_rows)
         self.redact, self.redeal = build(redact_rows), build(redeal_rows)
         self.chance = ChanceKernels(dynamics, build)
 
@@ -179,11 +194,10 @@ class Kernels:
 def kernels_of(
     dynamics: Dynamics, players: int, name: str, compiled: bool, *records: Any
 ) -> Kernels:
-    """`records` are the classes of the observation, the state and the table."""
-    observation, state, _ = records
+    """`records` are the classes of the observation, the log, the state and the table."""
+    observation, log_type, state, _ = records
+    parts = dynamics, players, observation, log_type
     if compiled:
-        return Kernels(
-            dynamics, players, observation, partial(Kernel, about=f"the rules of {name}")
-        )
-    kinds = (Log, *records, scripted(state))
-    return Kernels(dynamics, players, observation, lambda loop: UncompiledKernel(loop, *kinds))
+        histories = "" if log_type is Log else " with a history"
+        return Kernels(*parts, partial(Kernel, about=f"the rules of {name}{histories}"))
+    return Kernels(*parts, lambda loop: UncompiledKernel(loop, *records, scripted(state)))

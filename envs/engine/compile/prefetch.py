@@ -15,6 +15,10 @@ def prefetch(array: Any, row: int) -> None:
     """Start loading a row of a contiguous array. A row past its end is harmless."""
 
 
+def prefetch_byte(array: Any, row: int, byte: int) -> None:
+    """The same for the cache line that holds one byte of the row."""
+
+
 @intrinsic
 def _prefetch_line(typing: Any, array: Any, offset: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -38,3 +42,8 @@ def _compiled_prefetch(array: Any, row: Any) -> Callable[[Any, int], None]:
             _prefetch_line(array, offset)  # type: ignore[call-arg]
 
     return prefetch_lines
+
+
+@overload(prefetch_byte, strict=False, jit_options={"forceinline": True})
+def _compiled_prefetch_byte(array: Any, row: Any, byte: Any) -> Callable[..., None]:
+    return lambda array, row, byte: _prefetch_line(array, row * array.strides[0] + byte)  # type: ignore[call-arg]

@@ -48,7 +48,9 @@ class Audit:
         self._one_by_one = isinstance(agent, UserAgent) and not agent.takes_batches
         self._has_tree = has_tree
         #: Whether the views that it is asked about must have their histories.
-        self.by_history = has_tree and (agent.needs_history or has_reset(agent))
+        self.by_history = has_tree and bool(
+            agent.needs_history or agent.needs_events or has_reset(agent)
+        )
         #: Whether its `reset` was seen to clear anything.
         self.remembers = False
         #: The probabilities that the agent gave in real games, by what they may depend on.
@@ -105,7 +107,8 @@ class Audit:
             )
 
     def _play(self, player: Referee, count: int, seed: int) -> None:
-        games = (TrackedGames if self.by_history else Games)(self._setup, count)
+        kind = TrackedGames if self.by_history else Games
+        games = kind(self._setup, count, history=self._agent.needs_events)
         rng = np.random.default_rng(seed)
         games.start(games.rows, spread_seeds(seed, count))
         while len(rows := games.rows[games.states["status"] == 0]):

@@ -70,7 +70,7 @@ class Referee(Agent):
 
     def __init__(self, agent: Agent, seed: int, games: int, clock: Clock | None = None) -> None:
         self.is_users, self.clock = is_users(agent), clock or Clock()
-        self.sees_forced_moves = agent.sees_forced_moves
+        self.sees_forced_moves, self.needs_events = agent.sees_forced_moves, agent.needs_events
         self.failures: dict[int, str] = {}
         self._broken: str | None = None
         self.agent = agent

@@ -37,7 +37,7 @@ def _moves_seen(game: RecordedGame, seat: int | None, start: int) -> list[_Playe
     moves: list[_PlayedMove] = []
     after, stop = game.games.states, game.log_length(seat)
     for before, events in reversed(game.recent):
-        first = game.games.history.count(seat, events)
+        first = game.games.log.count(seat, events)
         if first < start or len(moves) == STAGED_MOVES:
             break
         if first < stop:
@@ -49,18 +49,18 @@ def _moves_seen(game: RecordedGame, seat: int | None, start: int) -> list[_Playe
 def _staged(
     game: RecordedGame, seat: int | None, move: _PlayedMove, lines: list[Sentence]
 ) -> list[Beat]:
-    setup, history = game.setup, game.games.history
+    setup, log = game.setup, game.games.log
     options = setup.options_in(move.after[0])
 
     def scene_at(states: NDArray[np.void], told: int) -> Scene:
-        events = history.events(seat, max(told - EVENTS_IN_SIGHT, 0), told)
+        events = log.events(seat, max(told - EVENTS_IN_SIGHT, 0), told)
         return scene_of(Games.holding(setup, states), 0, seat, events=events)
 
     after = scene_at(move.after, move.stop)
     if setup.game.stage is None:
         return [Beat(lines, after, len(lines))]
     scene, beats, told = scene_at(move.before, move.start), [], 0
-    for number, event in enumerate(history.events(seat, move.start, move.stop), 1):
+    for number, event in enumerate(log.events(seat, move.start, move.stop), 1):
         if staged := setup.game.stage(scene.at_rest(), event, options, after):
             beats.append(Beat(lines[told:number], staged, 1))
             scene, told = staged, number

@@ -138,7 +138,7 @@ class RecordedGame:
         """
         number = self.setup.legal_action(action, self.mask)
         self.actions.append(number)
-        self.recent.append((self.games.states.take(self.games.rows), self.games.history.total))
+        self.recent.append((self.games.states.take(self.games.rows), self.games.log.total))
         if self.games.advance(self.games.rows, np.array([number], np.int64)) or self.departures:
             self._absences.follow(self.games.rows)
             self._settle()
@@ -214,7 +214,7 @@ class RecordedGame:
         Returns:
             The number of events that the seat has seen.
         """
-        return self.games.history.count(seat)
+        return self.games.log.count(seat)
 
     @property
     def standing(self) -> str:

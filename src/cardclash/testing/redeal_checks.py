@@ -97,9 +97,9 @@ def _random_game(setup: Setup, rng: np.random.Generator) -> Iterator[RealMove]:
     games, action = Games(setup, 1, recording=True), DEAL
     games.start(games.rows, rng.integers(2**63, size=1))
     while not games.states["status"][0]:
-        events = [_events(games.history.logs[0], seat) for seat in range(setup.players)]
+        events = [_events(games.log.logs[0], seat) for seat in range(setup.players)]
         yield RealMove(action, games.states.take(games.rows), events)
-        games.history.clear()
+        games.log.clear()
         action = sample_legal(games.observe(games.rows, games.player)[1], rng).item()
         games.advance(games.rows, np.array([action]))
 
@@ -270,7 +270,7 @@ class Sighting:
                 games.advance(rows, actions[places])
 
         def tells_the_same(row: int) -> bool:
-            recorded.history.clear()
+            recorded.log.clear()
             play(recorded, recorded.rows[row : row + 1], places[row : row + 1])
             return _events(log, self.seat) == move.events[self.seat]
 
@@ -280,7 +280,7 @@ class Sighting:
         places = np.flatnonzero((words_of(seen) == words_of(real)).all(axis=1))
         # Events are slow to compare, so only the worlds that end up looking the same are recorded.
         recorded = Games(self.setup, len(places), recording=True, states=worlds.take(places))
-        log = recorded.history.logs[0]
+        log = recorded.log.logs[0]
         places = places[list(islice(filter(tells_the_same, range(len(places))), most))]
         return places, games.states.take(places)
 

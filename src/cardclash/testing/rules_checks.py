@@ -154,7 +154,7 @@ def check_staging(setup: Setup) -> None:
     games.start(games.rows, games.rows)
     seats, options = [None, setup.players - 1], setup.options_in(games.states[0])
     while not games.states["status"][0]:
-        scenes = [(scene_of(games, 0, seat), games.history.count(seat)) for seat in seats]
+        scenes = [(scene_of(games, 0, seat), games.log.count(seat)) for seat in seats]
         before, mask = games.states.copy(), games.observe(games.rows, games.player)[1]
         games.advance(games.rows, sample_legal(mask, rng))
         goes_on = games.player[0] == before["player"][0] and not games.states["status"][0]
@@ -165,6 +165,6 @@ def check_staging(setup: Setup) -> None:
             continue
         for seat, (scene, told) in zip(seats, scenes, strict=True):
             after = scene_of(games, 0, seat)
-            for event in games.history.events(seat, told):
+            for event in games.log.events(seat, told):
                 scene = game.stage(scene, event, options, after) or scene
                 json.dumps(scene, default=vars)

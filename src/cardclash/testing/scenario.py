@@ -90,7 +90,7 @@ class Scenario:
         Returns:
             The events that the seat saw.
         """
-        return self._games.history.events(seat)
+        return self._games.log.events(seat)
 
     def narrate(self, seat: int | None = None) -> list[str]:
         """Tell what has happened.

@@ -12,6 +12,7 @@ from ..agents import Agent
 from ..agents.checkpoint import POLICY_FILE, Checkpoint, sha256_of
 from ..agents.network import NetworkAgent, read_networks
 from ..agents.networks import MLP, CardNetwork
+from ..agents.policy import PolicyAgent
 from ..agents.search.ismcts import MAX_SIMULATIONS
 from ..agents.search.response import (
     SIMULATIONS,
@@ -203,7 +204,7 @@ def _weights_of(
 ) -> tuple[str | None, TargetModel | None]:
     """Where the target's weights are, as `train` takes them, and its networks. Or Nones."""
     network, greedy = getattr(agent, "network", None), getattr(agent, "greedy", False) is True
-    is_spec = isinstance(given, str | os.PathLike) and not isinstance(agent, Solution)
+    is_spec = isinstance(given, str | os.PathLike) and not isinstance(agent, Solution | PolicyAgent)
     if is_spec and (path := AgentSpec.parse(given).weights(setup)):
         with collected_notes():
             stored, value_network = read_networks(path, setup)

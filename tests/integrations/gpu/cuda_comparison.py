@@ -36,6 +36,29 @@ def assert_same(gpu_turn, cpu_turn):
         assert np.array_equal(tensor.cpu().numpy(), getattr(cpu_turn, name)), name
 
 
+def compare_histories(game, games, steps):
+    gpu, cpu = (
+        cardclash.make_batch(game, games, 3, device=d, history=5, max_steps=9)
+        for d in ("cuda", "cpu")
+    )
+    turns = gpu.reset(), cpu.reset()
+    for step in range(steps):
+        for name in ("history", "history_length"):
+            assert np.array_equal(getattr(turns[0], name).cpu(), getattr(turns[1], name))
+        assert np.array_equal(gpu.view(1).history, cpu.view(1).history)
+        gpu = (copy.deepcopy(gpu), gpu.clone(), gpu)[step % 3]
+        turns = gpu.step(gpu.sample_actions()), cpu.step(cpu.sample_actions())
+    device, rows = open_device("cuda"), torch.arange(games)
+    both = CudaGames(cpu.setup, games, device, 5), HostGames(Games(cpu.setup, games, history=5))
+    found = []
+    for each in both:
+        here = rows.to(each.device)
+        each.start(here, here, here * 0 + 3)
+        each.play(each.observe(here, each.player)[1].int().argmax(dim=1))
+        found.append([part.cpu() for part in each.recall(here.repeat(3), here.repeat(3) % 2, 4)])
+    assert all(map(torch.equal, *found)) and found[0][0].any()
+
+
 def compare(game, games, steps, **options):
     gpu, cpu = (cardclash.make_batch(game, games, 3, device=d, **options) for d in ("cuda", "cpu"))
     assert_same(gpu.reset(), cpu.reset())
@@ -44,7 +67,7 @@ def compare(game, games, steps, **options):
         if step == steps // 2:
             gpu = copy.deepcopy(gpu)
         if step % 7 == 0:  # What a user writes to the tensors must not reach the games.
-            for tensor in vars(gpu.turn).values():
+            for tensor in filter(torch.is_tensor, vars(gpu.turn).values()):
                 tensor.fill_(1)
         actions = gpu.sample_actions()
         assert np.array_equal(actions.cpu().numpy(), cpu.sample_actions())
@@ -98,4 +121,5 @@ if __name__ == "__main__":
         compare(game, games, steps, max_steps=steps - 5, **fullest(game))
         compare_for_training(game, games, steps // 2, max_steps=steps // 3, **fullest(game))
     compare("combat", games, steps, auto_reset=False, hits_to_lose=1)
+    compare_histories("combat", games, 12)
     print("identical")

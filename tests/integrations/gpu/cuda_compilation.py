@@ -32,7 +32,7 @@ def device_array(tensor, sync):
     return DeviceNDArray(array.shape, array.strides, array.dtype, gpu_data=memory)
 
 
-def compile_kernels(game, fused):
+def compile_kernels(game, fused, history):
     """Returns each kernel's PTX and machine code, and whether each launch was configured once."""
     from numba.cuda import dispatcher
     from numba.cuda.codegen import CUDACodeLibrary
@@ -68,21 +68,26 @@ def compile_kernels(game, fused):
         patch.object(CUDACodeLibrary, "_ensure_cc", return_value=HOPPER),
         patch.object(gpu, "rounding_as_the_cpu", nullcontext) if fused else nullcontext(),
     ):
-        batch = gpu.CudaBatch(set_up(game, **fullest(game)), 256, 0, True, torch.device("cpu"))
+        batch = gpu.CudaBatch(
+            set_up(game, **fullest(game)), 256, 0, True, torch.device("cpu"), history
+        )
         batch.reset()
         for _ in range(3):
-            batch.step(batch.sample_actions())
+            turn = batch.step(batch.sample_actions())
+            assert not history or turn.history.shape == (256, history, 6)
         configured = len(streams) == len(built)
-        training, rows = CudaGames(batch.setup, 256, batch.device), torch.arange(256)
+        training, rows = CudaGames(batch.setup, 256, batch.device, history), torch.arange(256)
         training.start(rows, rows, rows)
         training.play(rows)
         for count in (256, 1, 300):  # Arrays of these lengths have different layouts.
             training.observe(*torch.zeros(2, count, dtype=torch.int64))
+            if history:
+                training.recall(*torch.zeros(2, count, dtype=torch.int64), 1)
     return built, configured
 
 
-def report(game, fused):
-    built, configured = compile_kernels(game, fused)
+def report(game, fused, history):
+    built, configured = compile_kernels(game, fused, history)
     assert configured, "a launch was configured more than once"
     assert all(code.startswith(b"\x7fELF") and "sm_90" in ptx for ptx, code in built.values())
     # The assembler may also fuse a product that is written without a rounding mode.
@@ -95,4 +100,5 @@ def report(game, fused):
 if __name__ == "__main__":
     gc.disable()  # Numba makes millions of objects that all stay.
     for word in sys.argv[1:]:
-        report(word.removesuffix(":fused"), fused=word.endswith(":fused"))
+        game, _, variant = word.partition(":")
+        report(game, fused=variant == "fused", history=64 * (variant == "history"))

@@ -21,7 +21,11 @@ def test_every_id_plays_the_same_games_under_the_simulator():
 @needs_compiler
 def test_the_real_kernels_compile_and_link_without_fused_multiply_adds():
     games = ["combat", "warriors", "dice_duel", "pokewar", "podmobs_open"]
-    *lines, fused = run_python(HERE / "cuda_compilation.py", *games, "warriors:fused").splitlines()
+    variants = ["combat:history", "warriors:fused"]
+    *lines, history, fused = run_python(
+        HERE / "cuda_compilation.py", *games, *variants
+    ).splitlines()
+    assert history == "look play recall_rows sample show start step fusable=0"
     assert lines == ["look play sample show start step fusable=0"] * len(games)
     assert re.search("fusable=[1-9]", fused), "the compiler would not fuse even if it were let"
 

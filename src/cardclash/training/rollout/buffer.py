@@ -10,10 +10,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...envs.errors import CardclashError
+from ...envs.errors import CardclashError, whole_number
 from ...envs.storage import check_format, replacing
 
 DATASET_FORMAT = 1
+LONGEST_SEQUENCE = 10_000
 #: In place of the number of a decision, and of an opponent.
 NOTHING = -1
 #: What NumPy and zipfile raise for a file that is not what it should be.
@@ -64,6 +65,9 @@ class Rollout:
         masks: Its legal actions, as booleans.
         states: Every seat's observation end to end, the decider's first and then in turn order. It
             is for a critic alone, and has no columns unless `full_state` was asked for.
+        history: The last events that it saw, if the collector keeps a `history`.
+        history_length: How many rows of that are filled.
+        policy_states: The state that the policy had before it decided, if it has one.
         actions: The action that it took.
         log_chances: The log of that action's chance.
         rewards: What the seat was paid before its next decision, over the game's largest stake.
@@ -105,6 +109,9 @@ class Rollout:
     games: Any = None
     seeds: Any = None
     labels: Any = None
+    history: Any = None
+    history_length: Any = None
+    policy_states: Any = None
 
     def __len__(self) -> int:
         return len(self.actions)
@@ -116,6 +123,27 @@ class Rollout:
     def __repr__(self) -> str:
         return f"Rollout({self.game}, {len(self):,} decisions)"
 
+    def sequences(self, length: int) -> "PaddedRollout":
+        """Cut each seat's decisions in each game into sequences, for truncated backpropagation.
+
+        Args:
+            length: The most decisions in one. A shorter one repeats its last, as padding.
+
+        Returns:
+            Every decision once, in arrays by sequence and time.
+        """
+        length = whole_number("length", length, 1, LONGEST_SEQUENCE)
+        games, seats = (np.asarray(_on_host(each)) for each in (self.games, self.seats))
+        order = np.lexsort((seats, games))  # It is stable, so a seat's decisions stay in order.
+        begins = np.diff(games[order], prepend=-1) | np.diff(seats[order], prepend=-1) != 0
+        places = np.arange(len(self))
+        firsts = np.flatnonzero((places - np.maximum.accumulate(places * begins)) % length == 0)
+        sizes, times = np.diff(firsts, append=len(self))[:, None], np.arange(length)
+        padded, valid = self[order[firsts[:, None] + np.minimum(times, sizes - 1)]], times < sizes
+        if hasattr(self.masks, "new_tensor"):
+            valid = self.masks.new_tensor(valid)
+        return PaddedRollout(padded, valid)
+
     def save(self, path: str | Path) -> None:
         """Write it as a dataset, which `numpy.load` reads too.
 
@@ -125,9 +153,8 @@ class Rollout:
         columns = {name: getattr(self, name) for name in DATASET_COLUMNS}
         if lacking := [name for name, each in columns.items() if each is None]:
             raise CardclashError(f"this rollout has no {lacking[0]}, so it is no whole dataset")
-        arrays = {
-            name: each.cpu() if hasattr(each, "cpu") else each for name, each in columns.items()
-        }
+        columns |= {name: each for name, each in columns_of(self).items() if name in MEMORY_COLUMNS}
+        arrays = {name: _on_host(each) for name, each in columns.items()}
         about: dict[str, Any] = {
             "format_version": DATASET_FORMAT,
             "game": self.game,
@@ -150,7 +177,8 @@ class Rollout:
             with np.load(Path(path).expanduser()) as stored:
                 check_format(path, stored["format_version"].item(), DATASET_FORMAT)
                 about = stored["game"].item(), json.loads(stored["options"].item())
-                columns = {name: stored[name] for name in DATASET_COLUMNS}
+                names = [*DATASET_COLUMNS, *(name for name in MEMORY_COLUMNS if name in stored)]
+                columns = {name: stored[name] for name in names}
                 if len({len(each) for each in columns.values()}) > 1:
                     raise ValueError("its columns differ in length")
                 return cls(*about, **columns)
@@ -163,7 +191,67 @@ class Rollout:
 
 
 COLUMNS = [each.name for each in fields(Rollout)][2:]
-DATASET_COLUMNS = [name for name in COLUMNS if name != "labels"]
+#: A dataset has these only if its rollout had.
+MEMORY_COLUMNS = ("history", "history_length", "policy_states")
+DATASET_COLUMNS = [name for name in COLUMNS if name not in ("labels", *MEMORY_COLUMNS)]
+
+
+def _on_host(array: Any) -> Any:
+    return array.cpu() if hasattr(array, "cpu") else array
+
+
+@dataclass(frozen=True, repr=False)
+class PaddedRollout:
+    """Sequences of one seat's decisions in one game. `Rollout.sequences` returns this.
+
+    Its length is the number of sequences, and indexing it picks some, such as a minibatch.
+
+    Attributes:
+        steps: A rollout whose arrays are by sequence and time.
+        valid: By sequence and time: False for padding.
+
+    Example:
+        >>> rollout = cardclash.Collector("combat", 8, seed=0).collect("heuristic", 100)
+        >>> sequences = rollout.sequences(4)
+        >>> sequences.steps.actions.shape[1], int(sequences.valid.sum())
+        (4, 100)
+    """
+
+    steps: Rollout
+    valid: Any
+
+    def __len__(self) -> int:
+        return len(self.valid)
+
+    def __getitem__(self, rows: Any) -> Self:
+        return replace(self, steps=self.steps[rows], valid=self.valid[rows])
+
+    def __repr__(self) -> str:
+        return f"PaddedRollout({self.steps.game}, {len(self):,} sequences)"
+
+    @property
+    def first_states(self) -> Any:
+        """By sequence: the state that the policy began it with, or None if it has none."""
+        return self.at(0).policy_states
+
+    def at(self, time: int) -> Rollout:
+        """Take one step of every sequence.
+
+        Args:
+            time: Its place in them, from 0.
+
+        Returns:
+            A rollout with a row for each sequence.
+        """
+        return self.steps[:, time]
+
+    def decisions(self) -> Rollout:
+        """Take the padding away.
+
+        Returns:
+            A rollout in the order that indexing by `valid` gives.
+        """
+        return self.steps[self.valid]
 
 
 def columns_of(rollout: Rollout) -> dict[str, Any]:

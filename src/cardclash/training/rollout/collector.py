@@ -17,11 +17,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...agents import Agent, load_agent
+from ...agents.policy import ARRAYS, Answer, ask_policy, events_of, has_state, initial_state_of
 from ...agents.sb3.models import is_sb3_model
 from ...envs.adapters.seating import ask
 from ...envs.contract import Game
 from ...envs.engine.compile.moves import EVERY_SEAT
 from ...envs.engine.games import check_memory
+from ...envs.engine.history import History, history_size, require_events
 from ...envs.engine.seeds import SEED_MASK, SEED_STEP, checked_seed, derived_seed, spread_seeds
 from ...envs.engine.setup import Setup
 from ...envs.engine.view import View
@@ -39,7 +41,6 @@ if TYPE_CHECKING or find_spec("torch"):  # Without it, `Collector(...)` names th
     from .opponents import GameGroup, Opponent, Opponents
     from .tensor_games import tensor_games
 
-ARRAYS = ("numpy", "torch")
 MOST_DECISIONS = 10**8
 DEALING, CHOOSING = range(2)
 #: How many games in a row, in each place of the batch, may end without a decision.
@@ -57,6 +58,10 @@ class Collector:
     and values. The collector applies the masks and draws the moves. An agent without memory, or its
     spec, is a policy too.
 
+    With a `history`, the policy also gets the keywords `history` and `history_length`. One that has
+    an `initial_state`, which is one seat's, gets `state` too, and returns the next state last. The
+    collector keeps a state for each seat of each game.
+
     Args:
         game: A game's id, a `Game`, or an env's `setup`.
         num_envs: The number of games that are played at once.
@@ -67,6 +72,8 @@ class Collector:
         gae_lambda: Bias against variance in the advantages. At 1, the returns of finished games are
             plain sums of rewards. It needs a critic to be less.
         full_state: Whether the critic is given, and the rollout keeps, every seat's observation.
+        history: How many of each seat's last events are kept, for the policy, the rollout and the
+            opponents. A policy that has `needs_events` gets only that many.
         shape_rewards: A function from `Transitions` to the rewards to use in place of theirs.
         arrays: `"numpy"` or `"torch"`: what the policy is given and the rollout holds.
         device: `"cpu"`, or `"cuda"` to play on a GPU, with the `cuda` extra.
@@ -97,6 +104,7 @@ class Collector:
         gamma: float = 1.0,
         gae_lambda: float = 1.0,
         full_state: bool = False,
+        history: int = 0,
         shape_rewards: Callable[[Transitions], Any] | None = None,
         arrays: str = "numpy",
         device: str = "cpu",
@@ -110,14 +118,17 @@ class Collector:
             raise unknown("kind of arrays", arrays, ARRAYS)
         if not (shape_rewards is None or callable(shape_rewards)):
             raise CardclashError("shape_rewards must be a function from transitions to rewards")
-        self._full_state = true_or_false("full_state", full_state)
+        self._full_state, self._history = (
+            true_or_false("full_state", full_state),
+            history_size(history),
+        )
         self._gamma, self._gae_lambda, self._shape_rewards = gamma, gae_lambda, shape_rewards
         self._opponent, self._arrays, self._device = opponent, arrays, str(device)
         self.observation_size, self.action_count = setup.layout.size, len(setup.action_names)
         self.state_size = self.observation_size * (setup.players if self._full_state else 1)
         require_extra("train", "the collector", "torch")
         self._seed, self._datasets = checked_seed(seed), 0
-        self._set_out(check_memory(setup, num_envs), self._seed)
+        self._set_out(check_memory(setup, num_envs, history=self._history), self._seed)
 
         # Only the trainer changes these: see `ParallelCollector`.
         #: The columns that a rollout has, and one to write it over.
@@ -130,8 +141,9 @@ class Collector:
 
     def _set_out(self, count: int, seed: int) -> None:
         """Make games that have not begun, and all that is known of them."""
-        self._opponents = Opponents.of(self._opponent, self.setup, count, seed)
-        games = tensor_games(self.setup, count, self._device, self._opponents.needs_history)
+        self._opponents = opponents = Opponents.of(self._opponent, self.setup, count, seed)
+        self._kept = max(self._history, opponents.needs_events)
+        games = tensor_games(self.setup, count, self._device, opponents.needs_history, self._kept)
         players, device = self.setup.players, games.device
         self._rng = torch.Generator(device).manual_seed(derived_seed(seed, CHOOSING))
         self._rows = torch.arange(count, device=device)
@@ -144,6 +156,8 @@ class Collector:
         #: By game and seat: whether the policy plays it, and its open decision or `NOTHING`.
         self._learning = torch.zeros_like(games.out)
         self._open = torch.full((count, players), NOTHING, device=device)
+        #: By game and seat, for a policy that has a state.
+        self._states: Tensor | None = None
         self._buffer = RolloutBuffer(device)
         self._in_play: list[Opponent] = []
         self._dealt = self._empty_games = self.moves = 0
@@ -195,7 +209,9 @@ class Collector:
         if not (critic is None or callable(critic)):
             raise CardclashError("a critic must be a function from observations to values")
         is_agent = not callable(policy) or hasattr(policy, "act") or is_sb3_model(policy)
-        self._policy, self._critic = self._without_memory(policy) if is_agent else policy, critic
+        policy = self._without_memory(policy) if is_agent and not has_state(policy) else policy
+        self._provide_for(policy)
+        self._policy, self._critic = policy, critic
         self._endings: list[tuple[Tensor, Tensor]] = []
         with torch.no_grad(), self._opponents.rollout() as distribution:
             self._offer(distribution)
@@ -209,13 +225,36 @@ class Collector:
                     {each: payoffs[met == each.number] for each in self._in_play}
                 )
 
+    def _provide_for(self, policy: Any) -> None:
+        """The events and the state that it needs, which the decisions so far must have too."""
+        events = require_events(events_of(policy, self._history), self._kept)
+        events = (events or self._history) if isinstance(policy, Agent) else events
+        first = initial_state_of(policy) if has_state(policy) else None
+        needs = events, None if first is None else first.shape
+        if self.moves and needs != self._needs:
+            raise CardclashError(
+                "this policy has another history or state than the last, whose games are under "
+                "way: make a new collector for it"
+            )
+        self._needs: tuple[int, Any] = needs
+        self._events = events
+        if first is not None:
+            self._first_state = torch.from_numpy(first).to(self._rows.device)
+        if not self.moves:
+            self._states = (
+                None
+                if first is None
+                else self._first_state.new_empty(*self._open.shape, *first.shape)
+            )
+
     def _without_memory(self, policy: Any) -> Agent:
         agent = load_agent(policy, self.setup)
         own = agent.agent if isinstance(agent, UserAgent) else agent
         if agent.needs_history or has_reset(agent):
             raise CardclashError(
                 "a collector's policy plays many seats and skips forced moves, so it cannot be an "
-                "agent that remembers; such an agent can be the opponent"
+                "agent that remembers. Such an agent can be the opponent, and a policy can have an "
+                "initial_state"
             )
         if own is not policy:
             agent.seed(self.group.draw_seed())
@@ -245,10 +284,12 @@ class Collector:
         if self.lookahead:  # It must see every roll, those of forced moves too.
             automatic.zero_()
         group.games.start(rows, seeds, automatic)
+        if self._states is not None:
+            self._states[rows] = self._first_state
         if self.lookahead:
             self.lookahead.begin(group.games.on_host(), rows)
         for opponent in self._in_play:
-            if opponent.sees_forced_moves:
+            if not opponent.thread_safe:  # Those that are have no memory.
                 opponent.begin(group, rows[met == opponent.number])
 
     def _move(self) -> None:
@@ -275,12 +316,14 @@ class Collector:
     def _decide(self, rows: Tensor) -> Tensor:
         """The policy's moves. Each opens a decision, and closes that seat's last one."""
         games, seats = self.group.games, self.group.games.player[rows]
-        logits, columns = self._assess(rows, seats)
+        (logits, _, states), columns = self._assess(rows, seats)
         actions, log_chances = sample(logits, columns["masks"], self._rng)
         _require_finite("the policy's logits", log_chances)
         columns |= {"actions": actions, "log_chances": log_chances, "seats": seats}
         # The games fold the forced moves that follow a move, which leaves a game's very first.
         free = columns["masks"].sum(dim=1) > 1
+        if self._states is not None:
+            self._states[rows[free], seats[free]] = states[free]
         if not free.all():
             rows, logits = rows[free], logits[free]
             columns = {name: each[free] for name, each in columns.items()}
@@ -299,22 +342,31 @@ class Collector:
         self._buffer.close(earlier[followed], following=numbers[followed])
         return actions
 
-    def _assess(self, rows: Tensor, seats: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        """The logits, and what is kept of these seats' positions."""
+    def _assess(self, rows: Tensor, seats: Tensor) -> tuple[Answer, dict[str, Tensor]]:
+        """The policy's answer, and what is kept of these seats' positions."""
         games, players = self.group.games, self.setup.players
         observations, masks = games.observe(rows, seats)
         columns, for_critic = {"observations": observations, "masks": masks}, observations
+        history = state = None
+        if self._events:
+            columns |= (recalled := games.recall(rows, seats, self._events)).by_name()
+            history = History(*map(self._given, recalled))
+        if self._states is not None:  # A copy each, as the policy may write to its own.
+            columns["policy_states"], state = (
+                self._states[rows, seats],
+                self._given(self._states[rows, seats]),
+            )
         if self._full_state:
             others = (games.observe(rows, (seats + n) % players)[0] for n in range(1, players))
             columns["states"] = for_critic = torch.cat([observations, *others], dim=1)
         if isinstance(self._policy, Agent):
-            answer = self._logits_of_agent(rows, seats)
+            logits, values = self._logits_of_agent(rows, seats), None
         else:
-            answer = self._policy(self._given(observations), self._given(masks))
-        logits, values = (
-            answer if isinstance(answer, tuple) and len(answer) == 2 else (answer, None)
-        )
+            given = self._given(observations), self._given(masks)
+            logits, values, state = ask_policy(self._policy, *given, history, state)
         logits = self._checked("the policy's logits", logits, masks.shape)
+        if self._states is not None:
+            state = self._checked("the policy's state", state, columns["policy_states"].shape)
         self._has_values = not (values is None and self._critic is None)
         if self._critic is not None:
             values = self._critic(self._given(for_critic))
@@ -324,10 +376,11 @@ class Collector:
             values = torch.zeros(len(rows))
         columns["values"] = self._checked("the values", values, rows.shape)
         _require_finite("the values", columns["values"])
-        return logits, columns
+        return Answer(logits, columns["values"], state), columns
 
     def _logits_of_agent(self, rows: Tensor, seats: Tensor) -> Any:
-        views = View.of(self.group.games.on_host(), rows.cpu().numpy(), seats.cpu().numpy())
+        games, events = self.group.games.on_host(), self._policy.needs_events
+        views = View.of(games, rows.cpu().numpy(), seats.cpu().numpy(), history=events)
         if hasattr(self._policy, "probabilities"):
             chances = self._policy.probabilities(views)
         else:
@@ -393,7 +446,7 @@ class Collector:
         """The critic's value stands for the whole payoff, so what the cut paid is not added."""
         rows, seats = (each.contiguous() for each in which.nonzero(as_tuple=True))
         if len(rows):
-            values = self._assess(rows, seats)[1]["values"]
+            values = self._assess(rows, seats)[0].values
             self._buffer.close(self._open[rows, seats], truncated=True, final_values=values)
             self._open[rows, seats] = NOTHING
 

@@ -48,6 +48,7 @@ class Opponent:
         self._torch_form: Callable[[Tensor, Tensor], Tensor] | None = None
         self.sees_forced_moves = seating.sees_forced_moves
         self.needs_history: bool = self._agent.needs_history
+        self.needs_events: int = self._agent.needs_events
         # Not `isinstance`, as a subclass may choose in a way of its own.
         kind, network = type(self._agent), getattr(self._agent, "network", None)
         self._is_network = kind is NetworkAgent and not isinstance(network, OwnNetwork)
@@ -108,6 +109,10 @@ class Opponents:
     @property
     def needs_history(self) -> bool:
         return any(each.needs_history for each in self.distribution if each)
+
+    @property
+    def needs_events(self) -> int:
+        return max((each.needs_events for each in self.distribution if each), default=0)
 
     def refresh(self) -> None:
         """Ask the mix anew whom games meet, and load any member that is new."""

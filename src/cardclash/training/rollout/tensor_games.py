@@ -7,6 +7,7 @@ from torch import Tensor
 
 from ...envs.cuda.device import open_device
 from ...envs.engine.games import Games
+from ...envs.engine.history import History
 from ...envs.engine.information_state import TrackedGames
 from ...envs.engine.setup import Setup
 
@@ -38,16 +39,24 @@ class HostGames:
         observations, masks = self._games.observe(rows.numpy(), seats.numpy())
         return torch.from_numpy(observations), torch.from_numpy(masks.view(bool))
 
+    def recall(self, rows: Tensor, seats: Tensor, size: int) -> History:
+        """New tensors with the last events that these seats saw."""
+        return History(
+            *map(torch.from_numpy, self._games.recall(rows.numpy(), seats.numpy(), size))
+        )
+
     def on_host(self) -> Games:
         """The games in the CPU's memory, to be read only."""
         return self._games
 
 
-def tensor_games(setup: Setup, count: int, device: str, needs_history: bool) -> HostGames:
-    """Games that keep their histories stay on the CPU."""
+def tensor_games(
+    setup: Setup, count: int, device: str, needs_history: bool, history: int
+) -> HostGames:
+    """Games that keep information states stay on the CPU."""
     gpu = None if device == "cpu" else open_device(device)
     if gpu and not needs_history:
         from ...envs.cuda.games import CudaGames
 
-        return cast(HostGames, CudaGames(setup, count, gpu))
-    return HostGames((TrackedGames if needs_history else Games)(setup, count))
+        return cast(HostGames, CudaGames(setup, count, gpu, history))
+    return HostGames((TrackedGames if needs_history else Games)(setup, count, history=history))
