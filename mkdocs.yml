@@ -14,6 +14,9 @@ nav:
       - play.md
       - training.md
       - own-algorithm.md
+      - memory/index.md
+      - memory/exchange.md
+      - memory/lab.md
       - language-models.md
       - evaluation.md
       - exploitability/index.md

@@ -14,8 +14,10 @@ from ..envs.engine.setup import Setup
 from ..envs.errors import CardclashError, require_extra
 from ..envs.protocol import Agent
 from ..envs.runtime.threads import thread_count
+from ..envs.storage import check_format
 from .policy import from_policy
 
+ONNX_FORMAT = 1
 #: Protocol buffers hold no more. Further weights go into files beside the model.
 LARGEST_FILE = 2**31
 LARGEST_STATE = 2**20
@@ -102,13 +104,16 @@ class OnnxPolicy:
 
     def _check_game(self, setup: Setup) -> None:
         about = self._session.get_modelmeta().custom_metadata_map
+        version = about.get("format_version", "1")[:9]
+        check_format(self._path, int(version) if version.isdecimal() else version, ONNX_FORMAT)
         if "game" not in about:
             raise self._refusal(
                 f"does not say which game it plays: give it the metadata game={setup.game.id}"
             )
         if about["game"] != setup.game.id:
             raise self._refusal(f"was made for {about['game'][:80]!r}, not {setup.game.id}")
-        if about.get("action_names", names := json.dumps(setup.action_names)) != names:
+        names = "".join(json.dumps(setup.action_names).split())
+        if "".join(about.get("action_names", names).split()) != names:
             raise self._refusal(f"has other action_names than {setup.game.id}")
 
     def _shape(

@@ -11,6 +11,7 @@ from ...envs.engine.setup import Setup
 from ...envs.errors import CardclashError
 from ..network import NetworkAgent
 from ..networks import onnx_form
+from ..onnx_agent import ONNX_FORMAT
 
 #: Old enough for the runtimes in browsers and game engines.
 OPSET, IR_VERSION = 13, 7
@@ -74,6 +75,7 @@ def label(model: ModelProto, setup: Setup) -> None:
         for name, each in setup.layout.features.items()
     }
     about = {
+        "format_version": str(ONNX_FORMAT),
         "action_names": json.dumps(setup.action_names),
         "observation_fields": json.dumps(fields),
     }

@@ -14,7 +14,7 @@ from ..engine.batch import BaseBatch, Outcomes, Turn
 from ..engine.compile.jit import stand_in
 from ..engine.compile.moves import Results
 from ..engine.games import Games, Numbers, check_memory, log_type_for
-from ..engine.history import History, require_history
+from ..engine.history import History
 from ..engine.setup import Setup
 from ..engine.view import View
 from ..numba_internals import rounding_as_the_cpu
@@ -40,10 +40,9 @@ class CudaBatch(BaseBatch[View]):
         history: int = 0,
     ) -> None:
         free = None if simulating() else torch.cuda.mem_get_info(device)[0]
-        super().__init__(
-            setup, check_memory(setup, num_envs, free, history), View.of, seed, auto_reset
-        )
-        self.device, self._kept, count = device, history, self.num_envs
+        count = check_memory(setup, num_envs, free, history)
+        super().__init__(setup, count, View.of, seed, auto_reset, history)
+        self.device = device
         # Stored feature by feature, and shown game by game.
         self._turn = Turn(
             observation=self._zeros(torch.float32, setup.layout.size, count).T,
@@ -55,7 +54,6 @@ class CudaBatch(BaseBatch[View]):
             rewards=self._zeros(torch.float32, count, setup.players),
             out=self._zeros(torch.bool, count, setup.players),
             illegal=self._zeros(torch.bool, count),
-            _recall=self._recall,
         )
         log_bytes = self._log_type.dtype.itemsize
         self._logs = self._zeros(torch.uint8, count if history else 1, log_bytes)
@@ -137,8 +135,7 @@ class CudaBatch(BaseBatch[View]):
     @property
     def turn(self) -> Turn:
         # Views, so that even a change of shape stays with the caller.
-        shown = (each[:] for each in vars(self._turn).values() if torch.is_tensor(each))
-        return Turn(*shown, self._recall)  # type: ignore[call-arg]
+        return self._turn_of([tensor[:] for tensor in vars(self._turn).values()])
 
     def _byte(self, field: str) -> torch.Tensor:
         """By game, a field of the state that is one byte long."""
@@ -149,7 +146,7 @@ class CudaBatch(BaseBatch[View]):
 
     def _movers_history(self) -> History:
         rows = torch.arange(self.num_envs, device=self.device)
-        return self._recalled(rows, self._byte("player").long(), require_history(self._kept))
+        return self._recalled(rows, self._byte("player").long(), self._kept)
 
     def _recalled(self, rows: torch.Tensor, seats: torch.Tensor, size: int) -> History:
         events = rows.new_empty(len(rows), size * EVENT_WIDTH, dtype=torch.int32)

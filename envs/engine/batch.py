@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
@@ -17,7 +17,7 @@ from .chance import list_outcomes
 from .compile.kernels import Stepped
 from .compile.worker_pool import WorkerPool
 from .games import Games, Numbers, check_memory
-from .history import History, require_history
+from .history import History, no_history
 from .rendering import seat_number
 from .seeds import NO_SEED, checked_seed, chosen_rows, chosen_seeds, next_seeds, spread_seeds
 from .setup import Described, NotResetError, Setup
@@ -66,7 +66,6 @@ class Turn:
     rewards: Any
     out: Any
     illegal: Any
-    _recall: Callable[[], History] = field(repr=False, compare=False)
 
     @property
     def history(self) -> Any:
@@ -81,6 +80,14 @@ class Turn:
     def history_length(self) -> Any:
         """By game: how many rows of `history` are filled. The others are 0."""
         return self._recall().lengths[:]
+
+    def _recall(self) -> History:
+        raise no_history()
+
+
+class _RecallingTurn(Turn):
+    # A slot, so that `vars(turn)` holds only arrays.
+    __slots__ = ("_recall",)
 
 
 @dataclass(frozen=True)
@@ -130,8 +137,9 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
         viewer: Viewer[ViewType],
         seed: int | None,
         auto_reset: bool,
+        history: int,
     ) -> None:
-        self._viewer = viewer
+        self._viewer, self._kept = viewer, history
         #: The movers' histories as they were last read, and whether no game has changed since.
         self._history: History | None = None
         self._is_recalled = False
@@ -180,6 +188,13 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
     @abstractmethod
     def _movers_history(self) -> History:
         """It may write over the last one."""
+
+    def _turn_of(self, arrays: list[Any]) -> Turn:
+        if not self._kept:
+            return Turn(*arrays)
+        turn = _RecallingTurn(*arrays)
+        turn._recall = self._recall  # type: ignore[method-assign]
+        return turn
 
     def _recall(self) -> History:
         if not (self._history and self._is_recalled):
@@ -317,7 +332,7 @@ class Batch(BaseBatch[ViewType]):
         self, games: Games, viewer: Viewer[ViewType], seed: int | None, auto_reset: bool
     ) -> None:
         count = len(games.rows)
-        super().__init__(games.setup, count, viewer, seed, auto_reset)
+        super().__init__(games.setup, count, viewer, seed, auto_reset, games.history)
         self._games = games
         self._observations, self._shown_masks = games.buffers(count)
         # The rules trust a legal action, so it is checked against masks that no user holds.
@@ -365,7 +380,7 @@ class Batch(BaseBatch[ViewType]):
         now = (self._observations, self._shown_masks, games.player, games.seeds)
         results = (games.terminated, games.truncated, games.rewards, games.out, self._illegal)
         # Views, so that even a change of shape or type stays with the caller.
-        return Turn(*[array.view() for array in (*now, *results)], self._recall)
+        return self._turn_of([array.view() for array in (*now, *results)])
 
     def _host_games(self) -> Games:
         return self._games
@@ -392,7 +407,7 @@ class Batch(BaseBatch[ViewType]):
 
     def _movers_history(self) -> History:
         games, movers = self._games, self._games.movers()
-        history = self._history or History.blank(self.num_envs, require_history(games.history))
+        history = self._history or History.blank(self.num_envs, self._kept)
 
         def recall_slice(part: slice) -> None:
             games.recall_into(games.rows[part], movers[part], history.take(part))

@@ -59,13 +59,11 @@ def history_size(size: Any, name: str = "history") -> int:
     return whole_number(name, size, 0, MAX_HISTORY)
 
 
-def require_history(kept: int) -> int:
-    if not kept:
-        raise CardclashError(
-            "no events are kept here: make the env or batch with history=64, or give the agent "
-            "`needs_events = 64`"
-        )
-    return kept
+def no_history() -> CardclashError:
+    return CardclashError(
+        "no events are kept here: make the env or batch with history=64, or give the agent "
+        "`needs_events = 64`"
+    )
 
 
 def require_events(wanted: int, kept: int) -> int:

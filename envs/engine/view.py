@@ -12,7 +12,7 @@ from ..errors import CardclashError, unknown, whole_number
 from .batch import Batch
 from .compile.moves import EVERY_SEAT
 from .games import Games, Numbers, check_memory
-from .history import History, require_events, require_history
+from .history import History, no_history, require_events
 from .information_state import InformationStates
 from .positions import checked_game, position_of
 from .rendering import in_words
@@ -188,8 +188,8 @@ class View:
         return self.shaped(self._kept().lengths)
 
     def _kept(self) -> History:
-        require_history(self.events.size if self.events else 0)
-        assert self.events
+        if self.events is None:
+            raise no_history()
         return self.events
 
     def with_last(self, events: int) -> "View":

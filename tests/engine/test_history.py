@@ -58,6 +58,8 @@ def test_a_batch_shows_what_each_seat_saw(game, size, options):
 def test_copies_and_resets_take_their_histories_along():
     batch = cardclash.make_batch("combat", 4, seed=0, history=64)
     first = batch.reset().history.copy()
+    assert all(isinstance(each, np.ndarray) for each in vars(batch.turn).values())
+    assert np.array_equal(copy.deepcopy(batch.turn).history, first)
     for _ in range(3):
         batch.step(batch.sample_actions())
     twins = [batch.clone(), copy.deepcopy(batch), pickle.loads(pickle.dumps(batch))]

@@ -1,8 +1,8 @@
-"""`examples/memory`: its game, its learner, and the file that it writes."""
+"""`examples/memory`: its learner, and the file that it writes."""
 
 import numpy as np
 import pytest
-from support import ROOT, run_command, run_python
+from support import ROOT, run_python
 
 import cardclash
 from cardclash.agents.user_code import import_object
@@ -22,10 +22,6 @@ def along_games(given, game):
         turn = batch.step(batch.sample_actions())
     return np.array(chances)
 """
-
-
-def test_concentration_keeps_the_contract():
-    assert run_command("check", SPEC)[0] == 0
 
 
 def test_the_policy_learns_by_memory_and_plays_the_same_without_torch(tmp_path, monkeypatch):

@@ -67,7 +67,7 @@ def compare(game, games, steps, **options):
         if step == steps // 2:
             gpu = copy.deepcopy(gpu)
         if step % 7 == 0:  # What a user writes to the tensors must not reach the games.
-            for tensor in filter(torch.is_tensor, vars(gpu.turn).values()):
+            for tensor in vars(gpu.turn).values():
                 tensor.fill_(1)
         actions = gpu.sample_actions()
         assert np.array_equal(actions.cpu().numpy(), cpu.sample_actions())
