@@ -1,13 +1,16 @@
 """Users' policies, which are functions of arrays: how they are called, and as agents."""
 
 import copy
+import inspect
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..envs.cuda.device import on_host
 from ..envs.engine.games import Numbers
 from ..envs.engine.history import History, history_size
 from ..envs.engine.view import View
@@ -30,8 +33,17 @@ def has_state(policy: Any) -> bool:
     return callable(policy) and getattr(policy, "initial_state", None) is not None
 
 
-def events_of(policy: Any, default: int = 0) -> int:
-    return history_size(getattr(policy, "needs_events", default), "needs_events")
+def _takes_history(policy: Any) -> bool:
+    with suppress(TypeError, ValueError):  # Some built-in functions have no signature.
+        return "history" in inspect.signature(getattr(policy, "forward", policy)).parameters
+    return False
+
+
+def events_of(policy: Any) -> int:
+    """How many events it is given, wherever it plays."""
+    if _takes_history(policy) and not hasattr(policy, "needs_events"):
+        raise CardclashError("this policy takes a history: say how long, with needs_events = 64")
+    return history_size(getattr(policy, "needs_events", 0), "needs_events")
 
 
 def ask_policy(
@@ -73,20 +85,18 @@ def _as_numpy(given: Any, what: str, shape: tuple[int, ...] | None = None) -> ND
 def from_policy(
     policy: Any,
     *,
-    history: int | None = None,
     arrays: str | None = None,
     greedy: bool = False,
     seed: int | None = None,
-) -> Agent:
+) -> StochasticAgent:
     """Make an agent of a policy that a `Collector` takes, with its history and its state.
 
     It answers for many games in one call, and keeps a state for each seat of each. As in a
-    collector, the policy is not shown forced moves. One that has an `initial_state` needs no such
-    call: it is accepted wherever an agent is.
+    collector, the policy is not shown forced moves. A torch module plays in `eval` mode. A policy
+    with a history or a state needs no such call: it is accepted wherever an agent is.
 
     Args:
         policy: A function from observations and masks to logits, as for a `Collector`.
-        history: How many events it is given. By default this is its `needs_events`, or none.
         arrays: `"numpy"` or `"torch"`: what it is given. By default a torch module gets tensors.
         greedy: Always take the likeliest legal move.
         seed: Makes the sampling repeatable.
@@ -95,9 +105,7 @@ def from_policy(
         A batched `Agent`. It follows the policy as that learns on; `League.add` takes a snapshot.
 
     Example:
-        >>> def by_length(observations, masks, history, history_length):
-        ...     return masks * history_length[:, None]
-        >>> agent = cardclash.from_policy(by_length, history=64)
+        >>> agent = cardclash.from_policy(lambda observations, masks: masks * 1.0)
         >>> cardclash.evaluate("combat", [agent, "random"], 20, exact=False).agents[0]["forfeits"]
         0
     """
@@ -109,15 +117,34 @@ def from_policy(
         arrays = "torch" if is_torch else "numpy"
     if arrays not in ARRAYS:
         raise unknown("kind of arrays", arrays, ARRAYS)
-    events = events_of(policy) if history is None else history_size(history)
     kind = RecurrentPolicyAgent if has_state(policy) else PolicyAgent
-    return kind(policy, events, arrays, true_or_false("greedy", greedy), seed)
+    return kind(policy, events_of(policy), arrays, true_or_false("greedy", greedy), seed)
 
 
 def as_users_agent(given: Any) -> Agent:
-    """As `as_agent`, but what has an `initial_state` and no `act` is taken as a policy."""
-    is_policy = has_state(given) and not (hasattr(given, "act") or isinstance(given, type))
+    """As `as_agent`, but what has a state or takes a history, and has no `act`, is a policy."""
+    may_be_policy = callable(given) and not (hasattr(given, "act") or isinstance(given, type))
+    is_policy = may_be_policy and (
+        has_state(given) or (hasattr(given, "needs_events") and _takes_history(given))
+    )
     return from_policy(given) if is_policy else as_agent(given)
+
+
+@contextmanager
+def _playing(policy: Any) -> Iterator[None]:
+    """Without gradients, dropout, or statistics of the games that happen to share a batch."""
+    import torch
+
+    modules = policy.modules() if isinstance(policy, torch.nn.Module) else ()
+    learning = [module for module in modules if module.training]
+    try:
+        for module in learning:
+            module.training = False
+        with torch.no_grad():
+            yield
+    finally:
+        for module in learning:
+            module.training = True
 
 
 class PolicyAgent(StochasticAgent):
@@ -144,7 +171,8 @@ class PolicyAgent(StochasticAgent):
         if not free.any():
             return weights
         views = views if free.all() else views.select(free)
-        answer = self._ask(views)
+        history = views.events if self.needs_events else None
+        answer = self._ask(views.observations, views.masks != 0, history, self._state(views))
         logits = _as_numpy(answer.logits, "the policy's logits", views.masks.shape)
         found = masked_softmax(logits.astype(np.float64), views.masks, self.greedy)
         is_number = ~np.isnan(logits[views.masks != 0])
@@ -155,12 +183,11 @@ class PolicyAgent(StochasticAgent):
         weights[free] = found
         return weights
 
-    def _ask(self, views: View) -> Answer:
-        events = views.events if self.needs_events else None
-        history = events and History(*map(self._given, events))
-        arrays = map(self._given, (views.observations, views.masks != 0))
-        with sys.modules["torch"].no_grad() if self._in_torch else nullcontext():
-            return ask_policy(self.policy, *arrays, history, self._given(self._state(views)))  # type: ignore[call-arg]
+    def _ask(self, observations: Any, masks: Any, history: History | None, state: Any) -> Answer:
+        given = self._given
+        history = history and History(*map(given, history))
+        with _playing(self.policy) if self._in_torch else nullcontext():
+            return ask_policy(self.policy, given(observations), given(masks), history, given(state))
 
     def _given(self, array: NDArray[Any] | None) -> Any:
         if array is None or not self._in_torch:
@@ -187,6 +214,25 @@ class RecurrentPolicyAgent(PolicyAgent):
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), _states=copy.copy(self._states))
         return twin
+
+    def follow(self, views: View) -> None:
+        """Go on as after a move from these views, whichever it was."""
+        self._step(views, remember=True)
+
+    def as_policy(self) -> Any:
+        """For a collector, which keeps the states itself, and has arrays of its own kind."""
+
+        def policy(observations: Any, masks: Any, state: Any, **past: Any) -> Any:
+            history = History(*map(on_host, past.values())) if past else None
+            legal = on_host(masks)
+            answer = self._ask(on_host(observations), legal, history, on_host(state))
+            logits = _as_numpy(answer.logits, "the policy's logits", legal.shape)
+            if self.greedy:
+                logits = np.where(masked_softmax(logits, legal, True), 0, -np.inf)
+            return logits, answer.state
+
+        vars(policy).update(needs_events=self.needs_events, initial_state=self.policy.initial_state)
+        return policy
 
     def reset(self, which: NDArray[np.bool_] | None = None) -> None:
         if which is None or self._states is None:

@@ -129,7 +129,6 @@ class AgentSpec:
         """
         spec = self._unaliased(setup)
         if spec.name == CHAMPION:
-            needs_network = needs_network or spec.modifier == "+lookahead"
             spec = spec._suited(setup, needs_network, others, barred)
         shipped = find_shipped(spec.name, setup)
         return replace(spec, name=shipped.id) if shipped else spec
@@ -156,7 +155,8 @@ class AgentSpec:
             if find_shipped(name := player.removesuffix(AUTODRAFT), setup):
                 is_drafted_for = name != player and not needs_network
                 return replace(self, name=name, autodraft=self.autodraft or is_drafted_for)
-            if not needs_network and all(_can_substitute(name, each) for each in setups):
+            may_be_rule = not needs_network and self.modifier != "+lookahead"
+            if may_be_rule and all(_can_substitute(name, each) for each in setups):
                 return self._played_by(name)
         return self
 
@@ -302,6 +302,8 @@ class AgentSpec:
 
     def _unknown(self, game: Game) -> CardclashError:
         names = [*built_in_agents(game), *shipped_ids(game)]
+        if is_onnx(Path(self.name)):
+            return CardclashError(f"there is no file {self.name}")
         if self.modifier and self.name in names:
             return CardclashError(
                 f"unknown agent {str(self)!r}: {self.name} is no network, so it takes no suffix"

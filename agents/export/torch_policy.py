@@ -8,24 +8,27 @@ from typing import Any
 
 from ...envs.contract import Game
 from ...envs.contract.events import EVENT_WIDTH
-from ...envs.engine.history import History, history_size
+from ...envs.engine.games import Games
+from ...envs.engine.history import History
 from ...envs.engine.setup import Setup
+from ...envs.engine.view import View
 from ...envs.errors import CardclashError, require_extra
 from ...envs.registry import set_up
 from ...envs.storage import write_file
-from ..onnx_agent import is_onnx
-from ..policy import ask_policy, events_of, has_state, initial_state_of
+from ..onnx_agent import OnnxPolicy, is_onnx
+from ..policy import ask_policy, events_of, from_policy, has_state, initial_state_of
+from ..stochastic import RandomAgent
 
 #: The games in the call that is traced. An axis of 1 would be taken for a fixed one.
 TRACED_GAMES = 3
+#: It is then tried on this many, where only rounding may differ.
+CHECKED_GAMES, TOLERANCE = 8, 1e-3
 
 
 def export_policy(
     policy: Any,
     game: str | Game | Setup,
     path: str | Path,
-    *,
-    history: int | None = None,
     **options: Any,
 ) -> None:
     """Write a torch policy as an ONNX file, which plays wherever an agent's spec is taken.
@@ -36,7 +39,6 @@ def export_policy(
         policy: A `torch.nn.Module` that a `Collector` takes. It is written as in `eval` mode.
         game: The game that it plays: an id, a `Game`, or an env's `setup`.
         path: The `.onnx` file. Missing folders are made.
-        history: How many events it is given. By default this is its `needs_events`, or none.
         **options: The game's options.
 
     Example:
@@ -49,7 +51,7 @@ def export_policy(
         >>> cardclash.export_policy(policy, "combat", "linear.onnx")
         >>> agent = cardclash.load_agent("linear.onnx", "combat")
     """
-    require_extra("onnx", "exporting a policy", "onnx", "onnxscript")
+    require_extra("onnx", "exporting a policy", "onnx", "onnxruntime", "onnxscript")
     require_extra("train", "exporting a policy", "torch")
     import torch
 
@@ -60,9 +62,9 @@ def export_policy(
         raise CardclashError(f"only a torch module can be exported, not a {type(policy).__name__}")
     if not is_onnx(path):
         raise CardclashError(f"the name of a model must end in .onnx, unlike {path}")
-    inputs = _examples(
-        policy, setup, events_of(policy) if history is None else history_size(history)
-    )
+    agent, views = from_policy(policy), _some_views(setup, events_of(policy))
+    expected = agent.probabilities(views)  # Its own mistakes are clearer here than in the exporter.
+    inputs = _examples(policy, setup, agent.needs_events)
     outputs = ["probabilities", *["next_state"] * has_state(policy)]
     batch = torch.export.Dim("batch")
     # The exporter tells of optional libraries and of its own deprecations.
@@ -80,6 +82,9 @@ def export_policy(
                 dynamo=True,
                 verbose=False,
             )
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise CardclashError(f"torch cannot export this policy: {cause}") from error
     finally:
         logger.setLevel(level)
     assert program
@@ -87,7 +92,30 @@ def export_policy(
     for node in model.graph.node:  # They hold the author's paths and lines of code.
         node.ClearField("metadata_props")
     label(model, setup)
-    write_file(path, model.SerializeToString())
+    content = model.SerializeToString()
+    _check_read_back(content, path, views, expected)
+    write_file(path, content)
+
+
+def _some_views(setup: Setup, events: int) -> View:
+    games, chooser = Games(setup, CHECKED_GAMES, history=events), RandomAgent(0)
+    games.start(games.rows, games.rows)
+    for moves in range(1, CHECKED_GAMES):  # Each game gets a move further than the last.
+        rows = games.rows[moves:][games.states["status"][moves:] == 0]
+        games.advance(rows, chooser.choose(View.of(games, rows)))
+    return View.of(games)
+
+
+def _check_read_back(content: bytes, path: Path, views: View, expected: Any) -> None:
+    try:
+        (model := OnnxPolicy(content, path.absolute())).fit_to(views.setup)
+        if abs(from_policy(model).probabilities(views) - expected).max() > TOLERANCE:
+            raise CardclashError("it would not give the policy's probabilities")
+    except CardclashError as error:
+        raise CardclashError(
+            f"no model was written, as {error}. Tracing fixes whatever Python works out itself: "
+            "write x.shape[0] for len(x), and torch.where for an `if` on a tensor"
+        ) from error
 
 
 def _examples(policy: Any, setup: Setup, events: int) -> dict[str, Any]:

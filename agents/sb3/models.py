@@ -90,8 +90,7 @@ def _events_of(policy: Any) -> int:
 def _check_spaces(policy: Any, setup: Setup) -> None:
     seen, actions = policy.observation_space, len(setup.action_names)
     shapes: dict[str, Any] = {"observation": (setup.layout.size,), "action_mask": (actions,)}
-    events = _events_of(policy)
-    shapes |= {name: space.shape for name, space in history_spaces(events).items() if events}
+    shapes |= {name: space.shape for name, space in history_spaces(_events_of(policy)).items()}
     parts = seen.spaces if isinstance(seen, spaces.Dict) else {"observation": seen}
     fits = all(shapes.get(name) == part.shape for name, part in parts.items())
     if not fits or policy.action_space != spaces.Discrete(actions):

@@ -13,7 +13,7 @@ from ...envs.adapters.seating import ask
 from ...envs.engine.view import View
 from ...envs.errors import CardclashError
 from ...envs.protocol import Agent, UserAgent
-from ..policy import PolicyAgent
+from ..policy import PolicyAgent, RecurrentPolicyAgent
 from ..sb3.models import RecurrentAgent
 from ..stochastic import normalised
 from .game_tree import NONE, GameTree, in_parts
@@ -100,6 +100,9 @@ def _after_moves(
 
     A move that it is slow to make by itself is shown to it as the only legal one.
     """
+    if isinstance(player := twin(), RecurrentPolicyAgent):  # Its state does not go by its move.
+        call(player.follow, view.select(view.rows))
+        return dict.fromkeys(wanted, player)
     moved: dict[int, Agent] = {}
     for tries in range(MOST_TRIES * (1 + len(wanted))):
         if not (missing := wanted - moved.keys()):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 
 from ..contract import Event, seat_name
-from ..engine.history import History, as_observed, history_spaces
+from ..engine.history import History, as_observed, history_size, history_spaces
 from ..engine.information_state import InformationStates, Tracker
 from ..engine.one_game import OneGame
 from ..engine.rendering import RENDER_FPS, RENDER_MODES, Renderer, narration, seat_number
@@ -52,14 +52,7 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         self.possible_agents = [seat_name(seat) for seat in range(setup.players)]
         self.agents: list[str] = []
         self.action_spaces = {agent: setup.action_space() for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=setup.observation_space(),
-                action_mask=spaces.Box(0, 1, (len(setup.action_names),), np.int8),
-                **(history_spaces(history) if history else {}),
-            )
-            for agent in self.possible_agents
-        }
+        self.observation_spaces = {agent: self._space() for agent in self.possible_agents}
         low, high = np.tile([setup.layout.low, setup.layout.high], setup.players)
         self.state_space = spaces.Box(low, high, dtype=np.float32)
         self._renderer = Renderer(setup, render_mode, render_seat)
@@ -71,6 +64,11 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
         self._game: OneGame | None = None
         self._played: list[int] = []
         self._tracker: Tracker | None = None
+
+    def _space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (len(self.setup.action_names),), np.int8)
+        parts = {"observation": self.setup.observation_space(), "action_mask": mask}
+        return spaces.Dict([*parts.items(), *history_spaces(self._history).items()])
 
     @property
     def _dealt(self) -> OneGame:
@@ -201,27 +199,29 @@ class CardclashEnv(Described, AECEnv):  # type: ignore[misc]
             seat = (
                 self._seat_of[agent] if agent in self._seat_of else seat_number(self.setup, agent)
             )
-            past = as_observed(self._recall(seat)) if self._history else {}
+            past = as_observed(self._recall(seat, self._history)) if self._history else {}
             return self._dealt.observe(seat) | {name: each[0] for name, each in past.items()}
         return {"observation": game.observation.copy(), "action_mask": game.mask.copy()}
 
-    def _recall(self, seat: int) -> History:
-        return History.of([self._dealt.games.log.seen(seat)], self._history)
+    def _recall(self, seat: int, events: int) -> History:
+        return History.of([self._dealt.games.log.seen(seat)], events)
 
-    def view(self, seat: int | str | None = None, *, history: bool = False) -> View:
+    def view(self, seat: int | str | None = None, *, history: bool | int = False) -> View:
         """Get all that a seat may know, as an agent is shown it.
 
         Args:
             seat: Its number or name. By default it is the acting seat.
-            history: Add its information state, for an agent that has `needs_history`.
+            history: True adds its information state, for an agent that has `needs_history`. A
+                number adds that many of its last events, for one that has `needs_events`.
 
         Returns:
             A `View`.
         """
         view = self._dealt.view(self._seat(seat))
-        if self._history:
-            view.events = self._recall(view.seat)
-        if history:
+        is_number = not isinstance(history, bool)
+        if events := history_size(history) if is_number else self._history:
+            view.events = self._recall(view.seat, events)
+        if history is True:
             view.information = [self._information().known_to(view.seat)]
         return view
 

@@ -213,7 +213,7 @@ class SeatedGames:
         plain = self.setup.observation_space()
         if not self.history:
             return plain
-        return spaces.Dict(observation=plain, **history_spaces(self.history))
+        return spaces.Dict([("observation", plain), *history_spaces(self.history).items()])
 
     def require_reset(self) -> None:
         if not self.started:

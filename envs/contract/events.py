@@ -110,7 +110,7 @@ def _record(log: Log, audience: int, kind: int, seat: int, a: int, b: int, c: in
 
 
 # Rules are compiled for each kind of log, so one without rings pays nothing for them.
-compile_as(_record, lambda log, *_: with_plain_numbers(_keep if "rings" in log.fields else _append))  # type: ignore[arg-type]
+compile_as(_record, lambda log, *_: with_plain_numbers(_keep if "rings" in log.fields else _append))
 
 
 @rule

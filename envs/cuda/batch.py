@@ -18,7 +18,7 @@ from ..engine.history import History
 from ..engine.setup import Setup
 from ..engine.view import View
 from ..numba_internals import rounding_as_the_cpu
-from .device import simulating
+from .device import on_host, simulating
 from .kernels import KEEP_GAME, Hidden, Now, cuda, cuda_kernels
 
 THREADS_PER_BLOCK = 128
@@ -162,7 +162,7 @@ class CudaBatch(BaseBatch[View]):
         return Results(turn.rewards, turn.out, turn.terminated, turn.truncated, self._paid)
 
     def reset(self, which: Any = None, *, seed: Any = None) -> Turn:
-        return super().reset(_on_host(which), seed=_on_host(seed))
+        return super().reset(on_host(which), seed=on_host(seed))
 
     def _start(self, rows: Numbers, seeds: Numbers) -> None:
         wanted = np.full(self.num_envs, KEEP_GAME, np.int64)
@@ -176,7 +176,7 @@ class CudaBatch(BaseBatch[View]):
         self._require_reset()
         fits = torch.is_tensor(actions) and actions.shape == (self.num_envs,)
         if not fits or actions.is_floating_point():
-            actions = torch.from_numpy(as_actions(self.setup, _on_host(actions), self.num_envs))
+            actions = torch.from_numpy(as_actions(self.setup, on_host(actions), self.num_envs))
         self._numbers.copy_(actions)
         self._is_recalled = False
         arrays = (self._hidden, self._now, self._results, *self._moves)
@@ -193,15 +193,15 @@ class CudaBatch(BaseBatch[View]):
         return torch.from_numpy(super().state()).to(self.device)
 
     def clone(self, rows: Any = None) -> BaseBatch[View]:
-        return super().clone(_on_host(rows))
+        return super().clone(on_host(rows))
 
     def outcomes(self, actions: Any, **how: Any) -> Outcomes:
-        return super().outcomes(_on_host(actions), **how)
+        return super().outcomes(on_host(actions), **how)
 
-    def _host_games(self) -> Games:
+    def _host_games(self, with_history: bool = True) -> Games:
         states = self._states.cpu().numpy().view(self.setup.state_type.dtype)
         games = Games.holding(self.setup, states)
-        if self._kept:
+        if self._kept and with_history:
             games.history = self._kept
             games.rings = self._logs.view(-1).cpu().numpy().view(self._log_type.dtype)
         for array, tensor in zip(games.results, self._result_tensors, strict=True):
@@ -225,7 +225,3 @@ class CudaBatch(BaseBatch[View]):
         twin._launch(twin._kernels.show, twin._hidden, twin._now)
         twin._started = True
         return twin
-
-
-def _on_host(value: Any) -> Any:
-    return value.cpu().numpy() if torch.is_tensor(value) else value

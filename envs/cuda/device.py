@@ -31,3 +31,8 @@ def open_device(name: str) -> Any:
             "GPUs here; use device='cpu'"
         )
     return torch.device("cuda", torch.cuda.current_device() if index is None else index)
+
+
+def on_host(value: Any) -> Any:
+    """A tensor as a NumPy array, wherever it is, and anything else as it is."""
+    return value.detach().cpu().numpy() if hasattr(value, "detach") else value

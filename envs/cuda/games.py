@@ -49,5 +49,5 @@ class CudaGames(CudaBatch):
     def recall(self, rows: Tensor, seats: Tensor, size: int) -> History:
         return self._recalled(rows, seats, require_events(size, self._kept))
 
-    def on_host(self) -> Games:
-        return self._host_games()
+    def on_host(self, with_history: bool = False) -> Games:
+        return self._host_games(with_history)

@@ -4,7 +4,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -72,7 +72,7 @@ class Turn:
         """By game: the last N events that the mover saw, in a batch that has `history=N`.
 
         They come oldest first, as rows of kind, seat, a, b, c and d. Copying them out can take
-        longer than the step, so it is done when they are first read.
+        longer than the step, so it is done when they are first read after one.
         """
         return self._recall().events[:]
 
@@ -87,7 +87,16 @@ class Turn:
 
 class _RecallingTurn(Turn):
     # A slot, so that `vars(turn)` holds only arrays.
-    __slots__ = ("_recall",)
+    __slots__ = ("source",)
+    source: Callable[[], History]
+
+    def _recall(self) -> History:
+        return getattr(self, "source", super()._recall)()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy takes the history as it is now, and leaves the batch behind."""
+        source = partial(History, *self._recall())
+        return _RecallingTurn, tuple(vars(self).values()), (None, {"source": source})
 
 
 @dataclass(frozen=True)
@@ -193,7 +202,7 @@ class BaseBatch(Described, ABC, Generic[ViewType]):
         if not self._kept:
             return Turn(*arrays)
         turn = _RecallingTurn(*arrays)
-        turn._recall = self._recall  # type: ignore[method-assign]
+        turn.source = self._recall
         return turn
 
     def _recall(self) -> History:

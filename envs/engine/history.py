@@ -78,6 +78,8 @@ def require_events(wanted: int, kept: int) -> int:
 
 def history_spaces(size: int) -> dict[str, spaces.Space[Any]]:
     """What a history adds to an env's observations. SB3 cannot take a length without an axis."""
+    if not size:
+        return {}
     numbers = np.iinfo(np.int32)
     return {
         "history": spaces.Box(numbers.min, numbers.max, (size, len(EVENT_COLUMNS)), np.int32),

@@ -79,7 +79,7 @@ def test_the_heuristic_drafts_for_podmobs_network_from_other_cards(game, options
         "champion": "champion-v2+autodraft",
         "master": "champion-v2+autodraft+search@192",
         "skill@30": "champion-v2+autodraft+skill@30",
-        "champion+lookahead": "champion-v2+lookahead",
+        "champion+lookahead": "champion-v2+autodraft+lookahead",
         "champion-v2": "champion-v2",
     }.items():
         assert meant(spec, setup) == meant(fixed, setup) == fixed

@@ -8,8 +8,10 @@ import pytest
 from support import run_command
 
 import cardclash
+from cardclash.arena.balance.arms import Arm
 from cardclash.arena.balance.column import beats
 from cardclash.arena.balance.verdicts import Opinion, is_open, verdict
+from cardclash.arena.match import Block
 from cardclash.arena.stats.intervals import Estimate
 from cardclash.envs.contract.balance import held_by_turns
 from cardclash.envs.engine.games import Games
@@ -177,3 +179,12 @@ def test_in_dice_duel_a_high_level_causes_wins(tmp_path):
     high, low = study["settings"][0]["components"]["level"]
     assert (high["name"], high["method"], study["judge"]) == ("41 to 50", "changed", None)
     assert high["ci95"][0] > low["ci95"][1]
+
+
+def test_a_short_run_of_games_may_follow_a_long_one_for_a_rare_card():
+    def held(count):
+        return np.arange(count // 4), np.zeros(count // 4, np.int64)
+
+    arm = Arm(Block(set_up("combat"), None, None, 0, range(0)), held)
+    assert [block.deals for block, _ in arm.plan(range(10, 100))] == [range(10, 25)]
+    assert [block.deals for block, _ in arm.plan(range(40))] == [range(10)]

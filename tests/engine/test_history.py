@@ -59,9 +59,10 @@ def test_copies_and_resets_take_their_histories_along():
     batch = cardclash.make_batch("combat", 4, seed=0, history=64)
     first = batch.reset().history.copy()
     assert all(isinstance(each, np.ndarray) for each in vars(batch.turn).values())
-    assert np.array_equal(copy.deepcopy(batch.turn).history, first)
+    kept = copy.deepcopy(batch.turn), pickle.loads(pickle.dumps(batch.turn))
     for _ in range(3):
         batch.step(batch.sample_actions())
+    assert all(np.array_equal(each.history, first) for each in kept)
     twins = [batch.clone(), copy.deepcopy(batch), pickle.loads(pickle.dumps(batch))]
     actions = batch.sample_actions()
     later = batch.step(actions).history.copy()
@@ -79,6 +80,7 @@ def test_the_pettingzoo_env_observes_it():
         assert seen in env.observation_space(player)
         assert (seen["history"].tolist(), seen["history_length"][0]) == told(env, player, 4)
         assert shown(env.view(player)) == told(env, player, 4)
+        assert shown(env.view(player, history=2)) == told(env, player, 2)
 
 
 def test_the_envs_for_one_learner_observe_it_through_folded_moves_and_restarts():
@@ -136,7 +138,13 @@ def test_what_is_not_kept_is_refused_with_the_remedy():
             cardclash.make_batch("combat", 2, history=size)
     with pytest.raises(CardclashError, match="num_envs can be at most"):
         cardclash.make_batch("combat", 10**7, history=4096)
-    reader = cardclash.from_policy(lambda observations, masks, **past: masks, history=9)
+
+    def reader(observations, masks, history, history_length):
+        return masks
+
+    with pytest.raises(CardclashError, match="say how long"):
+        cardclash.from_policy(reader)
+    reader.needs_events = 9
     with pytest.raises(CardclashError, match="with history=9"):
         cardclash.make_single("combat").opponent = reader
     sizes = [bytes_per_game(batch.setup, size) for size in (64, 128, 256)]

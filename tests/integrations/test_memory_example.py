@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from support import ROOT, run_python
 
 import cardclash
@@ -43,3 +44,18 @@ def test_the_policy_learns_by_memory_and_plays_the_same_without_torch(tmp_path, 
     policy.initial_state += 1
     with pytest.raises(cardclash.CardclashError, match="must be zeros"):
         cardclash.export_policy(policy, GAME, model)
+
+
+def test_a_policy_that_tracing_would_spoil_is_not_written(tmp_path):
+    class Sized(torch.nn.Linear):
+        def forward(self, observations, masks):
+            return super().forward(observations.reshape(len(observations), -1))
+
+    size = cardclash.make(GAME).setup.layout.size
+    for actions, reason in [
+        (10, r"x.shape\[0\] for len|cannot export"),
+        (3, "must have the shape"),
+    ]:
+        with pytest.raises(cardclash.CardclashError, match=reason):
+            cardclash.export_policy(Sized(size, actions), GAME, tmp_path / "agent.onnx")
+    assert not list(tmp_path.iterdir())

@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
+import torch
 from sb3_contrib import MaskablePPO
 from support import ROOT
 
 import cardclash
 from cardclash import CardclashError
 from cardclash.agents.user_code import import_object
+from cardclash.envs.registry import set_up
+from cardclash.play.advice import advice
+from cardclash.play.match import Match
 
 KUHN = import_object(f"{ROOT / 'examples' / 'kuhn.py'}:KUHN")
 
@@ -46,7 +50,7 @@ def test_sequences_hold_every_decision_once_and_in_order(arrays):
     def policy(*seen, **memory):
         return Counting()(*seen, **{name: np.asarray(each) for name, each in memory.items()})
 
-    policy.initial_state = Counting.initial_state
+    policy.initial_state, policy.needs_events = Counting.initial_state, 64
     collector = cardclash.Collector("combat", 8, seed=0, history=64, arrays=arrays)
     collector.collect(policy, 30)
     rollout = collector.collect(policy, 300)
@@ -109,13 +113,13 @@ def test_its_exploitability_is_exact():
 
     def by_history(observations, masks, history, history_length, state):
         bets = (history[:, 0, 2] == 3) & (state[:, 0] == 0)
-        return np.column_stack([~bets, bets]) * 3.0, state + 1
+        return np.column_stack([~bets, bets]) * 9.0, state + 1
 
-    by_history.needs_events, by_history.initial_state = 1024, np.zeros(1)
+    by_history.needs_events, by_history.initial_state = 8, np.zeros(1)
 
     def by_view(observations, masks):
         bets = (observations[:, 2] == 1) & ~((observations[:, 4] == 1) & (observations[:, 5] == 1))
-        return np.column_stack([~bets, bets]) * 3.0
+        return np.column_stack([~bets, bets]) * 9.0
 
     found = [
         cardclash.exploitability(KUHN, each)
@@ -156,3 +160,57 @@ def test_a_model_of_stable_baselines_learns_on_a_history_and_plays_with_it():
         result.agents[0]["forfeits"] == 0
         and cardclash.load_agent(model, "combat").needs_events == 40
     )
+
+
+class Alternating:
+    """It leans to its first legal move, and then to its last, by turns."""
+
+    initial_state = np.zeros(1)
+
+    def __call__(self, observations, masks, state):
+        return np.arange(masks.shape[1]) * (state % 2 - 0.5), state + 1
+
+
+def test_collectors_that_share_a_league_share_no_states():
+    league = cardclash.League("combat", seed=0, latest_share=0, baseline_share=0)
+    league.add(Counting())
+    collector = cardclash.Collector("combat", 16, league, 0, history=64)
+    for _ in range(3):  # The policy's own assertion finds a state from another game.
+        assert len(collector.collect("random", 40)) == 40
+        collector.collect_games("random", 16)
+
+
+def test_an_agent_with_a_state_can_be_a_collectors_policy():
+    agent = cardclash.from_policy(Counting(), greedy=True)
+    rollout = cardclash.Collector("combat", 4, seed=0, history=64, arrays="torch").collect(
+        agent, 50
+    )
+    assert rollout.policy_states[:, 0].max() > 1 and not rollout.log_chances.any()
+
+
+def test_hints_and_a_restored_game_have_the_state_of_the_seat():
+    setup, agent = set_up("combat", hits_to_lose=9), cardclash.from_policy(Alternating())
+    match, turns = Match(setup, [agent, agent], ["a", "b"], 2), 0
+    for _ in range(14):
+        seat = match.mover
+        view = match.view(seat)
+        expected = match.players[seat].agent.probabilities(view)
+        restored = Match(setup, [agent, agent], ["a", "b"], 2)
+        restored.resume(match.actions, [])
+        np.testing.assert_allclose(restored.players[seat].agent.probabilities(view), expected)
+        advised = advice(agent, view, past=match.past(seat))[1]
+        np.testing.assert_allclose(list(advised.values()), expected[view.action_mask != 0])
+        turns += not np.allclose(agent.probabilities(view), expected)
+        assert advice(cardclash.from_policy(Counting()), view, past=match.past(seat))
+        match.let_agent_move()
+    assert turns
+
+
+def test_a_module_plays_in_eval_mode_and_learns_on():
+    class Normalised(torch.nn.BatchNorm1d):
+        def forward(self, observations, masks):
+            return super().forward(masks.float())
+
+    module = Normalised(len(set_up("combat").action_names))
+    result = cardclash.evaluate("combat", [cardclash.from_policy(module), "random"], 4, exact=False)
+    assert result.agents[0]["forfeits"] == 0 and module.training

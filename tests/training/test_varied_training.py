@@ -81,6 +81,7 @@ def test_the_open_recipe_widens_the_first_champion_and_keeps_what_it_does(tmp_pa
     start = Checkpoint.read(tmp_path / run.pool[0].file)
     setup = set_up("podmobs_open")
     policy, values = read_networks(AgentSpec("champion-v1").weights(setup), setup)
+    assert list(run.best.scores) == ["heuristic", "champion-v1"] and not run.opponents
     assert run.init["spec"] == "champion-v1" and start.network.hidden > policy.hidden
     assert start.value_network.settings["value_width"] > values.settings["value_width"]
     batch = cardclash.make_batch("podmobs_open", 16, seed=0)
@@ -146,3 +147,16 @@ def test_a_run_against_a_master_whose_network_has_gone_goes_on_against_todays(tm
     run.write(tmp_path)
     with pytest.warns(match="guide-v1 is no longer shipped"):
         assert planned()[1].shipped["master"] == today
+
+
+def test_a_run_pins_its_baselines_and_stores_no_code(tmp_path):
+    def planned(baselines):
+        asked = {"baselines": baselines}
+        return Request(
+            set_up("combat").game, tmp_path, False, 0, [], None, asked, {}, OwnCode()
+        ).plan()
+
+    _, run, baselines = planned("champion, random")
+    assert list(baselines) == ["champion", "random"] and run.shipped["champion"] == "champion-v1"
+    with pytest.raises(cardclash.CardclashError, match="is code"):
+        planned(["mine.py:agent"])

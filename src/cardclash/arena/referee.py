@@ -3,7 +3,7 @@
 import copy
 import random
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..agents import Agent
+from ..agents.policy import RecurrentPolicyAgent
 from ..envs.adapters.seating import ask
 from ..envs.engine.games import Numbers
 from ..envs.engine.view import View
@@ -85,6 +86,19 @@ class Referee(Agent):
     def call(self, method: Callable[..., Any], *arguments: Any) -> Any:
         """Call one of the agent's methods, on the clock if it is a user's."""
         return self.clock.call(method, *arguments) if self.is_users else method(*arguments)
+
+    @property
+    def can_catch_up(self) -> bool:
+        """Only a policy's state: any other agent would remember moves that it did not make."""
+        return isinstance(self.agent, RecurrentPolicyAgent)
+
+    def catch_up(self, earlier: Iterable[View]) -> None:
+        """Show such an agent its seat's earlier turns in a game that is under way."""
+        try:
+            for view in earlier if self.can_catch_up else ():
+                self.call(self.agent.follow, view)  # type: ignore[attr-defined]
+        except AGENT_ERRORS as error:
+            self._broken = _fault(error)
 
     def choose(self, views: View) -> Numbers:
         self.failures = {}

@@ -12,6 +12,7 @@ from ..agents.export.description import describe_model, is_description
 from ..agents.export.wasm.agent import SOLVER_REASON, not_exportable, require_exportable
 from ..agents.export.wasm.package import MODULE, PACKAGE_FILES, as_package, check_folder
 from ..agents.network import NetworkAgent
+from ..agents.onnx_agent import is_onnx
 from ..agents.sb3.archive import is_sb3_zip
 from ..agents.solvers.solution import is_solution
 from ..agents.spec import AgentSpec
@@ -65,6 +66,10 @@ def export(
     if onnx:
         require_extra("onnx", "exporting ONNX", "onnx")
     spec = AgentSpec.parse(agent)
+    if is_onnx(Path(spec.name)):
+        raise CardclashError(
+            f"{spec.name} is an ONNX model already, and cannot be exported further"
+        )
     setup = _setup_for(spec, game, option)
     _check_places(wasm, onnx, spec.weights(setup))
     exports = [_model(spec, setup, onnx, float32, value)] if onnx else []

@@ -1,5 +1,7 @@
 """Advice on a move: what an agent would play, or how a judge rates each one."""
 
+import copy
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,6 +21,8 @@ from ..envs.runtime.clock import Clock
 
 #: One game can afford more imagined deals than a tournament.
 WORLDS = 32
+#: What `RecordedGame.past` gives.
+Past = Callable[[int], list[View]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +49,19 @@ def ratings(judge: Judge, view: View) -> dict[str, float]:
 
 
 def advice(
-    agent: Agent, view: View, seed: int | None = None, clock: Clock | None = None
+    agent: Agent,
+    view: View,
+    seed: int | None = None,
+    clock: Clock | None = None,
+    past: Past | None = None,
 ) -> tuple[str, dict[str, float]]:
     """An agent's move and its chance of each legal one. One that cannot say is sure of its move."""
     player, names = Referee(agent, checked_seed(seed), 1, clock), view.setup.action_names
+    if past and (player.needs_events or player.can_catch_up):
+        *earlier, recalled = past(player.needs_events)
+        view = copy.copy(view)
+        view.events = recalled.events
+        player.catch_up(earlier)
     legal, chances = np.flatnonzero(view.action_mask), None
     if not player.is_users and hasattr(player.agent, "probabilities"):  # So search runs only once.
         # A posted `legal_actions` may allow fewer moves than the state, which some agents go by.
@@ -56,19 +69,24 @@ def advice(
         chances = chances / chances.sum() if chances.any() else view.action_mask / len(legal)
         action = np.random.default_rng(seed).choice(len(names), p=chances / chances.sum())
     else:
+        chances = player.chances(view)  # First, as a move changes what an agent remembers.
         (action,) = player.choose(view)
         for failure in player.failures.values():
             raise CardclashError(f"the agent failed: {failure}")
-        chances = player.chances(view)
     if chances is None:
         chances = np.arange(len(names)) == action
     return names[action], {names[each]: float(chances[each]) for each in legal}
 
 
 def full_advice(
-    agent: Agent, view: View, judge: Judge | None, seed: int | None, clock: Clock
+    agent: Agent,
+    view: View,
+    judge: Judge | None,
+    seed: int | None,
+    clock: Clock,
+    past: Past | None = None,
 ) -> dict[str, Any]:
-    return _described(view, judge, *advice(agent, view, seed, clock))
+    return _described(view, judge, *advice(agent, view, seed, clock, past))
 
 
 def hint(judge: Judge, view: View) -> dict[str, Any]:

@@ -93,22 +93,21 @@ class Match(RecordedGame):
         self.moves_made[seat] += 1
 
     def resume(self, actions: Sequence[int], departures: Sequence[Departure]) -> None:
-        """Bring a new match to where one with the same seed had got, without asking any agent.
+        """Bring a new match to where one with the same seed had got, without asking for any move.
+
+        A policy gets its state back. Any other agent that remembers begins afresh.
 
         Args:
             actions: That match's `actions`.
             departures: Its `departures`.
         """
-        for made in range(len(actions) + 1):
-            for each in departures:
-                if each.after == made:
-                    self.give_up(each.seat, each.how)
-            if made < len(actions):
-                self.play(actions[made])
+        super().resume(actions, departures)
         for seat, player in enumerate(self.players):
             if player and actions:  # Or it would repeat the draws of its first moves.
                 seed = derived_seed(derived_seed(self.seed, seat), len(actions))
-                self.players[seat] = Referee(player.agent, seed, 1, player.clock)
+                self.players[seat] = player = Referee(player.agent, seed, 1, player.clock)
+                if player.can_catch_up:
+                    player.catch_up(self.past(seat)(player.needs_events)[:-1])
 
     def let_agent_move(self) -> None:
         """Let the agent whose turn it is make one move. A user's agent that fails forfeits."""

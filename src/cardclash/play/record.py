@@ -1,7 +1,7 @@
 """One game with its moves so far. Live matches and replays are both built on this."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -181,6 +181,47 @@ class RecordedGame:
             What that seat may know.
         """
         return View.of(self.games, self.games.rows, np.array([seat], np.int64), batched=False)
+
+    def resume(self, actions: Sequence[int], departures: Sequence[Departure]) -> None:
+        """Bring a new game to where one with the same seed had got.
+
+        Args:
+            actions: That game's `actions`.
+            departures: Its `departures`.
+        """
+        deque(self._replaying(actions, departures), maxlen=0)
+
+    def _replaying(
+        self, actions: Sequence[int], departures: Sequence[Departure]
+    ) -> Iterator[int | None]:
+        """Yields the mover before each move."""
+        for made in range(len(actions) + 1):
+            for each in departures:
+                if each.after == made:
+                    self.give_up(each.seat, each.how)
+            if made < len(actions):
+                yield self.mover
+                self.play(actions[made])
+
+    def past(self, seat: int) -> Callable[[int], list[View]]:
+        """Keep what an agent needs that takes a seat now, whatever this game goes on to do.
+
+        Args:
+            seat: The seat's number.
+
+        Returns:
+            A function from the agent's `needs_events` to the views of the seat's turns so far, and
+            its view of the present.
+        """
+        setup, seed, moves = self.setup, self.seed, (list(self.actions), list(self.departures))
+
+        def views(events: int) -> list[View]:
+            game = RecordedGame(setup, seed)
+            game.games.history = events
+            earlier = [game.view(seat) for mover in game._replaying(*moves) if mover == seat]
+            return [*earlier, game.view(seat)]
+
+        return views
 
     def scene(self, seat: int | None) -> Scene:
         """Describe the position for drawing.

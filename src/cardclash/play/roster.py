@@ -8,7 +8,7 @@ from typing import Any
 from ..agents import Agent, load_agent
 from ..agents.network import NetworkAgent, check_fit
 from ..agents.search.guided import GuidedSearchAgent
-from ..agents.shipped import shipped_ids
+from ..agents.shipped import AUTODRAFT, shipped_ids
 from ..agents.solvers import find_solver
 from ..agents.spec import MASTER, SKILL, AgentSpec, has_dial, playable_agents
 from ..arena.entries import load_entries
@@ -66,7 +66,9 @@ def _solves_each_move(setup: Setup) -> bool:
 def _versioned(game: Game) -> list[str]:
     """Specs such as `champion-v0`, which are accepted but would only lengthen the menus."""
     ids = shipped_ids(game)
-    return ids + [f"{each}+search" for each in ids if each.startswith("champion-")]
+    champions = [each for each in ids if each.startswith("champion-")]
+    drafted = [each + AUTODRAFT for each in champions if game.drafting and game.heuristic]
+    return ids + drafted + [f"{each}+search" for each in champions + drafted]
 
 
 class Roster:

@@ -88,7 +88,9 @@ def _take_turn(match: Match, seat: int, adviser: Judge | Agent) -> None:
 def _hint(match: Match, seat: int, moves: dict[str, Move], adviser: Judge | Agent) -> None:
     view, form = match.view(seat), ".0%"
     if not isinstance(adviser, Judge):
-        figures = advice(adviser, view, clock=Clock("the hint", match.move_time))[1]
+        figures = advice(adviser, view, None, Clock("the hint", match.move_time), match.past(seat))[
+            1
+        ]
         _say("How likely the adviser is to play each move:")
     elif match.setup.game.payoff:
         figures, form = ratings(adviser, view), "+.2f"

@@ -66,7 +66,7 @@ class Arm:
     """One side of a trial. Its games are numbered by their places among the deals with a holder."""
 
     def __init__(self, block: Block, held: Callable[[int], Held]) -> None:
-        self.block, self._held, self.forfeits = block, held, 0
+        self.block, self._held, self.forfeits, self._sought = block, held, 0, 0
         self.deals = self._seats = np.zeros(0, np.int64)
         #: The holder's, or NaN for a game that has not been played.
         self.payoffs, self._planned = np.zeros(0), np.zeros(0, np.bool_)
@@ -76,7 +76,8 @@ class Arm:
 
     def plan(self, span: range) -> list[Series]:
         """Those games of `span` that are not planned yet."""
-        if span and span.stop > len(self.deals):
+        if span and span.stop > self._sought:  # A rare card has fewer deals than were sought.
+            self._sought = span.stop
             self.deals, self._seats = self._held(span.stop)
             more = 0, len(self.deals) - len(self.payoffs)
             self.payoffs = np.pad(self.payoffs, more, constant_values=np.nan)

@@ -140,14 +140,17 @@ async def hint(seat: Seated, agent: schemas.Name | None = None) -> Response:
     match, service, roster = seat.game.match, seat.service, seat.service.roster
     async with seat.reading():
         seat.require_mover()
-        view = seat.game.tentative.seen_by(seat.number).view(seat.number)
+        game = seat.game.tentative.seen_by(seat.number)
+        view, past = game.view(seat.number), game.past(seat.number)
     judge = await service.load(roster.judge, match.setup)
     if judge and not agent:
         return reply(await service.slowly("hints", advice.hint, judge, view))
     name = agent or roster.preferred(match.setup.game)
     adviser = await service.load(roster.agent, name, match.setup)
     lane, clock = lane_of([(name, adviser)]), service.clock(name)
-    return reply(await service.slowly(lane, advice.full_advice, adviser, view, judge, None, clock))
+    return reply(
+        await service.slowly(lane, advice.full_advice, adviser, view, judge, None, clock, past)
+    )
 
 
 @router.get("/{game_id}/replay", response_model=Replay, **OF_GAME)

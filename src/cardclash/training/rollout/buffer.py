@@ -10,6 +10,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...envs.cuda.device import on_host
+from ...envs.engine.games import available_memory
 from ...envs.errors import CardclashError, whole_number
 from ...envs.storage import check_format, replacing
 
@@ -133,11 +135,17 @@ class Rollout:
             Every decision once, in arrays by sequence and time.
         """
         length = whole_number("length", length, 1, LONGEST_SEQUENCE)
-        games, seats = (np.asarray(_on_host(each)) for each in (self.games, self.seats))
+        games, seats = (on_host(each) for each in (self.games, self.seats))
         order = np.lexsort((seats, games))  # It is stable, so a seat's decisions stay in order.
         begins = np.diff(games[order], prepend=-1) | np.diff(seats[order], prepend=-1) != 0
         places = np.arange(len(self))
         firsts = np.flatnonzero((places - np.maximum.accumulate(places * begins)) % length == 0)
+        needed = len(firsts) * length * sum(each[:1].nbytes for each in columns_of(self).values())
+        if needed > available_memory():
+            raise CardclashError(
+                f"padded to {length:,}, these sequences need {needed / 2**30:,.1f} GiB, which is "
+                "more than is free: ask for a shorter length"
+            )
         sizes, times = np.diff(firsts, append=len(self))[:, None], np.arange(length)
         padded, valid = self[order[firsts[:, None] + np.minimum(times, sizes - 1)]], times < sizes
         if hasattr(self.masks, "new_tensor"):
@@ -154,7 +162,7 @@ class Rollout:
         if lacking := [name for name, each in columns.items() if each is None]:
             raise CardclashError(f"this rollout has no {lacking[0]}, so it is no whole dataset")
         columns |= {name: each for name, each in columns_of(self).items() if name in MEMORY_COLUMNS}
-        arrays = {name: _on_host(each) for name, each in columns.items()}
+        arrays = {name: on_host(each) for name, each in columns.items()}
         about: dict[str, Any] = {
             "format_version": DATASET_FORMAT,
             "game": self.game,
@@ -194,10 +202,6 @@ COLUMNS = [each.name for each in fields(Rollout)][2:]
 #: A dataset has these only if its rollout had.
 MEMORY_COLUMNS = ("history", "history_length", "policy_states")
 DATASET_COLUMNS = [name for name in COLUMNS if name not in ("labels", *MEMORY_COLUMNS)]
-
-
-def _on_host(array: Any) -> Any:
-    return array.cpu() if hasattr(array, "cpu") else array
 
 
 @dataclass(frozen=True, repr=False)

@@ -17,7 +17,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...agents import Agent, load_agent
-from ...agents.policy import ARRAYS, Answer, ask_policy, events_of, has_state, initial_state_of
+from ...agents.policy import (
+    ARRAYS,
+    Answer,
+    RecurrentPolicyAgent,
+    ask_policy,
+    events_of,
+    has_state,
+    initial_state_of,
+)
 from ...agents.sb3.models import is_sb3_model
 from ...envs.adapters.seating import ask
 from ...envs.contract import Game
@@ -58,8 +66,8 @@ class Collector:
     and values. The collector applies the masks and draws the moves. An agent without memory, or its
     spec, is a policy too.
 
-    With a `history`, the policy also gets the keywords `history` and `history_length`. One that has
-    an `initial_state`, which is one seat's, gets `state` too, and returns the next state last. The
+    A policy that has `needs_events` also gets the keywords `history` and `history_length`. One that
+    has an `initial_state`, which is one seat's, gets `state`, and returns the next state last. The
     collector keeps a state for each seat of each game.
 
     Args:
@@ -73,7 +81,7 @@ class Collector:
             plain sums of rewards. It needs a critic to be less.
         full_state: Whether the critic is given, and the rollout keeps, every seat's observation.
         history: How many of each seat's last events are kept, for the policy, the rollout and the
-            opponents. A policy that has `needs_events` gets only that many.
+            opponents. It must be at least the policy's `needs_events`.
         shape_rewards: A function from `Transitions` to the rewards to use in place of theirs.
         arrays: `"numpy"` or `"torch"`: what the policy is given and the rollout holds.
         device: `"cpu"`, or `"cuda"` to play on a GPU, with the `cuda` extra.
@@ -209,7 +217,8 @@ class Collector:
         if not (critic is None or callable(critic)):
             raise CardclashError("a critic must be a function from observations to values")
         is_agent = not callable(policy) or hasattr(policy, "act") or is_sb3_model(policy)
-        policy = self._without_memory(policy) if is_agent and not has_state(policy) else policy
+        if is_agent and not has_state(policy):
+            policy = self._policy_of_agent(policy)
         self._provide_for(policy)
         self._policy, self._critic = policy, critic
         self._endings: list[tuple[Tensor, Tensor]] = []
@@ -227,8 +236,8 @@ class Collector:
 
     def _provide_for(self, policy: Any) -> None:
         """The events and the state that it needs, which the decisions so far must have too."""
-        events = require_events(events_of(policy, self._history), self._kept)
-        events = (events or self._history) if isinstance(policy, Agent) else events
+        self._reads_events = bool(events := require_events(events_of(policy), self._kept))
+        events = events or self._history
         first = initial_state_of(policy) if has_state(policy) else None
         needs = events, None if first is None else first.shape
         if self.moves and needs != self._needs:
@@ -247,8 +256,10 @@ class Collector:
                 else self._first_state.new_empty(*self._open.shape, *first.shape)
             )
 
-    def _without_memory(self, policy: Any) -> Agent:
+    def _policy_of_agent(self, policy: Any) -> Any:
         agent = load_agent(policy, self.setup)
+        if isinstance(agent, RecurrentPolicyAgent):
+            return agent.as_policy()
         own = agent.agent if isinstance(agent, UserAgent) else agent
         if agent.needs_history or has_reset(agent):
             raise CardclashError(
@@ -350,7 +361,7 @@ class Collector:
         history = state = None
         if self._events:
             columns |= (recalled := games.recall(rows, seats, self._events)).by_name()
-            history = History(*map(self._given, recalled))
+            history = History(*map(self._given, recalled)) if self._reads_events else None
         if self._states is not None:  # A copy each, as the policy may write to its own.
             columns["policy_states"], state = (
                 self._states[rows, seats],
@@ -379,7 +390,8 @@ class Collector:
         return Answer(logits, columns["values"], state), columns
 
     def _logits_of_agent(self, rows: Tensor, seats: Tensor) -> Any:
-        games, events = self.group.games.on_host(), self._policy.needs_events
+        events = self._policy.needs_events
+        games = self.group.games.on_host(bool(events))
         views = View.of(games, rows.cpu().numpy(), seats.cpu().numpy(), history=events)
         if hasattr(self._policy, "probabilities"):
             chances = self._policy.probabilities(views)

@@ -1,5 +1,6 @@
 """Agents as the collector meets them: they answer for some rows of its games."""
 
+import copy
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,13 +12,16 @@ from torch import Tensor
 
 from ...agents import load_agent
 from ...agents.heuristics.agent import HeuristicAgent
+from ...agents.league import League
 from ...agents.mix import Mix, MixedAgent
 from ...agents.network import NetworkAgent
 from ...agents.networks import OwnNetwork, torch_form
+from ...agents.policy import PolicyAgent
 from ...agents.stochastic import RandomAgent
 from ...envs.adapters.seating import Seating
 from ...envs.engine.seeds import derived_seed
 from ...envs.engine.setup import Setup
+from ...envs.protocol import has_reset
 from ..masked import sample
 from .tensor_games import HostGames
 
@@ -64,7 +68,9 @@ class Opponent:
         games, agent = group.games, self._agent
         if not (self._is_network or type(agent) is RandomAgent):
             asked, first_seats = rows.cpu().numpy(), group.learner_seats[rows].cpu().numpy() + 1
-            actions = self._seating.choose(games.on_host(), asked, first_seats, group.first_row)
+            actions = self._seating.choose(
+                games.on_host(bool(self.needs_events)), asked, first_seats, group.first_row
+            )
             return torch.from_numpy(actions).to(games.device)
         observations, legal = games.observe(rows, games.player[rows])
         if not self._is_network:
@@ -126,7 +132,13 @@ class Opponents:
     def _seat(self, name: str) -> Opponent:
         assert self._mix
         self._seated += 1
-        seating = Seating.of_opponent(self._mix.agent(name), self._players, self._count)
+        agent = self._mix.agent(name)
+        # What it remembers goes by the row, and other collectors have the same rows.
+        if isinstance(agent, PolicyAgent):
+            agent = copy.copy(agent)
+        elif has_reset(agent) and isinstance(self._mix, League):
+            agent = copy.deepcopy(agent)
+        seating = Seating.of_opponent(agent, self._players, self._count)
         seating.seed(derived_seed(self._seed, self._seated))
         return Opponent(name, self._seated, seating)
 

@@ -45,7 +45,7 @@ class HostGames:
             *map(torch.from_numpy, self._games.recall(rows.numpy(), seats.numpy(), size))
         )
 
-    def on_host(self) -> Games:
+    def on_host(self, with_history: bool = False) -> Games:
         """The games in the CPU's memory, to be read only."""
         return self._games
 

@@ -23,7 +23,7 @@ from ...envs.registry import find_game, set_up
 from ..settings import Settings, overridden, settings_for
 from .folder import RUN_FILE, Run, check_unused, without_modifier
 
-#: The saved weights and optimiser fit only these as they were.
+#: The saved weights, optimiser and scores fit only these as they were.
 FIXED_SETTINGS = (
     "network",
     "hidden",
@@ -33,6 +33,7 @@ FIXED_SETTINGS = (
     "value_hidden",
     "value_width",
     "optimizer",
+    "baselines",
 )
 
 
@@ -137,6 +138,12 @@ class Request:
         check_unused(self.folder)
         game, setup = self.game, set_up(self.game, **self.options)
         settings, origin = self._start(setup)
+        if "baselines" not in self.overrides:
+            # A run from nothing does not meet its recipe's start, which a variant may also lack.
+            start = None if origin else game.training.get("init")
+            usable = (name for name in settings.baselines if name != start)
+            kept = [name for name in usable if AgentSpec.parse(name).is_built_in(setup)]
+            settings = settings.model_copy(update={"baselines": kept})
         wiring = game.wiring(setup.layout.positions()) if game.wiring else None
         if settings.pair_width and not (wiring and wiring.pairs is not None):
             raise CardclashError(f"{game.name} wires no pairs of cards, so pair_width must be 0")
