@@ -21,7 +21,7 @@ from .stochastic import StochasticAgent, Weights, masked_softmax, sample
 ARRAYS = ("numpy", "torch")
 
 
-class Answer(NamedTuple):
+class PolicyOutput(NamedTuple):
     """What a policy returned. The last two may be None."""
 
     logits: Any
@@ -48,18 +48,18 @@ def events_of(policy: Any) -> int:
 
 def ask_policy(
     policy: Any, observations: Any, masks: Any, history: History | None, state: Any
-) -> Answer:
+) -> PolicyOutput:
     """It is given a history and a state only if it has them."""
     memory = (history.by_name() if history else {}) | ({} if state is None else {"state": state})
     answer = policy(observations, masks, **memory)
     parts = list(answer) if isinstance(answer, tuple) else [answer]
     if state is None:
-        return Answer(*parts, None) if len(parts) == 2 else Answer(answer, None, None)  # type: ignore[call-arg]
+        return PolicyOutput(*parts, None) if len(parts) == 2 else PolicyOutput(answer, None, None)  # type: ignore[call-arg]
     if len(parts) not in (2, 3):
         raise CardclashError(
             "a policy with an initial_state must return (logits, state) or (logits, values, state)"
         )
-    return Answer(parts[0], parts[1] if len(parts) == 3 else None, parts[-1])
+    return PolicyOutput(parts[0], parts[1] if len(parts) == 3 else None, parts[-1])
 
 
 def initial_state_of(policy: Any) -> NDArray[np.float32]:
@@ -183,7 +183,9 @@ class PolicyAgent(StochasticAgent):
         weights[free] = found
         return weights
 
-    def _ask(self, observations: Any, masks: Any, history: History | None, state: Any) -> Answer:
+    def _ask(
+        self, observations: Any, masks: Any, history: History | None, state: Any
+    ) -> PolicyOutput:
         given = self._given
         history = history and History(*map(given, history))
         with _playing(self.policy) if self._in_torch else nullcontext():

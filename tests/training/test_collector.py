@@ -100,6 +100,9 @@ class Spy(cardclash.Agent):
     def __init__(self, movers):
         self.movers = movers
 
+    def __deepcopy__(self, memo):
+        return Spy(self.movers)
+
     def choose(self, views):
         for row in views.rows:
             self.movers[row].append(self)

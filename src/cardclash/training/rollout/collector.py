@@ -19,7 +19,7 @@ import numpy as np
 from ...agents import Agent, load_agent
 from ...agents.policy import (
     ARRAYS,
-    Answer,
+    PolicyOutput,
     RecurrentPolicyAgent,
     ask_policy,
     events_of,
@@ -353,7 +353,7 @@ class Collector:
         self._buffer.close(earlier[followed], following=numbers[followed])
         return actions
 
-    def _assess(self, rows: Tensor, seats: Tensor) -> tuple[Answer, dict[str, Tensor]]:
+    def _assess(self, rows: Tensor, seats: Tensor) -> tuple[PolicyOutput, dict[str, Tensor]]:
         """The policy's answer, and what is kept of these seats' positions."""
         games, players = self.group.games, self.setup.players
         observations, masks = games.observe(rows, seats)
@@ -387,7 +387,7 @@ class Collector:
             values = torch.zeros(len(rows))
         columns["values"] = self._checked("the values", values, rows.shape)
         _require_finite("the values", columns["values"])
-        return Answer(logits, columns["values"], state), columns
+        return PolicyOutput(logits, columns["values"], state), columns
 
     def _logits_of_agent(self, rows: Tensor, seats: Tensor) -> Any:
         events = self._policy.needs_events
