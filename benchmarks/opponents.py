@@ -55,6 +55,12 @@ PODMOBS_MATCHES = [
         for opponent, cards in [("champion-v1", {}), ("heuristic", {}), ("heuristic", GENERATED)]
     ),
 ]
+# With other cards the heuristic drafts for `champion`, so the network also plays those alone.
+PODMOBS_MATCHES += [
+    match._replace(agent="champion-v2")
+    for match in PODMOBS_MATCHES
+    if match.options.keys() & {"cards", "card_seeds"}
+]
 
 
 def score_of(pair: dict) -> dict:

@@ -16,7 +16,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import results
 import tables
 
-#: A bare `champion` is each game's newest, which in Podmobs is `champion-v2`.
+#: A bare `champion` is each game's newest, for which the heuristic drafts from unseen cards.
 BASELINES = (
     "champion",
     "champion-v1",
@@ -39,10 +39,11 @@ def row_of(suite: str, agent: str) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suite", choices=SUITES)
-    parser.add_argument("agents", nargs="*", default=BASELINES)
+    parser.add_argument("agents", nargs="*", help="by default, all our baselines")
     parser.add_argument("--save", action="store_true", help="record the figures for the docs")
     arguments = parser.parse_args()
-    board = {agent: row_of(arguments.suite, agent) for agent in arguments.agents}
+    usual = [*BASELINES, *["champion-v2"] * (arguments.suite == "unseen-cards-v1")]
+    board = {agent: row_of(arguments.suite, agent) for agent in arguments.agents or usual}
     print(tables.suite(board))
     if arguments.save:
         boards = results.read().get("suites", {})
